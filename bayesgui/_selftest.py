@@ -11,9 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bayesgui._analysis.examples import EXAMPLES, load_example
-from bayesgui._analysis.pipeline import analyse, finished
-from bayesgui._analysis.simulation.figure_one import figure_one_plan
+from bayesgui._assessing.pipeline import analyse
 from bayesgui._engine.lane import Lane
 from bayesgui._engine.simulation import simulate
 from bayesgui._engine.worker import Reply
@@ -21,6 +19,9 @@ from bayesgui._export import figures, numbers, report
 from bayesgui._formats.importing import new_study
 from bayesgui._formats.study_file import load_study, save_study
 from bayesgui._formats.tables import read_table
+from bayesgui._jobs import finished
+from bayesgui._planning.examples import EXAMPLES, load_example
+from bayesgui._planning.figure_one import figure_one_plan
 from bayesgui._study import edits
 from bayesgui._study.settings import changed
 
@@ -119,6 +120,6 @@ def _exports(folder: Path) -> None:
 
 def _window(folder: Path) -> None:
     os.environ.update(QT_QPA_PLATFORM="offscreen", BAYESGUI_HOME=str(folder))
-    from bayesgui._gui.rehearsal import rehearse
+    from bayesgui._gui.smoke_test import click_through
 
-    rehearse(time.monotonic() + _PATIENCE)
+    click_through(time.monotonic() + _PATIENCE)

@@ -13,12 +13,12 @@ from measuring import processor_seconds, report
 # isort: split
 import numpy as np
 
-from bayesgui._analysis.simulation.plans import drawable_prior
-from bayesgui._analysis.simulation.trial import draw_study
 from bayesgui._core.arrays import Indices, Matrix
 from bayesgui._core.belief import Belief
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort, estimate_loss
 from bayesgui._core.rules import OptimalRule, Rule
+from bayesgui._planning.plans import drawable_prior
+from bayesgui._planning.trial import draw_study
 from bayesgui._study.prior import PriorSpec
 
 PAPERS = replace(DEFAULT_EFFORT, paper_pairs=2**15)
@@ -51,14 +51,14 @@ def main() -> int:
             time_and_squares(posterior, rule, effort) for effort in (DEFAULT_EFFORT, PAPERS)
         )
         variance = max(squares.var(), (0.001 * squares.mean()) ** 2)
-        detail = f"{ours * 1e3:.1f} ms, noise {squares.std() / squares.mean() / 2:.2%}"
+        extra = f"{ours * 1e3:.1f} ms, noise {squares.std() / squares.mean() / 2:.2%}"
         held.append(
             report(
                 f"{name}, {size} features: gain",
                 papers * noisy.var() / (ours * variance),
                 target,
                 at_most=False,
-                detail=detail,
+                extra=extra,
             )
         )
     return not all(held)

@@ -20,11 +20,11 @@ def processor_seconds(work: Callable[[], object]) -> float:
     return time.process_time() - start
 
 
-def report(title: str, value: float, target: float, *, at_most: bool = True, unit: str = "×", detail: str = "") -> bool:
+def report(title: str, value: float, target: float, *, at_most: bool = True, unit: str = "×", extra: str = "") -> bool:
     holds = value <= target if at_most else value >= target
     figure = f"{value:,.0f}" if value >= 100 else f"{value:.2f}"
     bound = f"{'≤' if at_most else '≥'} {target:,g}{unit}"
-    print(f"{'ok  ' if holds else 'MISS'} {title:58} {figure}{unit} ({bound})  {detail}", flush=True)
+    print(f"{'ok  ' if holds else 'MISS'} {title:58} {figure}{unit} ({bound})  {extra}", flush=True)
     return holds
 
 

@@ -13,12 +13,12 @@ from measuring import processor_seconds, report
 import numpy as np
 import psutil
 
-from bayesgui._analysis.pipeline import finished
-from bayesgui._analysis.simulation.plans import belief_of, plan_from_prior
-from bayesgui._analysis.simulation.trial import draw_study, run_trials
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, estimate_loss
 from bayesgui._core.rules import OptimalRule
 from bayesgui._engine.simulation import simulate_on
+from bayesgui._jobs import finished
+from bayesgui._planning.plans import belief_of, plan_from_prior
+from bayesgui._planning.trial import draw_study, run_trials
 from bayesgui._study.prior import PriorSpec
 from bayesgui._study.records import Design
 from bayesgui._study.settings import changed
@@ -41,7 +41,7 @@ def trial_against_one_rms() -> bool:
         "a censored OBC trial / one RMS from 100,000 pairs",
         trial / sampler,
         1,
-        detail=f"{trial * 1e3:.1f} ms and {sampler * 1e3:.1f} ms",
+        extra=f"{trial * 1e3:.1f} ms and {sampler * 1e3:.1f} ms",
     )
 
 
@@ -58,7 +58,7 @@ def second_worker() -> bool:
         seconds[0] / seconds[1],
         1.7,
         at_most=False,
-        detail=f"{seconds[0]:.1f} s and {seconds[1]:.1f} s",
+        extra=f"{seconds[0]:.1f} s and {seconds[1]:.1f} s",
     )
 
 
@@ -81,7 +81,7 @@ def peak_megabytes(trials: int) -> float:
 
 def memory() -> bool:
     few, many = peak_megabytes(1_000), peak_megabytes(100_000)
-    return report("memory of 100,000 LDA trials / 1,000", many / few, 2, detail=f"{many:.0f} MB and {few:.0f} MB")
+    return report("memory of 100,000 LDA trials / 1,000", many / few, 2, extra=f"{many:.0f} MB and {few:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -96,24 +96,22 @@ def responsiveness(window: MainWindow) -> list[bool]:
     wait(lambda: not plan.channel.busy and not working())
     cancel = 1e3 * (time.perf_counter() - start)
     return [
-        report(
-            "pan and repaint, simulating / idle", busy[0] / idle[0], 2, detail=f"{busy[0]:.1f} and {idle[0]:.1f} ms"
-        ),
+        report("pan and repaint, simulating / idle", busy[0] / idle[0], 2, extra=f"{busy[0]:.1f} and {idle[0]:.1f} ms"),
         report(
             "period of a 5 ms timer, simulating / idle",
             busy[1] / idle[1],
             2,
-            detail=f"{busy[1]:.1f} and {idle[1]:.1f} ms",
+            extra=f"{busy[1]:.1f} and {idle[1]:.1f} ms",
         ),
         report(
             "from an edit to the new boundary, painted",
             boundary,
             50,
             unit=" ms",
-            detail=f"{boundary / idle[0]:.1f} repaints",
+            extra=f"{boundary / idle[0]:.1f} repaints",
         ),
         report(
-            "from an edit to the new estimate", estimate, 250, unit=" ms", detail=f"{estimate / idle[0]:.1f} repaints"
+            "from an edit to the new estimate", estimate, 250, unit=" ms", extra=f"{estimate / idle[0]:.1f} repaints"
         ),
         report("from Cancel until no worker runs", cancel, 200, unit=" ms"),
         *many_points(window, idle[0]),
@@ -125,15 +123,15 @@ def many_points(window: MainWindow, usual: float) -> list[bool]:
     window.docks.reveal("specimens")
     settle(window)
     repaint, (boundary, _) = fluency(window)[0], after_an_edit(window, 5)
-    detail = f"{repaint:.1f} ms; a new boundary in {boundary:.0f} ms"
+    extra = f"{repaint:.1f} ms; a new boundary in {boundary:.0f} ms"
     settle(window)
     start = time.perf_counter()
     window.docks.specimens.table.selectAll()
     window.repaint()
     selecting = 1e3 * (time.perf_counter() - start)
     return [
-        report("pan and repaint, 10,000 points / 200", repaint / usual, 10, detail=detail),
-        report("selecting all 10,000 / one repaint", selecting / repaint, 20, detail=f"{selecting:.0f} ms"),
+        report("pan and repaint, 10,000 points / 200", repaint / usual, 10, extra=extra),
+        report("selecting all 10,000 / one repaint", selecting / repaint, 20, extra=f"{selecting:.0f} ms"),
     ]
 
 
@@ -152,7 +150,7 @@ def memory(window: MainWindow) -> list[bool]:
     return [
         report("memory of the window with an example open", opened, 300, unit=" MB"),
         report(
-            "memory after 2,000 more edits / before", after / before, 1.03, detail=f"{after:.0f} and {before:.0f} MB"
+            "memory after 2,000 more edits / before", after / before, 1.03, extra=f"{after:.0f} and {before:.0f} MB"
         ),
     ]
 

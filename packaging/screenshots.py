@@ -8,15 +8,15 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication, QWidget
 
-from bayesgui._analysis.examples import load_example
-from bayesgui._analysis.pipeline import finished
-from bayesgui._analysis.prior_editing import begin_stating
 from bayesgui._export.numbers import export_numbers
+from bayesgui._fitting.prior_editing import begin_stating
 from bayesgui._formats.tables import ReadOptions, preview
 from bayesgui._gui import theme
 from bayesgui._gui.application import prepare
 from bayesgui._gui.dialogs.import_table import ImportDialog
 from bayesgui._gui.window import MainWindow
+from bayesgui._jobs import finished
+from bayesgui._planning.examples import load_example
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 
@@ -44,7 +44,7 @@ def main(folder: Path) -> None:
 
     finished(export_numbers(load_example("two-markers"), table := folder / "tumours.csv", "specimens"))
     asked = ReadOptions()
-    dialog = ImportDialog(window, window.errands.channel, table, asked, preview(table, asked), lambda *_: None, True)
+    dialog = ImportDialog(window, window.modal_jobs.channel, table, asked, preview(table, asked), lambda *_: None, True)
     dialog.show()
     take(dialog, "import", busy)
     dialog.reject()

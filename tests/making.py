@@ -5,10 +5,11 @@ import time
 import numpy as np
 from scipy import stats
 
-from bayesgui._analysis.pipeline import analyse, finished
+from bayesgui._assessing.pipeline import analyse
 from bayesgui._core.belief import Belief, ClassProbability
 from bayesgui._core.gaussian import GaussianModel, NormalInverseWishart
 from bayesgui._export.progress import Progress
+from bayesgui._jobs import finished
 from bayesgui._study import edits
 from bayesgui._study.specimens import Origin
 from bayesgui._study.study import Study

@@ -6,19 +6,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bayesgui._analysis.details import detail_to_dict, work_out
-from bayesgui._analysis.pipeline import analyse, finished, fit_headline
-from bayesgui._analysis.prediction import Predictions, predict
-from bayesgui._analysis.sample import Sample
-from bayesgui._analysis.summary import results_to_dict
 from bayesgui._api.inputs import Costs, Labelled, Seed, checked_costs, checked_points, checked_seed, column_names
 from bayesgui._api.prior import Prior
+from bayesgui._assessing.pipeline import analyse, fit_headline
 from bayesgui._core.arrays import Matrix
 from bayesgui._errors import InputError
+from bayesgui._fitting.prediction import Predictions, predict
+from bayesgui._fitting.sample import Sample
+from bayesgui._jobs import finished
+from bayesgui._presenting.extras import extra_to_dict, work_out
+from bayesgui._presenting.json_output import results_to_dict
 from bayesgui._study.prior import class_name
 from bayesgui._study.settings import Settings, StoppingRule, Tuning, changed
 from bayesgui._study.specimens import Origin, Specimens
-from bayesgui._study.study import Group, Study
+from bayesgui._study.study import SpecimenClass, Study
 
 
 class Analysis:
@@ -36,8 +37,8 @@ class Analysis:
         `extras` adds costly parts: any of "history", "forecast", "sensitivity", "roc" and "roles".
         """
         extras = [extras] if isinstance(extras, str) else extras
-        details = {topic: finished(work_out(topic, self._study, self._results)) for topic in extras}
-        fields = {topic: detail_to_dict(detail) for topic, detail in details.items()}
+        found = {extra_name: finished(work_out(extra_name, self._study, self._results)) for extra_name in extras}
+        fields = {extra_name: extra_to_dict(extra) for extra_name, extra in found.items()}
         return results_to_dict(self._results, self._study.settings) | fields
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
@@ -104,7 +105,7 @@ def analyze(
     )
     study = Study(
         features=data.features(spec),
-        classes=tuple(Group.numbered(name, position) for position, name in enumerate(data.class_names)),
+        classes=tuple(SpecimenClass.numbered(name, position) for position, name in enumerate(data.class_names)),
         specimens=Specimens.create(data.points, data.labels, Origin.IMPORTED, rows=range(1, len(data.labels) + 1)),
         used_features=tuple(np.arange(data.points.shape[1]).tolist()),
         settings=settings,

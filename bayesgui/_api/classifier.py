@@ -8,11 +8,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from bayesgui._analysis.model import cost_matrix
 from bayesgui._api.inputs import Costs, Labelled, checked_costs, column_names
 from bayesgui._api.prior import Prior
 from bayesgui._core.arrays import Matrix, Vector
 from bayesgui._core.rules import OptimalRule
+from bayesgui._fitting.model import cost_matrix
 
 
 class OptimalBayesianClassifier(ClassifierMixin, BaseEstimator):

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesgui._analysis.model import Model, cost_matrix
 from bayesgui._api.classifier import OptimalBayesianClassifier
 from bayesgui._api.inputs import Costs, Labelled, Seed, checked_costs, checked_seed
 from bayesgui._api.prior import Prior
@@ -16,6 +15,7 @@ from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, estimate_loss
 from bayesgui._core.rules import LinearRule, Rule
 from bayesgui._core.scale import LogScale
 from bayesgui._errors import InputError
+from bayesgui._fitting.model import Model, cost_matrix
 from bayesgui._study.settings import Settings, changed
 
 

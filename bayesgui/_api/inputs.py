@@ -7,10 +7,11 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bayesgui._analysis.model import Model, check_same_classes
 from bayesgui._api.prior import Prior, spec_of
 from bayesgui._core.arrays import Indices, Matrix
 from bayesgui._errors import InputError
+from bayesgui._fitting.model import Model
+from bayesgui._fitting.priors import check_same_classes
 from bayesgui._limits import check_limit
 from bayesgui._study.prior import PriorSpec, class_name
 from bayesgui._study.settings import Settings, changed

@@ -3,14 +3,8 @@
 from argparse import Namespace
 from dataclasses import replace
 
-from bayesgui._analysis import tables
-from bayesgui._analysis.details import detail_to_dict, work_out
-from bayesgui._analysis.examples import load_example
-from bayesgui._analysis.model import check_same_classes
-from bayesgui._analysis.pipeline import analyse, finished
-from bayesgui._analysis.results import Results
-from bayesgui._analysis.summary import notes_of, results_to_dict
-from bayesgui._analysis.wording import by_class, counted, listed
+from bayesgui._assessing.pipeline import analyse
+from bayesgui._assessing.results import Results
 from bayesgui._cli import options
 from bayesgui._cli.printing import follow, print_json, print_paragraph, print_table, warn
 from bayesgui._cli.reading import read_safely
@@ -18,12 +12,20 @@ from bayesgui._errors import InputError
 from bayesgui._export.figures import FigureOptions, export_figure, main_chart
 from bayesgui._export.numbers import export_numbers
 from bayesgui._export.report import export_report
+from bayesgui._fitting.priors import check_same_classes
 from bayesgui._formats.importing import new_study, with_test_table
 from bayesgui._formats.study_file import SUFFIX, is_study_file, load_study, save_study
 from bayesgui._formats.tables import ReadOptions, parse_number
+from bayesgui._jobs import finished
+from bayesgui._planning.examples import load_example
+from bayesgui._presenting import tables
+from bayesgui._presenting.extras import extra_to_dict, work_out
+from bayesgui._presenting.json_output import results_to_dict
+from bayesgui._presenting.notes import notes_of
 from bayesgui._study import edits
 from bayesgui._study.study import Study
 from bayesgui._study.substitution import substitute
+from bayesgui._wording import by_class, counted, listed
 
 
 def analyze_command(arguments: Namespace) -> int:
@@ -38,7 +40,7 @@ def analyze_command(arguments: Namespace) -> int:
         raise InputError(f"{arguments.file or arguments.example}: {results.problem}")
     for warning in results.warnings:
         warn(f"{'Serious warning' if warning.serious else 'Warning'}: {warning.message}")
-    details = {topic: finished(work_out(topic, study, results)) for topic in arguments.extras}
+    extras = {extra_name: finished(work_out(extra_name, study, results)) for extra_name in arguments.extras}
 
     if arguments.figure:
         for text in export_figure([main_chart(study)], FigureOptions(), arguments.figure):
@@ -51,12 +53,12 @@ def analyze_command(arguments: Namespace) -> int:
         )
     if arguments.json:
         print_json(
-            results_to_dict(results, study.settings) | {key: detail_to_dict(each) for key, each in details.items()}
+            results_to_dict(results, study.settings) | {key: extra_to_dict(each) for key, each in extras.items()}
         )
     else:
         _print_summary(results)
-        for topic, detail in details.items():
-            print_paragraph(f"{topic.capitalize()}: {detail.sentence}")
+        for extra_name, extra in extras.items():
+            print_paragraph(f"{extra_name.capitalize()}: {extra.sentence}")
     return 0
 
 

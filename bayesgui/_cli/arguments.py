@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import get_args
 
 from bayesgui import __version__
-from bayesgui._analysis.details import TOPICS
-from bayesgui._analysis.examples import EXAMPLES
+from bayesgui._planning.examples import EXAMPLES
+from bayesgui._presenting.extras import EXTRAS
 from bayesgui._study.prior import PRESETS
 from bayesgui._study.settings import ClassifierName, EstimatorName, StoppingRule, Tuning
 
@@ -61,7 +61,7 @@ def _analyze(parser: ArgumentParser) -> None:
     add(
         "--cost", nargs=3, action="append", default=[], metavar=("TRUE", "PREDICTED", "COST"), help="one mistake's cost"
     )
-    add("--extras", nargs="+", default=[], choices=TOPICS, metavar="NAME", help="costly parts, of: %(choices)s")
+    add("--extras", nargs="+", default=[], choices=EXTRAS, metavar="NAME", help="costly parts, of: %(choices)s")
     add("--save", type=Path, metavar="STUDY", help="write the study, to open in the window or to predict with")
     add("--report", type=Path, metavar="FILE", help="write a report (.pdf or .html)")
     add("--numbers", type=Path, metavar="FILE", help="write the numbers (.xlsx, or .csv for the results alone)")

@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from bayesgui._analysis.pipeline import fit_headline
-from bayesgui._analysis.prediction import FAR_OUTSIDE, predict
-from bayesgui._analysis.sample import Sample, missing_value
-from bayesgui._analysis.tables import Table
-from bayesgui._analysis.wording import estimated
+from bayesgui._assessing.pipeline import fit_headline
 from bayesgui._cli import options
 from bayesgui._cli.printing import print_json, print_table, warn
 from bayesgui._cli.reading import read_safely
 from bayesgui._errors import InputError
 from bayesgui._export.numbers import export_predictions
+from bayesgui._fitting.prediction import FAR_OUTSIDE, predict
+from bayesgui._fitting.sample import Sample, missing_value
 from bayesgui._formats.importing import append_table
 from bayesgui._formats.study_file import load_study
+from bayesgui._presenting.tables import Table
 from bayesgui._study.specimens import NO_CLASS
+from bayesgui._wording import estimated
 
 
 def predict_command(arguments: Namespace) -> int:

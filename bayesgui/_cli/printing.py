@@ -9,8 +9,8 @@ from typing import Any
 
 from tqdm import tqdm
 
-from bayesgui._analysis.tables import Table
 from bayesgui._export.progress import Progress
+from bayesgui._presenting.tables import Table
 
 INTERRUPTED = 130
 _WIDTH = 100

@@ -6,10 +6,10 @@ from pathlib import Path
 from bayesgui._engine.lane import Lane
 from bayesgui._engine.worker import Reply
 from bayesgui._errors import InputError
-from bayesgui._formats.tables import ReadOptions, Table, read_table
+from bayesgui._formats.tables import ImportedTable, ReadOptions, read_table
 
 
-def read_safely(path: Path, options: ReadOptions) -> Table:
+def read_safely(path: Path, options: ReadOptions) -> ImportedTable:
     """A damaged .xls can abort the library that reads it, so that kind is read in a worker."""
     if path.suffix.lower() != ".xls":
         return read_table(path, options)

@@ -5,15 +5,16 @@ from contextlib import closing
 
 from tqdm import tqdm
 
-from bayesgui._analysis.simulation.figure_one import figure_one_plan, is_figure_one, published, run_table
-from bayesgui._analysis.simulation.plans import plan_from_prior
-from bayesgui._analysis.simulation.tally import Run
 from bayesgui._cli import options
 from bayesgui._cli.printing import INTERRUPTED, print_json, print_table, warn
 from bayesgui._engine.simulation import available_cores, simulate
 from bayesgui._errors import InputError
+from bayesgui._export.figure_source import FigureSource, export_source
 from bayesgui._export.figures import FigureOptions
-from bayesgui._export.subject import Subject, export_subject
+from bayesgui._planning.figure_one import figure_one_plan, is_figure_one, published
+from bayesgui._planning.plans import plan_from_prior
+from bayesgui._planning.tally import Run
+from bayesgui._presenting.tables import run_table
 from bayesgui._study.records import Design, Plan
 from bayesgui._study.settings import changed
 
@@ -70,6 +71,6 @@ def _report(run: Run, arguments: Namespace) -> None:
     else:
         print_json(run.to_dict(0))
     if arguments.figure:
-        subject = Subject(run)
-        for text in export_subject(subject, subject.suited(FigureOptions()), arguments.figure):
+        source = FigureSource(run)
+        for text in export_source(source, source.suited(FigureOptions()), arguments.figure):
             warn(text)

@@ -10,11 +10,11 @@ from itertools import islice
 
 import numpy as np
 
-from bayesgui._analysis.simulation.tally import Run
-from bayesgui._analysis.simulation.trial import run_trials
 from bayesgui._core.arrays import Matrix
 from bayesgui._engine.worker import REPORTING_INTERVAL, prepare_process
 from bayesgui._errors import InputError
+from bayesgui._planning.tally import Run
+from bayesgui._planning.trial import run_trials
 from bayesgui._study.records import Plan, Trials
 
 _CHUNK = 10  # trials

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from bayesgui._analysis.charts.marks import Chart
-from bayesgui._analysis.charts.scene import draw_scene, scene_chart
-from bayesgui._analysis.charts.view import View
-from bayesgui._analysis.pipeline import finished
-from bayesgui._analysis.sample import Sample
-from bayesgui._analysis.tables import Table
 from bayesgui._errors import InputError
 from bayesgui._export.target import checked_format
+from bayesgui._fitting.sample import Sample
 from bayesgui._formats.files import write_atomically
+from bayesgui._jobs import finished
+from bayesgui._presenting.charts.marks import Chart
+from bayesgui._presenting.charts.scene import draw_scene, scene_chart
+from bayesgui._presenting.charts.view import View
+from bayesgui._presenting.tables import Table
 from bayesgui._study.study import Study
 
 FORMATS = ("pdf", "svg", "png", "tiff")

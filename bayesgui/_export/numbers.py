@@ -7,20 +7,21 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from bayesgui._analysis.details import work_out
-from bayesgui._analysis.details.history import History
-from bayesgui._analysis.pipeline import analyse
-from bayesgui._analysis.prediction import FAR_OUTSIDE, Predictions
-from bayesgui._analysis.results import Results
-from bayesgui._analysis.simulation.plans import design_title
-from bayesgui._analysis.summary import results_to_dict
+from bayesgui._assessing.extras.history import History
+from bayesgui._assessing.pipeline import analyse
+from bayesgui._assessing.results import Results
 from bayesgui._core.arrays import Indices
 from bayesgui._errors import InputError
 from bayesgui._export import specimen_sheet
-from bayesgui._export.progress import Progress, awaited
+from bayesgui._export.progress import Progress
 from bayesgui._export.spreadsheets import Cell, Sheet, csv_file, workbook_file
 from bayesgui._export.target import checked_format
+from bayesgui._fitting.prediction import FAR_OUTSIDE, Predictions
 from bayesgui._formats.files import write_atomically
+from bayesgui._jobs import awaited
+from bayesgui._planning.plans import design_title
+from bayesgui._presenting.extras import work_out
+from bayesgui._presenting.json_output import results_to_dict
 from bayesgui._study.records import Trials
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study

@@ -6,23 +6,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bayesgui import __version__
-from bayesgui._analysis.charts.view import View
-from bayesgui._analysis.details import work_out
-from bayesgui._analysis.pipeline import analyse
+from bayesgui._assessing.pipeline import analyse
 from bayesgui._errors import InputError
-from bayesgui._export.progress import Progress, awaited
+from bayesgui._export.progress import Progress
 from bayesgui._export.reporting import findings, methods, specimens
 from bayesgui._export.reporting.content import Block, Report, Section
-from bayesgui._export.reporting.subject import Subject
+from bayesgui._export.reporting.inputs import ReportInputs
 from bayesgui._export.target import checked_format
 from bayesgui._formats.files import write_atomically
+from bayesgui._jobs import awaited
+from bayesgui._presenting.charts.view import View
+from bayesgui._presenting.extras import work_out
 from bayesgui._study.study import Study
 
 
 class _Part(NamedTuple):
     title: str
-    write: Callable[[Subject], list[Block]]  # no blocks, if the study has nothing for it
-    topics: tuple[str, ...] = ()  # the details that it reads
+    write: Callable[[ReportInputs], list[Block]]  # no blocks, if the study has nothing for it
+    extra_names: tuple[str, ...] = ()  # the extras that it reads
 
 
 _PARTS = {
@@ -31,7 +32,7 @@ _PARTS = {
     "comparison": _Part("Classifiers and error estimators", findings.comparison),
     "diagnostics": _Part("Confusion matrix and ROC curve", findings.diagnostics, ("roc",)),
     "stopping": _Part("When to stop", findings.stopping, ("history", "forecast")),
-    "sensitivity": _Part("Sensitivity to the prior", findings.sensitivity, ("sensitivity",)),
+    "sensitivity": _Part("Sensitivity to the prior", findings.robustness, ("sensitivity",)),
     "roles": _Part("Role of each feature", findings.roles, ("roles",)),
     "simulations": _Part("Simulations", findings.simulations),
     "specimens": _Part("Misclassified and predicted specimens", specimens.by_specimen),
@@ -59,12 +60,12 @@ def _export(
     if results.problem:
         raise InputError(results.problem)
 
-    subject, sections = Subject(study, results, view, command), []
+    inputs, sections = ReportInputs(study, results, view, command), []
     for stage, part in enumerate(parts, 1):
         yield Progress(stage / stages, part.title)
-        for topic in part.topics:
-            subject.details[topic] = yield from awaited(work_out(topic, study, results))
-        if blocks := part.write(subject):
+        for extra_name in part.extra_names:
+            inputs.extras[extra_name] = yield from awaited(work_out(extra_name, study, results))
+        if blocks := part.write(inputs):
             sections.append(Section(part.title, blocks))
 
     yield Progress(1 - 1 / stages, f"Writing {path.name}")
@@ -73,7 +74,7 @@ def _export(
     title, author = study.report.title.strip() or DEFAULT_TITLE, study.report.author.strip()
     byline = " · ".join(filter(None, [author, date.today().isoformat(), f"BayesGUI {__version__}"]))
     rendered = (pdf_file if format == "pdf" else html_file)(
-        Report(title, author, byline, findings.summary(subject), sections)
+        Report(title, author, byline, findings.summary(inputs), sections)
     )
     yield None  # the last chance to cancel
     write_atomically(path, rendered.content)

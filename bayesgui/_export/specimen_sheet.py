@@ -4,15 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
-from bayesgui._analysis.charts.view import provenance
-from bayesgui._analysis.wording import counted, listed
 from bayesgui._errors import InputError
 from bayesgui._export.spreadsheets import Cell, Sheet
 from bayesgui._formats.importing import new_study
 from bayesgui._formats.tables import read_table
 from bayesgui._formats.tables.vocabulary import CLASS_NAME, words
+from bayesgui._presenting.charts.view import provenance
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Study
+from bayesgui._wording import counted, listed
 
 TITLE = "Specimens"
 # The importer names the columns that it passes over, so this heading reaches whoever imports the file.

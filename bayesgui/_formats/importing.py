@@ -9,15 +9,15 @@ from msgspec import structs
 
 from bayesgui._core.arrays import Matrix
 from bayesgui._errors import InputError, without_flags
-from bayesgui._formats.tables import Preview, Table
+from bayesgui._formats.tables import ImportedTable, Preview
 from bayesgui._limits import check_limit
 from bayesgui._study import edits
 from bayesgui._study.records import HeldOut, Source
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
-from bayesgui._study.study import Feature, Group, Study
+from bayesgui._study.study import Feature, SpecimenClass, Study
 
 
-def new_study(table: Table, name: str, classes: Sequence[str] | None = None) -> Study:
+def new_study(table: ImportedTable, name: str, classes: Sequence[str] | None = None) -> Study:
     """`classes` are those to compare, in order; specimens of any other are kept, and predicted."""
     found = class_names_in(table)
     chosen = found if classes is None else list(dict.fromkeys(_find(each, found, name) for each in classes))
@@ -29,7 +29,7 @@ def new_study(table: Table, name: str, classes: Sequence[str] | None = None) -> 
             Feature(each, categories=table.categories.get(index, ())) for index, each in enumerate(table.feature_names)
         ),
         classes=tuple(
-            structs.replace(Group.numbered(each, at), used=at < len(chosen)) for at, each in enumerate(names)
+            structs.replace(SpecimenClass.numbered(each, at), used=at < len(chosen)) for at, each in enumerate(names)
         ),
         specimens=Specimens.create(np.empty((0, len(positions))), 0, Origin.IMPORTED),
         used_features=tuple(positions[each] for each in table.options.features or ()),
@@ -37,7 +37,7 @@ def new_study(table: Table, name: str, classes: Sequence[str] | None = None) -> 
     return append_table(empty, table, name)
 
 
-def append_table(study: Study, table: Table, name: str, origin: Origin = Origin.IMPORTED) -> Study:
+def append_table(study: Study, table: ImportedTable, name: str, origin: Origin = Origin.IMPORTED) -> Study:
     """Columns and classes are matched by name. New classes are added; new columns are not."""
     for label in class_names_in(table):
         if position_of_name(label, study.class_names) is None:
@@ -50,7 +50,7 @@ def append_table(study: Study, table: Table, name: str, origin: Origin = Origin.
     return replace(study, sources=(*study.sources, _source(table, name)))
 
 
-def with_test_table(study: Study, table: Table, name: str) -> Study:
+def with_test_table(study: Study, table: ImportedTable, name: str) -> Study:
     labelled = [row for row, label in enumerate(table.labels) if label is not None]
     labels = {label: position_of_name(label, study.class_names) for label in class_names_in(table)}
     if all(position is None for position in labels.values()):
@@ -84,16 +84,16 @@ def column_of_known_classes(study: Study, found: Preview) -> str | None:
     return best if best and hits[best] and not numeric else None
 
 
-def _source(table: Table, name: str) -> Source:
+def _source(table: ImportedTable, name: str) -> Source:
     return Source(name, table.checksum, tuple(map(without_flags, table.notes)))
 
 
-def ids_already_present(study: Study, table: Table) -> list[str]:
+def ids_already_present(study: Study, table: ImportedTable) -> list[str]:
     present = set(study.specimens.names.tolist()) - {""}
     return [each for each in dict.fromkeys(table.ids) if each in present]
 
 
-def without_known_ids(study: Study, table: Table) -> Table:
+def without_known_ids(study: Study, table: ImportedTable) -> ImportedTable:
     present = set(ids_already_present(study, table))
     kept = [row for row, each in enumerate(table.ids) if each not in present]
     places = {old: new for new, old in enumerate(kept)}
@@ -105,12 +105,12 @@ def without_known_ids(study: Study, table: Table) -> Table:
     )
 
 
-def unmatched_columns(study: Study, table: Table) -> list[str]:
+def unmatched_columns(study: Study, table: ImportedTable) -> list[str]:
     matched = _matching_columns(study, table)
     return [each for column, each in enumerate(table.feature_names) if column not in matched]
 
 
-def class_names_in(table: Table) -> list[str]:
+def class_names_in(table: ImportedTable) -> list[str]:
     """Sorted, with numbers in their numerical order."""
 
     def natural(label: str) -> list[str | int]:
@@ -119,7 +119,7 @@ def class_names_in(table: Table) -> list[str]:
     return sorted({label for label in table.labels if label is not None}, key=lambda label: (natural(label), label))
 
 
-def _matching_columns(study: Study, table: Table) -> dict[int, int]:
+def _matching_columns(study: Study, table: ImportedTable) -> dict[int, int]:
     """Table column -> study feature. Letter case counts only where it tells two names apart."""
     exact = {each: index for index, each in enumerate(study.feature_names)}
     spare = exact.keys() - set(table.feature_names)
@@ -128,7 +128,9 @@ def _matching_columns(study: Study, table: Table) -> dict[int, int]:
     return {column: feature for column, feature in found.items() if feature is not None}
 
 
-def _aligned(study: Study, table: Table, name: str, needed: Sequence[int]) -> tuple[Study, Matrix, dict[int, int]]:
+def _aligned(
+    study: Study, table: ImportedTable, name: str, needed: Sequence[int]
+) -> tuple[Study, Matrix, dict[int, int]]:
     """The table's values in the study's columns, and the study with any new categories."""
     columns = _matching_columns(study, table)
     if lacking := sorted(set(needed) - set(columns.values())):

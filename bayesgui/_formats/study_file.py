@@ -20,7 +20,7 @@ from bayesgui._study.prior import checked_prior
 from bayesgui._study.records import HeldOut, KnownPopulation, Source, StoredRun
 from bayesgui._study.settings import Settings
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
-from bayesgui._study.study import Feature, Group, ReportChoices, Study
+from bayesgui._study.study import Feature, ReportChoices, SpecimenClass, Study
 
 SUFFIX = ".bayes"
 VERSION = 1
@@ -51,7 +51,7 @@ class _File(Struct, forbid_unknown_fields=True):
     version: int
     written_by: str
     features: Annotated[tuple[Feature, ...], Meta(min_length=1)]
-    classes: tuple[Group, ...]
+    classes: tuple[SpecimenClass, ...]
     used_features: tuple[_Whole, ...]
     settings: Settings
     sources: tuple[Source, ...]

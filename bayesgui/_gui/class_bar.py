@@ -5,12 +5,12 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QIcon, QPainter, QPixmap
 
-from bayesgui._analysis.charts.marks import Points, class_shape
 from bayesgui._gui.document import Document
 from bayesgui._gui.widgets.items import point_style
 from bayesgui._gui.widgets.layouts import toolbar
 from bayesgui._gui.widgets.text import caption, shortened, tooltip
 from bayesgui._limits import LIMITS
+from bayesgui._presenting.charts.marks import Points, class_shape
 
 
 class ClassBar(QObject):

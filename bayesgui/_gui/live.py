@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from bayesgui._analysis.details import TOPICS, Detail, Unavailable, work_out
-from bayesgui._analysis.pipeline import analyse
-from bayesgui._analysis.prior_editing import prior_features
-from bayesgui._analysis.results import Results
-from bayesgui._analysis.warm_up import warm_up
+from bayesgui._assessing.pipeline import analyse
+from bayesgui._assessing.results import Results
+from bayesgui._engine.warm_up import warm_up
 from bayesgui._engine.worker import Failure
+from bayesgui._fitting.prior_editing import prior_features
 from bayesgui._gui.channel import Channel
 from bayesgui._gui.document import Document
+from bayesgui._presenting.extras import EXTRAS, Extra, Unavailable, work_out
 from bayesgui._study.study import Study
 
 # A drag edits the study many times a second; its overlays need the processor more than estimates do.
@@ -19,7 +19,7 @@ _SETTLING_MS = 45
 
 
 class LiveResults(QObject):
-    """`results` and the details are None from an edit until the worker answers for the edited study."""
+    """`results` and the extras are None from an edit until the worker answers for the edited study."""
 
     updated = Signal()
     failed = Signal(Failure)
@@ -32,10 +32,10 @@ class LiveResults(QObject):
         self.reveals_truth = False
         self._study: Study | None = None
         self._chosen: list[str] = []
-        self._details: dict[str, Detail] = {}
+        self._extras: dict[str, Extra] = {}
         self._wanted: set[str] = set()
         self._complete: set[str] = set()
-        self._topic: str | None = None  # being worked out; None while the main job runs
+        self._extra_name: str | None = None  # being worked out; None while the main job runs
         self.channel = Channel(self, niceness=8, warm_up=warm_up)
         self.channel.value.connect(self._receive)
         self.channel.done.connect(self._finish)
@@ -74,15 +74,15 @@ class LiveResults(QObject):
         self.reveals_truth = revealed
         self.updated.emit()
 
-    def detail(self, topic: str) -> Detail | None:
-        return self._details.get(topic)
+    def extra(self, extra_name: str) -> Extra | None:
+        return self._extras.get(extra_name)
 
-    def is_complete(self, topic: str) -> bool:
-        return topic in self._complete
+    def is_complete(self, extra_name: str) -> bool:
+        return extra_name in self._complete
 
-    def want(self, topics: tuple[str, ...], wanted: bool) -> None:
-        self._wanted = self._wanted | set(topics) if wanted else self._wanted - set(topics)
-        self._work_on_details()
+    def want(self, extra_names: tuple[str, ...], wanted: bool) -> None:
+        self._wanted = self._wanted | set(extra_names) if wanted else self._wanted - set(extra_names)
+        self._work_on_extras()
 
     def close(self) -> None:
         self._settling.stop()
@@ -91,8 +91,8 @@ class LiveResults(QObject):
     def _invalidate(self) -> None:
         study = self.document.study
         if self._study is None or not study.analyses_like(self._study):
-            self._study, self.results, self.failure, self._topic = study.without_extras(), None, "", None
-            self._details, self._complete = {}, set()
+            self._study, self.results, self.failure, self._extra_name = study.without_extras(), None, "", None
+            self._extras, self._complete = {}, set()
             self.channel.cancel()
             self._settling.start()
             self.updated.emit()
@@ -100,35 +100,35 @@ class LiveResults(QObject):
     def _analyse(self) -> None:
         self.channel.submit(analyse, self._study)
 
-    def _receive(self, value: Results | Detail) -> None:
+    def _receive(self, value: Results | Extra) -> None:
         if isinstance(value, Results):
             self.results, self._chosen = value, value.features
-        elif self._topic:
-            self._details[self._topic] = value
+        elif self._extra_name:
+            self._extras[self._extra_name] = value
         self.updated.emit()
 
     def _finish(self) -> None:
-        if self._topic:
-            self._complete.add(self._topic)
-        self._work_on_details()
+        if self._extra_name:
+            self._complete.add(self._extra_name)
+        self._work_on_extras()
         self.updated.emit()
 
     def _fail(self, failure: Failure) -> None:
         message = f"This could not be worked out. {failure.message}"
-        if self._topic:
-            self._details[self._topic] = Unavailable(message)
+        if self._extra_name:
+            self._extras[self._extra_name] = Unavailable(message)
         else:
             self.results, self.failure = None, message
         self._finish()
         self.failed.emit(failure)
 
-    def _work_on_details(self) -> None:
+    def _work_on_extras(self) -> None:
         if not (self.results and self.results.finished and self.results.verdict):
             return
-        topic = next((each for each in TOPICS if each in self._wanted - self._complete), None)
-        if topic != self._topic:
-            self._topic = topic
-            if topic:
-                self.channel.submit(work_out, topic, self._study, self.results)
+        extra_name = next((each for each in EXTRAS if each in self._wanted - self._complete), None)
+        if extra_name != self._extra_name:
+            self._extra_name = extra_name
+            if extra_name:
+                self.channel.submit(work_out, extra_name, self._study, self.results)
             else:
                 self.channel.cancel()

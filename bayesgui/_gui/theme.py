@@ -5,8 +5,8 @@ from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QP
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from bayesgui._analysis.charts.marks import INK, MUTED
 from bayesgui._assets import resource
+from bayesgui._presenting.charts.marks import INK, MUTED
 
 THEMES = {"system": "As the system", "light": "Light", "dark": "Dark"}
 _Role = QPalette.ColorRole

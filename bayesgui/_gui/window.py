@@ -6,9 +6,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QPushButton, QToolButton
 
-from bayesgui._analysis.simulation.figure_one import is_figure_one
-from bayesgui._analysis.simulation.tally import Run
-from bayesgui._export.subject import Subject
+from bayesgui._export.figure_source import FigureSource
 from bayesgui._gui.canvas.pane import CanvasPane
 from bayesgui._gui.canvas.tools import TOOLS
 from bayesgui._gui.class_bar import ClassBar
@@ -19,14 +17,16 @@ from bayesgui._gui.commands.imports import ImportCommands
 from bayesgui._gui.dialogs.crash import report_failure
 from bayesgui._gui.dialogs.help import HelpWindow
 from bayesgui._gui.docks.arrangement import Docks
-from bayesgui._gui.docks.panel import Context
+from bayesgui._gui.docks.live_widget import Context
 from bayesgui._gui.document import Document
-from bayesgui._gui.errands import Errands
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.menus import Menus
+from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.status import StatusBar
 from bayesgui._gui.widgets.layouts import toolbar
 from bayesgui._gui.widgets.text import tell
+from bayesgui._planning.figure_one import is_figure_one
+from bayesgui._planning.tally import Run
 
 
 class MainWindow(QMainWindow):
@@ -36,17 +36,17 @@ class MainWindow(QMainWindow):
         self.live = LiveResults(self.document)
         self.pane = CanvasPane(self.live)
         self.canvas = self.pane.canvas
-        self.errands = Errands(self)
-        self.imports = ImportCommands(self, self.live, self.errands)
-        self.files = FileCommands(self, self.document, self.errands, self.imports)
+        self.modal_jobs = ModalJobs(self)
+        self.imports = ImportCommands(self, self.live, self.modal_jobs)
+        self.files = FileCommands(self, self.document, self.modal_jobs, self.imports)
         self.editing = EditCommands(self, self.live)
-        self.exports = exports = ExportCommands(self, self.canvas, self.errands)
+        self.exports = exports = ExportCommands(self, self.canvas, self.modal_jobs)
         self.docks = Docks(
             self,
             Context(
                 self.live,
-                lambda chart: exports.figure(Subject(chart)),
-                lambda chart: exports.copy_figure(Subject(chart)),
+                lambda chart: exports.figure(FigureSource(chart)),
+                lambda chart: exports.copy_figure(FigureSource(chart)),
             ),
         )
         self.menus = Menus(self)
@@ -85,7 +85,7 @@ class MainWindow(QMainWindow):
         for part in (
             self.live,
             self.canvas.channel,
-            self.errands.channel,
+            self.modal_jobs.channel,
             self.docks.plan.channel,
             self.files.autosave,
         ):
@@ -146,7 +146,7 @@ class MainWindow(QMainWindow):
         docks.specimens.add_menu(menus["table"].actions())
         self.files.is_simulating = lambda: docks.plan.channel.busy
         docks.plan.progressed.connect(self.status.show_progress)
-        docks.plan.figure_wanted.connect(lambda run: self.exports.figure(Subject(run)))
+        docks.plan.figure_wanted.connect(lambda run: self.exports.figure(FigureSource(run)))
         docks.plan.ended.connect(self._offer_figure_one, Qt.ConnectionType.QueuedConnection)
 
     def _start_afresh(self) -> None:
@@ -171,4 +171,4 @@ class MainWindow(QMainWindow):
 
     def _offer_figure_one(self, run: Run) -> None:
         if is_figure_one(run.plan) and len(run) == run.plan.trials and not QApplication.activeModalWidget():
-            self.exports.figure(Subject(run))
+            self.exports.figure(FigureSource(run))

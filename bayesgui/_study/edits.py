@@ -13,7 +13,7 @@ from bayesgui._limits import check_limit
 from bayesgui._study.prior import PriorModel, PriorSpec, checked_prior, rename_key, without_key
 from bayesgui._study.settings import changed
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
-from bayesgui._study.study import Feature, Group, Study
+from bayesgui._study.study import Feature, SpecimenClass, Study
 
 _Item = TypeVar("_Item", bound=Struct)
 
@@ -79,7 +79,7 @@ def exclude(study: Study, keys: ArrayLike, reason: str) -> Study:
 
 def add_class(study: Study, name: str) -> Study:
     check_limit("classes", sum(group.used for group in study.classes) + 1)
-    group = Group.numbered(_new_name(name, study.class_names, "class"), len(study.classes))
+    group = SpecimenClass.numbered(_new_name(name, study.class_names, "class"), len(study.classes))
     return replace(study, classes=(*study.classes, group))
 
 

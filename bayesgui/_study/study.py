@@ -21,7 +21,7 @@ class Feature(Struct, frozen=True, forbid_unknown_fields=True):
     categories: tuple[str, ...] = ()  # if any, the values are positions in this list
 
 
-class Group(Struct, frozen=True, forbid_unknown_fields=True):
+class SpecimenClass(Struct, frozen=True, forbid_unknown_fields=True):
     """A class of specimens."""
 
     name: str
@@ -42,7 +42,7 @@ class ReportChoices(Struct, frozen=True, forbid_unknown_fields=True):
 @dataclass(frozen=True, eq=False)
 class Study:
     features: tuple[Feature, ...]
-    classes: tuple[Group, ...]
+    classes: tuple[SpecimenClass, ...]
     specimens: Specimens
     used_features: tuple[int, ...]
     settings: Settings = field(default_factory=Settings)
@@ -56,7 +56,7 @@ class Study:
     def empty(cls, feature_count: int = 2, class_names: tuple[str, ...] = ("control", "disease")) -> Self:
         return cls(
             features=tuple(Feature(f"Marker {number + 1}") for number in range(feature_count)),
-            classes=tuple(Group.numbered(name, position) for position, name in enumerate(class_names)),
+            classes=tuple(SpecimenClass.numbered(name, position) for position, name in enumerate(class_names)),
             specimens=Specimens.create(np.empty((0, feature_count)), 0, Origin.CLICKED),
             used_features=tuple(range(feature_count)),
         )

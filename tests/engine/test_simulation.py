@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from making import gaussian_sample, results_of, study_of
 
-from bayesgui._analysis.pipeline import finished
-from bayesgui._analysis.simulation.figure_one import figure_one_plan
-from bayesgui._analysis.simulation.plans import plan_for_study, plan_from_prior
-from bayesgui._analysis.simulation.tally import Run
 from bayesgui._engine.simulation import simulate, simulate_on
 from bayesgui._errors import InputError
+from bayesgui._jobs import finished
+from bayesgui._planning.figure_one import figure_one_plan
+from bayesgui._planning.plans import plan_for_study, plan_from_prior
+from bayesgui._planning.tally import Run
 from bayesgui._study.prior import PriorSpec
 from bayesgui._study.records import Design
 from bayesgui._study.settings import changed

@@ -14,14 +14,14 @@ from matplotlib import font_manager
 from PIL import Image
 from pypdf import PdfReader
 
-from bayesgui._analysis.charts.marks import Chart, Line, Points
-from bayesgui._analysis.charts.simulations import figure_one_charts
-from bayesgui._analysis.charts.view import View
-from bayesgui._analysis.simulation.figure_one import run_table
 from bayesgui._errors import InputError
 from bayesgui._export.drawing.fonts import Fonts
 from bayesgui._export.drawing.greyscale import in_grey
 from bayesgui._export.figures import FORMATS, FigureOptions, export_figure, main_chart, render_figure
+from bayesgui._presenting.charts.marks import Chart, Line, Points
+from bayesgui._presenting.charts.simulations import figure_one_charts
+from bayesgui._presenting.charts.view import View
+from bayesgui._presenting.tables import run_table
 
 SVG = "{http://www.w3.org/2000/svg}"
 

@@ -10,15 +10,15 @@ from xml.etree import ElementTree
 import pytest
 from pypdf import PdfReader
 
-from bayesgui._analysis.details import TOPICS, work_out
-from bayesgui._analysis.pipeline import finished
-from bayesgui._analysis.wording import CITATION
 from bayesgui._errors import InputError
 from bayesgui._export.drawing.fonts import Fonts
 from bayesgui._export.report import SECTIONS, export_report
 from bayesgui._export.reporting.methods import quoted
+from bayesgui._jobs import finished
+from bayesgui._presenting.extras import EXTRAS, work_out
 from bayesgui._study import edits
 from bayesgui._study.study import ReportChoices
+from bayesgui._wording import CITATION
 
 COMMAND = ("bayesgui", "analyze", "my $plate; 'one'.csv")
 
@@ -111,8 +111,8 @@ def test_html_is_one_file_in_which_names_stay_text(symbols, tmp_path):
 
 
 def test_omitted_sections_are_neither_shown_nor_worked_out(study, tmp_path, monkeypatch):
-    for topic in TOPICS:
-        monkeypatch.setitem(TOPICS, topic, lambda *_: pytest.fail("an omitted section was worked out"))
+    for extra_name in EXTRAS:
+        monkeypatch.setitem(EXTRAS, extra_name, lambda *_: pytest.fail("an omitted section was worked out"))
     text = report_text(only(study, "methods"), tmp_path / "short.html")
     assert [title for title in SECTIONS.values() if title in text] == ["Methods"]
     assert "Save the study" in text and "bayesgui analyze" in text and "forecast" not in text

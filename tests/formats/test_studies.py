@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from making import gaussian_sample, results_of, study_of
 
-from bayesgui._analysis.sample import Sample
 from bayesgui._errors import InputError, without_flags
+from bayesgui._fitting.sample import Sample
 from bayesgui._formats import importing
 from bayesgui._formats.study_file import VERSION, decode_study, encode_study, load_study, save_study
 from bayesgui._formats.tables import read_text

@@ -110,9 +110,9 @@ def test_a_slow_job_shows_progress_and_can_be_cancelled(user):
     seen, watch = [], QTimer(interval=10)
     watch.timeout.connect(cancel)
     watch.start()
-    assert user.window.errands.run("Writing", endless_progress) is None
+    assert user.window.modal_jobs.run("Writing", endless_progress) is None
     watch.stop()
-    assert seen == ["Writing: <b>half</b>…"] and not user.window.errands.channel.busy
+    assert seen == ["Writing: <b>half</b>…"] and not user.window.modal_jobs.channel.busy
 
 
 def test_the_preview_shows_every_note(user, tmp_path):

@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 
 from bayesgui.__main__ import main
-from bayesgui._analysis.tables import error_table
 from bayesgui._gui import theme
 from bayesgui._gui.dialogs.crash import CrashDialog, report_exception
 from bayesgui._gui.widgets.text import Text
+from bayesgui._presenting.tables import error_table
 from bayesgui._study import edits
 
 
@@ -193,11 +193,11 @@ def test_every_panel_fills_and_a_cost_moves_the_operating_point(user):
     user.results()
     user.wait(lambda: user.docks.compare.comparison.table.table.headings == ("Estimator", "OBC", "kNN"))
     influence = user.show("influence")
-    user.wait(lambda: influence.roles.chart.chart and influence.sensitivity.chart.chart)
+    user.wait(lambda: influence.roles.chart.chart and influence.robustness.chart.chart)
     diagnostics = user.show("diagnostics")
 
     def sensitivity():
-        user.wait(lambda: user.window.live.detail("roc") and not diagnostics.roc.is_dimmed)
+        user.wait(lambda: user.window.live.extra("roc") and not diagnostics.roc.is_dimmed)
         return diagnostics.roc.chart.chart.marks[-1].y[0]
 
     before = sensitivity()

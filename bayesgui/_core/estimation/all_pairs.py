@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from bayesgui._core.arrays import Matrix, Vector
-from bayesgui._core.estimation.control import Control
+from bayesgui._core.estimation.control_variate import ControlVariate
 from bayesgui._core.estimation.half_space import probability_given_point
 from bayesgui._core.estimation.moments import REPLICATES, ClassLoss, Moments, leave_one_out
 from bayesgui._core.estimation.pair_kernel import PairKernel, WeightedPoints
@@ -26,7 +26,11 @@ def has_light_tails(belief: NormalInverseWishart) -> bool:
 
 class AllPairs:
     def __init__(
-        self, model: GaussianModel, losses: Sequence[ClassLoss], controls: Sequence[Control], rng: np.random.Generator
+        self,
+        model: GaussianModel,
+        losses: Sequence[ClassLoss],
+        controls: Sequence[ControlVariate],
+        rng: np.random.Generator,
     ) -> None:
         self._model, self._losses, self._controls, self._rng = model, losses, controls, rng
         self._frames = [control.frame for control in controls]

@@ -17,7 +17,7 @@ TAILS = np.array([(1 - COVERAGE) / 2, (1 + COVERAGE) / 2])
 
 
 @dataclass(frozen=True, eq=False)
-class Uncertain:
+class LossPosterior:
     """A loss that is not known: its posterior mean, the RMS of that, and the Monte Carlo error of both.
 
     Its distribution is taken as a beta on [0, `largest`] for each model, with that model's mean and variance.
@@ -68,8 +68,8 @@ class Uncertain:
 
 @dataclass(frozen=True, eq=False)
 class LossEstimate:
-    overall: Uncertain
-    by_class: tuple[Uncertain, ...]
+    overall: LossPosterior
+    by_class: tuple[LossPosterior, ...]
     method: str
     points: int  # classified for each class; 0 if exact
 
@@ -108,7 +108,7 @@ class LossEstimate:
         return cls.combine(moments, np.ones(1), class_probability, loss.max(axis=1), method, 0)
 
 
-def _mix(means: Matrix, variances: Matrix, weights: Vector, largest: Vector) -> list[Uncertain]:
+def _mix(means: Matrix, variances: Matrix, weights: Vector, largest: Vector) -> list[LossPosterior]:
     """Average over models; the arrays have shape (models, replicates, quantities)."""
     mean = np.einsum("m,mrq->rq", weights, means)
     squared = np.einsum("m,mrq->rq", weights, variances + (means - mean) ** 2)
@@ -118,6 +118,6 @@ def _mix(means: Matrix, variances: Matrix, weights: Vector, largest: Vector) -> 
     columns = np.array([mean.sum(axis=0) / REPLICATES, rms, jackknife_error(mean), rms_error, largest + (largest == 0)])
     model_means, model_variances = means.sum(axis=1).T / REPLICATES, variances.sum(axis=1).T / REPLICATES
     return [
-        Uncertain(*column, weights, model_means[index], model_variances[index])  # type: ignore[call-arg]
+        LossPosterior(*column, weights, model_means[index], model_variances[index])  # type: ignore[call-arg]
         for index, column in enumerate(columns.T.tolist())
     ]

@@ -7,14 +7,18 @@ import numpy as np
 import scipy
 
 from bayesgui._core.arrays import Matrix, Vector
-from bayesgui._core.estimation.control import Control
+from bayesgui._core.estimation.control_variate import ControlVariate
 from bayesgui._core.estimation.moments import REPLICATES, ClassLoss, Moments, leave_one_out
 from bayesgui._core.gaussian import GaussianModel
 
 
 class ParameterDraws:
     def __init__(
-        self, model: GaussianModel, losses: Sequence[ClassLoss], controls: Sequence[Control], rng: np.random.Generator
+        self,
+        model: GaussianModel,
+        losses: Sequence[ClassLoss],
+        controls: Sequence[ControlVariate],
+        rng: np.random.Generator,
     ) -> None:
         self._model, self._losses, self._controls, self._rng = model, losses, controls, rng
         # A draw costs more with more features, so it pays to use each one longer.

@@ -10,7 +10,7 @@ from bayesgui._core.arrays import Matrix
 from bayesgui._core.belief import Belief
 from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.estimation.all_pairs import AllPairs, has_light_tails
-from bayesgui._core.estimation.control import fit_control
+from bayesgui._core.estimation.control_variate import fit_control
 from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.estimation.half_space import linear_moments
 from bayesgui._core.estimation.moments import ClassLoss, Moments, Sampler

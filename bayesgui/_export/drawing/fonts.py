@@ -13,7 +13,7 @@ from matplotlib import font_manager
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from bayesgui._analysis.wording import listed
+from bayesgui._wording import listed
 
 FAMILY = "DejaVu Sans"  # comes with matplotlib, so it is the same on every computer
 

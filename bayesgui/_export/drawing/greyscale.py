@@ -6,7 +6,7 @@ from itertools import count, cycle
 
 import numpy as np
 
-from bayesgui._analysis.charts.marks import INK, MUTED, Chart, Dash, Guide, Image, Line, Mark, Points
+from bayesgui._presenting.charts.marks import INK, MUTED, Chart, Dash, Guide, Image, Line, Mark, Points
 
 _FILLS = ("#202020", "#a8a8a8", "#686868")  # symbols have a dark edge, so they can be pale
 _STROKES = ("#404040", "#707070")

@@ -11,11 +11,11 @@ from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Affine2D
 
-from bayesgui._analysis.charts.marks import Chart, Line
-from bayesgui._analysis.tables import Table
 from bayesgui._errors import InputError
 from bayesgui._export.drawing.fonts import Fonts, printable
-from bayesgui._export.drawing.panel import Panel
+from bayesgui._export.drawing.subplot import Subplot
+from bayesgui._presenting.charts.marks import Chart, Line
+from bayesgui._presenting.tables import Table
 
 POINTS_PER_INCH = 72
 _MARGIN = 3
@@ -33,8 +33,8 @@ class Page:
         self._fonts, self._size, self._width = fonts, font_size, width - 2 * _MARGIN
         self._points = Affine2D().scale(1 / POINTS_PER_INCH) + self.figure.dpi_scale_trans
         self._floor: float = _MARGIN
-        self._panels = [
-            Panel(self.figure.add_axes((0, 0, 1, 1)), chart, fonts, font_size, len(charts) > 1) for chart in charts
+        self._subplots = [
+            Subplot(self.figure.add_axes((0, 0, 1, 1)), chart, fonts, font_size, len(charts) > 1) for chart in charts
         ]
         self._rows = math.ceil(len(charts) / max(self._width // (_NARROWEST_PANEL * font_size), 1))
         self._columns = math.ceil(len(charts) / self._rows)
@@ -66,15 +66,15 @@ class Page:
         self._floor += len(rows) * pitch + self._size
 
     def add_legend(self) -> None:
-        """One for all panels: in the grid's spare cell if it has one, or else beneath them."""
-        keyed = [panel for panel in self._panels if panel.legend]
+        """One for all subplots: in the grid's spare cell if it has one, or else beneath them."""
+        keyed = [subplot for subplot in self._subplots if subplot.legend]
         if not keyed:
             return
         entries = list(keyed[0].legend)
-        for panel in keyed[1:]:
-            entries += [entry for entry in panel.legend if entry[0] not in dict(entries)]
-        title = keyed[0].chart.title if len(keyed) == 1 < len(self._panels) else ""
-        if len(self._panels) % self._columns:
+        for subplot in keyed[1:]:
+            entries += [entry for entry in subplot.legend if entry[0] not in dict(entries)]
+        title = keyed[0].chart.title if len(keyed) == 1 < len(self._subplots) else ""
+        if len(self._subplots) % self._columns:
             self._legend_in_grid = self._legend(entries, title, self._cell_width - 2 * self._size, 1)
             return
         # As many columns as fit; a long list rather wraps its names than falls back to one.
@@ -93,24 +93,24 @@ class Page:
         self._floor += legend.get_window_extent().height + 0.6 * self._size
 
     def finish(self, height: float | None) -> Figure:
-        """Give the panels what is left of `height`, or else the height that suits them."""
+        """Give the subplots what is left of `height`, or else the height that suits them."""
         legend = self._legend_in_grid
         if height is None:
-            wanted = [self._natural_height(panel.chart) for panel in self._panels]
+            wanted = [self._natural_height(subplot.chart) for subplot in self._subplots]
             height = (
                 self._floor + self._rows * max(*wanted, legend.get_window_extent().height if legend else 0) + _MARGIN
             )
         self.figure.set_figheight(height / POINTS_PER_INCH)
         cell = np.array([self._cell_width, (height - _MARGIN - self._floor) / self._rows])
-        rows, columns = np.divmod(np.arange(len(self._panels)), self._columns)
+        rows, columns = np.divmod(np.arange(len(self._subplots)), self._columns)
         corners = [_MARGIN, self._floor] + np.column_stack([columns, self._rows - 1 - rows]) * cell
         # Ticks and labels depend on the size of the axes, which depends on the room that they take.
-        insets = np.zeros((len(self._panels), 4))
+        insets = np.zeros((len(self._subplots), 4))
         for _ in range(3):
             self._place(corners, cell, insets)
-            for panel in self._panels:
-                panel.write_labels(self._cell_width)
-            needed = np.array([self._overhang(panel) for panel in self._panels])
+            for subplot in self._subplots:
+                subplot.write_labels(self._cell_width)
+            needed = np.array([self._overhang(subplot) for subplot in self._subplots])
             for side, lines in enumerate((columns, rows, columns, rows)):
                 insets[:, side] = [needed[lines == line, side].max() for line in lines]
             insets[columns > 0, 0] += self._size
@@ -122,7 +122,7 @@ class Page:
         return self.figure
 
     def _natural_height(self, chart: Chart) -> float:
-        title = 2 * self._size * (len(self._panels) > 1)
+        title = 2 * self._size * (len(self._subplots) > 1)
         if chart.y_ticks and not chart.y_label:  # named rows, each as tall as the bars that share it
             bars = sum(isinstance(mark, Line) for mark in chart.marks)
             return title + self._size * (4 + len(chart.y_ticks) * (1.6 + 0.65 * bars))
@@ -132,17 +132,17 @@ class Page:
 
     def _place(self, corners: np.ndarray, cell: np.ndarray, insets: np.ndarray) -> None:
         page = self.figure.bbox.size
-        for panel, corner, inset in zip(self._panels, corners, insets, strict=True):
+        for subplot, corner, inset in zip(self._subplots, corners, insets, strict=True):
             size = cell - inset[:2] - inset[2:]
             if size.min() < 2 * self._size:
                 raise InputError(_CRAMPED)
-            panel.axes.set_position((*(corner + inset[:2]) / page, *size / page))
+            subplot.axes.set_position((*(corner + inset[:2]) / page, *size / page))
 
-    def _overhang(self, panel: Panel) -> np.ndarray:
+    def _overhang(self, subplot: Subplot) -> np.ndarray:
         """How far the labels reach beyond the axes: left, down, right and up."""
-        whole = panel.axes.get_tightbbox(bbox_extra_artists=[])
+        whole = subplot.axes.get_tightbbox(bbox_extra_artists=[])
         assert whole
-        return np.abs(np.subtract(whole.extents, panel.axes.bbox.extents))
+        return np.abs(np.subtract(whole.extents, subplot.axes.bbox.extents))
 
     def _legend(self, entries: list[tuple[str, Artist]], title: str, width: float, columns: int) -> Legend:
         size = _SMALL_PRINT * self._size

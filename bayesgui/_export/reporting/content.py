@@ -5,9 +5,9 @@ from typing import Literal, Self, TypeAlias
 
 from msgspec import Struct
 
-from bayesgui._analysis.charts.marks import Chart
-from bayesgui._analysis.tables import Table
 from bayesgui._export.figures import FigureOptions, caption_of, render_figure
+from bayesgui._presenting.charts.marks import Chart
+from bayesgui._presenting.tables import Table
 
 TEXT_WIDTH_MM = 166.0
 _MOST_ROWS = 1000
@@ -19,7 +19,7 @@ class Paragraph(Struct, frozen=True, tag="paragraph"):
     lead: str = ""  # in bold, before the text
 
 
-class Grid(Struct, frozen=True, tag="table"):
+class TableBlock(Struct, frozen=True, tag="table"):
     title: str
     headings: Sequence[str]
     rows: list[tuple[str, ...]]
@@ -54,7 +54,7 @@ class Picture(Struct, frozen=True, tag="figure"):
         return cls(title or charts[0].title, caption_of(charts), svg)
 
 
-Block: TypeAlias = Paragraph | Grid | Picture
+Block: TypeAlias = Paragraph | TableBlock | Picture
 
 
 class Section(Struct, frozen=True):

@@ -1,20 +1,25 @@
 """The parts of the report about how well the classes are told apart."""
 
-from bayesgui._analysis import tables
-from bayesgui._analysis.charts import estimates
-from bayesgui._analysis.charts.simulations import figure_one_charts, run_charts
-from bayesgui._analysis.charts.view import provenance
-from bayesgui._analysis.classifiers import CLASSIFIERS
-from bayesgui._analysis.details.history import History
-from bayesgui._analysis.details.roc import Roc
-from bayesgui._analysis.details.roles import Roles
-from bayesgui._analysis.details.sensitivity import Sensitivity
-from bayesgui._analysis.prior_words import PRIOR_TITLES
-from bayesgui._analysis.simulation.figure_one import is_figure_one, run_table
-from bayesgui._analysis.simulation.tally import Run
-from bayesgui._analysis.stopping import VERDICT_TITLES
-from bayesgui._analysis.summary import notes_of
-from bayesgui._analysis.wording import (
+from bayesgui._assessing.extras.history import History
+from bayesgui._assessing.extras.robustness import Robustness
+from bayesgui._assessing.extras.roc import Roc
+from bayesgui._assessing.extras.roles import FeatureRoles
+from bayesgui._assessing.stopping import VERDICT_TITLES
+from bayesgui._export.figures import main_chart
+from bayesgui._export.reporting.content import TEXT_WIDTH_MM, Block, Paragraph, Picture, TableBlock
+from bayesgui._export.reporting.inputs import ReportInputs
+from bayesgui._export.reporting.methods import criteria_words
+from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.priors import PRIOR_TITLES
+from bayesgui._planning.figure_one import is_figure_one
+from bayesgui._planning.tally import Run
+from bayesgui._presenting import tables
+from bayesgui._presenting.charts import estimates
+from bayesgui._presenting.charts.simulations import figure_one_charts, run_charts
+from bayesgui._presenting.charts.view import provenance
+from bayesgui._presenting.notes import notes_of
+from bayesgui._presenting.tables import run_table
+from bayesgui._wording import (
     TERMS,
     cost_text,
     counted,
@@ -23,10 +28,6 @@ from bayesgui._analysis.wording import (
     listed,
     rms_text,
 )
-from bayesgui._export.figures import main_chart
-from bayesgui._export.reporting.content import TEXT_WIDTH_MM, Block, Grid, Paragraph, Picture
-from bayesgui._export.reporting.methods import criteria_words
-from bayesgui._export.reporting.subject import Subject
 
 _MAIN_WIDTH_MM, _NARROW_MM, _MEDIUM_MM = 130, 85, 125
 _SYMBOLS = (
@@ -35,8 +36,8 @@ _SYMBOLS = (
 )
 
 
-def summary(subject: Subject) -> list[Block]:
-    study, results = subject.study, subject.results
+def summary(inputs: ReportInputs) -> list[Block]:
+    study, results = inputs.study, inputs.results
     assert results.headline and results.verdict
     name, error = results.headline.classifier, results.headline.error.overall
     classes = [f"{each} ({count:,})" for each, count in zip(results.class_names, results.counts, strict=True)]
@@ -61,56 +62,56 @@ def summary(subject: Subject) -> list[Block]:
             for each in results.warnings
         ),
         *([Paragraph(unmeasured, "warning")] if unmeasured else []),
-        Picture.of([main_chart(study, subject.view)], _MAIN_WIDTH_MM),
+        Picture.of([main_chart(study, inputs.view)], _MAIN_WIDTH_MM),
     ]
 
 
-def prior(subject: Subject) -> list[Block]:
-    results, spec = subject.results, subject.study.settings.prior
+def prior(inputs: ReportInputs) -> list[Block]:
+    results, spec = inputs.results, inputs.study.settings.prior
     words = f"{results.prior_words} {results.shares_words}"
     return [
         Paragraph(words, lead=f"{PRIOR_TITLES[spec.model]}."),
         *([] if spec.is_discrete else [Paragraph(_SYMBOLS)]),
-        Grid.of(tables.parameter_table(results), worded=(1, 2)),
+        TableBlock.of(tables.parameter_table(results), worded=(1, 2)),
     ]
 
 
-def comparison(subject: Subject) -> list[Block]:
-    results = subject.results
+def comparison(inputs: ReportInputs) -> list[Block]:
+    results = inputs.results
     names = [f"{CLASSIFIERS[name].label}, {CLASSIFIERS[name].title}" for name in results.classifiers]
     return [
         Paragraph(" ".join([TERMS["error"], TERMS["rms"], *notes_of(results), f"Classifiers: {'; '.join(names)}."])),
-        Grid.of(tables.error_table(results)),
-        Grid.of(tables.estimator_table(results)),
+        TableBlock.of(tables.error_table(results)),
+        TableBlock.of(tables.estimator_table(results)),
         Picture.of([estimates.comparison_chart(results)], _MEDIUM_MM),
     ]
 
 
-def diagnostics(subject: Subject) -> list[Block]:
-    results, roc = subject.results, subject.details["roc"]
+def diagnostics(inputs: ReportInputs) -> list[Block]:
+    results, roc = inputs.results, inputs.extras["roc"]
     return [
-        Grid.of(tables.confusion_table(results)),
-        Grid.of(tables.diagnostics_table(results)),
+        TableBlock.of(tables.confusion_table(results)),
+        TableBlock.of(tables.diagnostics_table(results)),
         Picture.of([estimates.roc_chart(roc)], _NARROW_MM) if isinstance(roc, Roc) else Paragraph(roc.sentence),
     ]
 
 
-def stopping(subject: Subject) -> list[Block]:
-    results, history = subject.results, subject.details["history"]
+def stopping(inputs: ReportInputs) -> list[Block]:
+    results, history = inputs.results, inputs.extras["history"]
     assert results.verdict
     return [
         Paragraph(results.verdict.reason, lead=f"{results.verdict.title}."),
-        Paragraph(subject.details["forecast"].sentence, lead="Forecast."),
-        Grid.of(tables.criteria_table(results), worded=(3,)),
+        Paragraph(inputs.extras["forecast"].sentence, lead="Forecast."),
+        TableBlock.of(tables.criteria_table(results), worded=(3,)),
         Picture.of(estimates.history_charts(history), title="Stopping history")
         if isinstance(history, History)
         else Paragraph(history.sentence, lead="History."),
     ]
 
 
-def sensitivity(subject: Subject) -> list[Block]:
-    found = subject.details["sensitivity"]
-    if not isinstance(found, Sensitivity) or len(found.variants) < 2:
+def robustness(inputs: ReportInputs) -> list[Block]:
+    found = inputs.extras["sensitivity"]
+    if not isinstance(found, Robustness) or len(found.variants) < 2:
         return [Paragraph(found.sentence)]
     rows: list[tuple[str, ...]] = [
         (
@@ -123,21 +124,23 @@ def sensitivity(subject: Subject) -> list[Block]:
         for title, error, verdict, is_yours in found.variants
     ]
     table = tables.Table("The estimate under other priors", ("Prior", "Error", "RMS", "95% interval", "Verdict"), rows)
-    return [Grid.of(table, worded=(4,)), Picture.of([estimates.sensitivity_chart(found)], _MEDIUM_MM)]
+    return [TableBlock.of(table, worded=(4,)), Picture.of([estimates.robustness_chart(found)], _MEDIUM_MM)]
 
 
-def roles(subject: Subject) -> list[Block]:
-    found = subject.details["roles"]
-    if len(subject.results.features) == 1:
+def roles(inputs: ReportInputs) -> list[Block]:
+    found = inputs.extras["roles"]
+    if len(inputs.results.features) == 1:
         return []
     return [
-        Grid.of(tables.roles_table(found, subject.results)) if isinstance(found, Roles) else Paragraph(found.sentence)
+        TableBlock.of(tables.roles_table(found, inputs.results))
+        if isinstance(found, FeatureRoles)
+        else Paragraph(found.sentence)
     ]
 
 
-def simulations(subject: Subject) -> list[Block]:
+def simulations(inputs: ReportInputs) -> list[Block]:
     blocks: list[Block] = []
-    for run in filter(len, map(Run.from_stored, subject.study.runs)):
+    for run in filter(len, map(Run.from_stored, inputs.study.runs)):
         charts = figure_one_charts(run) if is_figure_one(run.plan) else run_charts(run)
         width = _MEDIUM_MM if len(charts) == 1 else TEXT_WIDTH_MM
         how = "Each trial draws a population, and then a sample from it."
@@ -146,7 +149,7 @@ def simulations(subject: Subject) -> list[Block]:
             how += f" The RMS comes from the paper's sampler, with {run.plan.paper_pairs:,} pairs."
         blocks += [
             Paragraph(how, lead=f"{run.plan.title}."),
-            Grid.of(run_table(run)),
+            TableBlock.of(run_table(run)),
             Picture.of(charts, width, run.plan.title),
         ]
     return blocks

@@ -6,18 +6,18 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from bayesgui import __version__
-from bayesgui._analysis.charts.view import provenance
-from bayesgui._analysis.classifiers import CLASSIFIERS
-from bayesgui._analysis.details.forecast import Forecast
-from bayesgui._analysis.estimators import ESTIMATORS
-from bayesgui._analysis.pipeline import SELECTION_FOLDS, selection_repeats
-from bayesgui._analysis.results import Results
-from bayesgui._analysis.tables import Table
-from bayesgui._analysis.wording import CITATION, counted, listed, number, percent
+from bayesgui._assessing.estimators import ESTIMATORS
+from bayesgui._assessing.pipeline import SELECTION_FOLDS, selection_repeats
+from bayesgui._assessing.results import Results
 from bayesgui._core.presets import PAPER_PRIORS
-from bayesgui._export.reporting.content import Block, Grid, Paragraph
-from bayesgui._export.reporting.subject import Subject
+from bayesgui._export.reporting.content import Block, Paragraph, TableBlock
+from bayesgui._export.reporting.inputs import ReportInputs
+from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._planning.forecast import Forecast
+from bayesgui._presenting.charts.view import provenance
+from bayesgui._presenting.tables import Table
 from bayesgui._study.settings import ClassifierName, Settings, StoppingRule
+from bayesgui._wording import CITATION, counted, listed, number, percent
 
 _ALL = 50  # names in a list: a methods section leaves none out
 _PRIORS = {
@@ -37,14 +37,14 @@ _TUNING = {
 }
 
 
-def methods(subject: Subject) -> list[Block]:
-    results, settings = subject.results, subject.study.settings
-    sentences = [*_data(subject), *_model(results, settings), *_estimates(results, settings), *_stopping(subject)]
+def methods(inputs: ReportInputs) -> list[Block]:
+    results, settings = inputs.results, inputs.study.settings
+    sentences = [*_data(inputs), *_model(results, settings), *_estimates(results, settings), *_stopping(inputs)]
     return [
         Paragraph(" ".join(filter(None, sentences))),
         Paragraph(f"[1] {CITATION}"),
-        *_reproduction(subject.command),
-        Grid.of(_precision(results, settings.seed), worded=(1,)),
+        *_reproduction(inputs.command),
+        TableBlock.of(_precision(results, settings.seed), worded=(1,)),
     ]
 
 
@@ -65,15 +65,15 @@ def quoted(command: Sequence[str], windows: bool) -> str:
     )
 
 
-def _data(subject: Subject) -> Iterator[str]:
-    results = subject.results
+def _data(inputs: ReportInputs) -> Iterator[str]:
+    results = inputs.results
     classes = [f"{name} (n = {count:,})" for name, count in zip(results.class_names, results.counts, strict=True)]
     yield f"Specimens of the classes {listed(classes, _ALL)} were classified by {listed(results.features, _ALL)}."
     if results.skipped:
         yield f"The analysis left out {counted(len(results.skipped), 'further specimen')}."
-    yield provenance(subject.study)
+    yield provenance(inputs.study)
     if results.selected_from:
-        how = "as the highest in" if subject.study.settings.select_top else "after seeing"
+        how = "as the highest in" if inputs.study.settings.select_top else "after seeing"
         yield (
             f"Features were chosen from {results.selected_from:,} candidates {how} a ranking by the one-way ANOVA F "
             "statistic on the same specimens."
@@ -133,14 +133,14 @@ def _classifier(name: ClassifierName, settings: Settings) -> str:
     return "the " * (name == "obc") + classifier.title + f" ({', '.join(tuning)})" * bool(tuning)
 
 
-def _stopping(subject: Subject) -> Iterator[str]:
-    settings, verdict = subject.study.settings, subject.results.verdict
+def _stopping(inputs: ReportInputs) -> Iterator[str]:
+    settings, verdict = inputs.study.settings, inputs.results.verdict
     assert verdict
     held = f"{sum(each.is_met for each in verdict.criteria)} of these {len(verdict.criteria)} held"
     yield f"The stopping criteria [1] were {criteria_words(settings.stopping)}; {held}."
     if verdict.code == "unreliable":
         yield verdict.reason
-    if isinstance(forecast := subject.details.get("forecast"), Forecast):
+    if isinstance(forecast := inputs.extras.get("forecast"), Forecast):
         yield f"The further sample size was forecast from {forecast.futures} futures simulated from the posterior."
     yield f"The analysis used BayesGUI {__version__} with seed {settings.seed}."
 

@@ -4,22 +4,22 @@ from collections import defaultdict
 
 import numpy as np
 
-from bayesgui._analysis.charts.view import provenance
-from bayesgui._analysis.classifiers import CLASSIFIERS
-from bayesgui._analysis.prediction import FAR_OUTSIDE
-from bayesgui._analysis.sample import Sample, missing_value
-from bayesgui._analysis.tables import Table
-from bayesgui._analysis.wording import counted, estimated, listed, number
-from bayesgui._export.reporting.content import Block, Grid, Paragraph
-from bayesgui._export.reporting.subject import Subject
+from bayesgui._export.reporting.content import Block, Paragraph, TableBlock
+from bayesgui._export.reporting.inputs import ReportInputs
+from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.prediction import FAR_OUTSIDE
+from bayesgui._fitting.sample import Sample, missing_value
+from bayesgui._presenting.charts.view import provenance
+from bayesgui._presenting.tables import Table
 from bayesgui._study.records import Source
 from bayesgui._study.specimens import NO_CLASS, Origin
+from bayesgui._wording import counted, estimated, listed, number
 
 _MOST_NAMED = 200
 
 
-def data(subject: Subject) -> list[Block]:
-    study, results, specimens = subject.study, subject.results, subject.study.specimens
+def data(inputs: ReportInputs) -> list[Block]:
+    study, results, specimens = inputs.study, inputs.results, inputs.study.specimens
     counts = (
         f"The study holds {counted(len(specimens), 'specimen')} and {counted(len(study.features), 'feature')}. "
         f"The analysis uses {counted(results.sample_size, 'specimen')} and {counted(len(results.features), 'feature')}."
@@ -29,10 +29,10 @@ def data(subject: Subject) -> list[Block]:
         blocks += _source(source, "Source.")
     if study.held_out:
         blocks += _source(study.held_out.source, "Test file.")
-    blocks.append(Grid.of(_class_table(subject)))
+    blocks.append(TableBlock.of(_class_table(inputs)))
 
     if results.skipped:
-        blocks.append(Grid.of(_left_out_table(subject), worded=(2,)))
+        blocks.append(TableBlock.of(_left_out_table(inputs), worded=(2,)))
     for origin in (Origin.CLICKED, Origin.EDITED, Origin.SIMULATED):
         if 0 < len(rows := np.flatnonzero(specimens.origins == origin)) < len(specimens):
             titles = listed([specimens.title(row) for row in rows.tolist()], _MOST_NAMED)
@@ -40,8 +40,8 @@ def data(subject: Subject) -> list[Block]:
     return blocks
 
 
-def by_specimen(subject: Subject) -> list[Block]:
-    study, predictions, headline = subject.study, subject.results.predictions, subject.results.headline
+def by_specimen(inputs: ReportInputs) -> list[Block]:
+    study, predictions, headline = inputs.study, inputs.results.predictions, inputs.results.headline
     assert predictions and headline
     sample, specimens, label = Sample.of(study), study.specimens, CLASSIFIERS[headline.classifier].label
 
@@ -55,12 +55,12 @@ def by_specimen(subject: Subject) -> list[Block]:
         )
         return specimens.title(row), given, predictions.class_names[called], chance, note
 
-    def grid(title: str, rows: np.ndarray, note: str) -> Grid:
+    def grid(title: str, rows: np.ndarray, note: str) -> TableBlock:
         found = [cells(row) for row in rows]
         width = 4 + any(each[-1] for each in found)
         headings = ("Specimen", "Class", "Called", "Probability", "Note")[:width]
         note += " The probability is that of the class called."
-        return Grid.of(Table(title, headings, [each[:width] for each in found], note), worded=(1, 2, 4))
+        return TableBlock.of(Table(title, headings, [each[:width] for each in found], note), worded=(1, 2, 4))
 
     wrong = sample.rows[predictions.labels[sample.rows] != sample.labels]
     unknown = np.flatnonzero(~np.isin(specimens.labels, sample.classes) & (specimens.exclusions == ""))
@@ -76,9 +76,9 @@ def _source(source: Source, lead: str) -> list[Block]:
     return [described, *([Paragraph(f"SHA-256 {source.checksum}", "code")] if source.checksum else [])]
 
 
-def _left_out_table(subject: Subject) -> Table:
+def _left_out_table(inputs: ReportInputs) -> Table:
     by_reason = defaultdict(list)
-    for each in subject.results.skipped:
+    for each in inputs.results.skipped:
         by_reason[each.reason].append(each.title)
     return Table(
         "Specimens left out of the analysis",
@@ -87,8 +87,8 @@ def _left_out_table(subject: Subject) -> Table:
     )
 
 
-def _class_table(subject: Subject) -> Table:
-    results, features = subject.results, subject.study.features
+def _class_table(inputs: ReportInputs) -> Table:
+    results, features = inputs.results, inputs.study.features
     categorical = {feature.name for feature in features if feature.categories}
     rows = [("Specimens", *(f"{count:,}" for count in results.counts))]
     rows += [

@@ -22,7 +22,7 @@ class ReadOptions:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ImportedTable:
     """The specimens of one file."""
 
     options: ReadOptions  # as used, with the guesses filled in
@@ -43,7 +43,7 @@ class Table:
 class Preview:
     """How far a reading got, with enough of the file for the user to correct it."""
 
-    table: Table | None
+    table: ImportedTable | None
     problem: str
     options: ReadOptions
     sheets: tuple[str, ...]

@@ -1,4 +1,4 @@
-"""Run the steps from a file to a `Table`, keeping each guess so that a failed reading can still be shown."""
+"""Run the steps from a file to a `ImportedTable`, keeping each guess so that a failed reading can still be shown."""
 
 import hashlib
 from dataclasses import replace
@@ -14,8 +14,8 @@ from bayesgui._formats.tables.header import guess_header, guess_orientation
 from bayesgui._formats.tables.layout import Layout, lay_out, turned
 from bayesgui._formats.tables.levels import clean_levels
 from bayesgui._formats.tables.measurements import guess_decimal, read_measurements
-from bayesgui._formats.tables.model import Preview, ReadOptions, Table
-from bayesgui._formats.tables.roles import MissingColumnError, Roles, assign_roles
+from bayesgui._formats.tables.model import ImportedTable, Preview, ReadOptions
+from bayesgui._formats.tables.roles import ColumnRoles, MissingColumnError, assign_roles
 from bayesgui._formats.tables.vocabulary import listed, tidy
 from bayesgui._formats.tables.workbook import Workbook, is_workbook
 
@@ -26,12 +26,12 @@ _PREVIEW_ROWS, _PREVIEW_COLUMNS = 50, 60
 SPECIMEN_SHEET = "Specimens"
 
 
-def read_table(path: Path, options: ReadOptions = _GUESS_ALL) -> Table:
+def read_table(path: Path, options: ReadOptions = _GUESS_ALL) -> ImportedTable:
     """Read delimited text or a workbook, or raise an `InputError` that names the file, the place and the cause."""
     return _Reading(options).run(Path(path))
 
 
-def read_text(text: str, options: ReadOptions = _GUESS_ALL) -> Table:
+def read_text(text: str, options: ReadOptions = _GUESS_ALL) -> ImportedTable:
     """Read pasted text, which may be a single row with no header."""
     return _Reading(options).run(text)
 
@@ -55,7 +55,7 @@ class _Reading:
         self.notes: list[str] = []
         self.checksum = ""
 
-    def run(self, source: Path | str) -> Table:
+    def run(self, source: Path | str) -> ImportedTable:
         try:
             self.options = _checked(self.options)
             data = source.encode(errors="replace") if isinstance(source, str) else _read_bytes(source)
@@ -83,14 +83,14 @@ class _Reading:
         self._settle(sheet=None, encoding=encoding)
         return text
 
-    def _from_text(self, text: str) -> Table:
+    def _from_text(self, text: str) -> ImportedTable:
         lines = delimited.split_lines(text)
         self.cells = tuple((line[:1000],) for line in lines[:_PREVIEW_ROWS])
         separator = self.options.separator or delimited.guess_separator(lines, self.options.decimal)
         self._settle(separator=separator)
         return self._from_grid(delimited.read_grid(lines, separator))
 
-    def _from_workbook(self, data: bytes) -> Table:
+    def _from_workbook(self, data: bytes) -> ImportedTable:
         """Read our own sheet of specimens, or else the one with the most numbers, if it has the columns needed."""
         book = Workbook(data)
         self.sheets = book.sheets
@@ -100,7 +100,7 @@ class _Reading:
             grids, key=lambda sheet: (sheet != SPECIMEN_SHEET, -np.count_nonzero(grids[sheet].kinds == NUMBER))
         )
 
-        def attempt(sheet: str) -> Table:
+        def attempt(sheet: str) -> ImportedTable:
             others = [other for other in grids if other != sheet]
             self.notes = [f"Sheet {sheet!r} was read, not {listed(others)} (see --sheet)."] if others else []
             self.options = replace(asked, sheet=sheet)
@@ -113,7 +113,7 @@ class _Reading:
                 continue
         return attempt(ranked[0])  # the only sheet, or the one whose problem is worth showing
 
-    def _from_grid(self, grid: Grid) -> Table:
+    def _from_grid(self, grid: Grid) -> ImportedTable:
         self._show(grid)
         if not grid.kinds.any():
             raise InputError("There is nothing in it.")
@@ -140,7 +140,7 @@ class _Reading:
         )
         return self._table(layout, roles)
 
-    def _table(self, layout: Layout, roles: Roles) -> Table:
+    def _table(self, layout: Layout, roles: ColumnRoles) -> ImportedTable:
         body, names = layout.body, layout.names
 
         def levels(column: int) -> list[str | None]:
@@ -164,7 +164,7 @@ class _Reading:
 
         labels = [None] * len(values) if roles.label is None else levels(roles.label)
         ids = [""] * len(values) if roles.id_column is None else map(tidy, body.cells[:, roles.id_column])
-        return Table(
+        return ImportedTable(
             options=self.options,
             sheets=self.sheets,
             columns=names,

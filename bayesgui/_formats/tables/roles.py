@@ -23,7 +23,7 @@ class MissingColumnError(InputError):
 
 
 @dataclass(frozen=True)
-class Roles:
+class ColumnRoles:
     """Indices into the layout's columns."""
 
     label: int | None
@@ -33,7 +33,7 @@ class Roles:
     in_use: list[int]
 
 
-def assign_roles(layout: Layout, options: ReadOptions, notes: list[str]) -> Roles:
+def assign_roles(layout: Layout, options: ReadOptions, notes: list[str]) -> ColumnRoles:
     columns = _Columns(layout)
     label = columns.find(options.label, "--label") if options.label else None
     id_column = columns.find(options.id_column, "--id") if options.id_column else None
@@ -57,7 +57,7 @@ def assign_roles(layout: Layout, options: ReadOptions, notes: list[str]) -> Role
     for column in asked:
         (numeric if measured[column] or not columns.texts[column] else categorical).append(column)
     if options.features is not None:
-        return Roles(label, id_column, numeric, categorical, asked)
+        return ColumnRoles(label, id_column, numeric, categorical, asked)
 
     # A column of nothing but "<LOD" would leave out every specimen, unless these are just a few pasted rows.
     in_use = [column for column in numeric if columns.numeric[column] or columns.specimens <= 3]
@@ -70,7 +70,7 @@ def assign_roles(layout: Layout, options: ReadOptions, notes: list[str]) -> Role
         notes.append(
             f"Not in use, as they seem to describe the run, not the specimen (see --features): {listed(names)}."
         )
-    return Roles(label, id_column, numeric, categorical, markers or in_use)
+    return ColumnRoles(label, id_column, numeric, categorical, markers or in_use)
 
 
 class _Columns:

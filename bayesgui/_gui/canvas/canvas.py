@@ -7,17 +7,17 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 
-from bayesgui._analysis.charts.marks import Mark, Points
-from bayesgui._analysis.charts.scene import Scene, draw_scene
-from bayesgui._analysis.charts.view import View, misclassified_mark, specimen_marks
-from bayesgui._analysis.warm_up import warm_up
-from bayesgui._analysis.wording import estimated, number
 from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._engine.warm_up import warm_up
 from bayesgui._gui.canvas.handles import prior_handles
 from bayesgui._gui.canvas.tools import TOOLS, Gesture, pan
 from bayesgui._gui.channel import Channel
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.widgets.plot import Plot
+from bayesgui._presenting.charts.marks import Mark, Points
+from bayesgui._presenting.charts.scene import Scene, draw_scene
+from bayesgui._presenting.charts.view import View, misclassified_mark, specimen_marks
+from bayesgui._wording import estimated, number
 
 _OVERLAYS, _SPECIMENS, _RINGS = 0, 1, 2  # depths
 _REACH = 9  # pixels, within which the pointer is on a point

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesgui._analysis.charts.marks import Points
-from bayesgui._analysis.charts.view import View
-from bayesgui._analysis.prior_editing import editable_beliefs, state_belief
 from bayesgui._core.arrays import Vector
+from bayesgui._fitting.prior_editing import editable_beliefs, state_belief
+from bayesgui._presenting.charts.marks import Points
+from bayesgui._presenting.charts.view import View
 from bayesgui._study.study import Study
 
 

@@ -6,15 +6,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy, QToolButton, QWidget
 
-from bayesgui._analysis.charts.view import LAYERS
-from bayesgui._analysis.classifiers import CLASSIFIERS, suits
-from bayesgui._analysis.pipeline import classifier_order
+from bayesgui._assessing.pipeline import classifier_order
+from bayesgui._fitting.classifiers import CLASSIFIERS, suits
 from bayesgui._gui.canvas.canvas import Canvas
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.widgets.fields import Choice
 from bayesgui._gui.widgets.layouts import button, column, row
 from bayesgui._gui.widgets.legend import Legend
 from bayesgui._gui.widgets.text import Text, plain_label
+from bayesgui._presenting.charts.view import LAYERS
 from bayesgui._study import edits
 
 

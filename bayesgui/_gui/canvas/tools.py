@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import numpy as np
 
-from bayesgui._analysis.charts.marks import DASHED, Line
 from bayesgui._core.arrays import Matrix, Vector
 from bayesgui._gui.canvas.handles import move_prior_centre, prior_handles
+from bayesgui._presenting.charts.marks import DASHED, Line
 from bayesgui._study import edits
 from bayesgui._study.specimens import Origin
 

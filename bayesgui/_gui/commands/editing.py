@@ -7,9 +7,9 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QColorDialog, QWidget
 
-from bayesgui._analysis.model import check_same_classes
-from bayesgui._analysis.prior_editing import prior_from_unused_features
 from bayesgui._errors import InputError
+from bayesgui._fitting.prior_editing import prior_from_unused_features
+from bayesgui._fitting.priors import check_same_classes
 from bayesgui._formats.prior_file import load_prior, save_prior
 from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.dialogs.practice import ask_practice

@@ -7,43 +7,43 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
-from bayesgui._analysis.charts.view import LAYERS
-from bayesgui._analysis.classifiers import CLASSIFIERS
-from bayesgui._analysis.pipeline import classifier_order
+from bayesgui._assessing.pipeline import classifier_order
+from bayesgui._export.figure_source import FigureSource, export_source, render_source
 from bayesgui._export.figures import FORMATS, FigureOptions
 from bayesgui._export.numbers import SHEETS, export_numbers
 from bayesgui._export.report import export_report
-from bayesgui._export.subject import Subject, export_subject, render_subject
+from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._gui.canvas.canvas import Canvas
 from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.dialogs.figure import FigureDialog
 from bayesgui._gui.dialogs.report import ask_report_choices
-from bayesgui._gui.errands import Errands
+from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.widgets.layouts import run_dialog
 from bayesgui._gui.widgets.text import tell
+from bayesgui._presenting.charts.view import LAYERS
 from bayesgui._study.study import ReportChoices, Study
 
 
 class ExportCommands(QObject):
-    def __init__(self, window: QWidget, canvas: Canvas, errands: Errands) -> None:
+    def __init__(self, window: QWidget, canvas: Canvas, modal_jobs: ModalJobs) -> None:
         super().__init__(window)
-        self._window, self._canvas, self._document, self._errands = window, canvas, canvas.document, errands
+        self._window, self._canvas, self._document, self._errands = window, canvas, canvas.document, modal_jobs
         self._options = FigureOptions()
 
-    def figure(self, subject: Subject | None = None) -> None:
-        """Of the canvas, unless another `subject` is given."""
-        layers = {} if subject else self._layers()
-        subject = subject or self._main_subject()
-        dialog = FigureDialog(self._window, self._errands.channel, subject, subject.suited(self._options), layers)
+    def figure(self, source: FigureSource | None = None) -> None:
+        """Of the canvas, unless another `source` is given."""
+        layers = {} if source else self._layers()
+        source = source or self._main_source()
+        dialog = FigureDialog(self._window, self._errands.channel, source, source.suited(self._options), layers)
         if not run_dialog(dialog):
             return
-        subject, self._options = dialog.subject, dialog.options
+        source, self._options = dialog.source, dialog.options
         if path := self._target("Export figure", {f".{each}": each.upper() for each in FORMATS}):
-            self._finish(path, self._errands.run("Drawing the figure", export_subject, subject, self._options, path))
+            self._finish(path, self._errands.run("Drawing the figure", export_source, source, self._options, path))
 
-    def copy_figure(self, subject: Subject | None = None) -> None:
+    def copy_figure(self, source: FigureSource | None = None) -> None:
         if rendered := self._errands.run(
-            "Drawing the figure", render_subject, subject or self._main_subject(), self._options, "png"
+            "Drawing the figure", render_source, source or self._main_source(), self._options, "png"
         ):
             QGuiApplication.clipboard().setImage(QImage.fromData(rendered.content))
             self._document.noted.emit(" ".join(["The figure is on the clipboard.", *rendered.warnings]))
@@ -76,8 +76,8 @@ class ExportCommands(QObject):
             done = self._errands.run("Writing the numbers", export_numbers, self._document.study, path, sheet)
             self._finish(path, done and done.warnings)
 
-    def _main_subject(self) -> Subject:
-        return Subject(self._document.study.without_extras(), self._canvas.view)
+    def _main_source(self) -> FigureSource:
+        return FigureSource(self._document.study.without_extras(), self._canvas.view)
 
     def _layers(self) -> dict[str, str]:
         study = self._document.study

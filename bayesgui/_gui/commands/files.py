@@ -8,16 +8,16 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
-from bayesgui._analysis.examples import EXAMPLES, load_example
 from bayesgui._errors import InputError
 from bayesgui._formats.study_file import SUFFIX, is_study_file, load_study, save_study
 from bayesgui._gui.commands.imports import ImportCommands
 from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.document import Document
-from bayesgui._gui.errands import Errands
+from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.recovery import Autosave, abandoned_copies
 from bayesgui._gui.storage import preferences
 from bayesgui._gui.widgets.text import ask, tell
+from bayesgui._planning.examples import EXAMPLES, load_example
 from bayesgui._study.study import Study
 
 _MOST_RECENT = 8
@@ -26,9 +26,9 @@ _CELLS_SAVED_AT_ONCE = 10**6
 
 
 class FileCommands(QObject):
-    def __init__(self, window: QWidget, document: Document, errands: Errands, imports: ImportCommands) -> None:
+    def __init__(self, window: QWidget, document: Document, modal_jobs: ModalJobs, imports: ImportCommands) -> None:
         super().__init__(window)
-        self._window, self._document, self._errands, self._imports = window, document, errands, imports
+        self._window, self._document, self._errands, self._imports = window, document, modal_jobs, imports
         self.autosave = Autosave(document)
         self.is_simulating: Callable[[], bool] = lambda: False
         self._stamp: tuple[int, int] | None = None  # of the file, when it was last read or written here

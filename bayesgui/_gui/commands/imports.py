@@ -8,35 +8,35 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from bayesgui._analysis.prior_editing import prior_from_pilot
-from bayesgui._analysis.wording import counted, listed
 from bayesgui._errors import InputError
+from bayesgui._fitting.prior_editing import prior_from_pilot
 from bayesgui._formats import importing
-from bayesgui._formats.tables import Preview, ReadOptions, Table, preview
+from bayesgui._formats.tables import ImportedTable, Preview, ReadOptions, preview
 from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.dialogs.import_table import ImportDialog
-from bayesgui._gui.errands import Errands
 from bayesgui._gui.live import LiveResults
+from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.widgets.layouts import run_dialog
 from bayesgui._gui.widgets.text import ask
 from bayesgui._limits import LIMITS
 from bayesgui._study import edits
 from bayesgui._study.specimens import Origin
 from bayesgui._study.study import Study
+from bayesgui._wording import counted, listed
 
 _KEPT_OF_A_WIDE_TABLE = 3
 _PASTED = "Pasted text"
 
 
 class ImportCommands(QObject):
-    def __init__(self, window: QWidget, live: LiveResults, errands: Errands) -> None:
+    def __init__(self, window: QWidget, live: LiveResults, modal_jobs: ModalJobs) -> None:
         super().__init__(window)
-        self._window, self._live, self._document, self._errands = window, live, live.document, errands
+        self._window, self._live, self._document, self._errands = window, live, live.document, modal_jobs
 
     def new_study(self, source: Path | str) -> Study | None:
         made = []
 
-        def commit(table: Table, classes: list[str] | None) -> None:
+        def commit(table: ImportedTable, classes: list[str] | None) -> None:
             if not table.options.features:
                 raise InputError("Tick at least one feature.")
             study = importing.new_study(table, _name(source), classes)
@@ -86,7 +86,7 @@ class ImportCommands(QObject):
             )
 
     def choose_pilot(self) -> bool:
-        def commit(table: Table, classes: object) -> None:
+        def commit(table: ImportedTable, classes: object) -> None:
             study = self._document.study
             pilot = importing.append_table(edits.delete(study, study.specimens.keys), table, "The pilot")
             self._document.apply("take the prior from a pilot", prior_from_pilot, self._live.features, pilot)
@@ -94,7 +94,7 @@ class ImportCommands(QObject):
         path = self._choose("Pilot specimens, apart from this study's own")
         return bool(path and self._confirm(path, commit))
 
-    def _append(self, table: Table, name: str) -> None:
+    def _append(self, table: ImportedTable, name: str) -> None:
         study = self._document.study
         if known := importing.ids_already_present(study, table):
             answer = ask(
@@ -123,7 +123,7 @@ class ImportCommands(QObject):
     def _confirm(
         self,
         source: Path | str,
-        commit: Callable[[Table, list[str] | None], object],
+        commit: Callable[[ImportedTable, list[str] | None], object],
         asked: ReadOptions = ReadOptions(),  # noqa: B008
         choose: bool = False,
     ) -> bool:

@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtGui import QKeySequence
 
-from bayesgui._analysis.examples import EXAMPLES
-from bayesgui._analysis.practice import draw_batch
 from bayesgui._export.numbers import SHEETS
 from bayesgui._gui import theme
 from bayesgui._gui.canvas.tools import TOOLS
@@ -17,6 +15,8 @@ from bayesgui._gui.dialogs.help import show_about
 from bayesgui._gui.dialogs.settings import StoppingDialog, TuningDialog
 from bayesgui._gui.storage import preferences
 from bayesgui._gui.widgets.layouts import run_dialog
+from bayesgui._planning.examples import EXAMPLES
+from bayesgui._planning.practice import draw_batch
 from bayesgui._study import edits
 from bayesgui._study.specimens import NO_CLASS
 

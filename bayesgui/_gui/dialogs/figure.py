@@ -10,8 +10,8 @@ from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QDialog, QLabel, QSizePolicy, QWidget
 
 from bayesgui._engine.worker import Failure
+from bayesgui._export.figure_source import FigureSource, render_source
 from bayesgui._export.figures import WIDTH_PRESETS, FigureOptions, Rendered
-from bayesgui._export.subject import Subject, render_subject
 from bayesgui._gui.channel import Channel
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.layouts import checkbox, column, dialog_buttons, row, scrolling
@@ -22,14 +22,14 @@ _PREVIEW_WIDTH = 1100  # pixels
 
 
 class FigureDialog(QDialog):
-    """Afterwards `subject` and `options` are as the user left them. `layers` are those that can be switched."""
+    """Afterwards `source` and `options` are as the user left them. `layers` are those that can be switched."""
 
     def __init__(
-        self, parent: QWidget, channel: Channel, subject: Subject, options: FigureOptions, layers: Mapping[str, str]
+        self, parent: QWidget, channel: Channel, source: FigureSource, options: FigureOptions, layers: Mapping[str, str]
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export figure")
-        self._channel, self.subject, self.options = channel, subject, options
+        self._channel, self.source, self.options = channel, source, options
         self.preset = Choice("Width", lambda width: self._set("width_mm", 0, width or self.options.width_mm))
         self.numbers = NumberGrid(self._set)
         self.switches = {
@@ -37,7 +37,7 @@ class FigureDialog(QDialog):
             for key, title in _SWITCHES.items()
         }
         self.layers = {
-            key: checkbox(title, self._switch_layers, checked=not subject.hides(key)) for key, title in layers.items()
+            key: checkbox(title, self._switch_layers, checked=not source.hides(key)) for key, title in layers.items()
         }
         self.picture = QLabel("Drawing…", alignment=Qt.AlignmentFlag.AlignCenter)
         self.picture.setAccessibleName("Preview")
@@ -72,7 +72,7 @@ class FigureDialog(QDialog):
         self._redraw()
 
     def _switch_layers(self, checked: bool) -> None:
-        self.subject = self.subject.with_layers({layer: box.isChecked() for layer, box in self.layers.items()})
+        self.source = self.source.with_layers({layer: box.isChecked() for layer, box in self.layers.items()})
         self._redraw()
 
     def _redraw(self) -> None:
@@ -91,7 +91,7 @@ class FigureDialog(QDialog):
         self.picture.setEnabled(False)
         longest = max(options.width_mm, options.height_mm or 0)
         self._channel.submit(
-            render_subject, self.subject, replace(options, dpi=round(_PREVIEW_WIDTH * 25.4 / longest)), "png"
+            render_source, self.source, replace(options, dpi=round(_PREVIEW_WIDTH * 25.4 / longest)), "png"
         )
 
     def _show_picture(self, rendered: Rendered) -> None:

@@ -7,9 +7,9 @@ from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QMessageBox, QTextBrowser, QWidget
 
 from bayesgui import __version__
-from bayesgui._analysis.wording import CITATION
 from bayesgui._assets import manual
 from bayesgui._gui.widgets.layouts import row
+from bayesgui._wording import CITATION
 
 _ABOUT = (
     f"BayesGUI {__version__}\n\nHow well do my markers separate the groups, how sure is that, and can I stop "

@@ -10,16 +10,16 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QGridLayout, QListWidget, QTableWidget, QTableWidgetItem, QWidget
 
-from bayesgui._analysis.wording import by_class, counted
 from bayesgui._engine.worker import Failure
 from bayesgui._errors import InputError, without_flags
 from bayesgui._formats.importing import class_names_in
-from bayesgui._formats.tables import Preview, ReadOptions, Table, preview
+from bayesgui._formats.tables import ImportedTable, Preview, ReadOptions, preview
 from bayesgui._gui import theme
 from bayesgui._gui.channel import Channel
 from bayesgui._gui.widgets.fields import Choice
 from bayesgui._gui.widgets.layouts import button, column, dialog_buttons, holder, row, scrolling
 from bayesgui._gui.widgets.text import Text, plain_label
+from bayesgui._wording import by_class, counted
 
 _TITLES = {
     "label": "Class column",
@@ -56,7 +56,7 @@ class ImportDialog(QDialog):
         source: Path | str,
         asked: ReadOptions,
         first: Preview,
-        commit: Callable[[Table, list[str] | None], object],
+        commit: Callable[[ImportedTable, list[str] | None], object],
         choose: bool,
     ) -> None:
         super().__init__(parent)
@@ -211,7 +211,7 @@ class ImportDialog(QDialog):
             self.features.item(at).setCheckState(state)
 
 
-def _summary(table: Table) -> str:
+def _summary(table: ImportedTable) -> str:
     names, counts = class_names_in(table), Counter(table.labels)
     sizes = [
         by_class(names[:12], [counts[name] for name in names[:12]]),
@@ -221,7 +221,7 @@ def _summary(table: Table) -> str:
     return f"{counted(len(table.labels), 'specimen')} ({'; '.join(filter(None, sizes))})"
 
 
-def _odd_note(table: Table) -> list[str]:
+def _odd_note(table: ImportedTable) -> list[str]:
     if not table.odd_cells:
         return []
     first = [

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from bayesgui._analysis.practice import start_practice, unknown_population
-from bayesgui._analysis.prior_editing import editable_beliefs, share_weights, weak_belief
-from bayesgui._analysis.simulation.plans import SOURCES
 from bayesgui._core.lab_terms import LabTerms
 from bayesgui._core.population import Population
+from bayesgui._fitting.prior_editing import editable_beliefs, share_weights, weak_belief
 from bayesgui._gui.dialogs.prompts import Prompt
 from bayesgui._gui.widgets.fields import Choice
 from bayesgui._gui.widgets.lab_form import LabForm
 from bayesgui._gui.widgets.layouts import column, holder, run_dialog, scrolling
 from bayesgui._gui.widgets.text import Text
+from bayesgui._planning.plans import SOURCES
+from bayesgui._planning.practice import start_practice, unknown_population
 from bayesgui._study.study import Study
 
 

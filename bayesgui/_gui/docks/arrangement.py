@@ -9,7 +9,7 @@ from bayesgui._gui.docks.compare import CompareDock
 from bayesgui._gui.docks.diagnostics import DiagnosticsDock
 from bayesgui._gui.docks.features import FeatureDock
 from bayesgui._gui.docks.influence import InfluenceDock
-from bayesgui._gui.docks.panel import Context
+from bayesgui._gui.docks.live_widget import Context
 from bayesgui._gui.docks.plan import PlanDock
 from bayesgui._gui.docks.prior import PriorDock
 from bayesgui._gui.docks.result import ResultDock

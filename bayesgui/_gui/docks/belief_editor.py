@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from bayesgui._analysis.prior_editing import editable_beliefs, state_belief
 from bayesgui._core.gaussian import NormalInverseWishart
 from bayesgui._core.lab_terms import LabTerms
+from bayesgui._fitting.prior_editing import editable_beliefs, state_belief
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.lab_form import LabForm

@@ -5,20 +5,20 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
-from bayesgui._analysis.charts.estimates import comparison_chart
-from bayesgui._analysis.classifiers import CLASSIFIERS, suits
-from bayesgui._analysis.estimators import ESTIMATORS
-from bayesgui._analysis.pipeline import classifier_order
-from bayesgui._analysis.results import Results
-from bayesgui._analysis.tables import HEADING_TERMS, estimator_table
+from bayesgui._assessing.estimators import ESTIMATORS
+from bayesgui._assessing.pipeline import classifier_order
+from bayesgui._assessing.results import Results
+from bayesgui._fitting.classifiers import CLASSIFIERS, suits
 from bayesgui._gui.dialogs.settings import TuningDialog
-from bayesgui._gui.docks.panel import Context, Findings, Panel
+from bayesgui._gui.docks.live_widget import Context, Findings, LiveWidget
 from bayesgui._gui.widgets.layouts import button, checkbox, column, row, run_dialog, scrolling
 from bayesgui._gui.widgets.table import TableView
+from bayesgui._presenting.charts.estimates import comparison_chart
+from bayesgui._presenting.tables import HEADING_TERMS, estimator_table
 from bayesgui._study import edits
 
 
-class CompareDock(Panel):
+class CompareDock(LiveWidget):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         grid = QGridLayout()
@@ -65,7 +65,7 @@ class Comparison(Findings):
         self.chart, self.table = self.chart_view(), TableView()
         self.arrange(row((self.chart, 1), (scrolling(self.table, None, margin=0), 1)))
 
-    def display(self, results: Results, detail: None) -> None:
+    def display(self, results: Results, extra: None) -> None:
         chart, table = comparison_chart(results), estimator_table(results)
         self.chart.show_chart(chart)
         self.table.show_table(replace(table, note=table.note + " More to come…" * (not results.finished)))

@@ -1,21 +1,21 @@
 """What clinicians read: the confusion matrix, sensitivity and specificity, and the ROC curve, with the costs."""
 
-from bayesgui._analysis.charts.estimates import roc_chart
-from bayesgui._analysis.details.roc import Roc
-from bayesgui._analysis.results import Results
-from bayesgui._analysis.sample import positive_position
-from bayesgui._analysis.tables import confusion_table, diagnostics_table
-from bayesgui._analysis.wording import TERMS
+from bayesgui._assessing.extras.roc import Roc
+from bayesgui._assessing.results import Results
 from bayesgui._errors import InputError
-from bayesgui._gui.docks.panel import Context, Findings, Panel
+from bayesgui._fitting.sample import positive_position
+from bayesgui._gui.docks.live_widget import Context, Findings, LiveWidget
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.layouts import column, row, scrolling
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, plain_label, tooltip
+from bayesgui._presenting.charts.estimates import roc_chart
+from bayesgui._presenting.tables import confusion_table, diagnostics_table
 from bayesgui._study import edits
+from bayesgui._wording import TERMS
 
 
-class DiagnosticsDock(Panel):
+class DiagnosticsDock(LiveWidget):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.positive = Choice("Positive class", self._choose_positive, "The class that the test is meant to detect.")
@@ -53,19 +53,19 @@ class Tables(Findings):
         self.confusion, self.measures = TableView(), TableView()
         self.arrange(row((column(self.confusion, None), 4), (column(self.measures, None), 5)))
 
-    def display(self, results: Results, detail: None) -> None:
+    def display(self, results: Results, extra: None) -> None:
         self.confusion.show_table(confusion_table(results))
         self.measures.show_table(diagnostics_table(results))
 
 
 class RocView(Findings):
-    topic = "roc"
+    extra_name = "roc"
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.chart = self.chart_view()
         self.arrange(self.chart)
 
-    def display(self, results: Results, detail: Roc) -> None:
-        self.chart.show_chart(roc_chart(detail))
-        self.chart.setToolTip(tooltip(f"{detail.sentence} {TERMS['auc']}"))
+    def display(self, results: Results, extra: Roc) -> None:
+        self.chart.show_chart(roc_chart(extra))
+        self.chart.setToolTip(tooltip(f"{extra.sentence} {TERMS['auc']}"))

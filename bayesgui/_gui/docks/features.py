@@ -6,21 +6,21 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QListWidget, QListWidgetItem, QTableView
 
-from bayesgui._analysis.wording import number
 from bayesgui._core.arrays import Indices, Vector
 from bayesgui._core.ranking import ranked
-from bayesgui._gui.docks.panel import Context, Panel
+from bayesgui._gui.docks.live_widget import Context, LiveWidget
 from bayesgui._gui.widgets.fields import NumberGrid, Row
 from bayesgui._gui.widgets.layouts import checkbox, column, row
 from bayesgui._gui.widgets.text import plain_label, tooltip
 from bayesgui._study import edits
+from bayesgui._wording import number
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role, _Check = Qt.ItemDataRole, Qt.CheckState
 _SCORE = "One-way ANOVA F: the larger, the better this feature alone separates the classes."
 
 
-class FeatureDock(Panel):
+class FeatureDock(LiveWidget):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.search = QLineEdit(placeholderText="Search features", clearButtonEnabled=True)

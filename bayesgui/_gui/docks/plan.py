@@ -6,27 +6,28 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMenu, QPushButton
 
-from bayesgui._analysis.charts.simulations import run_charts
-from bayesgui._analysis.classifiers import CLASSIFIERS, suits
-from bayesgui._analysis.simulation.figure_one import figure_one_plan, run_table
-from bayesgui._analysis.simulation.plans import PAPER_FIXED_SAMPLE, SOURCES, plan_for_study
-from bayesgui._analysis.simulation.tally import Run
-from bayesgui._analysis.wording import TERMS
 from bayesgui._engine.simulation import available_cores, simulate
 from bayesgui._engine.worker import Failure
 from bayesgui._errors import InputError
+from bayesgui._fitting.classifiers import CLASSIFIERS, suits
 from bayesgui._gui.channel import Channel
-from bayesgui._gui.docks.panel import Context, Panel
+from bayesgui._gui.docks.live_widget import Context, LiveWidget
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.layouts import button, column, row, scrolling
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, plain_label
+from bayesgui._planning.figure_one import figure_one_plan
+from bayesgui._planning.plans import PAPER_FIXED_SAMPLE, SOURCES, plan_for_study
+from bayesgui._planning.tally import Run
+from bayesgui._presenting.charts.simulations import run_charts
+from bayesgui._presenting.tables import run_table
 from bayesgui._study.records import Design, Plan
 from bayesgui._study.settings import changed
 from bayesgui._study.study import Study
+from bayesgui._wording import TERMS
 
 
-class PlanDock(Panel):
+class PlanDock(LiveWidget):
     progressed = Signal(int, int)  # trials done and planned; both 0 when idle
     ended = Signal(object)  # the run, if it has any trials
     figure_wanted = Signal(object)

@@ -6,22 +6,22 @@ from msgspec import structs
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from bayesgui._analysis import prior_editing
-from bayesgui._analysis.prior_words import PRIOR_MEANINGS, PRIOR_TITLES
-from bayesgui._analysis.results import Results
-from bayesgui._analysis.tables import parameter_table
-from bayesgui._analysis.wording import TERMS
+from bayesgui._assessing.results import Results
 from bayesgui._core.presets import PAPER_PRIORS
+from bayesgui._fitting import prior_editing
+from bayesgui._fitting.priors import PRIOR_MEANINGS, PRIOR_TITLES
 from bayesgui._gui.docks.belief_editor import BeliefEditor
-from bayesgui._gui.docks.panel import Context, Findings, Panel
+from bayesgui._gui.docks.live_widget import Context, Findings, LiveWidget
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.layouts import Fold, checkbox, column, holder, scrolling
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, plain_label, shortened, tooltip
 from bayesgui._limits import LIMITS
+from bayesgui._presenting.tables import parameter_table
 from bayesgui._study import edits
 from bayesgui._study.prior import PriorModel
 from bayesgui._study.settings import changed
+from bayesgui._wording import TERMS
 
 _SAMPLING = {
     "sample": "No, they came as they are",
@@ -30,7 +30,7 @@ _SAMPLING = {
 }
 
 
-class PriorDock(Panel):
+class PriorDock(LiveWidget):
     stated = Signal()  # the user has begun to state a prior, which is worth drawing
 
     def __init__(self, context: Context) -> None:
@@ -192,5 +192,5 @@ class Parameters(Findings):
         self.setToolTip(tooltip(TERMS["posterior"]))
         self.arrange(self.table)
 
-    def display(self, results: Results, detail: None) -> None:
+    def display(self, results: Results, extra: None) -> None:
         self.table.show_table(parameter_table(results))

@@ -4,26 +4,26 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from bayesgui._analysis.charts.estimates import error_posterior_chart
-from bayesgui._analysis.checks import Caution
-from bayesgui._analysis.results import Results
-from bayesgui._analysis.summary import notes_of, precision_note
-from bayesgui._analysis.tables import error_table, prediction_table
-from bayesgui._analysis.wording import TERMS, listed, rms_text
-from bayesgui._gui.docks.panel import Context, Findings
+from bayesgui._assessing.checks import Caution
+from bayesgui._assessing.results import Results
+from bayesgui._gui.docks.live_widget import Context, Findings
 from bayesgui._gui.widgets.layouts import Fold, button, clear, column, row, scrolling
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, shortened
+from bayesgui._presenting.charts.estimates import error_posterior_chart
+from bayesgui._presenting.notes import notes_of, precision_note
+from bayesgui._presenting.tables import error_table, prediction_table
+from bayesgui._wording import TERMS, listed, rms_text
 
 
 class ResultDock(QWidget):
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self.headline, self.details = Headline(context), Details(context)
+        self.headline, self.details = HeadlineView(context), Details(context)
         self.setLayout(column(scrolling(self.headline, self.details, None)))
 
 
-class Headline(Findings):
+class HeadlineView(Findings):
     tells_problems = True
 
     def __init__(self, context: Context) -> None:
@@ -36,7 +36,7 @@ class Headline(Findings):
     def is_ready(self, results: Results) -> bool:
         return results.headline is not None
 
-    def display(self, results: Results, detail: None) -> None:
+    def display(self, results: Results, extra: None) -> None:
         headline = results.headline
         assert headline
         self.sentence.say(results.answer, "bad" if results.is_doubtful else "ink")
@@ -59,7 +59,7 @@ class Details(Findings):
         self.folds = Fold("Error in each class", self.by_class), Fold("Where the true error may lie", self._posterior)
         self.arrange(rates, self._warnings, self.overall, self.predictions, *self.folds, self._notes)
 
-    def display(self, results: Results, detail: None) -> None:
+    def display(self, results: Results, extra: None) -> None:
         for name, label in self._rates.items():
             whose = f" for {results.positive_class}" if name == "sensitivity" else ""
             label.say(f"{name.capitalize()} {results.diagnostics[name].text}{whose}")

@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
-from bayesgui._analysis.prediction import FAR_OUTSIDE
-from bayesgui._analysis.sample import missing_value
-from bayesgui._analysis.wording import estimated
 from bayesgui._core.arrays import Indices
 from bayesgui._errors import InputError
+from bayesgui._fitting.prediction import FAR_OUTSIDE
+from bayesgui._fitting.sample import missing_value
 from bayesgui._formats.typed_cells import ID, LABEL, type_block
 from bayesgui._gui import theme
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.widgets.text import tooltip
 from bayesgui._limits import LIMITS
 from bayesgui._study.specimens import NO_CLASS, Origin
+from bayesgui._wording import estimated
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole

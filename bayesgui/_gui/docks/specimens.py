@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QTableView, QWidget
 
 from bayesgui._core.arrays import Indices
-from bayesgui._gui.docks.panel import Context, Panel
+from bayesgui._gui.docks.live_widget import Context, LiveWidget
 from bayesgui._gui.docks.specimen_model import SpecimenModel
 from bayesgui._gui.widgets.clipboard import copy_rows, pasted_rows
 from bayesgui._gui.widgets.layouts import column
@@ -20,7 +20,7 @@ _COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltMod
 _Flag = QItemSelectionModel.SelectionFlag
 
 
-class SpecimenDock(Panel):
+class SpecimenDock(LiveWidget):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.model = SpecimenModel(self.live)

@@ -4,17 +4,17 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from bayesgui._analysis.charts.estimates import history_charts
-from bayesgui._analysis.details.forecast import Forecast
-from bayesgui._analysis.details.history import History
-from bayesgui._analysis.results import Results
-from bayesgui._analysis.tables import criteria_table
-from bayesgui._analysis.wording import TERMS
+from bayesgui._assessing.extras.history import History
+from bayesgui._assessing.results import Results
 from bayesgui._gui.dialogs.settings import StoppingDialog
-from bayesgui._gui.docks.panel import Context, Findings
+from bayesgui._gui.docks.live_widget import Context, Findings
 from bayesgui._gui.widgets.layouts import button, column, row, run_dialog, scrolling
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text
+from bayesgui._planning.forecast import Forecast
+from bayesgui._presenting.charts.estimates import history_charts
+from bayesgui._presenting.tables import criteria_table
+from bayesgui._wording import TERMS
 
 _TONES = {"stop": "good", "unreliable": "bad", "futile": "caution", "limit": "caution", "continue": "ink"}
 
@@ -40,22 +40,22 @@ class VerdictView(Findings):
     def _say(self, text: str) -> None:
         super()._say(text or "Once there is an estimate, this says whether you can stop collecting.")
 
-    def display(self, results: Results, detail: None) -> None:
+    def display(self, results: Results, extra: None) -> None:
         assert results.verdict
         self.title.say(results.verdict.title, _TONES[results.verdict.code])
         self.reason.say(results.verdict.reason)
 
 
 class ForecastView(Findings):
-    topic = "forecast"
+    extra_name = "forecast"
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.sentence = Text(tip="From simulated future batches. The range holds 80% of those that met the criteria.")
         self.arrange(self.sentence)
 
-    def display(self, results: Results, detail: Forecast) -> None:
-        self.sentence.say(detail.sentence + " Refining…" * (not detail.is_complete))
+    def display(self, results: Results, extra: Forecast) -> None:
+        self.sentence.say(extra.sentence + " Refining…" * (not extra.is_complete))
 
 
 class CriteriaView(Findings):
@@ -64,12 +64,12 @@ class CriteriaView(Findings):
         self.table = TableView()
         self.arrange(self.table)
 
-    def display(self, results: Results, detail: Any) -> None:
+    def display(self, results: Results, extra: Any) -> None:
         self.table.show_table(criteria_table(results))
 
 
 class HistoryView(Findings):
-    topic = "history"
+    extra_name = "history"
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -77,9 +77,9 @@ class HistoryView(Findings):
         self.arrange((row(*self.charts), 1), self.sentence)
 
     def is_ready(self, results: Results) -> bool:
-        return self.live.is_complete(self.topic)  # a part of it would show the wrong first crossing
+        return self.live.is_complete(self.extra_name)  # a part of it would show the wrong first crossing
 
-    def display(self, results: Results, detail: History) -> None:
-        for view, chart in zip(self.charts, history_charts(detail), strict=True):
+    def display(self, results: Results, extra: History) -> None:
+        for view, chart in zip(self.charts, history_charts(extra), strict=True):
             view.show_chart(chart)
-        self.sentence.say(detail.sentence)
+        self.sentence.say(extra.sentence)

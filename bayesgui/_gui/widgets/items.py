@@ -8,8 +8,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QBrush, QGuiApplication, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
-from bayesgui._analysis.charts.marks import Band, Dash, Guide, Line, Mark, Points, Shape
 from bayesgui._gui import theme
+from bayesgui._presenting.charts.marks import Band, Dash, Guide, Line, Mark, Points, Shape
 
 SYMBOLS: dict[Shape, str] = {
     "circle": "o",

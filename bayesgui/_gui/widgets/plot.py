@@ -11,12 +11,12 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction, QPalette
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
-from bayesgui._analysis.charts.marks import INK, MUTED, Chart, Mark
 from bayesgui._gui import theme
 from bayesgui._gui.widgets.items import item_for
 from bayesgui._gui.widgets.layouts import column
 from bayesgui._gui.widgets.legend import Legend
 from bayesgui._gui.widgets.text import shortened
+from bayesgui._presenting.charts.marks import INK, MUTED, Chart, Mark
 
 Ticks = Sequence[tuple[float, str]] | None
 

@@ -4,11 +4,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableWidget, QTableWidgetItem, QWidget
 
-from bayesgui._analysis.tables import HEADING_TERMS, Table
 from bayesgui._gui import theme
 from bayesgui._gui.widgets.clipboard import copy_rows
 from bayesgui._gui.widgets.layouts import column
 from bayesgui._gui.widgets.text import Text, tooltip
+from bayesgui._presenting.tables import HEADING_TERMS, Table
 
 _GUTTER = 8  # pixels
 _TONES = {"✓": "good", "✗": "bad"}

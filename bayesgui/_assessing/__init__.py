@@ -1,0 +1,1 @@
+"""How good a classifier is, whether that can be believed, and whether to stop collecting."""

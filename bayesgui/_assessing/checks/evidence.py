@@ -1,0 +1,82 @@
+"""Does evidence that leans on no prior bear the estimate out?"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import scipy
+
+from bayesgui._assessing.checks.caution import USE_AUTOMATIC, Caution
+from bayesgui._assessing.estimators import error_of
+from bayesgui._core.arrays import Indices, is_positive_definite, scatter_of
+from bayesgui._core.estimation.estimate import LossPosterior
+from bayesgui._fitting.sample import Sample
+from bayesgui._wording import error_text, percent
+
+_SIGNAL_LEVEL = 0.025  # for each of two tests
+_STANDARD_ERRORS_APART = 2.5
+_LEAST_GAP = 0.03
+
+
+def check_agreement(sample: Sample, bayesian: LossPosterior, held_out: Indices | None) -> Iterator[Caution]:
+    if held_out is None:
+        return
+    shares, counts = sample.model.class_shares, sample.model.counts
+    resampled = error_of(held_out, shares)
+    # Without a signal, held-out specimens do worse than chance, as each one's absence tilts the fit against it.
+    if min(resampled, bayesian.interval[1]) >= 1 - shares.max() - _LEAST_GAP / 2:
+        return
+    middle = (resampled + bayesian.mean) / 2
+    noise = math.sqrt(middle * (1 - middle) * (shares**2 / counts).sum())
+    if abs(resampled - bayesian.mean) > max(_STANDARD_ERRORS_APART * noise, min(_LEAST_GAP, middle)):
+        message = (
+            f"Cross-validation gives an error of {percent(resampled, int(resampled < 0.1))}, far from the Bayesian "
+            f"estimate of {error_text(bayesian)}. The model or the prior may not suit these specimens."
+        )
+        remedy = None if sample.model.spec.model == "automatic" else USE_AUTOMATIC
+        yield Caution("cross_validation_differs", message, resampled > bayesian.mean, remedy)
+
+
+def check_selection(sample: Sample, bayesian: LossPosterior, held_out: Indices | None) -> Iterator[Caution]:
+    assert sample.selection
+    chosen = (
+        f"The features were chosen from {len(sample.selection.candidates):,} on these same specimens, so the Bayesian "
+        f"estimate of {error_text(bayesian)} is optimistic."
+    )
+    if held_out is None:
+        yield Caution("selection", f"{chosen} There are too few specimens to correct it by resampling.", serious=True)
+    else:
+        yield Caution("selection", f"{chosen} The headline comes from cross-validation that repeats the choice.")
+
+
+def check_signal(sample: Sample, bayesian: LossPosterior, held_out: Indices | None) -> Iterator[Caution]:
+    counts = sample.model.counts
+    if held_out is None and (sample.selection or sample.model.spec.is_discrete):
+        return  # there is no test to make
+    if min(_chance_of_means(sample), 1.0 if held_out is None else _chance_of_hits(held_out, counts)) < _SIGNAL_LEVEL:
+        return
+    guessing = 1 - float(sample.model.posterior.class_probability.mean.max())
+    # An estimate that agrees can still carry a verdict: that the markers are not good enough.
+    claims_signal = not sample.selection and bayesian.interval[1] < guessing - _LEAST_GAP
+    message = "These specimens give no evidence that the markers tell the classes apart at all."
+    yield Caution("no_signal", message + " The estimate rests on the prior." * claims_signal, claims_signal)
+
+
+def _chance_of_means(sample: Sample) -> float:
+    """Wilks' test of equal means, in Bartlett's form."""
+    model, size, classes = sample.model, len(sample.features), len(sample.classes)
+    if sample.selection or model.spec.is_discrete:
+        return 1.0
+    within = np.sum([scatter_of(group) for group in model.groups], axis=0)
+    if not is_positive_definite(within):
+        return 1.0
+    ratio = np.linalg.slogdet(scatter_of(model.points))[1] - np.linalg.slogdet(within)[1]
+    return float(scipy.special.chdtrc(size * (classes - 1), max((len(sample) - 1 - (size + classes) / 2) * ratio, 0)))
+
+
+def _chance_of_hits(held_out: Indices, counts: Indices) -> float:
+    """Without a signal, the classes' hit rates add up to 1, whatever the classifier and however unequal the classes."""
+    rates = held_out / np.maximum(held_out.sum(axis=1, keepdims=True), 1)
+    called = held_out.sum(axis=0) / held_out.sum()
+    noise = math.sqrt((called * (1 - called) / counts).sum())
+    return float(scipy.special.ndtr((1 - rates.trace()) / noise)) if noise else 1.0

@@ -1,0 +1,87 @@
+"""Does the prior suit these specimens, and are there enough of them for it?"""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import scipy
+
+from bayesgui._assessing.checks.caution import USE_AUTOMATIC, Caution, Remedy
+from bayesgui._core.arrays import Matrix, is_positive_definite, scatter_of
+from bayesgui._core.belief import Belief
+from bayesgui._core.gaussian import NormalInverseWishart, squared_lengths, triangular_inverse
+from bayesgui._core.presets import PAPER_PRIORS
+from bayesgui._fitting.priors import PAPER_PRIOR_NOTE
+from bayesgui._fitting.sample import Sample
+from bayesgui._study import edits
+from bayesgui._study.specimens import Origin
+from bayesgui._wording import counted
+
+SPECIMENS_PER_BIN = 2
+_CONFLICT_LEVEL = 0.002
+_SPECIMENS_PER_FEATURE = 3
+_FLAT_SPECIMENS_PER_FEATURE = 10  # in each class
+
+
+def check_size(sample: Sample) -> Iterator[Caution]:
+    model, size = sample.model, len(sample.features)
+    smallest, name = int(model.counts.min()), sample.class_names[model.counts.argmin()]
+    features = counted(size, "feature")
+    if model.spec.model == "binned":
+        if len(sample) < SPECIMENS_PER_BIN * (bins := model.scale.bin_count):  # type: ignore[union-attr]
+            message = f"{len(sample)} specimens are too few for {bins:,} bins. Use fewer bins or features."
+            yield Caution("few_specimens", message, serious=True)
+    elif model.spec.model == "automatic":
+        affordable = (len(sample) - len(sample.classes)) // _SPECIMENS_PER_FEATURE
+        if affordable < size:
+            keep = Remedy(f"Keep the best {affordable}", partial(edits.configure, select_top=affordable))
+            message = f"{len(sample)} specimens are too few for {features}. Collect more, or use fewer features."
+            yield Caution("few_specimens", message, True, keep if affordable >= 2 else None)
+        elif smallest < 5:
+            message = f"'{name}' has only {counted(smallest, 'specimen')}, too few to show what that class is like."
+            yield Caution("few_specimens", message, serious=True)
+    elif _is_vague(model.prior) and smallest < _FLAT_SPECIMENS_PER_FEATURE * size:
+        message = f"So vague a prior is too hopeful with {counted(smallest, 'specimen')} of '{name}' and {features}."
+        yield Caution("few_specimens", message, True, USE_AUTOMATIC)
+
+
+def _is_vague(prior: Belief) -> bool:
+    """Such a prior expects the classes to differ enormously."""
+    return any(each.mean_weight < 1 or not each.is_proper for model in prior.gaussians for each in model.classes)
+
+
+def check_paper_prior(sample: Sample) -> Iterator[Caution]:
+    simulated = sample.study.specimens.origins[sample.rows] == Origin.SIMULATED
+    if sample.model.spec.model in PAPER_PRIORS and not simulated.all():
+        yield Caution("paper_prior", PAPER_PRIOR_NOTE, remedy=USE_AUTOMATIC)
+
+
+def check_conflict(sample: Sample) -> Iterator[Caution]:
+    model = sample.model
+    if model.spec.model == "automatic" or not model.prior.gaussians:
+        return
+    surprises = [
+        (chance, f"{what} of '{name}'")
+        for name, belief, group in zip(sample.class_names, model.prior.gaussians[0].classes, model.groups, strict=True)
+        for chance, what in _prior_predictive_chances(belief, group, sample.feature_names)
+    ]
+    if surprises and min(surprises)[0] * len(surprises) < _CONFLICT_LEVEL:
+        message = f"The prior and the specimens disagree about {min(surprises)[1]}. Check the prior's values and units."
+        yield Caution("prior_conflict", message, True, USE_AUTOMATIC)
+
+
+def _prior_predictive_chances(
+    belief: NormalInverseWishart, group: Matrix, feature_names: list[str]
+) -> Iterator[tuple[float, str]]:
+    """How likely, under the prior, a mean or a spread as odd as the one observed would be. Each is an F test."""
+    count, size, degrees = len(group), belief.dimensions, belief.tail_degrees
+    if degrees <= 0 or not is_positive_definite(belief.scatter):
+        return
+    if belief.mean_weight > 0:
+        whitener = triangular_inverse(np.linalg.cholesky(belief.scatter * (1 / belief.mean_weight + 1 / count)))
+        distance = squared_lengths(whitener, group.mean(axis=0, keepdims=True), belief.mean)[0]
+        yield float(scipy.special.fdtrc(size, degrees, distance * degrees / size)), "the typical values"
+    if count > 2:
+        ratios = scatter_of(group).diagonal() / (count - 1) / (belief.scatter.diagonal() / degrees)
+        for name, below in zip(feature_names, scipy.special.fdtr(count - 1, degrees, ratios), strict=True):
+            yield 2 * min(below, 1 - below), f"the spread of {name} among specimens"

@@ -1,0 +1,79 @@
+"""Are the classes shaped like Gaussians?"""
+
+import warnings
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import scipy
+
+from bayesgui._assessing.checks.caution import USE_AUTOMATIC, Caution, Remedy
+from bayesgui._core.arrays import is_positive_definite, scatter_of
+from bayesgui._core.gaussian import squared_lengths, triangular_inverse
+from bayesgui._fitting.sample import Sample
+from bayesgui._study import edits
+from bayesgui._wording import listed
+
+# A departure must be both unlikely by chance and large enough to matter.
+_LEVEL = 0.01
+_SKEW, _SERIOUS_SKEW = 0.8, 2.5
+_KURTOSIS = 2.0
+_FEWEST_FOR_SHAPE = 12
+
+
+def check_tails(sample: Sample) -> Iterator[Caution]:
+    from scipy import stats
+
+    model = sample.model
+    groups = [group for group in model.groups if len(group) >= 4 and np.ptp(group, axis=0).all()]
+    if model.spec.is_discrete or sum(map(len, groups)) < _FEWEST_FOR_SHAPE:
+        return
+    scores = np.vstack([(group - group.mean(axis=0)) / group.std(axis=0) for group in groups])
+    level, skews = _LEVEL / scores.shape[1], stats.skew(scores)
+    with warnings.catch_warnings(action="ignore"):  # scipy doubts its own test below 20 values
+        skewed = (np.abs(skews) > _SKEW) & (stats.skewtest(scores).pvalue < level)
+        heavy = (stats.kurtosis(scores) > _KURTOSIS) & (stats.kurtosistest(scores).pvalue < 2 * level) & ~skewed
+    names = np.array(sample.feature_names, object)
+    if skewed.any():
+        message = (
+            f"{listed(list(names[skewed]))} {'is' if skewed.sum() == 1 else 'are'} skewed, which the model ignores."
+        )
+        serious = bool((np.abs(skews[skewed]) > _SERIOUS_SKEW).any())
+        yield Caution("skewed", message, serious, _log_remedy(sample, np.flatnonzero(skewed & (skews > 0))))
+    if heavy.any():
+        yield Caution(
+            "heavy_tails", f"Extreme values of {listed(list(names[heavy]))} are commoner than the model expects."
+        )
+
+
+def _log_remedy(sample: Sample, columns: np.ndarray) -> Remedy | None:
+    model = sample.model
+    for column in columns:
+        name = sample.feature_names[column]
+        if sample.points[:, column].min() >= 0 and name not in model.logged_features:
+            if model.spec.model not in ("automatic", "flat"):
+                return USE_AUTOMATIC
+            return Remedy(
+                f"Use log of {name}", partial(edits.set_scale, index=int(sample.features[column]), scale="log")
+            )
+    return None
+
+
+def check_outliers(sample: Sample) -> Iterator[Caution]:
+    """Wilks' test: a specimen's share of its class's scatter has a beta distribution."""
+    model, size = sample.model, len(sample.features)
+    if model.spec.is_discrete:
+        return
+    chances = np.ones(len(sample))
+    for label, group in enumerate(model.groups):
+        count = len(group)
+        if count >= size + 5 and is_positive_definite(scatter := scatter_of(group)):
+            shares = squared_lengths(triangular_inverse(np.linalg.cholesky(scatter)), group, group.mean(axis=0))
+            shares = np.minimum(shares * count / (count - 1), 1)
+            chances[sample.labels == label] = scipy.special.betaincc(size / 2, (count - size - 1) / 2, shares)
+    odd = np.flatnonzero(chances * len(sample) < _LEVEL)
+    if len(odd):
+        odd = odd[np.argsort(chances[odd])]
+        titles = listed([sample.study.specimens.title(row) for row in sample.rows[odd]])
+        message = f"Far from the rest of their class: {titles}. Check the values; exclude only for a known fault."
+        yield Caution("outliers", message, specimens=tuple(sample.keys[odd].tolist()))

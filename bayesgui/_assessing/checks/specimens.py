@@ -1,0 +1,60 @@
+"""Are the specimens independent, and were they all really measured?"""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from bayesgui._assessing.checks.caution import USE_BINS, Caution
+from bayesgui._assessing.checks.prior import SPECIMENS_PER_BIN
+from bayesgui._fitting.sample import Sample, eligible_rows
+from bayesgui._study.prior import PriorSpec
+from bayesgui._wording import listed, number
+
+_TIED_SHARE, _SERIOUS_TIED_SHARE = 0.12, 0.35
+_LEFT_OUT_SHARE = 0.1
+
+
+def check_repeats(sample: Sample) -> Iterator[Caution]:
+    names = sample.study.specimens.names[sample.rows]
+    repeated = {name: None for name, count in Counter(names).items() if name and count > 1}
+    if repeated:
+        message = (
+            f"Some ids occur more than once: {listed(list(repeated))}. Replicates of one specimen are not independent; "
+            "average them, or keep one of each."
+        )
+        keys = [int(key) for key, name in zip(sample.keys, names, strict=True) if name in repeated]
+        yield Caution("repeated_ids", message, True, specimens=tuple(keys))
+
+
+def check_ties(sample: Sample) -> Iterator[Caution]:
+    if sample.model.spec.is_discrete:
+        return
+    piles = []
+    for name, column in zip(sample.feature_names, sample.points.T, strict=True):
+        values, counts = np.unique(column, return_counts=True)
+        end = 0 if counts[0] >= counts[-1] else -1
+        # Rounding makes ties everywhere; a limit piles them at one end.
+        if counts[end] >= max(4, _TIED_SHARE * len(column)) and counts[end] >= 2 * np.median(
+            counts[1:-1].tolist() or 0
+        ):
+            piles.append((int(counts[end]), f"{name} at {number(values[end])}"))
+    if piles:
+        most = max(piles)[0]
+        message = (
+            f"{'Up to ' * (len(piles) > 1)}{most} specimens share one extreme value, as at a detection limit: "
+            f"{listed([text for _, text in piles])}. The model expects no such pile."
+        )
+        affordable = SPECIMENS_PER_BIN * PriorSpec().bins ** len(sample.features) <= len(sample)
+        yield Caution("ties", message, most >= _SERIOUS_TIED_SHARE * len(sample), USE_BINS if affordable else None)
+
+
+def check_left_out(sample: Sample) -> Iterator[Caution]:
+    eligible = eligible_rows(sample.study)
+    lacking = np.setdiff1d(eligible, sample.rows)
+    if len(lacking) > _LEFT_OUT_SHARE * len(eligible):
+        message = (
+            f"{len(lacking):,} of {len(eligible):,} specimens lack a value and are left out. The result holds only "
+            "for specimens that can be measured."
+        )
+        yield Caution("left_out", message, specimens=tuple(sample.study.specimens.keys[lacking].tolist()))

@@ -1,0 +1,1 @@
+"""The costly parts of an assessment, worked out only when asked for."""

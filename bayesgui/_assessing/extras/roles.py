@@ -1,0 +1,71 @@
+"""What each feature contributes: the error without it, and its weight in the linear rules."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec import structs
+
+from bayesgui._assessing.extras.variants import error_in
+from bayesgui._assessing.results import Results
+from bayesgui._core.estimation.estimate import LossPosterior
+from bayesgui._errors import InputError
+from bayesgui._fitting.sample import Sample
+from bayesgui._study import edits
+from bayesgui._study.settings import ClassifierName
+from bayesgui._wording import error_text
+
+
+class Role(NamedTuple):
+    feature: str
+    without: LossPosterior | None
+    weights: dict[ClassifierName, float]  # per standard deviation on the model's scale, towards the second class
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureRoles:
+    roles: tuple[Role, ...]
+    with_all: LossPosterior
+
+    @property
+    def sentence(self) -> str:
+        known = [(role.without, role.feature) for role in self.roles if role.without]
+        if not known:
+            return "There is no other feature to fall back on."
+        without, feature = max(known, key=lambda pair: pair[0].mean)
+        if without.mean <= self.with_all.mean:
+            return "No single feature is needed: the error does not rise without any one of them."
+        return f"Leaving out {feature} hurts most: {error_text(without)} in place of {error_text(self.with_all)}."
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "features": {
+                role.feature: {"error_without": role.without and role.without.mean, "weights_per_sd": role.weights}
+                for role in self.roles
+            }
+        }
+
+
+def roles(sample: Sample, results: Results) -> Iterator[FeatureRoles | None]:
+    assert results.headline
+    name, study, spreads = results.headline.classifier, sample.study, sample.model.points.std(axis=0)
+    if study.settings.prior.model == "gaussian":  # by name, so that a feature can be dropped from it
+        prior = study.settings.prior
+        study = edits.set_prior(study, structs.replace(prior, features=prior.features or tuple(sample.feature_names)))
+    found = FeatureRoles((), results.classifiers[name].error.overall)
+    for column, feature in enumerate(sample.feature_names):
+        try:
+            without = (
+                yield from error_in(
+                    Sample(study, sample.rows, sample.classes, np.delete(sample.features, column)), name
+                )
+            ).overall
+        except InputError:
+            without = None
+        weights = {
+            other: float(result.linear.coefficients[column] * spreads[column])
+            for other, result in results.classifiers.items()
+            if result.linear
+        }
+        yield (found := replace(found, roles=(*found.roles, Role(feature, without, weights))))

@@ -1,0 +1,125 @@
+"""The stopping criteria of censored sampling, and the verdict on whether to go on collecting."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
+from bayesgui._core.estimation.refinement import Effort
+from bayesgui._study.settings import StoppingRule
+from bayesgui._wording import estimated, percent
+
+VerdictCode: TypeAlias = Literal["unreliable", "stop", "futile", "limit", "continue"]
+VERDICT_TITLES: dict[VerdictCode, str] = {
+    "unreliable": "No verdict yet",
+    "stop": "You can stop collecting",
+    "futile": "Precise, but these markers are not good enough",
+    "limit": "The largest sample is reached",
+    "continue": "Keep collecting",
+}
+
+# Most decisions are far from a limit, so start rough.
+DECIDING_EFFORT = Effort(first_round=2**9, largest_round=2**15, most_points=2**15)
+# Standard errors of the Monte Carlo between a value and its limit, before more work could not change the side.
+_CLEAR = 3.0
+
+
+class Criterion(NamedTuple):
+    quantity: Literal["rms", "error"]
+    class_index: int | None  # None is overall
+    loss: LossPosterior
+    limit: float
+
+    @property
+    def value(self) -> float:
+        return self.loss.rms if self.quantity == "rms" else self.loss.mean
+
+    @property
+    def noise(self) -> float:
+        return self.loss.rms_standard_error if self.quantity == "rms" else self.loss.mean_standard_error
+
+    @property
+    def is_clear(self) -> bool:
+        return abs(self.value - self.limit) >= _CLEAR * self.noise
+
+    @property
+    def is_met(self) -> bool:
+        """A value within its own Monte Carlo error of the limit does not count as below it."""
+        return self.value + self.noise <= self.limit
+
+    @property
+    def is_hopeless(self) -> bool:
+        return self.quantity == "error" and self.loss.interval[0] > self.limit
+
+    @property
+    def value_text(self) -> str:
+        return estimated(self.value, 2 if self.quantity == "rms" else 1)
+
+    @property
+    def limit_text(self) -> str:
+        return percent(self.limit, 2 if self.quantity == "rms" else 1)
+
+    def title(self, class_names: Sequence[str]) -> str:
+        what = "uncertainty" if self.quantity == "rms" else "error"
+        return f"overall {what}" if self.class_index is None else f"{what} for '{class_names[self.class_index]}'"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    code: VerdictCode
+    reason: str
+    criteria: tuple[Criterion, ...]
+
+    @property
+    def title(self) -> str:
+        return VERDICT_TITLES[self.code]
+
+
+def criteria_of(estimate: LossEstimate, rule: StoppingRule) -> list[Criterion]:
+    classes = list(enumerate(estimate.by_class))
+    return [
+        Criterion("rms", None, estimate.overall, rule.rms),
+        *(Criterion("rms", index, loss, rule.class_rms) for index, loss in classes),
+        Criterion("error", None, estimate.overall, rule.error),
+        *(Criterion("error", index, loss, rule.class_error) for index, loss in classes),
+    ]
+
+
+def settle(estimates: Iterator[LossEstimate], rule: StoppingRule) -> tuple[LossEstimate, bool]:
+    """Refine only until it is clear whether all criteria are met. A noisy RMS would dip under its limit early."""
+    for estimate in estimates:
+        criteria = criteria_of(estimate, rule)
+        if all(each.is_clear for each in criteria) or any(each.is_clear and not each.is_met for each in criteria):
+            break
+    return estimate, all(each.is_met for each in criteria)
+
+
+def is_futile(criteria: Sequence[Criterion]) -> bool:
+    precise = all(each.is_met for each in criteria if each.quantity == "rms")
+    return precise and any(each.is_hopeless for each in criteria)
+
+
+def judge(
+    estimate: LossEstimate, rule: StoppingRule, count: int, class_names: Sequence[str], doubts: Sequence[str]
+) -> Verdict:
+    """`doubts` are the messages of the serious warnings."""
+    criteria = tuple(criteria_of(estimate, rule))
+    unmet = [each for each in criteria if not each.is_met]
+    if doubts:
+        return Verdict("unreliable", f"These numbers cannot carry a verdict. {doubts[0]}", criteria)
+    if not unmet and count >= rule.smallest:
+        return Verdict("stop", "The error is low enough, and known well enough, overall and in every class.", criteria)
+    if is_futile(criteria):
+        worst = next(each for each in criteria if each.is_hopeless)
+        reason = f"The {worst.title(class_names)} is {worst.value_text}, surely above its limit of {worst.limit_text}."
+        return Verdict("futile", reason, criteria)
+    lacking = _shortfall(unmet, class_names) if unmet else f"The smallest sample is set at {rule.smallest}."
+    return Verdict("limit" if rule.largest is not None and count >= rule.largest else "continue", lacking, criteria)
+
+
+def _shortfall(unmet: Sequence[Criterion], class_names: Sequence[str]) -> str:
+    worst = unmet[int(np.argmax([each.value / each.limit for each in unmet]))]
+    side = "above" if worst.is_clear else "too close to"
+    return f"The {worst.title(class_names)} is {worst.value_text}, {side} its limit of {worst.limit_text}."

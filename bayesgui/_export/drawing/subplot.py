@@ -1,0 +1,98 @@
+"""One chart on one pair of axes."""
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from bayesgui._export.drawing.fonts import Fonts
+from bayesgui._presenting.charts.marks import INK, MUTED, Band, Chart, Dash, Guide, Image, Line, Mark, Points, Shape
+
+_COLOURS = {INK: "#000000", MUTED: "#8c8c8c"}
+_MARKERS: dict[Shape, str] = {
+    **{"circle": "o", "cross": "X", "square": "s", "triangle": "^", "diamond": "D", "plus": "P"},
+    **{"down": "v", "star": "*", "pentagon": "p", "left": "<", "right": ">", "hexagon": "h"},
+}
+# So that all shapes look about as large as the circle.
+_MARKER_SCALES = {"X": 1.15, "s": 0.88, "D": 0.82, "P": 1.15, "*": 1.4}
+_SCREEN_TEXT = 15  # marks are sized for a screen; on paper they shrink as if its text had this size
+_MOST_VECTOR_POINTS = 5_000
+
+
+class Subplot:
+    def __init__(self, axes: Axes, chart: Chart, fonts: Fonts, font_size: float, titled: bool) -> None:
+        self.axes, self.chart, self._fonts, self._size, self._titled = axes, chart, fonts, font_size, titled
+        self._scale = font_size / _SCREEN_TEXT
+        drawn = [(mark.label, self._draw(mark, layer)) for layer, mark in enumerate(chart.marks)]
+        # Specimens are drawn last, but are what a reader looks up first.
+        ranked = sorted(zip(chart.marks, drawn, strict=True), key=lambda pair: _legend_rank(pair[0]))
+        self.legend = [entry for mark, entry in ranked if mark.label]
+        axes.set(xlim=chart.x_range, ylim=chart.y_range)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], min_n_ticks=3))
+        for spine in axes.spines.values():
+            spine.set_zorder(len(chart.marks))
+
+    def write_labels(self, cell_width: float) -> None:
+        """Wrapped to the present size of the axes."""
+        axes, chart, (width, height) = self.axes, self.chart, self.axes.bbox.size
+
+        def wrapped(text: str, room: float) -> str:
+            return self._fonts.wrapped(text, self._size, room)
+
+        axes.set_xlabel(wrapped(chart.x_label, 0.95 * width))
+        axes.set_ylabel(wrapped(chart.y_label, 0.95 * height))
+        if self._titled:
+            axes.set_title(wrapped(chart.title, width), loc="left")
+        for axis, ticks, (low, high), room in (
+            (axes.xaxis, chart.x_ticks, chart.x_range, 0.9 * width / len(chart.x_ticks or "1")),
+            (axes.yaxis, chart.y_ticks, chart.y_range, 0.4 * cell_width),
+        ):
+            if ticks is not None:
+                shown = {place: wrapped(name, room) for place, name in ticks if low <= place <= high}
+                axis.set_ticks(list(shown), list(shown.values()))
+
+    def _draw(self, mark: Mark, layer: int) -> Artist:
+        """Returns what stands for the mark in the legend."""
+        axes = self.axes
+        if isinstance(mark, Image):
+            extent = (*mark.x_range, *mark.y_range)
+            axes.imshow(mark.rgba, origin="lower", extent=extent, aspect="auto", interpolation="bilinear", zorder=layer)
+            strongest = mark.rgba.reshape(-1, 4)[mark.rgba[..., 3].argmax()]
+            return Patch(facecolor=tuple(strongest / 255), linewidth=0)
+        colour = _COLOURS.get(mark.colour, mark.colour)
+        match mark:
+            case Band():
+                return axes.fill_between(mark.x, mark.low, mark.high, color=colour, alpha=0.22, lw=0, zorder=layer)
+            case Guide():
+                across = axes.axvline if mark.axis == "x" else axes.axhline
+                return across(mark.value, color=colour, lw=1.3 * self._scale, ls=_line_style(mark.dash), zorder=layer)
+            case Line():
+                width = mark.width * self._scale * 1.1
+                return axes.plot(mark.x, mark.y, color=colour, lw=width, ls=_line_style(mark.dash), zorder=layer)[0]
+        return self._draw_points(mark, colour, layer)
+
+    def _draw_points(self, mark: Points, colour: str, layer: int) -> Artist:
+        marker = _MARKERS[mark.shape]
+        darker = tuple(0.4 * part for part in to_rgb(colour))
+        return self.axes.plot(
+            mark.x,
+            mark.y,
+            linestyle="none",
+            marker=marker,
+            markersize=0.88 * mark.size * self._scale * _MARKER_SCALES.get(marker, 1),
+            markerfacecolor=colour if mark.filled else "none",
+            markeredgecolor=darker if mark.filled else colour,
+            markeredgewidth=self._scale * (0.6 if mark.filled else 1.1),
+            rasterized=len(mark.x) > _MOST_VECTOR_POINTS,
+            zorder=layer,
+        )[0]
+
+
+def _legend_rank(mark: Mark) -> int:
+    return 0 if isinstance(mark, Points) else 2 if isinstance(mark, Image) else 1
+
+
+def _line_style(dash: Dash) -> str | tuple[float, Dash]:
+    return (0, dash) if dash else "solid"

@@ -1,0 +1,1 @@
+"""From a study to a matrix, a posterior and fitted classifiers."""

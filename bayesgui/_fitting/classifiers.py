@@ -1,0 +1,240 @@
+"""The table of classifiers. The window, the command line and the report all read it."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from bayesgui._core.arrays import Matrix, Vector, is_positive_definite, scatter_of
+from bayesgui._core.belief import normalised_exp
+from bayesgui._core.discrete import DiscreteModel
+from bayesgui._core.estimation.points import power_of_two
+from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort
+from bayesgui._core.rules import LinearRule, OptimalRule, Rule, best_class, cost_scores
+from bayesgui._errors import InputError
+from bayesgui._fitting.model import Model
+from bayesgui._study.settings import ClassifierName, Tuning
+
+_Scores = Callable[[Matrix], Matrix]
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A fitted classifier. Its functions take points, shape (n, features), on the model's scale."""
+
+    scores: _Scores  # (classes, n); the largest decides
+    probabilities: _Scores | None = None  # (classes, n): its own idea of P(class | x), if it has one
+    linear: LinearRule | None = None
+    slowness: float = 1.0  # roughly, the time for one point beside that of a Gaussian rule
+
+    @property
+    def rule(self) -> Rule:
+        return self.linear or (lambda points: best_class(self.scores(points)))
+
+    def margins(self, points: Matrix, label: int) -> Vector:
+        """Positive where `label` is predicted, and the larger the more surely."""
+        scores = self.scores(points)
+        return scores[label] - np.delete(scores, label, axis=0).max(axis=0)
+
+    def within(self, effort: Effort = DEFAULT_EFFORT) -> Effort:
+        """`effort`, cut so that a slow classifier's rounds stay short and its total bearable."""
+        cut = power_of_two(self.slowness)
+        return replace(
+            effort,
+            first_round=max(effort.first_round // cut, 2**10),
+            largest_round=max(effort.largest_round // cut, 2**10),
+            most_points=max(effort.most_points // cut, 2**13),
+        )
+
+
+@dataclass(frozen=True)
+class Classifier:
+    label: str
+    title: str
+    description: str
+    fit: Callable[[Model, Tuning, Matrix | None], Fitted]
+    tuning: tuple[str, ...] = ()  # the fields of `Tuning` that it reads
+    models: tuple[str, ...] = ("gaussian",)
+
+
+def fit_classifier(name: ClassifierName, model: Model, tuning: Tuning, costs: Matrix | None = None) -> Fitted:
+    """Raises `InputError` with the reason if this sample cannot support it."""
+    classifier = CLASSIFIERS[name]
+    if not suits(name, model.spec.is_discrete):
+        raise InputError(f"It is not for the {'discrete' if model.spec.is_discrete else 'Gaussian'} model.")
+    if name != "obc" and not model.counts.all():
+        raise InputError("It needs a specimen of every class.")
+    return classifier.fit(model, tuning, costs)
+
+
+def suits(name: ClassifierName, discrete: bool) -> bool:
+    return ("discrete" if discrete else "gaussian") in CLASSIFIERS[name].models
+
+
+def _optimal(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
+    posterior = model.posterior
+    return Fitted(OptimalRule(posterior, costs).scores, partial(_probabilities, posterior.log_scores))
+
+
+def _histogram(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
+    (prior,) = model.prior.models
+    assert isinstance(prior, DiscreteModel)
+    counts = DiscreteModel(np.zeros_like(prior.bin_weights)).updated(model.groups).bin_weights
+    shares = counts / np.maximum(counts.sum(axis=0), 1)
+    return Fitted(lambda points: shares[:, prior.bin_numbers(points)])
+
+
+def _lda(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
+    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+
+    if not is_positive_definite(np.sum([scatter_of(group) for group in model.groups], axis=0)):
+        raise _singular(len(model.points), len(model.features) + len(model.groups), "in all")
+    fit = _Standardised(LinearDiscriminantAnalysis(priors=model.class_shares, tol=1e-8), model)
+    return _linear_log_scores(*fit.linear_scores(), costs)
+
+
+def _qda(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
+    from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+
+    for name, group in zip(model.class_names, model.groups, strict=True):
+        if not is_positive_definite(scatter_of(group)):
+            raise _singular(len(group), len(model.features) + 1, f"of '{name}'")
+    fit = _Standardised(QuadraticDiscriminantAnalysis(priors=model.class_shares, tol=0.0), model)
+    return Fitted(lambda points: cost_scores(fit.decisions(points), costs), partial(_probabilities, fit.decisions))
+
+
+def _singular(count: int, needed: int, whose: str) -> InputError:
+    if count < needed:
+        return InputError(f"It needs {needed} specimens {whose}.")
+    return InputError(f"Among the specimens {whose}, a feature is constant or follows exactly from the others.")
+
+
+def _logistic(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
+    from sklearn.linear_model import LogisticRegression
+
+    slopes, intercepts = _Standardised(LogisticRegression(C=tuning.logistic_c, max_iter=1000), model).linear_scores()
+    return _linear_log_scores(slopes, intercepts + np.log(model.class_shares / model.counts), costs)
+
+
+def _least_squares(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
+    from sklearn.linear_model import LinearRegression
+
+    indicators = np.eye(len(model.groups))[model.labels]
+    return _linear(*_Standardised(LinearRegression(), model, indicators).linear_scores())
+
+
+def _svm(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
+    from sklearn.svm import SVC
+
+    if len(model.points) > 20_000:
+        raise InputError("It is too slow for more than 20,000 specimens.")
+    fit = _Standardised(SVC(kernel=tuning.svm_kernel, C=tuning.svm_c, max_iter=10**7), model)
+    if tuning.svm_kernel == "linear" and len(model.groups) == 2:
+        return _linear(*fit.linear_scores())
+    return Fitted(fit.decisions, slowness=2 + len(fit.estimator.support_) / 10)
+
+
+def _neighbours(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
+    from sklearn.neighbors import KNeighborsClassifier
+
+    count, size = model.points.shape
+    if count < tuning.neighbours:
+        raise InputError(f"It needs {tuning.neighbours} specimens, as many as its neighbours.")
+    votes = _Standardised(KNeighborsClassifier(tuning.neighbours), model).probabilities
+    return Fitted(votes, votes, slowness=8 + (count * size / 500 if size > 3 else 0))
+
+
+def _tree(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
+    from sklearn.tree import DecisionTreeClassifier
+
+    votes = _Standardised(DecisionTreeClassifier(max_depth=tuning.tree_depth, random_state=0), model).probabilities
+    return Fitted(votes, votes)
+
+
+class _Standardised:
+    """A scikit-learn estimator fitted on z-scores, since its tolerances, penalties and distances assume them."""
+
+    def __init__(self, estimator: Any, model: Model, targets: Matrix | None = None) -> None:
+        from sklearn import config_context
+
+        self._centre, spread = model.points.mean(axis=0), model.points.std(axis=0)
+        self._spread = np.where(np.ptp(model.points, axis=0) > 0, spread, 1)
+        with warnings.catch_warnings(action="ignore"), config_context(skip_parameter_validation=True):
+            try:
+                self.estimator = estimator.fit(self._z(model.points), model.labels if targets is None else targets)
+            except (ValueError, np.linalg.LinAlgError) as error:
+                raise InputError(f"It cannot be fitted to this sample: {error}") from error
+
+    def _z(self, points: Matrix) -> Matrix:
+        return np.clip((points - self._centre) / self._spread, -1e15, 1e15)
+
+    def decisions(self, points: Matrix) -> Matrix:
+        values = self.estimator.decision_function(self._z(points))
+        return values.T if values.ndim == 2 else np.array([np.zeros_like(values), values])
+
+    def probabilities(self, points: Matrix) -> Matrix:
+        return self.estimator.predict_proba(self._z(points)).T
+
+    def linear_scores(self) -> tuple[Matrix, Vector]:
+        """A slope for each class and feature, and an intercept for each class, on the model's scale."""
+        slopes = self.estimator.coef_ / self._spread
+        intercepts = self.estimator.intercept_ - slopes @ self._centre
+        if len(slopes) == 1:
+            return np.vstack([np.zeros_like(slopes), slopes]), np.append(0, intercepts)
+        return slopes, intercepts
+
+
+def _probabilities(log_scores: _Scores, points: Matrix) -> Matrix:
+    return normalised_exp(log_scores(points))
+
+
+def _linear(slopes: Matrix, intercepts: Vector) -> Fitted:
+    rule = LinearRule(slopes[1] - slopes[0], float(intercepts[1] - intercepts[0])) if len(slopes) == 2 else None
+    return Fitted(lambda points: slopes @ points.T + intercepts[:, None], linear=rule)
+
+
+def _linear_log_scores(slopes: Matrix, intercepts: Vector, costs: Matrix | None) -> Fitted:
+    plain = _linear(slopes, intercepts)
+    probabilities = partial(_probabilities, plain.scores)
+    if costs is None:
+        return replace(plain, probabilities=probabilities)
+    regrets = np.array([costs[0, 1] - costs[0, 0], costs[1, 0] - costs[1, 1]])
+    if len(costs) == 2 and (regrets > 0).all():  # the boundary only shifts
+        return replace(_linear(slopes, intercepts + np.log(regrets)), probabilities=probabilities)
+    return Fitted(lambda points: cost_scores(plain.scores(points), costs), probabilities)
+
+
+_IGNORES = "It ignores costs and class probabilities."
+CLASSIFIERS: dict[ClassifierName, Classifier] = {
+    "obc": Classifier(
+        "OBC",
+        "optimal Bayesian classifier",
+        "The rule with the least expected error, given the prior and the specimens.",
+        _optimal,
+        models=("gaussian", "discrete"),
+    ),
+    "lda": Classifier("LDA", "linear discriminant analysis", "A straight boundary; assumes equal spreads.", _lda),
+    "qda": Classifier("QDA", "quadratic discriminant analysis", "A curved boundary from each class's spread.", _qda),
+    "logistic": Classifier(
+        "Logistic", "logistic regression", "A straight boundary, with a ridge penalty.", _logistic, ("logistic_c",)
+    ),
+    "ols": Classifier(
+        "Least squares",
+        "least squares on 0/1 labels",
+        f"Its fitted values can fall below 0 or above 1. {_IGNORES}",
+        _least_squares,
+    ),
+    "svm": Classifier(
+        "SVM", "support vector machine", f"Seeks a wide gap between classes. {_IGNORES}", _svm, ("svm_kernel", "svm_c")
+    ),
+    "knn": Classifier(
+        "kNN", "k nearest neighbours", f"A vote among the nearest specimens. {_IGNORES}", _neighbours, ("neighbours",)
+    ),
+    "tree": Classifier("Tree", "classification tree", f"A few thresholds in turn. {_IGNORES}", _tree, ("tree_depth",)),
+    "histogram": Classifier(
+        "Histogram", "histogram rule", f"The commonest class in each bin. {_IGNORES}", _histogram, models=("discrete",)
+    ),
+}

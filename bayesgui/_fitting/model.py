@@ -1,0 +1,156 @@
+"""From a stated prior and labelled points to a posterior, on the scale that the prior calls for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._core.automatic import fit_automatic
+from bayesgui._core.belief import Belief, ClassProbability, split_by_class
+from bayesgui._core.discrete import DiscreteModel
+from bayesgui._core.rules import error_loss
+from bayesgui._core.scale import Binning, LogScale, ScaleChoice
+from bayesgui._errors import InputError
+from bayesgui._fitting.priors import class_probability, stated_belief
+from bayesgui._limits import check_limit
+from bayesgui._study.prior import PriorSpec
+from bayesgui._study.study import Feature
+
+_MOST_BINS = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The posterior is worked out on first use, since most classifiers need only the scaled points."""
+
+    spec: PriorSpec
+    class_names: Sequence[str]
+    features: Sequence[Feature]
+    scale: LogScale | Binning
+    points: Matrix  # on the model's scale
+    labels: Indices
+    given: tuple[Belief, Belief] | None = None  # a prior and posterior, for a simulation that tracks them itself
+
+    @classmethod
+    def of_simulation(cls, prior: Belief, posterior: Belief, points: Matrix, labels: Indices) -> Self:
+        size = points.shape[1]
+        names = [str(number) for number in range(prior.class_count)]
+        unscaled = LogScale(np.full(size, np.nan))
+        return cls(PriorSpec(), names, [Feature("")] * size, unscaled, points, labels, (prior, posterior))
+
+    @classmethod
+    def fit(
+        cls, spec: PriorSpec, class_names: Sequence[str], features: Sequence[Feature], points: Matrix, labels: Indices
+    ) -> Self:
+        """`points`, of shape (n, features), are in the user's units."""
+        check_limit("features in one model", len(features), "Choose fewer, or keep the best few (--select-top).")
+        check_limit("classes", len(class_names), "Choose the classes to compare (--classes).")
+        scale = _choose_scale(spec, features, points, labels)
+        return cls(spec, class_names, features, scale, scale.forward(points), labels)
+
+    @property
+    def prior(self) -> Belief:
+        return self._beliefs[0]
+
+    @property
+    def posterior(self) -> Belief:
+        """Proper, or an `InputError` that says what is lacking."""
+        return self._beliefs[1]
+
+    @cached_property
+    def counts(self) -> Indices:
+        return np.bincount(self.labels, minlength=len(self.class_names))
+
+    @cached_property
+    def groups(self) -> list[Matrix]:
+        return split_by_class(self.points, self.labels, len(self.class_names))
+
+    @property
+    def class_probability(self) -> ClassProbability:
+        """Before seeing the sample."""
+        return self.given[0].class_probability if self.given else class_probability(self.spec, self.class_names)
+
+    @property
+    def class_shares(self) -> Vector:
+        """For the classical methods: known shares, or their posterior mode, by default the sample's proportions."""
+        prior = self.class_probability
+        weights = prior.weights if prior.known else self.counts + np.maximum(prior.weights - 1, 0)
+        return weights / weights.sum()
+
+    @property
+    def logged_features(self) -> list[str]:
+        logged = self.scale.logged if isinstance(self.scale, LogScale) else ()
+        return [feature.name for feature, is_logged in zip(self.features, logged, strict=False) if is_logged]
+
+    @cached_property
+    def _beliefs(self) -> tuple[Belief, Belief]:
+        if self.given:
+            return self.given
+        if self.spec.model == "automatic":
+            self._check_variation()
+            fit = fit_automatic(self.points, self.labels, self.class_probability)
+            return fit.prior, fit.posterior
+        if isinstance(self.scale, Binning):
+            uniform = DiscreteModel(np.ones((len(self.class_names), self.scale.bin_count)))
+            prior = Belief.single(uniform, self.class_probability)
+        else:
+            prior = stated_belief(self.spec, self.class_names, [feature.name for feature in self.features])
+        posterior = prior.updated(self.points, self.labels)
+        if lacking := posterior.improper_classes:
+            raise InputError(self._improper_reason(posterior, lacking[0]))
+        return prior, posterior
+
+    def _check_variation(self) -> None:
+        for name, count in zip(self.class_names, self.counts, strict=True):
+            if count == 0:
+                raise InputError(f"Add a specimen of '{name}'.")
+        if len(self.points) == len(self.class_names):
+            raise InputError("Each class has only 1 sample point. Add a second specimen, to show how much they vary.")
+        varies = np.any([np.ptp(group, axis=0) > 0 for group in self.groups], axis=0)
+        if not varies.all():
+            name = self.features[int(varies.argmin())].name
+            raise InputError(f"'{name}' does not vary within any class. Add specimens that differ, or leave it out.")
+
+    def _improper_reason(self, posterior: Belief, index: int) -> str:
+        name, size = self.class_names[index], len(self.features)
+        remedy = "or use the automatic prior or a stronger one"
+        if not posterior.gaussians:
+            return f"The posterior is improper: add a specimen of '{name}', {remedy}."
+        model = posterior.gaussians[0]
+        needed = size + (len(self.class_names) if model.shared else 1)
+        have, of = (len(self.points), "in all") if model.shared else (self.counts[index], f"of '{name}'")
+        if have < needed or model.classes[index].tail_degrees <= 0:
+            return f"The posterior is improper with only {have} specimens {of}. Add more, {remedy}."
+        return (
+            f"The posterior is improper: the specimens of '{name}' lie on one line or plane, as when a feature is "
+            f"constant or repeats another. Leave that feature out, {remedy}."
+        )
+
+
+def cost_matrix(costs: Mapping[str, Mapping[str, float]], class_names: Sequence[str]) -> Matrix | None:
+    """By true and predicted class, or None if every mistake costs 1."""
+    usual = error_loss(len(class_names))
+    matrix = np.array(
+        [
+            [costs.get(true, {}).get(predicted, usual[row, column]) for column, predicted in enumerate(class_names)]
+            for row, true in enumerate(class_names)
+        ]
+    )
+    return None if np.array_equal(matrix, usual) else matrix
+
+
+def _choose_scale(spec: PriorSpec, features: Sequence[Feature], points: Matrix, labels: Indices) -> LogScale | Binning:
+    if spec.model == "binned":
+        binning = Binning.choose(points, spec.bins, [len(feature.categories) for feature in features])
+        if binning.bin_count > _MOST_BINS:
+            raise InputError(f"These features make more than {_MOST_BINS:,} bins. Use fewer features or fewer bins.")
+        return binning
+    if spec.model != "discrete" and (name := next((each.name for each in features if each.categories), None)):
+        raise InputError(f"'{name}' holds categories. Leave it out, or use the binned model (--prior binned).")
+    # Stated numbers are in the user's units, so only priors without any can change the scale.
+    allowed = {"automatic": ("automatic", "log"), "flat": ("log",)}.get(spec.model, ())
+    choices: list[ScaleChoice] = [each.scale if each.scale in allowed else "linear" for each in features]
+    return LogScale.choose(points, labels, choices)

@@ -1,0 +1,41 @@
+"""Classify specimens with the headline classifier."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesgui._core.arrays import Indices, Mask, Matrix
+from bayesgui._core.scale import LogScale
+from bayesgui._fitting.classifiers import Fitted
+from bayesgui._fitting.sample import Sample
+from bayesgui._study.specimens import NO_CLASS
+
+FAR_OUTSIDE = "far outside the observed range, so its class is a guess"
+# Beyond the observed range by this share of its width.
+_FAR = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    class_names: list[str]
+    labels: Indices  # positions in `class_names`, or NO_CLASS where a value is missing
+    probabilities: Matrix  # (specimens, classes); NaN where a value is missing
+    far_outside: Mask
+
+
+def predict(sample: Sample, fitted: Fitted, points: Matrix) -> Predictions:
+    """`points` hold the sample's features, in the user's units."""
+    model, complete = sample.model, ~np.isnan(points).any(axis=1)
+    labels, probabilities = np.full(len(points), NO_CLASS), np.full((len(points), len(sample.classes)), np.nan)
+    if complete.any():
+        scaled = model.scale.forward(points[complete])
+        labels[complete] = fitted.rule(scaled)
+        own = fitted.probabilities
+        probabilities[complete] = own(scaled).T if own else model.posterior.probabilities(scaled)
+
+    seen, new = sample.points, points
+    if isinstance(model.scale, LogScale):
+        seen, new = model.points, model.scale.forward(points)
+    low, high = seen.min(axis=0), seen.max(axis=0)
+    far = ((new < low - _FAR * (high - low)) | (new > high + _FAR * (high - low))).any(axis=1)
+    return Predictions(sample.class_names, labels, probabilities, far & complete)

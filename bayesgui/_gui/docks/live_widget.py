@@ -1,0 +1,135 @@
+"""What all panels share: they refresh only while visible, and dim while their numbers are old."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from bayesgui._assessing.results import Results
+from bayesgui._errors import without_flags
+from bayesgui._gui.live import LiveResults
+from bayesgui._gui.widgets.layouts import Part, column, holder
+from bayesgui._gui.widgets.plot import ChartView
+from bayesgui._gui.widgets.text import Text
+from bayesgui._presenting.charts.marks import Chart
+from bayesgui._presenting.extras import Unavailable
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a panel may use of the window."""
+
+    live: LiveResults
+    export_chart: Callable[[Chart], object]
+    copy_chart: Callable[[Chart], object]
+
+
+class LiveWidget(QWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.context, self.live, self.document = context, context.live, context.live.document
+        self._refreshing = QTimer(self, singleShot=True, interval=0)
+        self._refreshing.timeout.connect(self.refresh)
+        self.document.changed.connect(self.schedule)
+        self.live.updated.connect(self.schedule)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def schedule(self) -> None:
+        if self.isVisible():
+            self._refreshing.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refreshing.start()
+
+    def chart_view(self, legend: bool = True) -> ChartView:
+        return ChartView(self.context.export_chart, self.context.copy_chart, legend)
+
+
+class Findings(LiveWidget):
+    """Shows results, or one of the extras. Until they arrive, the last ones stay, dimmed and out of reach."""
+
+    extra_name = ""
+    tells_problems = False  # why there are no results; once in the window is enough
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.message = Text(tone="muted")
+        self.is_dimmed = False
+        self._shown: object = None
+
+    def arrange(self, *parts: Part) -> None:
+        self._content = holder(column(*parts))
+        self._content.hide()
+        self.setLayout(column(self.message, (self._content, 1)))
+        self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self._veil = _Veil(self)
+
+    def is_ready(self, results: Results) -> bool:
+        return results.verdict is not None
+
+    def display(self, results: Results, extra: Any) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        results, extra = self.live.shown_results(), self.live.extra(self.extra_name)
+        problem = self.live.failure or (results.problem if results else "")
+        if problem:
+            self._say(without_flags(problem) if self.tells_problems else "")
+        elif isinstance(extra, Unavailable):
+            self._say(extra.sentence)
+        elif results and self.is_ready(results) and (extra or not self.extra_name):
+            if self._shown is not (latest := extra or results):
+                self._shown = latest
+                self.display(results, extra)
+            self.message.say("")
+            self._content.show()
+            self._dim(False)
+        else:
+            if self._content.isHidden() and (self.extra_name or not self.message.text()):
+                self.message.say("Working…" if results or self.tells_problems else "")
+            self._dim(True)
+
+    def schedule(self) -> None:
+        super().schedule()
+        if self.live.results is None:
+            self._dim(True)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.live.want((self.extra_name,), True)
+        self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.live.want((self.extra_name,), False)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._veil.resize(self.size())
+
+    def _say(self, text: str) -> None:
+        self._shown = None
+        self._content.hide()
+        self.message.say(text)
+        self._dim(False)
+
+    def _dim(self, dimmed: bool) -> None:
+        if dimmed != self.is_dimmed:
+            self.is_dimmed = dimmed
+            self._content.setEnabled(not dimmed)
+            self._veil.raise_()
+        self._veil.setVisible(dimmed and not self._content.isHidden())
+
+
+class _Veil(QWidget):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.hide()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        haze = self.palette().window().color()
+        haze.setAlpha(165)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), haze)

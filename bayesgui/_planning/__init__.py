@@ -1,0 +1,1 @@
+"""Simulated studies: the forecast, planning and practice."""

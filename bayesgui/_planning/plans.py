@@ -1,0 +1,110 @@
+"""Between a `Plan`, which can be stored and sent, and the belief that it stands for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayesgui._assessing.results import Results
+from bayesgui._core.belief import Belief
+from bayesgui._errors import InputError
+from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.priors import PRIOR_TITLES, stated_belief
+from bayesgui._limits import check_limit
+from bayesgui._study.prior import ClassPrior, ClassShares, PriorSpec, parse_prior
+from bayesgui._study.records import Design, Plan
+from bayesgui._study.settings import StoppingRule, changed
+from bayesgui._study.study import Study
+
+FIRST_PER_CLASS = 2
+PAPER_LARGEST_SAMPLE = 160
+PAPER_FIXED_SAMPLE = 60
+PAPER_DIMENSIONS = 2
+
+# What a study's simulations and practice can draw their populations from.
+SOURCES = {
+    "posterior": "This study's posterior",
+    "prior": "This study's prior",
+    **{name: PRIOR_TITLES[name] for name in ("low", "medium", "high")},
+}
+
+_REMEDY = "Choose the paper's low, medium or high prior, state one of your own, or start from a pilot's posterior."
+
+
+def drawable_prior(spec: PriorSpec, class_names: Sequence[str], feature_names: Sequence[str]) -> Belief:
+    """The belief of `spec`, if populations can be drawn from it."""
+    check_limit("features in one model", len(feature_names))
+    if spec.is_discrete:
+        raise InputError(f"Simulation needs the Gaussian model. {_REMEDY}")
+    if spec.model == "automatic":
+        raise InputError(f"The automatic prior needs specimens, so no population can be drawn from it. {_REMEDY}")
+    belief = stated_belief(spec, class_names, feature_names)
+    if belief.improper_classes:
+        raise InputError(f"This prior is improper (too vague), so no population can be drawn from it. {_REMEDY}")
+    return belief
+
+
+def plan_from_belief(title: str, belief: Belief, class_names: Sequence[str], designs: Sequence[Design]) -> Plan:
+    probability = belief.class_probability
+    weights = dict(
+        zip(class_names, (probability.mean if probability.known else probability.weights).tolist(), strict=True)
+    )
+    shares = ClassShares(known=weights) if probability.known else ClassShares(dirichlet=weights)
+    priors = tuple(
+        PriorSpec(
+            covariance="shared" if model.shared else "per-class",
+            classes=dict(zip(class_names, map(ClassPrior.from_belief, model.classes), strict=True)),
+            class_probability=shares,
+        )
+        for model in belief.gaussians
+    )
+    return Plan(title, priors, tuple(belief.weights.tolist()), tuple(designs))
+
+
+def plan_from_prior(spec: PriorSpec, dimensions: int | None, designs: Sequence[Design]) -> Plan:
+    """For a prior with no study around it. A stated prior knows its own number of features."""
+    stated = next(iter(spec.classes.values()), ClassPrior())
+    size = dimensions or len(stated.mean or ()) or PAPER_DIMENSIONS
+    features = spec.features if spec.features and len(spec.features) == size else [""] * size
+    names = list(spec.classes or (spec.class_probability or ClassShares()).weights or "01")
+    return plan_from_belief(PRIOR_TITLES[spec.model], drawable_prior(spec, names, features), names, designs)
+
+
+def plan_for_study(study: Study, results: Results | None, source: str, designs: Sequence[Design]) -> Plan:
+    """`source` is a key of `SOURCES`. `results` are the study's, if they are ready."""
+    settings, names = study.settings, study.used_class_names
+    if not designs:
+        raise InputError("Choose a classifier to simulate.")
+    features = results.features if results else study.used_feature_names
+    if source == "posterior":
+        if not (results and results.posterior and results.posterior.gaussians):
+            raise InputError("There is no Gaussian posterior yet. Add pilot specimens, or start from a prior.")
+        if results.selected_from:
+            raise InputError(
+                "This posterior is optimistic, as its features were chosen on these specimens. Use a prior."
+            )
+        belief, names = results.posterior, results.class_names
+    elif source == "prior":
+        belief = drawable_prior(settings.prior, names, features)
+    else:
+        names = ["0", "1"]
+        belief = drawable_prior(parse_prior({"model": source}), names, features or [""] * PAPER_DIMENSIONS)
+    pilot = results.sample_size if results and source == "posterior" else 0
+    plan = changed(plan_from_belief(SOURCES[source], belief, names, designs), pilot=pilot)
+    return changed(
+        plan, stopping=settings.stopping, tuning=settings.tuning, paper_pairs=settings.paper_pairs, seed=settings.seed
+    )
+
+
+def belief_of(plan: Plan) -> Belief:
+    names = list(plan.priors[0].classes)
+    features = [""] * len(plan.priors[0].classes[names[0]].mean or ())
+    parts = [drawable_prior(spec, names, features) for spec in plan.priors]
+    return Belief(tuple(part.models[0] for part in parts), np.array(plan.weights), parts[0].class_probability)
+
+
+def largest_sample(rule: StoppingRule) -> int:
+    return rule.largest or max(PAPER_LARGEST_SAMPLE, rule.smallest)
+
+
+def design_title(design: Design) -> str:
+    return f"{CLASSIFIERS[design.classifier].label}, " + (f"n = {design.fixed}" if design.fixed else "stop when ready")

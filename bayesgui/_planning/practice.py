@@ -1,0 +1,47 @@
+"""Practice on a known population, where every estimate can be held against the truth."""
+
+import msgspec
+import numpy as np
+
+from bayesgui._assessing.truth import whole_population
+from bayesgui._core.arrays import Indices, random_stream
+from bayesgui._core.population import Population
+from bayesgui._planning.plans import FIRST_PER_CLASS, drawable_prior
+from bayesgui._study import edits
+from bayesgui._study.prior import parse_prior
+from bayesgui._study.records import KnownPopulation
+from bayesgui._study.specimens import Origin, Specimens
+from bayesgui._study.study import Study
+
+
+def start_practice(study: Study, population: Population) -> Study:
+    """A study with the same names and settings, whose specimens come from `population` over the features in use."""
+    known = msgspec.convert(
+        {name: getattr(population, name).tolist() for name in KnownPopulation.__struct_fields__}, KnownPopulation
+    )
+    features = tuple(study.features[index] for index in study.used_features)
+    empty = Specimens.create(np.empty((0, len(features))), 0, Origin.SIMULATED)
+    classes = tuple(group for group in study.classes if group.used)
+    fresh = Study(features, classes, empty, tuple(range(len(features))), study.settings, population=known)
+    fresh = edits.configure(fresh, select_top=None, picked_from_ranking=False)
+    return _with_drawn(fresh, np.tile(np.arange(len(classes)), FIRST_PER_CLASS))
+
+
+def unknown_population(study: Study, source: str, rng: np.random.Generator) -> Study:
+    """Practice on a population drawn from the study's own "prior", or from the paper's of that name."""
+    if source != "prior":
+        study = edits.set_prior(study, parse_prior({"model": source}))
+    belief = drawable_prior(study.settings.prior, study.used_class_names, study.used_feature_names)
+    return start_practice(study, Population.draw_from(belief, rng))
+
+
+def draw_batch(study: Study) -> Study:
+    """Add one batch of the stopping rule's size, with random labels."""
+    rng = random_stream(study.settings.seed, "practice labels", study.specimens.next_key)
+    return _with_drawn(study, whole_population(study).draw_labels(study.settings.stopping.batch, rng))
+
+
+def _with_drawn(study: Study, labels: Indices) -> Study:
+    rng = random_stream(study.settings.seed, "practice points", study.specimens.next_key)
+    points = whole_population(study).draw_points(labels, rng)
+    return edits.add_points(study, range(points.shape[1]), points, labels, Origin.SIMULATED)

@@ -1,0 +1,150 @@
+"""Charts of the results and their extras. Errors are drawn in percent."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayesgui._assessing.estimators import ESTIMATORS
+from bayesgui._assessing.extras.history import History
+from bayesgui._assessing.extras.robustness import Robustness
+from bayesgui._assessing.extras.roc import Roc
+from bayesgui._assessing.extras.roles import FeatureRoles
+from bayesgui._assessing.results import Results
+from bayesgui._core.estimation.estimate import LossPosterior
+from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._presenting.charts.marks import (
+    DOTTED,
+    INK,
+    MUTED,
+    Band,
+    Chart,
+    Guide,
+    Line,
+    Mark,
+    Points,
+    class_shape,
+    joined,
+    padded,
+)
+from bayesgui._presenting.charts.painter import TRUTH_COLOUR
+
+ACCENT = "#0072b2"
+_ESTIMATOR_COLOURS = ("#7f7f7f", "#cc79a7", "#0072b2", "#d55e00", "#009e73", "#e69f00", "#882255")
+_BAYESIAN = "Bayesian estimate, 95% interval"
+
+
+def interval_chart(
+    title: str, rows: Sequence[tuple[str, LossPosterior]], extra: Sequence[Mark] = (), caption: str = ""
+) -> Chart:
+    """One interval on each row; row i stands at y = −i."""
+    heights = -np.arange(len(rows), dtype=float)
+    bars = joined(
+        [np.column_stack([100 * np.array(loss.interval), [y, y]]) for (_, loss), y in zip(rows, heights, strict=True)]
+    )
+    means = Points(100 * np.array([loss.mean for _, loss in rows]), heights, label=_BAYESIAN)
+    shown = np.concatenate([bars[0], *(np.ravel(mark.value if isinstance(mark, Guide) else mark.x) for mark in extra)])  # type: ignore[union-attr]
+    ticks = tuple((float(y), name) for (name, _), y in zip(rows, heights, strict=True))
+    marks = (Line(*bars, width=2), means, *extra)
+    return Chart(title, "Error (%)", "", marks, (0, padded(shown)[1]), (0.3 - len(rows), 0.5), None, ticks, caption)
+
+
+def comparison_chart(results: Results, with_estimators: bool = True) -> Chart:
+    """Each classical estimate stands beneath the Bayesian one, with a bar of one conditional RMS either side."""
+    extra: list[Mark] = []
+    outcomes = list(results.classifiers.values())
+    used = [name for name in ESTIMATORS if with_estimators and any(name in each.estimators for each in outcomes)]
+    for place, name in enumerate(used):
+        found = [(row, each.estimators.get(name)) for row, each in enumerate(outcomes)]
+        drawn = [(100 * one.error, 100 * (one.rms or 0), row) for row, one in found if one and one.error is not None]
+        if drawn:
+            errors, spreads, rows = np.array(drawn).T
+            heights, number = -rows - 0.1 - 0.6 * (place + 0.5) / len(used), list(ESTIMATORS).index(name)
+            ends = np.maximum(errors[:, None] + spreads[:, None] * [-1, 1], 0)
+            bars = joined([np.column_stack([pair, [y, y]]) for pair, y in zip(ends, heights, strict=True)])
+            colour = _ESTIMATOR_COLOURS[number % len(_ESTIMATOR_COLOURS)]
+            extra += [
+                Line(*bars, colour, 1),
+                Points(errors, heights, colour, class_shape(number + 2), 6, label=ESTIMATORS[name].title),
+            ]
+    if truths := [(100 * each.true_error, -row) for row, each in enumerate(outcomes) if each.true_error is not None]:
+        extra.append(Points(*np.array(truths).T, colour=TRUTH_COLOUR, shape="cross", label="True error"))  # type: ignore[misc]
+    caption = "Thin bars reach one conditional RMS either side." if used else ""
+    if results.selected_from:
+        caption += " The Bayesian estimates are optimistic, as the features were chosen on these specimens."
+    rows = [(CLASSIFIERS[name].label, each.error.overall) for name, each in results.classifiers.items()]
+    return interval_chart("Classifiers and error estimators", rows, extra, caption.strip())
+
+
+def error_posterior_chart(results: Results) -> Chart:
+    assert results.headline
+    loss = results.headline.error.overall
+    low, high = loss.interval
+    edges = np.linspace(max(low - (high - low), 0), min(high + (high - low), 1), 241)
+    x, density = 50 * (edges[1:] + edges[:-1]), np.diff(loss.probability_below(edges)) / np.diff(100 * edges)
+    inside = (x >= 100 * low) & (x <= 100 * high)
+    marks = (
+        Band(x[inside], 0 * x[inside], density[inside], ACCENT, "95% interval"),
+        Line(x, density, ACCENT),
+        Guide("x", 100 * loss.mean, INK, label="Estimate"),
+    )
+    ranges = (float(x[0]), float(x[-1])), (0, 1.3 * float(density.max()))
+    return Chart("Where the true error may lie", "True error (%)", "Posterior density", marks, *ranges)
+
+
+def history_charts(history: History) -> tuple[Chart, Chart]:
+    """The error and its RMS against the number of specimens."""
+    n, error, low, high, rms, _ = np.array(history.steps, float).T * np.array([[1], [100], [100], [100], [100], [1]])
+    crossing = (
+        [Guide("x", history.first_crossing, "#009e73", DOTTED, "Criteria first met")] if history.first_crossing else []
+    )
+    # Over so short a stretch, the usual ticks would fall on halves of a specimen.
+    ticks = tuple((each, f"{each:.0f}") for each in np.arange(n[0], n[-1] + 1)) if n[-1] - n[0] < 8 else None
+
+    def chart(title: str, y_label: str, marks: list[Mark], limit: float, top: float) -> Chart:
+        guides = [Guide("y", 100 * limit, "#d55e00", label="Limit"), *crossing]
+        return Chart(
+            title,
+            "Specimens",
+            y_label,
+            (*marks, *guides),
+            padded(n, 0.04),
+            (0, 1.1 * max(top, 100 * limit)),
+            x_ticks=ticks,
+            caption=history.sentence,
+        )
+
+    errors: list[Mark] = [
+        Band(n, low, high, ACCENT, "95% interval"),
+        Line(n, error, ACCENT),
+        Points(n[-1:], error[-1:], ACCENT),
+    ]
+    spreads: list[Mark] = [Line(n, rms, ACCENT), Points(n[-1:], rms[-1:], ACCENT)]
+    return (
+        chart("Error as specimens came in", "Error (%)", errors, history.rule.error, high.max()),
+        chart("Uncertainty as specimens came in", "RMS (%)", spreads, history.rule.rms, rms.max()),
+    )
+
+
+def roc_chart(roc: Roc) -> Chart:
+    marks = (
+        Line(np.array([0.0, 100]), np.array([0.0, 100]), MUTED, 1, DOTTED),
+        Line(100 * roc.observed[0], 100 * roc.observed[1], MUTED, label=f"Observed, AUC {roc.observed.auc:.2f}"),
+        Line(100 * roc.bayesian[0], 100 * roc.bayesian[1], ACCENT, 2, label=f"Bayesian, AUC {roc.bayesian.auc:.2f}"),
+        Points(*100 * np.array(roc.operating_point)[:, None], label="Operating point"),  # type: ignore[misc]
+    )
+    return Chart(
+        "ROC curve", "100 − specificity (%)", "Sensitivity (%)", marks, (-2, 102), (-2, 102), caption=roc.sentence
+    )
+
+
+def robustness_chart(robustness: Robustness) -> Chart:
+    rows = [(variant.title, variant.error) for variant in robustness.variants]
+    return interval_chart("Sensitivity to the prior", rows, caption=robustness.sentence)
+
+
+def roles_chart(roles: FeatureRoles) -> Chart:
+    rows = [
+        ("all features", roles.with_all),
+        *((f"without {role.feature}", role.without) for role in roles.roles if role.without),
+    ]
+    return interval_chart("Role of each feature", rows, [Guide("x", 100 * roles.with_all.mean)], roles.sentence)

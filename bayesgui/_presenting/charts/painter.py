@@ -1,0 +1,126 @@
+"""What drawing a model over one feature has in common with drawing it over two."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from bayesgui._assessing.truth import population_of
+from bayesgui._core.arrays import Matrix, Vector, is_positive_definite, scatter_of
+from bayesgui._core.belief import Belief
+from bayesgui._core.gaussian import NormalInverseWishart
+from bayesgui._core.population import Population
+from bayesgui._core.scale import LogScale
+from bayesgui._errors import InputError
+from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted
+from bayesgui._fitting.sample import Sample
+from bayesgui._presenting.charts.marks import DASH_DOT, DASHED, DOTTED, INK, SOLID, Dash, Mark
+from bayesgui._presenting.charts.view import LAYERS, View
+from bayesgui._study.settings import ClassifierName
+
+_Mark = TypeVar("_Mark", bound=Mark)
+
+# Told apart by dashes as well as by colours that differ from the classes'.
+_COLOURS = (INK, "#8e5bd1", "#1a9c8a", "#c2408a", "#a08400", "#5d8a00", "#3d8fd9", "#a5672f")
+_DASHES = (SOLID, DASHED, DOTTED, DASH_DOT, (10, 3), (6, 2, 1, 2, 1, 2), (3, 3), (2, 1))
+TRUTH_COLOUR = "#d7263d"
+
+
+def classifier_style(name: ClassifierName) -> tuple[str, Dash]:
+    position = list(CLASSIFIERS).index(name)
+    position = position if position < len(_COLOURS) else 1 + (position - 1) % (len(_COLOURS) - 1)
+    return _COLOURS[position], _DASHES[position]
+
+
+class Painter(ABC):
+    def __init__(self, sample: Sample, view: View) -> None:
+        self.sample, self.model, self.view = sample, sample.model, view
+        self.columns = [sample.features.tolist().index(feature) for feature in view.features]
+        self.colours = [sample.study.classes[index].colour for index in sample.classes]
+        scale = self.model.scale
+        # The scale of the features in view alone.
+        self.scale = LogScale(
+            scale.floors[self.columns] if isinstance(scale, LogScale) else np.full(len(self.columns), np.nan)
+        )
+
+    @abstractmethod
+    def probabilities(self) -> Matrix:
+        """P(class | x), shape (classes, rows, columns)."""
+
+    @abstractmethod
+    def shading(self, probabilities: Matrix) -> list[Mark]: ...
+
+    @abstractmethod
+    def classifier(self, name: ClassifierName, fitted: Fitted) -> list[Mark]: ...
+
+    @abstractmethod
+    def _mixture(self, beliefs: list[NormalInverseWishart], weights: Vector, colour: str, is_prior: bool) -> Mark: ...
+
+    @abstractmethod
+    def _gaussian(self, mean: Vector, covariance: Matrix, scale: LogScale, colour: str, dash: Dash) -> Mark: ...
+
+    @abstractmethod
+    def _bayes_boundary(self, population: Population) -> list[Mark]: ...
+
+    def shows(self, layer: str) -> bool:
+        return layer not in self.view.hidden
+
+    def slice_through(self, shown: Matrix) -> Matrix:
+        """Whole points in the user's units, with the features that are out of view at their medians."""
+        if self.columns == list(range(len(self.sample.features))):
+            return shown
+        points = np.tile(np.median(self.sample.points, axis=0), (len(shown), 1))
+        points[:, self.columns] = shown
+        return points
+
+    def scaled(self, shown: Matrix) -> Matrix:
+        points = self.model.scale.forward(self.slice_through(shown))
+        if self.model.spec.model == "discrete":  # between bin numbers, show the nearest bin
+            return np.rint(points).clip(
+                0, len(self.model.spec.classes[self.model.class_names[0]].bin_weights or ()) - 1
+            )
+        return points
+
+    def densities(self) -> list[Mark]:
+        """Each class's density over the features in view, whatever the others are."""
+        marks: list[Mark] = []
+        if self.model.spec.is_discrete:
+            return marks
+        with suppress(InputError):
+            if self.shows("effective"):
+                marks += self._labelled("effective", self._mixtures(self.model.posterior, is_prior=False))
+            if self.shows("prior"):
+                marks += self._labelled("prior", self._mixtures(self.model.prior, is_prior=True))
+        if self.shows("fitted"):
+            marks += self._labelled("fitted", self._fitted())
+        if self.shows("truth") and (population := population_of(self.sample)):
+            marks += self._labelled("truth", self._true(population)) + self._bayes_boundary(population)
+        return marks
+
+    def _labelled(self, layer: str, marks: Iterator[_Mark]) -> list[Mark]:
+        region = "" if self.view.is_strip else " (50% and 90%)" if layer == "effective" else " (90%)"
+        return [replace(mark, label=LAYERS[layer] + region) if at == 0 else mark for at, mark in enumerate(marks)]
+
+    def _mixtures(self, belief: Belief, is_prior: bool) -> Iterator[Mark]:
+        for label, colour in enumerate(self.colours):
+            if label not in belief.improper_classes:
+                parts = [model.classes[label].marginal(self.columns) for model in belief.gaussians]
+                yield self._mixture(parts, belief.weights, colour, is_prior)
+
+    def _fitted(self) -> Iterator[Mark]:
+        for group, colour in zip(self.model.groups, self.colours, strict=True):
+            shown = group[:, self.columns]
+            if is_positive_definite(scatter := scatter_of(shown)):
+                yield self._gaussian(shown.mean(axis=0), scatter / (len(shown) - 1), self.scale, colour, DASHED)
+
+    def _true(self, population: Population) -> Iterator[Mark]:
+        unscaled, shown = LogScale(np.full(len(self.columns), np.nan)), np.ix_(self.columns, self.columns)
+        for mean, covariance, colour in zip(population.means, population.covariances, self.colours, strict=True):
+            yield self._gaussian(mean[self.columns], covariance[shown], unscaled, colour, DOTTED)
+
+
+def rgb(colour: str) -> Vector:
+    return np.array(list(bytes.fromhex(colour[1:])), float)

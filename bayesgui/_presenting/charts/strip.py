@@ -1,0 +1,82 @@
+"""A model drawn over one feature: densities, P(class | x) and thresholds, above the strips of specimens."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from bayesgui._core.arrays import Matrix, Vector
+from bayesgui._core.gaussian import NormalInverseWishart
+from bayesgui._core.population import Population
+from bayesgui._core.rules import best_class
+from bayesgui._core.scale import LogScale
+from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted
+from bayesgui._presenting.charts.marks import DASH_DOT, MUTED, SOLID, Band, Dash, Guide, Line, Mark, joined
+from bayesgui._presenting.charts.outlines import mixture_density
+from bayesgui._presenting.charts.painter import TRUTH_COLOUR, Painter, classifier_style
+from bayesgui._presenting.charts.view import LAYERS, STRIP_RANGE
+from bayesgui._study.settings import ClassifierName
+
+_DENSITY_HEIGHT = 0.7
+
+
+class Strip(Painter):
+    @cached_property
+    def _x(self) -> Vector:
+        return np.linspace(*self.view.x_range, 4 * self.view.columns)
+
+    def probabilities(self) -> Matrix:
+        return self.model.posterior.probabilities(self.scaled(self._x[:, None])).T[:, None, :]
+
+    def shading(self, probabilities: Matrix) -> list[Mark]:
+        marks: list[Mark] = [Guide("y", level, MUTED, SOLID) for level in (0, 1)]
+        curves = probabilities[:, 0]
+        if self.shows("pointwise"):
+            marks.append(Band(self._x, 0 * self._x, 1 - curves.max(axis=0), MUTED, LAYERS["pointwise"]))
+        if self.shows("shading") and len(curves) > 2:  # with two classes, each classifier draws its own curve
+            names = self.sample.class_names
+            marks += [
+                Line(self._x, curves[at], self.colours[at], label=f"P({names[at]} | x)") for at in range(len(curves))
+            ]
+        return marks
+
+    def classifier(self, name: ClassifierName, fitted: Fitted) -> list[Mark]:
+        points, (colour, dash), label = self.scaled(self._x[:, None]), classifier_style(name), CLASSIFIERS[name].label
+        scores, threshold = fitted.scores(points), self._thresholds(fitted.scores(points), colour, dash, label)
+        # Least squares offers its fitted values as probabilities, which shows that they are none.
+        curves = scores if name == "ols" else fitted.probabilities(points) if fitted.probabilities else None
+        if curves is None or len(curves) > 2 or not self.shows("shading"):
+            return [threshold]
+        title = f"{label}: P({self.sample.class_names[self.sample.positive]} | x)"
+        curve = np.where(curves[self.sample.positive] > STRIP_RANGE[0] / 3, curves[self.sample.positive], np.nan)
+        return [Line(self._x, curve, colour, 1.8, dash, title), replace(threshold, label="")]
+
+    def _thresholds(self, scores: Matrix, colour: str, dash: Dash, label: str) -> Line:
+        changes = np.flatnonzero(np.diff(best_class(scores)))
+        places = (self._x[changes] + self._x[changes + 1]) / 2
+        return Line(*joined([np.array([[x, STRIP_RANGE[0]], [x, 1]]) for x in places]), colour, 1.1, dash, label)
+
+    def densities(self) -> list[Mark]:
+        """Rescaled together to fit beneath the probabilities."""
+        marks = super().densities()
+        curves = [mark for mark in marks if isinstance(mark, Band) or (isinstance(mark, Line) and mark.x is self._x)]
+        peak = max((np.max(mark.high if isinstance(mark, Band) else mark.y) for mark in curves), default=0)
+        for mark in curves if peak > 0 else ():
+            (mark.high if isinstance(mark, Band) else mark.y)[:] *= _DENSITY_HEIGHT / peak
+        return marks
+
+    def _mixture(self, beliefs: list[NormalInverseWishart], weights: Vector, colour: str, is_prior: bool) -> Mark:
+        scaled = self.scale.forward(self._x[:, None])
+        density = mixture_density(beliefs, weights, scaled) * np.gradient(scaled[:, 0], self._x)
+        return (
+            Line(self._x, density, colour, 1.4, DASH_DOT) if is_prior else Band(self._x, 0 * density, density, colour)
+        )
+
+    def _gaussian(self, mean: Vector, covariance: Matrix, scale: LogScale, colour: str, dash: Dash) -> Mark:
+        scores = (scale.forward(self._x[:, None])[:, 0] - mean[0]) / np.sqrt(covariance[0, 0])
+        density = np.exp(-(scores**2) / 2) / np.sqrt(2 * np.pi) * np.gradient(scores, self._x)
+        return Line(self._x, density, colour, 1.2, dash)
+
+    def _bayes_boundary(self, population: Population) -> list[Mark]:
+        scores = population.log_scores(self.slice_through(self._x[:, None]))
+        return [self._thresholds(scores, TRUTH_COLOUR, SOLID, "Bayes classifier")]

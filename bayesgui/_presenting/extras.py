@@ -1,0 +1,53 @@
+"""The costly extras of an analysis, worked out only when asked for."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from bayesgui._assessing.extras.history import history
+from bayesgui._assessing.extras.robustness import robustness
+from bayesgui._assessing.extras.roc import roc
+from bayesgui._assessing.extras.roles import roles
+from bayesgui._assessing.results import Results
+from bayesgui._errors import InputError
+from bayesgui._fitting.sample import Sample
+from bayesgui._planning.forecast import forecast
+from bayesgui._study.study import Study
+
+
+class Extra(Protocol):
+    @property
+    def sentence(self) -> str: ...
+
+    def to_dict(self) -> dict[str, Any]: ...
+
+
+@dataclass(frozen=True)
+class Unavailable:
+    sentence: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"unavailable": True}
+
+
+EXTRAS: dict[str, Callable[[Sample, Results], Iterator[Extra | None]]] = {
+    "history": history,
+    "forecast": forecast,
+    "roc": roc,
+    "sensitivity": robustness,  # to the prior; the name is public
+    "roles": roles,
+}
+
+
+def work_out(extra_name: str, study: Study, results: Results) -> Iterator[Extra | None]:
+    """Ever fuller versions of one extra_name, given the study's results as far as their verdict."""
+    if extra_name not in EXTRAS:
+        raise InputError(f"There is no extra called {extra_name!r}. Choose from {', '.join(EXTRAS)}.")
+    try:
+        yield from EXTRAS[extra_name](Sample.of(study), results)
+    except InputError as error:
+        yield Unavailable(str(error))
+
+
+def extra_to_dict(extra: Extra) -> dict[str, Any]:
+    return {"summary": extra.sentence, **extra.to_dict()}

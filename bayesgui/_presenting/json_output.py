@@ -1,0 +1,110 @@
+"""Results as plain JSON values. The keys are a public interface: add to them, and never change one."""
+
+from typing import Any
+
+import msgspec
+
+from bayesgui._assessing.checks import Caution
+from bayesgui._assessing.results import ClassifierResult, Results
+from bayesgui._assessing.stopping import Verdict
+from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
+from bayesgui._presenting.notes import leave_one_out_bound, notes_of
+from bayesgui._study.settings import Settings
+
+
+def results_to_dict(results: Results, settings: Settings) -> dict[str, Any]:
+    """For finished results without a problem."""
+    headline, names = results.headline, results.class_names
+    assert headline and results.verdict
+    guess, guessing_error = results.baseline
+    return {
+        "features": results.features,
+        "classes": {
+            name: {"n": count, "mean": mean}
+            for name, count, mean in zip(names, results.counts, results.means.tolist(), strict=True)
+        },
+        "skipped": [{"row": each.row, "reason": each.reason} for each in results.skipped],
+        "headline": {
+            "classifier": headline.classifier,
+            "method": "resampling" if headline.resampled else "bayesian",
+            **_loss(headline.error.overall),
+        },
+        "classifiers": {name: _classifier(each, results) for name, each in results.classifiers.items()},
+        "unavailable": dict(results.unavailable),
+        "stopping": _verdict(results.verdict, names),
+        "warnings": [_warning(each) for each in results.warnings],
+        "notes": notes_of(results),
+        "diagnostics": {
+            "positive_class": results.positive_class,
+            **{
+                name.replace(" ", "_"): {"value": each.value, "interval": list(each.interval)}
+                for name, each in results.diagnostics.items()
+            },
+        },
+        "baseline": {"class": guess, "error": guessing_error},
+        "prior": {
+            "stated": settings.prior.to_dict(),
+            "description": f"{results.prior_words} {results.shares_words}",
+            "log_features": results.logged_features,
+        },
+        "selected_from": results.selected_from,
+        "distribution_free_bound": leave_one_out_bound(results),
+        "bayes_error": results.bayes_error,
+        "seed": settings.seed,
+    }
+
+
+def _loss(loss: LossPosterior) -> dict[str, Any]:
+    return {
+        "error": loss.mean,
+        "rms": loss.rms,
+        "interval": list(loss.interval),
+        "error_standard_error": loss.mean_standard_error,
+        "rms_standard_error": loss.rms_standard_error,
+    }
+
+
+def _estimate(estimate: LossEstimate, class_names: list[str]) -> dict[str, Any]:
+    by_class = {name: _loss(loss) for name, loss in zip(class_names, estimate.by_class, strict=True)}
+    return {**_loss(estimate.overall), "classes": by_class, "method": estimate.method}
+
+
+def _classifier(result: ClassifierResult, results: Results) -> dict[str, Any]:
+    names = results.class_names
+    fields = {
+        **_estimate(result.error, names),
+        "precise": result.precise,
+        "optimistic": results.selected_from is not None,
+        "confusion": {
+            true: dict(zip(names, row, strict=True)) for true, row in zip(names, result.confusion.tolist(), strict=True)
+        },
+        "estimators": {name: msgspec.to_builtins(each) for name, each in result.estimators.items()},
+    }
+    if result.cost:
+        cost = _loss(result.cost.overall)
+        fields["expected_cost"] = {key.replace("error", "cost", key != "rms_standard_error"): cost[key] for key in cost}
+    if result.linear:
+        fields["coefficients"] = dict(zip(results.features, result.linear.coefficients.tolist(), strict=True))
+        fields["intercept"] = result.linear.intercept
+    if result.true_error is not None:
+        fields["true_error"] = result.true_error
+    return fields
+
+
+def _verdict(verdict: Verdict, class_names: list[str]) -> dict[str, Any]:
+    criteria = [
+        {
+            "quantity": each.quantity,
+            "class": None if each.class_index is None else class_names[each.class_index],
+            "value": each.value,
+            "limit": each.limit,
+            "met": each.is_met,
+        }
+        for each in verdict.criteria
+    ]
+    return {"verdict": verdict.code, "reason": verdict.reason, "criteria": criteria}
+
+
+def _warning(caution: Caution) -> dict[str, Any]:
+    remedy = caution.remedy.label if caution.remedy else None
+    return {"code": caution.code, "message": caution.message, "serious": caution.serious, "remedy": remedy}

@@ -1,0 +1,35 @@
+"""Remarks that qualify the numbers without being warnings."""
+
+from bayesgui._assessing.results import Results
+from bayesgui._core.discrete import distribution_free_bound
+
+_BEST_IS_FLATTERED = (
+    "The best of several classifiers is flattered: part of its lead is luck, which its estimate does not allow for."
+)
+
+
+def notes_of(results: Results) -> list[str]:
+    notes = [_BEST_IS_FLATTERED] if len(results.classifiers) > 1 else []
+    if results.finished and (rough := [name for name, each in results.classifiers.items() if not each.precise]):
+        worst = max(
+            (results.classifiers[name].error.overall for name in rough), key=lambda loss: loss.rms_standard_error
+        )
+        notes.append(
+            f"The Monte Carlo stopped short of its usual precision for {', '.join(rough)}: standard errors are about "
+            f"{worst.mean_standard_error:.2%} for the error and {worst.rms_standard_error:.2%} for the RMS."
+        )
+    return notes
+
+
+def precision_note(results: Results) -> str:
+    """How the headline classifier's estimate was computed, and how finely."""
+    assert results.headline
+    estimate = results.classifiers[results.headline.classifier].error
+    if not estimate.points:
+        return "The estimate and its RMS are exact."
+    errors = f"{estimate.overall.mean_standard_error:.3%} and {estimate.overall.rms_standard_error:.3%}"
+    return f"Monte Carlo ({estimate.method}): the standard errors of the estimate and its RMS are {errors}."
+
+
+def leave_one_out_bound(results: Results) -> float | None:
+    return distribution_free_bound(results.sample_size) if "histogram" in results.classifiers else None

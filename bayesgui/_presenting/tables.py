@@ -1,0 +1,228 @@
+"""Results as tables of text, which the window, the command line and the report all show."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesgui._assessing.estimators import ESTIMATORS
+from bayesgui._assessing.extras.roles import FeatureRoles
+from bayesgui._assessing.results import Results
+from bayesgui._assessing.stopping import Criterion
+from bayesgui._core.arrays import Vector
+from bayesgui._core.belief import Belief
+from bayesgui._core.discrete import DiscreteModel
+from bayesgui._core.estimation.estimate import LossPosterior
+from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.prediction import FAR_OUTSIDE
+from bayesgui._fitting.sample import rows_to_predict
+from bayesgui._planning.figure_one import is_figure_one, published
+from bayesgui._planning.plans import design_title
+from bayesgui._planning.tally import FIGURES, Run
+from bayesgui._presenting.notes import leave_one_out_bound
+from bayesgui._study.specimens import NO_CLASS
+from bayesgui._study.study import Study
+from bayesgui._wording import TERMS, cost_text, error_text, estimated, interval_text, number, percent, rms_text
+
+# A heading that is also a key of this gets that explanation.
+HEADING_TERMS = {
+    "Error": TERMS["error"],
+    "RMS": TERMS["rms"],
+    "95% interval": TERMS["interval"],
+    "Expected cost": TERMS["cost"],
+    "Bayesian": TERMS["error"],
+    "Bayes error": TERMS["bayes error"],
+    "True error": "The share of the whole population that the classifier gets wrong.",
+    "Claimed RMS": "The root of the mean conditional MSE: how far off the estimates said they would be.",
+    "Realised RMS": "How far off the estimates really were.",
+    "Criteria met": "The share of trials in which all the stopping criteria held at the end.",
+    **{estimator.title: estimator.description for estimator in ESTIMATORS.values()},
+    **{each.label: f"{each.title.capitalize()}. {each.description}" for each in CLASSIFIERS.values()},
+    **{name.capitalize(): TERMS[name] for name in TERMS if "predictive" in name or name.endswith("ity")},
+}
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    headings: tuple[str, ...]
+    rows: Sequence[tuple[str, ...]]
+    note: str = ""
+
+
+def _cells(loss: LossPosterior) -> tuple[str, str, str]:
+    return error_text(loss), rms_text(loss.rms), interval_text(loss)
+
+
+def error_table(results: Results, by_class: bool = True) -> Table:
+    outcomes = results.classifiers.values()
+    costs, truths = any(each.cost for each in outcomes), any(each.true_error is not None for each in outcomes)
+    rows = []
+    for name, result in results.classifiers.items():
+        cost = [cost_text(result.cost.overall) if result.cost else ""] * costs
+        truth = ["" if result.true_error is None else percent(result.true_error)] * truths
+        rows.append((CLASSIFIERS[name].label, *_cells(result.error.overall), *cost, *truth))
+        for class_name, loss in zip(results.class_names, result.error.by_class, strict=True) if by_class else ():
+            rows.append((f"    {class_name}", *_cells(loss), *[""] * (costs + truths)))
+    notes = [f"{CLASSIFIERS[name].label} is unavailable. {reason}" for name, reason in results.unavailable.items()]
+    if results.selected_from:
+        notes.insert(0, "These are optimistic, as the features were chosen on these specimens.")
+    if results.bayes_error is not None:
+        notes.append(f"The Bayes error is {percent(results.bayes_error)}.")
+    headings = ("Classifier", "Error", "RMS", "95% interval", *["Expected cost"] * costs, *["True error"] * truths)
+    return Table("Bayesian error estimates", headings, rows, " ".join(notes))
+
+
+def estimator_table(results: Results) -> Table:
+    """Estimators down, classifiers across."""
+    outcomes = list(results.classifiers.values())
+    rows = [
+        ("Bayesian", *(f"{error_text(each.error.overall)} ± {rms_text(each.error.overall.rms)}" for each in outcomes))
+    ]
+    notes = ["Each estimate ± its conditional RMS."]
+    for name, estimator in ESTIMATORS.items():
+        found = [each.estimators.get(name) for each in outcomes]
+        if any(found):
+            cells = (
+                "…" if one is None else "–" if one.error is None else f"{percent(one.error)} ± {rms_text(one.rms or 0)}"
+                for one in found
+            )
+            rows.append((estimator.title, *cells))
+            remarks = dict.fromkeys(one.note.rstrip(".") for one in found if one)
+            notes.append(f"{estimator.title}: {'; '.join(remarks)}.")
+    if bound := leave_one_out_bound(results):
+        notes.append(
+            f"Assuming nothing, the RMS of leave-one-out for the histogram rule is at most {percent(bound, 0)}."
+        )
+    labels = (CLASSIFIERS[name].label for name in results.classifiers)
+    return Table("Error estimators", ("Estimator", *labels), rows, " ".join(notes))
+
+
+def confusion_table(results: Results) -> Table:
+    assert results.headline
+    name = results.headline.classifier
+    counts = results.classifiers[name].confusion.tolist()
+    rows = [(true, *(f"{count:,}" for count in row)) for true, row in zip(results.class_names, counts, strict=True)]
+    headings = ("True class", *(f"called {each}" for each in results.class_names))
+    note = f"{CLASSIFIERS[name].label} on the specimens it was fitted to, which flatters it."
+    return Table("Confusion matrix", headings, rows, note)
+
+
+def diagnostics_table(results: Results) -> Table:
+    rows = [(name.capitalize(), proportion.text) for name, proportion in results.diagnostics.items()]
+    guess, error = results.baseline
+    note = f"Always guessing '{guess}' gives an error of {percent(error, int(error < 0.1))}. {results.shares_words}"
+    return Table(f"With '{results.positive_class}' as positive", ("Measure", "Estimate (95% interval)"), rows, note)
+
+
+def prediction_table(study: Study, results: Results, most: int) -> Table | None:
+    """The first specimens that have no class in use, if there are any."""
+    found, unknown = results.predictions, np.flatnonzero(rows_to_predict(study))
+    if found is None or not len(unknown):
+        return None
+    rows = []
+    for row in unknown[:most].tolist():
+        label, title = found.labels[row], study.specimens.title(row)
+        chance = (
+            estimated(found.probabilities[row, label], 0) + " ⚠" * bool(found.far_outside[row])
+            if label != NO_CLASS
+            else ""
+        )
+        rows.append((title, "lacks a value" if label == NO_CLASS else found.class_names[label], chance))
+    notes = [f"⚠ is {FAR_OUTSIDE}."] if found.far_outside[unknown[:most]].any() else []
+    notes += [f"All {len(unknown):,} are in the Specimens panel."] if len(unknown) > most else []
+    return Table("Predictions", ("Specimen", "Predicted", "Probability"), rows, " ".join(notes))
+
+
+def criteria_table(results: Results) -> Table:
+    assert results.verdict
+    rows = [
+        (each.title(results.class_names), each.value_text, each.limit_text, _state(each))
+        for each in results.verdict.criteria
+    ]
+    return Table("Stopping criteria", ("Criterion", "Now", "Limit", "State"), rows)
+
+
+def _state(criterion: Criterion) -> str:
+    return "✓ met" if criterion.is_met else "✗ not met" if criterion.value > criterion.limit else "✗ too close to call"
+
+
+def roles_table(roles: FeatureRoles, results: Results) -> Table:
+    linear = list(roles.roles[0].weights) if roles.roles else []
+    rows = [
+        (
+            role.feature,
+            error_text(role.without) if role.without else "–",
+            *(number(role.weights[name], 3) for name in linear),
+        )
+        for role in roles.roles
+    ]
+    headings = ("Feature", "Error without it", *(f"{CLASSIFIERS[name].label} weight" for name in linear))
+    note = f" Weights are per standard deviation, towards '{results.class_names[-1]}'." * bool(linear)
+    return Table("Role of each feature", headings, rows, roles.sentence + note)
+
+
+def parameter_table(results: Results) -> Table:
+    """The prior and the posterior side by side. Of a weighted list, the member that weighs most."""
+    assert results.prior and results.posterior
+    rows: list[tuple[str, ...]] = []
+    for index, name in enumerate(results.class_names):
+        before, after = _parameters(results.prior, index), _parameters(results.posterior, index)
+        rows += [(name, "", ""), *((f"    {key}", before[key], after[key]) for key in before)]
+    notes = []
+    if len(weights := results.posterior.weights) > 1:
+        notes.append(f"The heaviest of {len(weights)} weighted priors, with {percent(weights.max(), 0)} of the weight.")
+        if not all(each.is_proper for each in results.prior.gaussians[int(weights.argmax())].classes):
+            notes.append("It leaves the spread to the specimens, so its κ is below that of a proper prior.")
+    if results.logged_features:
+        notes.append("Features on a log scale are in natural logarithms.")
+    return Table("Prior and posterior", ("Parameter", "Prior", "Posterior"), rows, " ".join(notes))
+
+
+def _parameters(belief: Belief, index: int) -> dict[str, str]:
+    def row(values: Vector) -> str:
+        texts = [number(value, 3) for value in values]
+        return "; ".join(texts[:6]) + "; …" * (len(texts) > 6)  # a comma may be marking thousands
+
+    model, shares = belief.models[int(belief.weights.argmax())], belief.class_probability
+    share = (
+        {"probability": percent(shares.mean[index])} if shares.known else {"Dirichlet α": number(shares.weights[index])}
+    )
+    if isinstance(model, DiscreteModel):
+        return {"bin weights": row(model.bin_weights[index]), **share}
+    each = model.classes[index]
+    scatter = (
+        {f"S, row {at}": row(values) for at, values in enumerate(each.scatter, 1)}
+        if 1 < each.dimensions <= 3
+        else {"S" if each.dimensions == 1 else "S diagonal": row(each.scatter.diagonal())}
+    )
+    return {
+        "m": row(each.mean),
+        "ν": number(each.mean_weight),
+        **scatter,
+        "κ": number(each.degrees_of_freedom),
+        **share,
+    }
+
+
+_EARLY_STOP = (
+    "The paper's OBC stops earlier, probably because a noisy Monte Carlo RMS dips under the limit by chance: its "
+    "sampler with 20,000 pairs reproduces that."
+)
+
+
+def run_table(run: Run) -> Table:
+    """Each design's means with their standard errors; for Figure 1, with the paper's values beneath each."""
+    rows, beside_paper = [], is_figure_one(run.plan)
+    for index, design in enumerate(run.plan.designs):
+        rows.append((design_title(design), *run.texts(index)))
+        if beside_paper:
+            values = published(design)
+            texts = {
+                key: f"{value:g}" if key == "sample_size" else f"{100 * value:#.3g}%" for key, value in values.items()
+            }
+            rows.append(("    in the paper", *(texts.get(key, "") for key in FIGURES)))
+    note = f"Means of {len(run):,} trials ± standard error; seed {run.plan.seed}."
+    if run.plan.pilot:
+        note = f"Sample sizes are in addition to the {run.plan.pilot:,} specimens already in hand. {note}"
+    return Table(run.plan.title, ("Design", *FIGURES.values()), rows, f"{note} {_EARLY_STOP}" if beside_paper else note)

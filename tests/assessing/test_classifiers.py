@@ -1,0 +1,190 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from making import gaussian_sample, results_of, study_of
+from numpy.testing import assert_allclose
+from scipy import stats
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.model_selection import LeaveOneOut, RepeatedStratifiedKFold, StratifiedShuffleSplit, cross_val_predict
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+from bayesgui._assessing.estimators import ESTIMATORS
+from bayesgui._core.arrays import random_stream
+from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._presenting.tables import confusion_table, estimator_table
+from bayesgui._study import edits
+from bayesgui._study.prior import ClassShares, PriorSpec
+from bayesgui._study.records import HeldOut, Source
+from bayesgui._study.settings import ClassifierName, EstimatorName
+from bayesgui._study.study import Feature
+
+PEERS = {
+    "lda": LinearDiscriminantAnalysis(),
+    "qda": QuadraticDiscriminantAnalysis(),
+    "logistic": LogisticRegression(),
+    "ols": RidgeClassifier(alpha=1e-9),
+    "svm": SVC(),
+    "knn": KNeighborsClassifier(),
+    "tree": DecisionTreeClassifier(max_depth=3, random_state=0),
+}
+FLAT = PriorSpec("flat")
+
+
+def test_every_name_has_its_entry():
+    assert tuple(CLASSIFIERS) == ClassifierName.__args__ and tuple(ESTIMATORS) == EstimatorName.__args__
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("name", PEERS)
+def test_classical_estimators_agree_with_scikit_learn_on_the_same_splits(name, classes):
+    X, y = gaussian_sample(14, distance=1.5, classes=classes)
+    estimators = ("training", "validation", "cv", "loo")
+    ours = results_of(study_of(X, y, prior=FLAT, classifiers=[name], estimators=estimators, seed=3)).classifiers[name]
+    peer = make_pipeline(StandardScaler(), PEERS[name])
+    folds = list(RepeatedStratifiedKFold(n_splits=5, n_repeats=1, random_state=3).split(X, y))
+    train, test = next(StratifiedShuffleSplit(1, test_size=0.3, random_state=3).split(X, y))
+    wrong = peer.fit(X[train], y[train]).predict(X[test]) != y[test]
+    expected = {
+        "training": np.mean(peer.fit(X, y).predict(X) != y),
+        "validation": np.mean([wrong[y[test] == label].mean() for label in range(classes)]),
+        "cv": np.mean(cross_val_predict(peer, X, y, cv=folds) != y),
+        "loo": np.mean(cross_val_predict(peer, X, y, cv=LeaveOneOut()) != y),
+    }
+    assert {key: each.error for key, each in ours.estimators.items()} == pytest.approx(expected)
+    bayesian = ours.error.overall
+    assert ours.estimators["cv"].rms ** 2 == pytest.approx(bayesian.rms**2 + (bayesian.mean - expected["cv"]) ** 2)
+    assert (ours.error.method == "exact") == (classes == 2 and name in ("lda", "logistic", "ols"))
+
+
+def test_the_bootstrap_blends_training_and_out_of_bag_errors():
+    X, y = gaussian_sample(15, distance=1.5)
+    study = study_of(X, y, prior=FLAT, classifiers=["lda"], estimators=["bootstrap"], tuning={"bootstrap_samples": 20})
+    rng, tested, wrong = random_stream(0, "bootstrap"), [], []
+    for _ in range(20):
+        drawn = np.concatenate([rng.choice(np.flatnonzero(y == label), 15) for label in (0, 1)])
+        out = np.setdiff1d(range(30), drawn)
+        tested += list(y[out])
+        wrong += list(LinearDiscriminantAnalysis().fit(X[drawn], y[drawn]).predict(X[out]) != y[out])
+    out_of_bag = np.mean([np.compress(np.equal(tested, label), wrong).mean() for label in (0, 1)])
+    expected = 0.632 * out_of_bag + 0.368 * (1 - LinearDiscriminantAnalysis().fit(X, y).score(X, y))
+    assert results_of(study).classifiers["lda"].estimators["bootstrap"].error == pytest.approx(expected)
+
+
+def test_bolstering_has_its_closed_form_on_evenly_spaced_points():
+    x, y = np.array([-5.0, -3, -1, 1, 3, 5]), [0, 0, 0, 1, 1, 1]
+    found = results_of(
+        study_of(x[:, None], y, prior=FLAT, classifiers=["lda", "qda"], estimators=["bolstered"])
+    ).classifiers
+    expected = stats.norm.cdf(-np.abs(x) / (2 / stats.chi(1).median())).mean()
+    assert found["lda"].estimators["bolstered"].error == pytest.approx(expected)
+    assert found["qda"].estimators["bolstered"].error == pytest.approx(expected, abs=0.005)
+
+
+def test_a_test_file_is_matched_by_name():
+    study = study_of(*gaussian_sample(distance=6))
+    rows = ((0.0, 0.0), (4.0, 4.0), (4.0, 4.0), (0.0, None), (0.0, 0.0))
+    held_out = HeldOut(
+        Source("t.csv"), ("Marker 2", "Marker 1"), rows, ("control", "disease", "control", "control", "other")
+    )
+    found = results_of(replace(study, held_out=held_out)).classifiers["obc"].estimators["test"]
+    assert (found.error, found.note) == (pytest.approx(1 / 3), "3 of 5 test specimens")
+
+
+@pytest.mark.parametrize("convert", [lambda X: X * 1e-6, lambda X: X + 1e8, lambda X: X * [1e9, 1e-4]])
+def test_errors_do_not_depend_on_units(convert):
+    X, y = gaussian_sample(15)
+
+    def errors(points):
+        study = study_of(points, y, classifiers=["obc", *PEERS], estimators=["cv"])
+        found = results_of(edits.set_scale(edits.set_scale(study, 0, "linear"), 1, "linear")).classifiers
+        return [
+            (each.error.overall.mean, each.error.overall.rms, each.estimators["cv"].error) for each in found.values()
+        ]
+
+    assert_allclose(errors(convert(X)), errors(X), atol=0.0015)
+
+
+def unbalanced(small, **settings):
+    X, y = gaussian_sample(15, distance=0.5)
+    rows = [*np.flatnonzero(y == 0), *np.flatnonzero(y == 1)[:small]]
+    return results_of(study_of(X[rows], y[rows], **settings))
+
+
+def test_a_class_that_is_never_predicted_still_has_its_column():
+    results = unbalanced(2, classifiers=["knn"])
+    assert confusion_table(results).rows == [("control", "15", "0"), ("disease", "2", "0")]
+    assert results.diagnostics["sensitivity"].value < 0.001
+    assert results.baseline == ("control", pytest.approx(3 / 19))
+
+
+@pytest.mark.parametrize(("small", "said"), [(2, "2 folds, not 5"), (1, "'disease' has one")])
+def test_fewer_specimens_than_folds_says_what_was_done(small, said):
+    assert said in estimator_table(unbalanced(small, estimators=["cv"])).note
+
+
+def test_costly_estimators_are_skipped_on_a_large_sample():
+    found = results_of(study_of(*gaussian_sample(300), classifiers=["lda"], estimators=["loo"])).classifiers["lda"]
+    assert found.estimators["loo"].error is None and "Skipped" in found.estimators["loo"].note
+
+
+@pytest.mark.parametrize(
+    ("points", "labels", "needed"),
+    [
+        (np.empty((0, 2)), [], "no specimens yet"),
+        ([[1, 2]], [0], "Add a second class"),
+        ([[1, 2], [3, 4]], [0, 1], "Add a second specimen"),
+        ([[1, 2], [1, 2], [3, 4], [3, 4]], [0, 0, 1, 1], "does not vary"),
+        ([[1, 7], [2, 7], [3, 7], [5, 7]], [0, 0, 1, 1], "'Marker 2' does not vary"),
+    ],
+)
+def test_a_degenerate_sample_says_what_it_needs(points, labels, needed):
+    assert needed in results_of(study_of(points, labels)).problem
+
+
+@pytest.mark.parametrize(
+    ("points", "labels", "unavailable"),
+    [
+        ([[1, 2], [2, 1], [5, 5]], [0, 0, 1], {"lda", "qda", "knn"}),
+        ([[1, 1], [2, 2], [3, 3], [5, 4], [6, 7], [7, 5]], [0, 0, 0, 1, 1, 1], {"qda"}),
+    ],
+)
+def test_classifiers_that_can_be_fitted_go_on(points, labels, unavailable):
+    results = results_of(study_of(points, labels, classifiers=["obc", *PEERS]))
+    assert set(results.unavailable) == unavailable and len(results.classifiers) == 8 - len(unavailable)
+    assert results.verdict.code == "unreliable"
+
+
+@pytest.mark.parametrize("name", ["obc", "lda", "qda", "logistic"])
+def test_a_costly_miss_raises_sensitivity_and_lowers_the_expected_cost(name):
+    study = study_of(*gaussian_sample(30), classifiers=[name])
+    plain, wary = results_of(study), results_of(edits.set_cost(study, "disease", "control", 5))
+    assert wary.diagnostics["sensitivity"].value > plain.diagnostics["sensitivity"].value + 0.05
+
+    def cost(results):
+        return np.dot([0.5, 2.5], [each.mean for each in results.classifiers[name].error.by_class])
+
+    assert wary.classifiers[name].cost.overall.mean == pytest.approx(cost(wary), abs=0.005)
+    assert cost(wary) < cost(plain)
+
+
+def test_predictive_values_follow_bayes_rule_at_the_expected_prevalence():
+    prior = PriorSpec("automatic", class_probability=ClassShares(known={"control": 0.9, "disease": 0.1}))
+    found = results_of(study_of(*gaussian_sample(30), prior=prior)).diagnostics
+    hits, alarms = 0.1 * found["sensitivity"].value, 0.9 * (1 - found["specificity"].value)
+    assert found["positive predictive value"].value == pytest.approx(hits / (hits + alarms))
+    assert all(each.interval[0] < each.value < each.interval[1] for each in found.values())
+
+
+def test_the_binned_model_counts_categories():
+    codes, labels = [0] * 6 + [1] * 2 + [0] * 1 + [1] * 7, [0] * 8 + [1] * 8
+    study = replace(study_of(np.c_[codes], labels), features=(Feature("smoker", categories=("no", "yes")),))
+    assert "--prior binned" in results_of(study).problem
+    results = results_of(edits.set_prior(study, PriorSpec("binned")))
+    assert [each.mean for each in results.classifiers["histogram"].error.by_class] == pytest.approx([0.3, 0.2])
+    assert "at most" in estimator_table(results).note
