@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = ["Analysis", "ErrorEstimate", "InputError", "OptimalBayesianClassifier", "Prior", "analyze", "estimate_error"]
 
-# Loaded on first use, so that the window does not wait for scikit-learn.
+# Loaded on first use, so that the window does not wait for scikit-learn. Pickles record these paths: keep them.
 _HOMES = {
     "Analysis": "_api.analysis",
     "analyze": "_api.analysis",
@@ -31,10 +31,12 @@ _HOMES = {
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'bayesgui' has no attribute {name!r}")
-    value = getattr(import_module(f"bayesgui.{_HOMES[name]}"), name)
-    # Pickles record this path, and must still load if the private one moves.
-    value.__module__ = __name__
-    return value
+    return getattr(import_module(f"bayesgui.{_HOMES[name]}"), name)
+
+
+def _unpickle_prior(fields: dict[str, object]) -> object:
+    """Pickles name this function, so that they still load if the private modules move."""
+    return import_module(__name__).Prior.from_dict(fields)
 
 
 def __dir__() -> list[str]:

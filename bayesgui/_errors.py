@@ -1,19 +1,58 @@
-"""Errors that a user can act on."""
+"""Errors that a user can act on, and what would answer them."""
 
-import re
+from collections.abc import Mapping
+from enum import Enum, auto
+from typing import Self
 
-_CONTROLS = {"label": "Class column", "id": "Id column", "decimal": "Decimal mark", "specimens-in": "Specimens are in"}
+
+class Remedy(Enum):
+    """Something for the user to set. The command line words it as a flag, and the window as a control."""
+
+    SHEET = auto()
+    ENCODING = auto()
+    SEPARATOR = auto()
+    DECIMAL = auto()
+    HEADER_ROW = auto()
+    SPECIMENS_IN = auto()
+    LABEL = auto()
+    ID_COLUMN = auto()
+    FEATURES = auto()
+    CLASSES = auto()
+    KEEP_BEST = auto()
+    SUBSTITUTE = auto()
+    BINNED_MODEL = auto()
+
+
+class Advice(str):
+    """A sentence that is whole by itself, with its remedies beside it."""
+
+    remedies: tuple[Remedy, ...]
+
+    def __new__(cls, text: str, *remedies: Remedy) -> Self:
+        advice = super().__new__(cls, text)
+        advice.remedies = remedies
+        return advice
+
+
+def remedies_of(message: str) -> tuple[Remedy, ...]:
+    return message.remedies if isinstance(message, Advice) else ()
+
+
+def with_remedies(message: str, names: Mapping[Remedy, str]) -> str:
+    """`names` are one face's own words for the remedies."""
+    named = [names[remedy] for remedy in remedies_of(message)]
+    return f"{message} See {' and '.join(named)}." if named else message
 
 
 class InputError(ValueError):
     """Something the user gave cannot be used; the message says what to change."""
 
 
-def without_flags(message: str) -> str:
-    """For readers who are not at a command line. A flag in brackets goes; any other becomes its control's name."""
-    message = re.sub(r" \((see )?--[a-z][a-z -]*\)", "", message)
-    return re.sub(
-        r"(?<= )--([a-z-]*[a-z])",
-        lambda flag: f"“{_CONTROLS.get(flag[1], flag[1].replace('-', ' ').capitalize())}”",
-        message,
-    )
+def advice_of(error: InputError) -> str:
+    """The message, with its remedies if it was raised with `Advice`."""
+    return error.args[0] if error.args and isinstance(error.args[0], Advice) else str(error)
+
+
+def located(place: object, error: InputError) -> InputError:
+    """The same error, saying where it arose."""
+    return InputError(Advice(f"{place}: {error}", *remedies_of(advice_of(error))))

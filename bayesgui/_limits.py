@@ -1,6 +1,6 @@
 """The largest input that is accepted."""
 
-from bayesgui._errors import InputError
+from bayesgui._errors import Advice, InputError, remedies_of
 
 LIMITS = {
     "specimens": 200_000,
@@ -11,7 +11,8 @@ LIMITS = {
 }
 
 
-def check_limit(what: str, count: int, remedy: str = "") -> None:
+def check_limit(what: str, count: int, advice: str = "") -> None:
     """Refuse `count` of `what`, a key of `LIMITS`, if that is too many."""
     if count > LIMITS[what]:
-        raise InputError(f"{count:,} {what} are more than the limit of {LIMITS[what]:,}. {remedy}".strip())
+        message = f"{count:,} {what} are more than the limit of {LIMITS[what]:,}. {advice}"
+        raise InputError(Advice(message.strip(), *remedies_of(advice)))

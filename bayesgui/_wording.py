@@ -100,4 +100,4 @@ def listed(items: Sequence[str], most: int = 6) -> str:
 
 
 def _decimals(rms: float) -> int:
-    return int(rms < 0.02)
+    return 1 if rms < 0.02 else 0

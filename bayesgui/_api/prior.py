@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
+from bayesgui import _unpickle_prior
 from bayesgui._errors import InputError
 from bayesgui._study.prior import PRESETS, PriorSpec, parse_prior
 
@@ -43,7 +44,7 @@ class Prior:
         return f"Prior.from_dict({self.to_dict()!r})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self).from_dict, (self.to_dict(),)
+        return _unpickle_prior, (self.to_dict(),)
 
 
 def spec_of(prior: Prior | str | None) -> PriorSpec:

@@ -18,7 +18,7 @@ from bayesgui._core.arrays import Indices, Matrix, random_stream
 from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, endless_refinement, refine_loss
 from bayesgui._core.rules import error_loss
-from bayesgui._errors import InputError
+from bayesgui._errors import InputError, advice_of
 from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted, suits
 from bayesgui._fitting.prediction import predict
 from bayesgui._fitting.sample import Sample, feature_scores
@@ -44,7 +44,7 @@ def analyse(study: Study) -> Iterator[Results | None]:
     try:
         yield from run.steps()
     except InputError as error:
-        run.results = replace(_describe(sample), problem=str(error))
+        run.results = replace(_describe(sample), problem=advice_of(error))
     yield replace(run.results, finished=True)
 
 

@@ -87,7 +87,8 @@ class Results:
     def answer(self) -> str:
         """The headline in plain words. It never stands alone if a serious warning speaks against it."""
         assert self.headline
-        return "Not to be relied on (see the warnings). " * self.is_doubtful + self.headline.sentence
+        sentence = self.headline.sentence
+        return f"Not to be relied on (see the warnings). {sentence}" if self.is_doubtful else sentence
 
     @property
     def sample_size(self) -> int:

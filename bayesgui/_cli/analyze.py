@@ -6,9 +6,9 @@ from dataclasses import replace
 from bayesgui._assessing.pipeline import analyse
 from bayesgui._assessing.results import Results
 from bayesgui._cli import options
-from bayesgui._cli.printing import follow, print_json, print_paragraph, print_table, warn
+from bayesgui._cli.printing import follow, print_json, print_paragraph, print_table, warn, with_flags
 from bayesgui._cli.reading import read_safely
-from bayesgui._errors import InputError
+from bayesgui._errors import InputError, located
 from bayesgui._export.figures import FigureOptions, export_figure, main_chart
 from bayesgui._export.numbers import export_numbers
 from bayesgui._export.report import export_report
@@ -37,7 +37,7 @@ def analyze_command(arguments: Namespace) -> int:
         save_study(study, arguments.save)
     results = finished(analyse(study))
     if results.problem:
-        raise InputError(f"{arguments.file or arguments.example}: {results.problem}")
+        raise located(arguments.file or arguments.example, InputError(results.problem))
     for warning in results.warnings:
         warn(f"{'Serious warning' if warning.serious else 'Warning'}: {warning.message}")
     extras = {extra_name: finished(work_out(extra_name, study, results)) for extra_name in arguments.extras}
@@ -67,7 +67,7 @@ def _opened(arguments: Namespace) -> Study:
     if arguments.file and not is_study_file(arguments.file):
         table = read_safely(arguments.file, reading)
         for note in table.notes:
-            warn(f"Note: {note}")
+            warn(f"Note: {with_flags(note)}")
         study = new_study(table, arguments.file.name, arguments.classes)
         test_reading = ReadOptions(encoding=reading.encoding, decimal=reading.decimal, label=table.options.label)
     else:

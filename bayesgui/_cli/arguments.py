@@ -27,7 +27,7 @@ def parse_arguments(argv: Sequence[str]) -> Namespace:
     if command in flags:
         flags[command](parser)
     parser.set_defaults(command=command, argv=list(argv))
-    return parser.parse_args(argv[command != "window" :])
+    return parser.parse_args(argv if command == "window" else argv[1:])
 
 
 def _window(parser: ArgumentParser) -> None:

@@ -7,9 +7,9 @@ from argparse import Namespace
 
 from bayesgui._cli.analyze import analyze_command
 from bayesgui._cli.predict import predict_command
-from bayesgui._cli.printing import INTERRUPTED, warn
+from bayesgui._cli.printing import INTERRUPTED, warn, with_flags
 from bayesgui._cli.simulate import simulate_command
-from bayesgui._errors import InputError
+from bayesgui._errors import InputError, advice_of
 
 BAD_INPUT = 2
 
@@ -23,7 +23,7 @@ def run_command(arguments: Namespace) -> int:
         code = commands[arguments.command](arguments)
         sys.stdout.flush()
     except InputError as error:
-        warn(f"bayesgui: {error}")
+        warn(f"bayesgui: {with_flags(advice_of(error))}")
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -10,7 +10,7 @@ from bayesgui._assessing.pipeline import fit_headline
 from bayesgui._cli import options
 from bayesgui._cli.printing import print_json, print_table, warn
 from bayesgui._cli.reading import read_safely
-from bayesgui._errors import InputError
+from bayesgui._errors import InputError, located
 from bayesgui._export.numbers import export_predictions
 from bayesgui._fitting.prediction import FAR_OUTSIDE, predict
 from bayesgui._fitting.sample import Sample, missing_value
@@ -27,7 +27,7 @@ def predict_command(arguments: Namespace) -> int:
     try:
         classifier, fitted = fit_headline(sample)
     except InputError as error:
-        raise InputError(f"{arguments.study}: {error}") from None
+        raise located(arguments.study, error) from None
     reading = replace(options.read_options(arguments), label="", features=tuple(sample.feature_names))
     table = read_safely(arguments.table, reading)
     study = append_table(sample.study, table, arguments.table.name)

@@ -9,11 +9,31 @@ from typing import Any
 
 from tqdm import tqdm
 
+from bayesgui._errors import Remedy, with_remedies
 from bayesgui._export.progress import Progress
 from bayesgui._presenting.tables import Table
 
 INTERRUPTED = 130
 _WIDTH = 100
+FLAGS = {
+    Remedy.SHEET: "--sheet",
+    Remedy.ENCODING: "--encoding",
+    Remedy.SEPARATOR: "--separator",
+    Remedy.DECIMAL: "--decimal",
+    Remedy.HEADER_ROW: "--header-row",
+    Remedy.SPECIMENS_IN: "--specimens-in",
+    Remedy.LABEL: "--label",
+    Remedy.ID_COLUMN: "--id",
+    Remedy.FEATURES: "--features",
+    Remedy.CLASSES: "--classes",
+    Remedy.KEEP_BEST: "--select-top",
+    Remedy.SUBSTITUTE: "--substitute",
+    Remedy.BINNED_MODEL: "--prior binned",
+}
+
+
+def with_flags(message: str) -> str:
+    return with_remedies(message, FLAGS)
 
 
 def warn(text: str) -> None:

@@ -78,7 +78,7 @@ def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("--scheduler needs Dask. Install this program with its 'dask' extra.") from None
+        raise InputError("A scheduler needs Dask. Install this program with its 'dask' extra.") from None
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, Literal, NamedTuple
 
-from bayesgui._errors import InputError
+from bayesgui._errors import InputError, advice_of
 
 REPORTING_INTERVAL = 0.05  # seconds
 
@@ -70,7 +70,7 @@ def _run(request: Request, connection: Connection) -> Reply:
                 connection.send(Reply(request.number, "value", unsent))
                 unsent, due = None, time.monotonic() + REPORTING_INTERVAL
     except InputError as error:
-        return Reply(request.number, "failed", Failure(str(error)))
+        return Reply(request.number, "failed", Failure(advice_of(error)))
     except Exception as error:
         return Reply(request.number, "failed", Failure(f"{type(error).__name__}: {error}", traceback.format_exc()))
     return Reply(request.number, "done", unsent)

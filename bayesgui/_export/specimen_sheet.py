@@ -51,7 +51,9 @@ def _columns(study: Study) -> list[tuple[str, list[Cell]]]:
     classes = (_free(names, "class", "group", "label"), [class_names[label] for label in labels])
     ids = [(_free(names, "id", "specimen id", "sample id"), specimens.names.tolist())] if specimens.names.any() else []
     notes = [_note(study, row) for row in range(len(specimens))]
-    rest = [*zip(names, _values(study), strict=True), *[(_NOTES, notes)] * any(notes)]
+    rest = [*zip(names, _values(study), strict=True)]
+    if any(notes):
+        rest.append((_NOTES, notes))
     # Of several columns that are named like a class, the importer prefers the last.
     rivalled = any(CLASS_NAME.fullmatch(words(name)) for name in names)
     return [*ids, *rest, classes] if rivalled else [*ids, classes, *rest]

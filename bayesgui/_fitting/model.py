@@ -13,7 +13,7 @@ from bayesgui._core.belief import Belief, ClassProbability, split_by_class
 from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.rules import error_loss
 from bayesgui._core.scale import Binning, LogScale, ScaleChoice
-from bayesgui._errors import InputError
+from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.priors import class_probability, stated_belief
 from bayesgui._limits import check_limit
 from bayesgui._study.prior import PriorSpec
@@ -46,8 +46,10 @@ class Model:
         cls, spec: PriorSpec, class_names: Sequence[str], features: Sequence[Feature], points: Matrix, labels: Indices
     ) -> Self:
         """`points`, of shape (n, features), are in the user's units."""
-        check_limit("features in one model", len(features), "Choose fewer, or keep the best few (--select-top).")
-        check_limit("classes", len(class_names), "Choose the classes to compare (--classes).")
+        check_limit(
+            "features in one model", len(features), Advice("Choose fewer, or keep the best few.", Remedy.KEEP_BEST)
+        )
+        check_limit("classes", len(class_names), Advice("Choose the classes to compare.", Remedy.CLASSES))
         scale = _choose_scale(spec, features, points, labels)
         return cls(spec, class_names, features, scale, scale.forward(points), labels)
 
@@ -149,7 +151,9 @@ def _choose_scale(spec: PriorSpec, features: Sequence[Feature], points: Matrix, 
             raise InputError(f"These features make more than {_MOST_BINS:,} bins. Use fewer features or fewer bins.")
         return binning
     if spec.model != "discrete" and (name := next((each.name for each in features if each.categories), None)):
-        raise InputError(f"'{name}' holds categories. Leave it out, or use the binned model (--prior binned).")
+        raise InputError(
+            Advice(f"'{name}' holds categories. Leave it out, or use the binned model.", Remedy.BINNED_MODEL)
+        )
     # Stated numbers are in the user's units, so only priors without any can change the scale.
     allowed = {"automatic": ("automatic", "log"), "flat": ("log",)}.get(spec.model, ())
     choices: list[ScaleChoice] = [each.scale if each.scale in allowed else "linear" for each in features]

@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
 from bayesgui._core.ranking import ranked, separation_scores
-from bayesgui._errors import InputError
+from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.classifiers import Fitted, fit_classifier
 from bayesgui._fitting.model import Model, cost_matrix
 from bayesgui._study import edits
@@ -136,9 +136,10 @@ class Sample:
             return "No specimen is of a class in use. Give them classes, or choose the classes to compare."
         lacking = np.isnan(self.values_of(rows)).sum(axis=0)
         worst = listed([self.feature_names[column] for column in np.flatnonzero(lacking == lacking.max())], 4)
-        return (
+        return Advice(
             f"No specimen has a number for every feature in use; {lacking.max():,} of {len(rows):,} lack {worst}. "
-            "Use fewer features, or substitute for cells such as <LOD (--substitute)."
+            "Use fewer features, or substitute for cells such as <LOD.",
+            Remedy.SUBSTITUTE,
         )
 
     def _reason_to_skip(self, row: int) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import structs
 
 from bayesgui._core.arrays import Matrix
-from bayesgui._errors import InputError, without_flags
+from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables import ImportedTable, Preview
 from bayesgui._limits import check_limit
 from bayesgui._study import edits
@@ -21,7 +21,11 @@ def new_study(table: ImportedTable, name: str, classes: Sequence[str] | None = N
     """`classes` are those to compare, in order; specimens of any other are kept, and predicted."""
     found = class_names_in(table)
     chosen = found if classes is None else list(dict.fromkeys(_find(each, found, name) for each in classes))
-    check_limit("classes", len(chosen), f"Choose the classes of {name} to compare (--classes), or another --label.")
+    check_limit(
+        "classes",
+        len(chosen),
+        Advice(f"Choose the classes of {name} to compare, or another class column.", Remedy.CLASSES, Remedy.LABEL),
+    )
     names = chosen + [each for each in found if each not in chosen]
     positions = {each: index for index, each in enumerate(table.feature_names)}
     empty = Study(
@@ -85,7 +89,7 @@ def column_of_known_classes(study: Study, found: Preview) -> str | None:
 
 
 def _source(table: ImportedTable, name: str) -> Source:
-    return Source(name, table.checksum, tuple(map(without_flags, table.notes)))
+    return Source(name, table.checksum, tuple(map(str, table.notes)))
 
 
 def ids_already_present(study: Study, table: ImportedTable) -> list[str]:

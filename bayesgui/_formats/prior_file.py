@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from bayesgui._errors import InputError
+from bayesgui._errors import InputError, located
 from bayesgui._formats.files import read_bytes, write_atomically
 from bayesgui._study.prior import PriorSpec, parse_prior
 
@@ -13,7 +13,7 @@ def load_prior(path: Path) -> PriorSpec:
     try:
         return parse_prior(json.loads(content))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise located(path, error) from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}.") from None
 

@@ -11,6 +11,8 @@ from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
 from bayesgui._presenting.notes import leave_one_out_bound, notes_of
 from bayesgui._study.settings import Settings
 
+_COST_KEYS = {"error": "cost", "error_standard_error": "cost_standard_error"}
+
 
 def results_to_dict(results: Results, settings: Settings) -> dict[str, Any]:
     """For finished results without a problem."""
@@ -82,7 +84,7 @@ def _classifier(result: ClassifierResult, results: Results) -> dict[str, Any]:
     }
     if result.cost:
         cost = _loss(result.cost.overall)
-        fields["expected_cost"] = {key.replace("error", "cost", key != "rms_standard_error"): cost[key] for key in cost}
+        fields["expected_cost"] = {_COST_KEYS.get(key, key): value for key, value in cost.items()}
     if result.linear:
         fields["coefficients"] = dict(zip(results.features, result.linear.coefficients.tolist(), strict=True))
         fields["intercept"] = result.linear.intercept

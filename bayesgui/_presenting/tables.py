@@ -55,21 +55,22 @@ def _cells(loss: LossPosterior) -> tuple[str, str, str]:
 
 
 def error_table(results: Results, by_class: bool = True) -> Table:
-    outcomes = results.classifiers.values()
-    costs, truths = any(each.cost for each in outcomes), any(each.true_error is not None for each in outcomes)
+    outcomes = results.classifiers
+    costs = {name: cost_text(each.cost.overall) for name, each in outcomes.items() if each.cost}
+    truths = {name: percent(each.true_error) for name, each in outcomes.items() if each.true_error is not None}
+    columns = {heading: cells for heading, cells in (("Expected cost", costs), ("True error", truths)) if cells}
     rows = []
-    for name, result in results.classifiers.items():
-        cost = [cost_text(result.cost.overall) if result.cost else ""] * costs
-        truth = ["" if result.true_error is None else percent(result.true_error)] * truths
-        rows.append((CLASSIFIERS[name].label, *_cells(result.error.overall), *cost, *truth))
+    for name, result in outcomes.items():
+        further = [cells.get(name, "") for cells in columns.values()]
+        rows.append((CLASSIFIERS[name].label, *_cells(result.error.overall), *further))
         for class_name, loss in zip(results.class_names, result.error.by_class, strict=True) if by_class else ():
-            rows.append((f"    {class_name}", *_cells(loss), *[""] * (costs + truths)))
+            rows.append((f"    {class_name}", *_cells(loss), *[""] * len(columns)))
     notes = [f"{CLASSIFIERS[name].label} is unavailable. {reason}" for name, reason in results.unavailable.items()]
     if results.selected_from:
         notes.insert(0, "These are optimistic, as the features were chosen on these specimens.")
     if results.bayes_error is not None:
         notes.append(f"The Bayes error is {percent(results.bayes_error)}.")
-    headings = ("Classifier", "Error", "RMS", "95% interval", *["Expected cost"] * costs, *["True error"] * truths)
+    headings = ("Classifier", "Error", "RMS", "95% interval", *columns)
     return Table("Bayesian error estimates", headings, rows, " ".join(notes))
 
 
@@ -124,7 +125,7 @@ def prediction_table(study: Study, results: Results, most: int) -> Table | None:
     for row in unknown[:most].tolist():
         label, title = found.labels[row], study.specimens.title(row)
         chance = (
-            estimated(found.probabilities[row, label], 0) + " ⚠" * bool(found.far_outside[row])
+            estimated(found.probabilities[row, label], 0) + (" ⚠" if found.far_outside[row] else "")
             if label != NO_CLASS
             else ""
         )
@@ -158,7 +159,7 @@ def roles_table(roles: FeatureRoles, results: Results) -> Table:
         for role in roles.roles
     ]
     headings = ("Feature", "Error without it", *(f"{CLASSIFIERS[name].label} weight" for name in linear))
-    note = f" Weights are per standard deviation, towards '{results.class_names[-1]}'." * bool(linear)
+    note = f" Weights are per standard deviation, towards '{results.class_names[-1]}'." if linear else ""
     return Table("Role of each feature", headings, rows, roles.sentence + note)
 
 
@@ -182,7 +183,7 @@ def parameter_table(results: Results) -> Table:
 def _parameters(belief: Belief, index: int) -> dict[str, str]:
     def row(values: Vector) -> str:
         texts = [number(value, 3) for value in values]
-        return "; ".join(texts[:6]) + "; …" * (len(texts) > 6)  # a comma may be marking thousands
+        return "; ".join([*texts[:6], "…"] if len(texts) > 6 else texts)  # a comma may be marking thousands
 
     model, shares = belief.models[int(belief.weights.argmax())], belief.class_probability
     share = (

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from bayesgui._errors import InputError
 from bayesgui._limits import check_limit
 from bayesgui._study.prior import PriorModel, PriorSpec, checked_prior, rename_key, without_key
-from bayesgui._study.settings import changed
+from bayesgui._study.settings import LARGEST_AMOUNT, changed
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Feature, SpecimenClass, Study
 
@@ -169,6 +169,8 @@ def configure(study: Study, **changes: Any) -> Study:
 
 
 def set_cost(study: Study, true: str, predicted: str, cost: float) -> Study:
+    if not 0 <= cost <= LARGEST_AMOUNT:
+        raise InputError(f"A cost must lie between 0 and {LARGEST_AMOUNT:,.0f}, not {cost:g}.")
     costs = study.settings.costs
     return configure(study, costs={**costs, true: {**costs.get(true, {}), predicted: cost}})
 

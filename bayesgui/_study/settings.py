@@ -1,5 +1,6 @@
 """The choices that turn specimens into results. A study file records every one, defaults included."""
 
+import re
 from typing import Annotated, Any, Literal, TypeAlias, TypeVar
 
 import msgspec
@@ -11,9 +12,10 @@ from bayesgui._study.prior import PriorSpec, plain
 ClassifierName: TypeAlias = Literal["obc", "lda", "qda", "logistic", "ols", "svm", "knn", "tree", "histogram"]
 EstimatorName: TypeAlias = Literal["training", "validation", "cv", "loo", "bootstrap", "bolstered", "test"]
 
+LARGEST_AMOUNT = 1e12
 _Limit = Annotated[float, Meta(gt=0, le=1)]
-_Positive = Annotated[float, Meta(gt=0, le=1e12)]
-_NotNegative = Annotated[float, Meta(ge=0, le=1e12)]
+_Positive = Annotated[float, Meta(gt=0, le=LARGEST_AMOUNT)]
+_NotNegative = Annotated[float, Meta(ge=0, le=LARGEST_AMOUNT)]
 _Count = Annotated[int, Meta(ge=1, le=200_000)]
 
 
@@ -61,6 +63,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     seed: Annotated[int, Meta(ge=0)] = 0
 
 
+_KINDS = {"int": "a whole number", "float": "a number", "str": "a name", "array": "a list", "object": "values by name"}
+_RELATIONS = {"<=": "of at most", ">=": "of at least", "<": "below", ">": "above"}
 _Choices = TypeVar("_Choices", bound=Struct)
 
 
@@ -73,9 +77,19 @@ def changed(choices: _Choices, **changes: Any) -> _Choices:
         try:
             checked[name] = msgspec.convert(plain(value), _field_type(choices, name))
         except msgspec.ValidationError as error:
-            raise InputError(f"{value!r} does not suit {name.replace('_', ' ')}: {error}.") from None
+            raise InputError(f"{value!r} does not suit {name.replace('_', ' ')}: {_plainly(error)}.") from None
     return msgspec.structs.replace(choices, **checked)
 
 
 def _field_type(choices: Struct, name: str) -> Any:
     return next(field.type for field in msgspec.structs.fields(choices) if field.name == name)
+
+
+def _plainly(error: msgspec.ValidationError) -> str:
+    """msgspec writes for programmers: "Expected `float` <= 1e12 - at `$[...]`"."""
+    text = str(error).partition(" - at `")[0]
+    if not (expected := re.match(r"Expected `(\w+)[^`]*`(?: of length)?(?: ([<>]=?) (\S+))?", text)):
+        return text.replace("Invalid enum value", "there is no choice").replace("Object contains", "it has an")
+    kind, relation, bound = expected.groups()
+    wanted = f"give {_KINDS.get(kind, kind)}"
+    return f"{wanted} {_RELATIONS[relation]} {float(bound):,.15g}" if relation else wanted

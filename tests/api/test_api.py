@@ -1,5 +1,7 @@
+import inspect
 import json
 import pickle
+import re
 import subprocess
 import sys
 
@@ -180,3 +182,8 @@ def test_the_api_imports_no_qt():
 def test_a_control_group_is_not_the_positive_class_by_default(names, positive):
     summary = analyze(X, np.array(names)[LABELS], classifiers=["lda"], estimators=[]).to_dict()
     assert summary["diagnostics"]["positive_class"] == positive
+
+
+@pytest.mark.parametrize("name", bayesgui.__all__)
+def test_the_source_of_each_public_name_can_be_read(name):
+    assert re.search(rf"(class|def) {name}\b", inspect.getsource(getattr(bayesgui, name)))

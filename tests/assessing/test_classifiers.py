@@ -16,6 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from bayesgui._assessing.estimators import ESTIMATORS
 from bayesgui._core.arrays import random_stream
+from bayesgui._errors import Remedy, remedies_of
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._presenting.tables import confusion_table, estimator_table
 from bayesgui._study import edits
@@ -184,7 +185,7 @@ def test_predictive_values_follow_bayes_rule_at_the_expected_prevalence():
 def test_the_binned_model_counts_categories():
     codes, labels = [0] * 6 + [1] * 2 + [0] * 1 + [1] * 7, [0] * 8 + [1] * 8
     study = replace(study_of(np.c_[codes], labels), features=(Feature("smoker", categories=("no", "yes")),))
-    assert "--prior binned" in results_of(study).problem
+    assert remedies_of(results_of(study).problem) == (Remedy.BINNED_MODEL,)
     results = results_of(edits.set_prior(study, PriorSpec("binned")))
     assert [each.mean for each in results.classifiers["histogram"].error.by_class] == pytest.approx([0.3, 0.2])
     assert "at most" in estimator_table(results).note

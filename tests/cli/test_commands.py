@@ -4,13 +4,17 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 from making import gaussian_sample
 
+import bayesgui
 from bayesgui import analyze
 from bayesgui.__main__ import main
+from bayesgui._cli.printing import FLAGS
+from bayesgui._errors import Remedy
 
 X, LABELS = gaussian_sample(15)
 Y = np.array(["control", "sick"])[LABELS]
@@ -102,6 +106,11 @@ def test_exports_need_no_screen(table, run, tmp_path):
         ("analyze lab.csv --prior lab.csv", "not valid JSON"),
         ("analyze lab.csv --select-top 0", "select top"),
         ("analyze lab.csv --stopping rsm=1", "no setting 'rsm'"),
+        ("analyze lab.csv --cost sick control 1e13", "A cost must lie between 0 and 1,000,000,000,000, not 1e+13."),
+        ("analyze lab.csv --tuning folds=1", "1 does not suit folds: give a whole number of at least 2."),
+        ("analyze lab.csv --tuning folds=many", "does not suit folds: give a whole number."),
+        ("analyze lab.csv --tuning svm_kernel=round", "there is no choice 'round'."),
+        ("analyze lab.csv --id nr", "There is no column 'nr'. The columns are 'id', 'IL6', 'CRP', 'group'. See --id."),
         ("analyze lab.csv --numbers lab.csv", "also an input"),
         ("analyze lab.csv --save lab.txt", ".bayes"),
         ("analyze lab.csv --figure missing/f.pdf", "no folder"),
@@ -152,3 +161,13 @@ def test_predict_refuses_a_category_that_the_study_has_never_seen(table, run, tm
     run("analyze", table, "--label", "group", "--features", "sex", "--prior", "binned", "--save", "s.bayes")
     (tmp_path / "new.csv").write_text("id,sex\nx1,F\nx2,male\n")
     assert "sex is 'F'" in run("predict", "s.bayes", "new.csv", "--header-row", 1, code=2)
+
+
+def test_every_remedy_is_a_real_flag_and_no_lower_layer_knows_one(capsys):
+    with pytest.raises(SystemExit):
+        main(["analyze", "--help"])
+    offered, flags = capsys.readouterr().out, [FLAGS[remedy].split()[0] for remedy in Remedy]
+    assert all(flag in offered for flag in flags)
+    package = Path(bayesgui.__file__).parent
+    sources = [path for path in package.rglob("*.py") if "_cli" not in path.parts]
+    assert [path for path in sources if any(flag in path.read_text("utf-8") for flag in flags)] == []

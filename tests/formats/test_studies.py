@@ -1,6 +1,7 @@
 import errno
 import json
 import os
+import pickle
 from dataclasses import fields
 from pathlib import Path
 
@@ -10,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from making import gaussian_sample, results_of, study_of
 
-from bayesgui._errors import InputError, without_flags
+from bayesgui._cli.printing import with_flags
+from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
 from bayesgui._formats import importing
 from bayesgui._formats.study_file import VERSION, decode_study, encode_study, load_study, save_study
@@ -161,13 +163,11 @@ def test_renaming_a_class_carries_its_prior_and_costs():
     )
 
 
-def test_notes_kept_in_a_study_name_no_flags():
-    study = imported("a,b,side,colour\n" + "1.5,2.5,f,x\n2.5,1.5,m,y\n3.5,1.5,f,y\n0.5,3.5,m,x\n" * 2 + "\n")
-    assert (
-        without_flags("Read 'Data' (see --sheet). Choose it with --label.")
-        == "Read 'Data'. Choose it with “Class column”."
-    )
-    assert "“Class column”" in study.sources[0].notes[-1]
+def test_a_note_names_no_flag_until_the_command_line_words_it():
+    table = read_text("a,b,side,colour\n" + "1.5,2.5,f,x\n2.5,1.5,m,y\n3.5,1.5,f,y\n0.5,3.5,m,x\n" * 2 + "\n")
+    note = pickle.loads(pickle.dumps(table.notes[-1]))
+    assert with_flags(note) == f"{note} See --label." and "--" not in note
+    assert decode_study(encode_study(importing.new_study(table, "a.csv"))).sources[0].notes[-1] == note
 
 
 def test_limits_are_refused_at_once():

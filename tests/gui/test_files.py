@@ -13,7 +13,7 @@ from PySide6.QtCore import QEventLoop, QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QLineEdit
 
-from bayesgui._errors import without_flags
+from bayesgui._errors import Remedy
 from bayesgui._formats.study_file import load_study, save_study
 from bayesgui._formats.tables import read_table
 from bayesgui._gui import theme
@@ -22,6 +22,7 @@ from bayesgui._gui.dialogs.help import HelpWindow
 from bayesgui._gui.dialogs.wait import WaitDialog
 from bayesgui._gui.document import Document
 from bayesgui._gui.recovery import Autosave, abandoned_copies
+from bayesgui._gui.remedies import CONTROLS, with_controls
 from bayesgui._study import edits
 from bayesgui._study.study import Study
 
@@ -122,7 +123,7 @@ def test_the_preview_shows_every_note(user, tmp_path):
     notes = read_table(path).notes
 
     def read_notes(dialog):
-        assert len(notes) > 4 and dialog.notes.text().splitlines() == list(map(without_flags, notes))
+        assert len(notes) > 4 and dialog.notes.text().splitlines() == list(map(with_controls, notes))
         click_button(dialog, "Cancel")
 
     user.expect(read_notes)
@@ -280,3 +281,7 @@ def test_leaving_a_study_asks_before_ending_its_simulation(user):
     assert user.docks.plan.channel.busy
     user.trigger("new")
     assert not user.docks.plan.channel.busy
+
+
+def test_every_remedy_has_its_control():
+    assert set(CONTROLS) == set(Remedy)

@@ -1,6 +1,6 @@
 """Checks on whether the model, and so the headline, can be believed."""
 
-from bayesgui._assessing.checks.caution import Caution, Remedy
+from bayesgui._assessing.checks.caution import Caution, Fix
 from bayesgui._assessing.checks.evidence import check_agreement, check_selection, check_signal
 from bayesgui._assessing.checks.prior import check_conflict, check_paper_prior, check_size
 from bayesgui._assessing.checks.shape import check_outliers, check_tails
@@ -9,7 +9,7 @@ from bayesgui._core.arrays import Indices
 from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._fitting.sample import Sample
 
-__all__ = ["Caution", "Remedy", "check_sample", "check_size", "run_checks"]
+__all__ = ["Caution", "Fix", "check_sample", "check_size", "run_checks"]
 
 _SAMPLE_CHECKS = (
     check_repeats,

@@ -9,7 +9,7 @@ from bayesgui._study.study import Study
 
 
 @dataclass(frozen=True)
-class Remedy:
+class Fix:
     label: str
     edit: Callable[[Study], Study]
 
@@ -19,9 +19,9 @@ class Caution:
     code: str
     message: str
     serious: bool = False  # the numbers cannot carry a verdict
-    remedy: Remedy | None = None
+    remedy: Fix | None = None
     specimens: tuple[int, ...] = ()  # the keys of those concerned
 
 
-USE_AUTOMATIC = Remedy("Use the automatic prior", partial(edits.use_preset, model="automatic"))
-USE_BINS = Remedy("Use bins", partial(edits.use_preset, model="binned"))
+USE_AUTOMATIC = Fix("Use the automatic prior", partial(edits.use_preset, model="automatic"))
+USE_BINS = Fix("Use bins", partial(edits.use_preset, model="binned"))

@@ -59,7 +59,9 @@ def check_signal(sample: Sample, bayesian: LossPosterior, held_out: Indices | No
     # An estimate that agrees can still carry a verdict: that the markers are not good enough.
     claims_signal = not sample.selection and bayesian.interval[1] < guessing - _LEAST_GAP
     message = "These specimens give no evidence that the markers tell the classes apart at all."
-    yield Caution("no_signal", message + " The estimate rests on the prior." * claims_signal, claims_signal)
+    if claims_signal:
+        message += " The estimate rests on the prior."
+    yield Caution("no_signal", message, serious=claims_signal)
 
 
 def _chance_of_means(sample: Sample) -> float:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import scipy
 
-from bayesgui._assessing.checks.caution import USE_AUTOMATIC, Caution, Remedy
+from bayesgui._assessing.checks.caution import USE_AUTOMATIC, Caution, Fix
 from bayesgui._core.arrays import Matrix, is_positive_definite, scatter_of
 from bayesgui._core.belief import Belief
 from bayesgui._core.gaussian import NormalInverseWishart, squared_lengths, triangular_inverse
@@ -34,7 +34,7 @@ def check_size(sample: Sample) -> Iterator[Caution]:
     elif model.spec.model == "automatic":
         affordable = (len(sample) - len(sample.classes)) // _SPECIMENS_PER_FEATURE
         if affordable < size:
-            keep = Remedy(f"Keep the best {affordable}", partial(edits.configure, select_top=affordable))
+            keep = Fix(f"Keep the best {affordable}", partial(edits.configure, select_top=affordable))
             message = f"{len(sample)} specimens are too few for {features}. Collect more, or use fewer features."
             yield Caution("few_specimens", message, True, keep if affordable >= 2 else None)
         elif smallest < 5:

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import scipy
 
-from bayesgui._assessing.checks.caution import USE_AUTOMATIC, Caution, Remedy
+from bayesgui._assessing.checks.caution import USE_AUTOMATIC, Caution, Fix
 from bayesgui._core.arrays import is_positive_definite, scatter_of
 from bayesgui._core.gaussian import squared_lengths, triangular_inverse
 from bayesgui._fitting.sample import Sample
@@ -46,16 +46,14 @@ def check_tails(sample: Sample) -> Iterator[Caution]:
         )
 
 
-def _log_remedy(sample: Sample, columns: np.ndarray) -> Remedy | None:
+def _log_remedy(sample: Sample, columns: np.ndarray) -> Fix | None:
     model = sample.model
     for column in columns:
         name = sample.feature_names[column]
         if sample.points[:, column].min() >= 0 and name not in model.logged_features:
             if model.spec.model not in ("automatic", "flat"):
                 return USE_AUTOMATIC
-            return Remedy(
-                f"Use log of {name}", partial(edits.set_scale, index=int(sample.features[column]), scale="log")
-            )
+            return Fix(f"Use log of {name}", partial(edits.set_scale, index=int(sample.features[column]), scale="log"))
     return None
 
 

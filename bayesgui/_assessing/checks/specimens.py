@@ -42,7 +42,7 @@ def check_ties(sample: Sample) -> Iterator[Caution]:
     if piles:
         most = max(piles)[0]
         message = (
-            f"{'Up to ' * (len(piles) > 1)}{most} specimens share one extreme value, as at a detection limit: "
+            f"{'Up to ' if len(piles) > 1 else ''}{most} specimens share one extreme value, as at a detection limit: "
             f"{listed([text for _, text in piles])}. The model expects no such pile."
         )
         affordable = SPECIMENS_PER_BIN * PriorSpec().bins ** len(sample.features) <= len(sample)

@@ -34,10 +34,11 @@ class Roc:
     @property
     def sentence(self) -> str:
         expected = "above 0.99" if self.bayesian.auc > 0.995 else f"{self.bayesian.auc:.2f}"
-        return f"AUC {expected} expected on new specimens; {self.observed.auc:.2f} observed on these." + (
-            " Both are optimistic, as the features were chosen on these specimens; the operating point allows for that."
-            * self.optimistic
-        )
+        sentence = f"AUC {expected} expected on new specimens; {self.observed.auc:.2f} observed on these."
+        if self.optimistic:
+            sentence += " Both are optimistic, as the features were chosen on these specimens; "
+            sentence += "the operating point allows for that."
+        return sentence
 
     def to_dict(self) -> dict[str, Any]:
         curves = {"observed": self.observed, "bayesian": self.bayesian}

@@ -19,7 +19,7 @@ _INTERPOLATION_NODES = 128
 
 
 def half_space_moments(belief: NormalInverseWishart, threshold: float) -> tuple[float, float]:
-    """Posterior mean and variance of the class's probability of the half-space."""
+    """Posterior mean and variance of the class's probability of the half-space: docs/method.md, equations 1 and 2."""
     degrees = belief.tail_degrees
     # Both sides have the same variance, and the smaller side loses no digits.
     smaller = float(scipy.special.stdtr(degrees, -abs(threshold) * math.sqrt(degrees)))
@@ -31,7 +31,7 @@ def half_space_moments(belief: NormalInverseWishart, threshold: float) -> tuple[
 
 
 def probability_given_point(belief: NormalInverseWishart, threshold: float, positions: Vector) -> Vector:
-    """Probability that a second point lies in the half-space, given the first one's first coordinate."""
+    """Probability that a second point lies in the half-space, given the first one's first coordinate (equation 3)."""
     degrees, correlation = belief.tail_degrees + 1, belief.pair_correlation
     scores = (correlation * positions - threshold) * np.sqrt(degrees / ((1 - correlation**2) * (1 + positions**2)))
     if len(scores) < 4 * _INTERPOLATION_NODES:

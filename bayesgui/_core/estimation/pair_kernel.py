@@ -3,6 +3,7 @@
 Here f is the effective density and g the joint density of two future points (Dalton, eq. 11), both whitened. The
 ratio's expansion in orthogonal polynomials is known. Its linear and quadratic terms factorise, so they are summed
 over all pairs in linear time; only the small remainder needs a Gram matrix, and a subsample serves for that.
+docs/method.md derives the ratio (equation 4) and those terms (equation 5).
 """
 
 import math

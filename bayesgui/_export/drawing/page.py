@@ -57,7 +57,7 @@ class Page:
         right_edges, pitch = _MARGIN + widths.cumsum() * self._width / widths.sum(), 1.55 * size
         for place, (first, *others) in enumerate(reversed(rows)):
             baseline, name = self._floor + (place + 0.27) * pitch, first.lstrip()
-            self._write(name, _MARGIN + size * (name != first), baseline, size)
+            self._write(name, _MARGIN if name == first else _MARGIN + size, baseline, size)
             for cell, edge in zip(others, right_edges[1:], strict=True):
                 self._write(cell, edge, baseline, size, ha="right")
         for place in (0, len(rows) - 1, len(rows)):
@@ -79,11 +79,9 @@ class Page:
             return
         # As many columns as fit; a long list rather wraps its names than falls back to one.
         layouts = [(self._width, columns) for columns in range(min(len(entries), 6), 1, -1)]
-        for room, columns in [
-            *layouts,
-            *[(self._width / 2 - self._size / 2, 2)] * (len(entries) > 5),
-            (self._width, 1),
-        ]:
+        if len(entries) > 5:
+            layouts.append((self._width / 2 - self._size / 2, 2))
+        for room, columns in [*layouts, (self._width, 1)]:
             rows = math.ceil(len(entries) / columns)
             legend = self._legend(entries, title, room, math.ceil(len(entries) / rows))
             if legend.get_window_extent().width <= self._width or columns == 1:
@@ -122,7 +120,7 @@ class Page:
         return self.figure
 
     def _natural_height(self, chart: Chart) -> float:
-        title = 2 * self._size * (len(self._subplots) > 1)
+        title = 2 * self._size if len(self._subplots) > 1 else 0
         if chart.y_ticks and not chart.y_label:  # named rows, each as tall as the bars that share it
             bars = sum(isinstance(mark, Line) for mark in chart.marks)
             return title + self._size * (4 + len(chart.y_ticks) * (1.6 + 0.65 * bars))

@@ -115,7 +115,7 @@ def robustness(inputs: ReportInputs) -> list[Block]:
         return [Paragraph(found.sentence)]
     rows: list[tuple[str, ...]] = [
         (
-            title + " (in use)" * is_yours,
+            f"{title} (in use)" if is_yours else title,
             error_text(error),
             rms_text(error.rms),
             interval_text(error),

@@ -130,7 +130,8 @@ def _estimates(results: Results, settings: Settings) -> Iterator[str]:
 def _classifier(name: ClassifierName, settings: Settings) -> str:
     classifier = CLASSIFIERS[name]
     tuning = [_TUNING.get(key, key + " = {}").format(getattr(settings.tuning, key)) for key in classifier.tuning]
-    return "the " * (name == "obc") + classifier.title + f" ({', '.join(tuning)})" * bool(tuning)
+    title = f"the {classifier.title}" if name == "obc" else classifier.title
+    return f"{title} ({', '.join(tuning)})" if tuning else title
 
 
 def _stopping(inputs: ReportInputs) -> Iterator[str]:
@@ -158,7 +159,7 @@ def _precision(results: Results, seed: int) -> Table:
 
 def _reproduction(command: Sequence[str]) -> list[Block]:
     windows = sys.platform == "win32"
-    text = "This command" + ", in PowerShell," * windows + " gives the same numbers:"
+    text = f"This command{', in PowerShell,' if windows else ''} gives the same numbers:"
     if not command:
         text, command = "Save the study, and run this command with its name:", ("bayesgui", "analyze", "STUDY.bayes")
     return [Paragraph(text, lead="To reproduce."), Paragraph(quoted(command, windows), "code")]

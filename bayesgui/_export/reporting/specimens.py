@@ -51,13 +51,13 @@ def by_specimen(inputs: ReportInputs) -> list[Block]:
             return specimens.title(row), given, "–", "–", missing_value(study, row, sample.features)
         chance, note = (
             estimated(predictions.probabilities[row, called], 0),
-            FAR_OUTSIDE * bool(predictions.far_outside[row]),
+            FAR_OUTSIDE if predictions.far_outside[row] else "",
         )
         return specimens.title(row), given, predictions.class_names[called], chance, note
 
     def grid(title: str, rows: np.ndarray, note: str) -> TableBlock:
         found = [cells(row) for row in rows]
-        width = 4 + any(each[-1] for each in found)
+        width = 5 if any(each[-1] for each in found) else 4
         headings = ("Specimen", "Class", "Called", "Probability", "Note")[:width]
         note += " The probability is that of the class called."
         return TableBlock.of(Table(title, headings, [each[:width] for each in found], note), worded=(1, 2, 4))

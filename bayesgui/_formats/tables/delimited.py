@@ -9,7 +9,7 @@ from math import inf
 
 import numpy as np
 
-from bayesgui._errors import InputError
+from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables.grid import Grid, check_extent, grid_of
 from bayesgui._formats.tables.numerals import is_number
 
@@ -24,9 +24,13 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
         try:
             return data.decode(encoding), encoding
         except LookupError:
-            raise InputError(f"{encoding!r} is not an encoding. Try utf-8 or cp1252 with --encoding.") from None
+            raise InputError(
+                Advice(f"{encoding!r} is not an encoding. Try utf-8 or cp1252.", Remedy.ENCODING)
+            ) from None
         except ValueError as error:
-            raise InputError(f"The text is not in {encoding} ({error}). Name another with --encoding.") from None
+            raise InputError(
+                Advice(f"The text is not in {encoding} ({error}). Name another.", Remedy.ENCODING)
+            ) from None
 
     from charset_normalizer import from_bytes
 
@@ -34,7 +38,12 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     # character and no threshold it goes by which encoding decodes the whole.
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, threshold=inf).best()
     if match is None:
-        raise InputError("This is neither a workbook nor text in a usual encoding. If it is text, give --encoding.")
+        raise InputError(
+            Advice(
+                "This is neither a workbook nor text in a usual encoding. If it is text, name its encoding.",
+                Remedy.ENCODING,
+            )
+        )
     return str(match), match.encoding
 
 
@@ -88,7 +97,13 @@ def _single_column_separator(lines: list[str], decimal: str | None) -> str:
         return "\t"
     if decimal == ".":
         return ","
-    raise InputError(f"{lines[0]!r} could be one number or two. Say which with --separator or --decimal.")
+    raise InputError(
+        Advice(
+            f"{lines[0]!r} could be one number or two. Give the separator or the decimal mark.",
+            Remedy.SEPARATOR,
+            Remedy.DECIMAL,
+        )
+    )
 
 
 def _commas_are_in_numbers(lines: list[str], separator: str) -> bool:

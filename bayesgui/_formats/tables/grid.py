@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesgui._core.arrays import Indices, Mask
 from bayesgui._formats.tables import vocabulary
 from bayesgui._formats.tables.numerals import read_numbers
 from bayesgui._limits import LIMITS, check_limit
 
 Cells = np.ndarray[Any, Any]
-Mask = NDArray[np.bool_]
-Indices = NDArray[np.intp]
 
 STRING = np.dtypes.StringDType()  # a quarter of the memory of Python strings
 EMPTY, NUMBER, MISSING, FLAG, TEXT = range(5)

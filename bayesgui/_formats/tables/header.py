@@ -4,8 +4,9 @@ from collections import Counter
 
 import numpy as np
 
+from bayesgui._core.arrays import Mask
 from bayesgui._formats.tables import vocabulary
-from bayesgui._formats.tables.grid import EMPTY, NUMBER, TEXT, Grid, Mask
+from bayesgui._formats.tables.grid import EMPTY, NUMBER, TEXT, Grid
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.vocabulary import folded, words
 from bayesgui._limits import LIMITS

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesgui._errors import InputError
+from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables.grid import Grid
 from bayesgui._formats.tables.header import full_rows
 from bayesgui._formats.tables.remarks import without_remarks
@@ -32,7 +32,9 @@ def turned(grid: Grid, separator: str | None) -> Grid:
 def lay_out(grid: Grid, header_row: int, row_word: str, separator: str | None, notes: list[str]) -> Layout:
     header = grid.rows(grid.row_numbers == header_row)
     if header_row and not len(header.cells):
-        raise InputError(f"{row_word.title()} {header_row} is empty, so it cannot be the header (--header-row).")
+        raise InputError(
+            Advice(f"{row_word.title()} {header_row} is empty, so it cannot be the header.", Remedy.HEADER_ROW)
+        )
     start = int(np.searchsorted(grid.row_numbers, header_row, side="right"))
     if start > 1:
         notes.append(f"The header is {row_word} {header_row}; what comes before it was skipped.")
@@ -42,7 +44,11 @@ def lay_out(grid: Grid, header_row: int, row_word: str, separator: str | None, n
     if len(body.cells):
         body = without_remarks(body, names, row_word, notes)
     if not len(body.cells):
-        raise InputError("There are no specimens after the header. If there is no header, give --header-row 0.")
+        raise InputError(
+            Advice(
+                "There are no specimens after the header. If there is no header, give 0 as its row.", Remedy.HEADER_ROW
+            )
+        )
 
     if _lacks_corner(header, body, separator):
         names = ["", *names[:-1]]
@@ -82,8 +88,12 @@ def _check_lengths(header: Grid, body: Grid, separator: str | None, notes: list[
     if wrong.any():
         row = wrong.argmax()
         raise InputError(
-            f"Row {body.row_numbers[row]} has {body.lengths[row]} cells where {width} are expected. Look for a "
-            f"{separator!r} inside a cell, or check --separator and --header-row."
+            Advice(
+                f"Row {body.row_numbers[row]} has {body.lengths[row]} cells where {width} are expected. Look for a "
+                f"{separator!r} inside a cell, or check the separator and the header.",
+                Remedy.SEPARATOR,
+                Remedy.HEADER_ROW,
+            )
         )
     if short.any():
         notes.append(

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from bayesgui._errors import InputError
-from bayesgui._formats.tables.grid import NUMBER, Mask
+from bayesgui._core.arrays import Mask
+from bayesgui._errors import Advice, InputError, Remedy
+from bayesgui._formats.tables.grid import NUMBER
 from bayesgui._formats.tables.layout import Layout
 from bayesgui._formats.tables.vocabulary import listed
 
@@ -25,11 +26,14 @@ def guess_decimal(layout: Layout, numeric: Mask, separator: str | None, notes: l
     text = body.cells[row, column]
     if with_comma.any() or separator == ";" or (beside_whole and separator != ","):
         raise InputError(
-            f"In {layout.row_word} {body.row_numbers[row]}, {layout.names[column]!r} is {text!r}, which could be "
-            f"{body.by_point[row, column]:g} or {body.by_comma[row, column]:g}. Give the decimal mark with --decimal."
+            Advice(
+                f"In {layout.row_word} {body.row_numbers[row]}, {layout.names[column]!r} is {text!r}, which could be "
+                f"{body.by_point[row, column]:g} or {body.by_comma[row, column]:g}. Give the decimal mark.",
+                Remedy.DECIMAL,
+            )
         )
     if separator != ",":
-        notes.append(f"The point in numbers such as {text} was read as the decimal mark (see --decimal).")
+        notes.append(Advice(f"The point in numbers such as {text} was read as the decimal mark.", Remedy.DECIMAL))
     return "."
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesgui._errors import InputError
+from bayesgui._errors import Advice, InputError, Remedy, advice_of, located
 from bayesgui._formats.tables import delimited
 from bayesgui._formats.tables.grid import EMPTY, MISSING, NUMBER, Grid
 from bayesgui._formats.tables.header import guess_header, guess_orientation
@@ -42,7 +42,7 @@ def preview(source: Path | str, options: ReadOptions = _GUESS_ALL) -> Preview:
     try:
         table, problem = reading.run(source), ""
     except InputError as error:
-        table, problem = None, str(error)
+        table, problem = None, advice_of(error)
     return Preview(table, problem, reading.options, reading.sheets, reading.columns, reading.cells)
 
 
@@ -67,7 +67,7 @@ class _Reading:
         except InputError as error:
             name = "Pasted text" if isinstance(source, str) else source.name
             sheet = f", sheet {self.options.sheet!r}" if self.options.sheet in self.sheets else ""
-            raise InputError(f"{name}{sheet}: {error}") from None
+            raise located(f"{name}{sheet}", error) from None
 
     def _settle(self, **choices: Any) -> None:
         self.options = replace(self.options, **choices)
@@ -79,7 +79,11 @@ class _Reading:
     def _decode(self, data: bytes) -> str:
         text, encoding = delimited.decode(data, self.options.encoding)
         if self.options.encoding is None and encoding == "cp1252" and not text.isascii():
-            self.notes.append("The text was read as Windows-1252. If names look wrong, give --encoding.")
+            self.notes.append(
+                Advice(
+                    "The text was read as Windows-1252. If names look wrong, name another encoding.", Remedy.ENCODING
+                )
+            )
         self._settle(sheet=None, encoding=encoding)
         return text
 
@@ -102,7 +106,7 @@ class _Reading:
 
         def attempt(sheet: str) -> ImportedTable:
             others = [other for other in grids if other != sheet]
-            self.notes = [f"Sheet {sheet!r} was read, not {listed(others)} (see --sheet)."] if others else []
+            self.notes = [Advice(f"Sheet {sheet!r} was read, not {listed(others)}.", Remedy.SHEET)] if others else []
             self.options = replace(asked, sheet=sheet)
             return self._from_grid(grids[sheet])
 
@@ -122,7 +126,7 @@ class _Reading:
         row_word = "row"
         if self.options.specimens_in == "columns":
             grid, row_word = turned(grid, self.options.separator), "column"
-            self.notes.append("Each column was read as one specimen (see --specimens-in).")
+            self.notes.append(Advice("Each column was read as one specimen.", Remedy.SPECIMENS_IN))
 
         header_row = self.options.header_row
         if header_row is None:
@@ -183,13 +187,15 @@ class _Reading:
 def _checked(options: ReadOptions) -> ReadOptions:
     separator = "\t" if options.separator in ("tab", r"\t") else options.separator
     if separator is not None and (len(separator) != 1 or separator in '"\r\n\0'):
-        raise InputError(f"--separator must be one character or 'tab', not {separator!r}.")
+        raise InputError(Advice(f"The separator must be one character or 'tab', not {separator!r}.", Remedy.SEPARATOR))
     if options.decimal not in (None, ".", ","):
-        raise InputError(f"--decimal must be '.' or ',', not {options.decimal!r}.")
+        raise InputError(f"The decimal mark must be '.' or ',', not {options.decimal!r}.")
     if options.specimens_in not in (None, "rows", "columns"):
-        raise InputError(f"--specimens-in must be 'rows' or 'columns', not {options.specimens_in!r}.")
+        raise InputError(f"Specimens must be in 'rows' or 'columns', not {options.specimens_in!r}.")
     if options.header_row is not None and options.header_row < 0:
-        raise InputError(f"--header-row must be a row's number, or 0 for no header, not {options.header_row}.")
+        raise InputError(
+            Advice(f"The header must be a row's number, or 0 for none, not {options.header_row}.", Remedy.HEADER_ROW)
+        )
     return replace(options, separator=separator)
 
 

@@ -4,8 +4,9 @@ from collections import Counter
 
 import numpy as np
 
+from bayesgui._core.arrays import Mask
 from bayesgui._formats.tables import vocabulary
-from bayesgui._formats.tables.grid import EMPTY, FLAG, NUMBER, TEXT, Grid, Mask
+from bayesgui._formats.tables.grid import EMPTY, FLAG, NUMBER, TEXT, Grid
 from bayesgui._formats.tables.header import data_rows, full_rows
 from bayesgui._formats.tables.vocabulary import folded, listed
 

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 import numpy as np
 
-from bayesgui._errors import InputError
+from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables import vocabulary
 from bayesgui._formats.tables.grid import FLAG, NUMBER, TEXT
 from bayesgui._formats.tables.layout import Layout
@@ -35,11 +35,13 @@ class ColumnRoles:
 
 def assign_roles(layout: Layout, options: ReadOptions, notes: list[str]) -> ColumnRoles:
     columns = _Columns(layout)
-    label = columns.find(options.label, "--label") if options.label else None
-    id_column = columns.find(options.id_column, "--id") if options.id_column else None
-    asked = list(dict.fromkeys(columns.find(name, "--features") for name in options.features or ()))
+    label = columns.find(options.label, Remedy.LABEL) if options.label else None
+    id_column = columns.find(options.id_column, Remedy.ID_COLUMN) if options.id_column else None
+    asked = list(dict.fromkeys(columns.find(name, Remedy.FEATURES) for name in options.features or ()))
     if label is not None and label in asked:
-        raise InputError(f"{layout.names[label]!r} cannot be both the class (--label) and a feature (--features).")
+        raise InputError(
+            Advice(f"{layout.names[label]!r} cannot be both the class and a feature.", Remedy.LABEL, Remedy.FEATURES)
+        )
 
     free = sorted(set(range(len(layout.names))) - {label, id_column, *asked})
     if options.label is None:
@@ -63,12 +65,14 @@ def assign_roles(layout: Layout, options: ReadOptions, notes: list[str]) -> Colu
     in_use = [column for column in numeric if columns.numeric[column] or columns.specimens <= 3]
     left_out = set(free) - {*in_use, *categorical} - {id_column if columns.names_specimens(id_column) else None}
     if names := [layout.names[column] for column in sorted(left_out)]:
-        notes.append(f"Not features, as they seem to be ids, dates or no numbers (see --features): {listed(names)}.")
+        notes.append(
+            Advice(f"Not features, as they seem to be ids, dates or no numbers: {listed(names)}.", Remedy.FEATURES)
+        )
     # If the groups were measured one after the other, the run order would pass for a perfect marker.
     markers = [column for column in in_use if not vocabulary.BOOKKEEPING_NAME.fullmatch(columns.words[column])]
     if markers and (names := [layout.names[column] for column in sorted(set(in_use) - set(markers))]):
         notes.append(
-            f"Not in use, as they seem to describe the run, not the specimen (see --features): {listed(names)}."
+            Advice(f"Not in use, as they seem to describe the run, not the specimen: {listed(names)}.", Remedy.FEATURES)
         )
     return ColumnRoles(label, id_column, numeric, categorical, markers or in_use)
 
@@ -97,7 +101,7 @@ class _Columns:
         self.counting = self.rising & np.isin(self.lowest, (0, 1)) & (self.highest + 1 == self.lowest + len(values))
         self._places = {name: column for column, name in enumerate(self.names)}
 
-    def find(self, name: str, flag: str) -> int:
+    def find(self, name: str, remedy: Remedy) -> int:
         if name in self._places:
             return self._places[name]
         alike = [column for column, each in enumerate(self.names) if folded(each) == folded(name)]
@@ -105,7 +109,7 @@ class _Columns:
             return alike[0]
         close = get_close_matches(name, self.names)
         hint = f"Did you mean {listed(close)}?" if close else f"The columns are {listed(self.names)}."
-        raise MissingColumnError(f"There is no column {name!r} ({flag}). {hint}")
+        raise MissingColumnError(Advice(f"There is no column {name!r}. {hint}", remedy))
 
     def levels(self, column: int) -> list[str]:
         """Return the cleaned cells that are not missing."""
@@ -174,20 +178,26 @@ def _guess_label(columns: _Columns, free: list[int], notes: list[str]) -> int:
     best = max(merits.values(), default=0)
     if best <= _NAMED and (assay := _assay_column(columns)):
         raise MissingColumnError(
-            f"There is no class column: each row holds one measurement (see {assay!r}), not one specimen. Give each "
-            f"specimen one row, with a column for its class, or name the class column with --label."
+            Advice(
+                f"There is no class column: each row holds one measurement (see {assay!r}), not one specimen. "
+                f"Give each specimen one row, with a column for its class, or name the class column.",
+                Remedy.LABEL,
+            )
         )
     if not merits:
         raise MissingColumnError(
-            f"There is no class column: none of {listed(columns.names)} holds 2 to {_MOST_LEVELS} recurring names. "
-            f"Add one, or name it with --label."
+            Advice(
+                f"There is no class column: none of {listed(columns.names)} holds 2 to {_MOST_LEVELS} recurring names. "
+                f"Add one, or name it.",
+                Remedy.LABEL,
+            )
         )
     tied = [column for column, merit in merits.items() if merit == best]
     label = tied[-1] if tied[-1] == len(columns.names) - 1 else tied[0]
     rivals = [columns.names[column] for column, merit in merits.items() if column != label and merit >= min(best, 3)]
     if rivals or best < 3:
         others = f"; it could also be {listed(rivals)}" if rivals else ""
-        notes.append(f"The class column was guessed to be {columns.names[label]!r}{others}. Choose it with --label.")
+        notes.append(Advice(f"The class column was guessed to be {columns.names[label]!r}{others}.", Remedy.LABEL))
     return label
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bayesgui._errors import InputError
+from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables import survey
 from bayesgui._formats.tables.grid import STRING, Grid, check_extent, grid_of
 from bayesgui._formats.tables.vocabulary import folded, listed
@@ -42,7 +42,9 @@ class Workbook:
         """Return the wanted sheet, or else every visible one that is not empty."""
         names = self._visible if wanted is None else [name for name in self.sheets if folded(name) == folded(wanted)]
         if wanted is not None and not names:
-            raise InputError(f"There is no sheet {wanted!r}. Give --sheet one of {listed(self.sheets)}.")
+            raise InputError(
+                Advice(f"There is no sheet {wanted!r}. Choose one of {listed(self.sheets)}.", Remedy.SHEET)
+            )
         grids: dict[str, Grid] = {}
         for name in names:
             with _refusing_damage():
@@ -52,7 +54,9 @@ class Workbook:
                     check_extent(sheet.height, sheet.width, survey.remedy(name))
                     held = sum(grid.cells.size for grid in grids.values())
                     if held:
-                        check_limit("cells", held + sheet.height * sheet.width, "Choose one sheet with --sheet.")
+                        check_limit(
+                            "cells", held + sheet.height * sheet.width, Advice("Choose one sheet.", Remedy.SHEET)
+                        )
                     grids[name] = _grid(sheet, errors)
         if not grids:
             raise InputError("There is nothing in it.")

@@ -111,7 +111,7 @@ class ImportCommands(QObject):
         self._document.apply("add specimens", importing.append_table, table, name)
         self._document.select(self._document.study.specimens.keys[len(study.specimens) :])
         self._document.noted.emit(
-            " ".join([f"Added {counted(len(table.ids), 'specimen')}.", *table.notes[-1:] * bool(new)])
+            " ".join([f"Added {counted(len(table.ids), 'specimen')}.", *(table.notes[-1:] if new else ())])
         )
 
     def _choose(self, title: str) -> Path | None:

@@ -47,7 +47,7 @@ class FigureDialog(QDialog):
             self.preset,
             self.numbers,
             *self.switches.values(),
-            Text("Layers" * bool(layers), bold=True),
+            Text("Layers" if layers else "", bold=True),
             *self.layers.values(),
             None,
             margin=0,

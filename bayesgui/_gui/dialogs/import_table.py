@@ -11,25 +11,21 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QGridLayout, QListWidget, QTableWidget, QTableWidgetItem, QWidget
 
 from bayesgui._engine.worker import Failure
-from bayesgui._errors import InputError, without_flags
+from bayesgui._errors import InputError, Remedy, advice_of
 from bayesgui._formats.importing import class_names_in
 from bayesgui._formats.tables import ImportedTable, Preview, ReadOptions, preview
 from bayesgui._gui import theme
 from bayesgui._gui.channel import Channel
+from bayesgui._gui.remedies import CONTROLS, with_controls
 from bayesgui._gui.widgets.fields import Choice
 from bayesgui._gui.widgets.layouts import button, column, dialog_buttons, holder, row, scrolling
 from bayesgui._gui.widgets.text import Text, plain_label
 from bayesgui._wording import by_class, counted
 
+# By field of `ReadOptions`.
 _TITLES = {
-    "label": "Class column",
-    "id_column": "Id column",
-    "specimens_in": "Specimens are in",
-    "header_row": "Header row",
-    "sheet": "Sheet",
-    "separator": "Separator",
-    "decimal": "Decimal mark",
-    "encoding": "Encoding",
+    field: CONTROLS[Remedy[field.upper()]]
+    for field in ("label", "id_column", "specimens_in", "header_row", "sheet", "separator", "decimal", "encoding")
 }
 _FIXED_OPTIONS: dict[str, dict[Any, str]] = {
     "specimens_in": {"rows": "rows", "columns": "columns"},
@@ -121,7 +117,7 @@ class ImportDialog(QDialog):
         try:
             self._commit(table, _ticked(self.classes) if self._choose else None)
         except InputError as error:
-            self.problem.say(without_flags(str(error)))
+            self.problem.say(with_controls(advice_of(error)))
         else:
             super().accept()
 
@@ -148,15 +144,16 @@ class ImportDialog(QDialog):
         self._preview, table = found, found.table
         self._show_choices(found)
         self._show_cells(found)
-        self.problem.say(without_flags(found.problem))
+        self.problem.say(with_controls(found.problem))
         self.import_button.setEnabled(table is not None)
         self.summary.say(_summary(table) if table else "")
-        self._show_notes([*map(without_flags, table.notes), *_odd_note(table)] if table else [])
+        self._show_notes([*map(with_controls, table.notes), *_odd_note(table)] if table else [])
         names = table.feature_names if table else ()
         _fill(self.features, names if len(names) <= _MOST_LISTED else (), (table and table.options.features) or ())
         self._many.say(
             f"{len(names):,} features. After importing, choose among them in the Features panel."
-            * (len(names) > _MOST_LISTED)
+            if len(names) > _MOST_LISTED
+            else ""
         )
         self.features.setVisible(len(names) <= _MOST_LISTED)
         self._ticks.setVisible(len(names) <= _MOST_LISTED)
@@ -215,8 +212,8 @@ def _summary(table: ImportedTable) -> str:
     names, counts = class_names_in(table), Counter(table.labels)
     sizes = [
         by_class(names[:12], [counts[name] for name in names[:12]]),
-        "…" * (len(names) > 12),
-        f"to predict: {counts[None]:,}" * (None in counts),
+        "…" if len(names) > 12 else "",
+        f"to predict: {counts[None]:,}" if None in counts else "",
     ]
     return f"{counted(len(table.labels), 'specimen')} ({'; '.join(filter(None, sizes))})"
 
@@ -228,7 +225,7 @@ def _odd_note(table: ImportedTable) -> list[str]:
         f"row {table.rows[at]}, {table.feature_names[feature]}: '{text}'"
         for (at, feature), text in sorted(table.odd_cells.items())[:3]
     ]
-    more = "; …" * (len(table.odd_cells) > 3)
+    more = "; …" if len(table.odd_cells) > 3 else ""
     return [
         f"Not numbers: {counted(len(table.odd_cells), 'cell')} ({'; '.join(first)}{more}). Their specimens are left "
         "out while those features are in use; see Data > Substitute."

@@ -53,7 +53,7 @@ class CompareDock(LiveWidget):
 
     def _toggle(self, field: str, name: str, on: bool) -> None:
         current = getattr(self.document.study.settings, field)
-        chosen = [each for each in current if each != name] + [name] * on
+        chosen = [*current, name] if on else [each for each in current if each != name]
         if chosen or field == "estimators":
             self.document.apply(f"choose {field}", edits.configure, **{field: chosen})
         self.refresh()
@@ -68,4 +68,4 @@ class Comparison(Findings):
     def display(self, results: Results, extra: None) -> None:
         chart, table = comparison_chart(results), estimator_table(results)
         self.chart.show_chart(chart)
-        self.table.show_table(replace(table, note=table.note + " More to come…" * (not results.finished)))
+        self.table.show_table(table if results.finished else replace(table, note=f"{table.note} More to come…"))

@@ -2,7 +2,6 @@
 
 from bayesgui._assessing.extras.roc import Roc
 from bayesgui._assessing.results import Results
-from bayesgui._errors import InputError
 from bayesgui._fitting.sample import positive_position
 from bayesgui._gui.docks.live_widget import Context, Findings, LiveWidget
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
@@ -42,8 +41,6 @@ class DiagnosticsDock(LiveWidget):
         self.document.apply("choose the positive class", edits.configure, positive_class=name)
 
     def _set_cost(self, true: str, place: int, cost: float) -> None:
-        if cost < 0:
-            raise InputError("A cost cannot be negative.")
         self.document.apply("change a cost", edits.set_cost, true, self.document.study.used_class_names[place], cost)
 
 

@@ -9,8 +9,8 @@ from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShow
 from PySide6.QtWidgets import QWidget
 
 from bayesgui._assessing.results import Results
-from bayesgui._errors import without_flags
 from bayesgui._gui.live import LiveResults
+from bayesgui._gui.remedies import with_controls
 from bayesgui._gui.widgets.layouts import Part, column, holder
 from bayesgui._gui.widgets.plot import ChartView
 from bayesgui._gui.widgets.text import Text
@@ -79,7 +79,7 @@ class Findings(LiveWidget):
         results, extra = self.live.shown_results(), self.live.extra(self.extra_name)
         problem = self.live.failure or (results.problem if results else "")
         if problem:
-            self._say(without_flags(problem) if self.tells_problems else "")
+            self._say(with_controls(problem) if self.tells_problems else "")
         elif isinstance(extra, Unavailable):
             self._say(extra.sentence)
         elif results and self.is_ready(results) and (extra or not self.extra_name):

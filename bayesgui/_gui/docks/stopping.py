@@ -55,7 +55,7 @@ class ForecastView(Findings):
         self.arrange(self.sentence)
 
     def display(self, results: Results, extra: Forecast) -> None:
-        self.sentence.say(extra.sentence + " Refining…" * (not extra.is_complete))
+        self.sentence.say(extra.sentence if extra.is_complete else f"{extra.sentence} Refining…")
 
 
 class CriteriaView(Findings):

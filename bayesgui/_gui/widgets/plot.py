@@ -73,7 +73,7 @@ class Plot(pg.GraphicsView):
             axis.setStyle(maxTickLevel=1, hideOverlappingLabels=side == "bottom")
             if side == "left":
                 widths = [self.fontMetrics().horizontalAdvance(shortened(name, 22)) for _, name in named or ()]
-                axis.setWidth(max(widths) + 14 + 20 * bool(label) if widths else None)
+                axis.setWidth(max(widths) + (34 if label else 14) if widths else None)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and "box" in vars(self):

@@ -78,7 +78,7 @@ class _Cells(QTableWidget):
     def sizeHint(self) -> QSize:
         bar = self.horizontalScrollBar()
         height = self.horizontalHeader().sizeHint().height() + self.verticalHeader().length() + 2 * self.frameWidth()
-        return QSize(self.horizontalHeader().length(), height + bar.sizeHint().height() * (bar.maximum() > 0))
+        return QSize(self.horizontalHeader().length(), height + (bar.sizeHint().height() if bar.maximum() else 0))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(80, self.sizeHint().height())
@@ -86,7 +86,7 @@ class _Cells(QTableWidget):
 
 def _item(text: str) -> QTableWidgetItem:
     item = QTableWidgetItem(text)
-    item.setToolTip(tooltip(HEADING_TERMS.get(text, text.strip() * (len(text) > 24))))
+    item.setToolTip(tooltip(HEADING_TERMS.get(text, text.strip() if len(text) > 24 else "")))
     if text[:1] in _TONES:
         item.setForeground(theme.colour(_TONES[text[:1]]))
     return item

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from bayesgui._errors import InputError
+from bayesgui._errors import InputError, Remedy, remedies_of
 from bayesgui._formats.tables import ReadOptions, parse_number, preview, read_table, read_text
 
 CLEAN = "id,IL6,CRP,group\nS1,1.5,20,control\nS2,2.25,-3.5,control\nS3,3.5,1234.5,case\nS4,4,31,case\n"
@@ -167,7 +167,7 @@ def test_limits_under_the_header_are_not_specimens(read):
 @pytest.mark.parametrize(("cell", "by_point", "by_comma"), [("1,234", 1234, 1.234), ("1.234", 1.234, 1234)])
 def test_an_ambiguous_number_asks_for_the_decimal_mark(read, cell, by_point, by_comma):
     text = f"x;group\n980;A\n{cell};B\n"
-    with pytest.raises(InputError, match=rf"panel\.csv: In row 3, 'x' is '{cell}'.*--decimal"):
+    with pytest.raises(InputError, match=rf"panel\.csv: In row 3, 'x' is '{cell}'.*decimal mark"):
         read(text)
     assert read(text, decimal=".").values[1, 0] == by_point
     assert read(text, decimal=",").values[1, 0] == by_comma
@@ -200,11 +200,11 @@ def test_a_column_of_percentages_is_read_as_written(read):
         ("x y g\n1 2 A\n3 B\n4 5 B\n", {}, "Row 3 has 2 cells where 3"),
         (CLEAN.replace("S2", '"S2'), {}, "Line 3 opens a quotation mark"),
         (CLEAN.replace("S2", '"S2').replace("S3", '"S3'), {}, "Line 3 has a stray quotation mark"),
-        ("1,5\n2,7\n", {"label": ""}, "one number or two.*--separator"),
+        ("1,5\n2,7\n", {"label": ""}, "one number or two.*separator"),
         (CLEAN, {"label": "grup"}, "no column 'grup'.*Did you mean 'group'"),
         (CLEAN, {"label": "group", "features": ("group",)}, "both the class"),
         (CLEAN, {"header_row": 9}, "Row 9 is empty"),
-        (CLEAN, {"separator": "comma"}, "--separator must be"),
+        (CLEAN, {"separator": "comma"}, "separator must be"),
         (CLEAN, {"encoding": "morse"}, "not an encoding"),
         ("é" + CLEAN, {"encoding": "ascii"}, "not in ascii"),
     ],
@@ -235,7 +235,7 @@ def test_limits(text, limit):
 def test_a_preview_shows_an_ambiguous_file_with_the_guesses_so_far():
     shown = preview("Title\nx;group\n" + "1,234;A\n2,345;B\n" * 40, ReadOptions())
     assert shown.table is None
-    assert "--decimal" in shown.problem
+    assert remedies_of(shown.problem) == (Remedy.DECIMAL,)
     assert (shown.options.separator, shown.options.header_row, shown.options.label) == (";", 2, "group")
     assert (shown.columns, shown.cells[0], len(shown.cells)) == (("x", "group"), ("1,234", "A"), 50)
 
