@@ -19,7 +19,7 @@ from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort, estimat
 from bayesgui._core.rules import OptimalRule, Rule
 from bayesgui._planning.plans import drawable_prior
 from bayesgui._planning.trial import draw_study
-from bayesgui._study.prior import PriorSpec
+from bayesgui._study.prior import PaperPrior
 
 PAPERS = replace(DEFAULT_EFFORT, paper_pairs=2**15)
 
@@ -44,7 +44,7 @@ def time_and_squares(belief: Belief, rule: Rule, effort: Effort, calls: int = 10
 def main() -> int:
     held = []
     for name, size, target in (("OBC", 2, 10_000), ("OBC", 5, 10_000), ("OBC", 10, 10_000), ("a ring", 2, 2_000)):
-        prior = drawable_prior(PriorSpec("medium"), ["0", "1"], [""] * size)
+        prior = drawable_prior(PaperPrior("medium"), ["0", "1"], [""] * size)
         posterior = draw_study(prior, 60, seed=0, trial=0).model(prior, 60).posterior
         rule = OptimalRule(posterior) if name == "OBC" else ring
         (ours, squares), (papers, noisy) = (

@@ -19,11 +19,11 @@ from bayesgui._engine.simulation import simulate_on
 from bayesgui._jobs import finished
 from bayesgui._planning.plans import belief_of, plan_from_prior
 from bayesgui._planning.trial import draw_study, run_trials
-from bayesgui._study.prior import PriorSpec
+from bayesgui._study.prior import PaperPrior
 from bayesgui._study.records import Design
 from bayesgui._study.settings import changed
 
-PLAN = changed(plan_from_prior(PriorSpec("medium"), 2, [Design("obc")]), trials=800)
+PLAN = changed(plan_from_prior(PaperPrior("medium"), 2, [Design("obc")]), trials=800)
 
 
 def trial_against_one_rms() -> bool:

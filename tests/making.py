@@ -22,11 +22,13 @@ def gaussian_sample(per_class=20, features=2, distance=2.0, classes=2, seed=0):
     return rng.standard_normal((len(labels), features)) + labels[:, None] * distance / features**0.5, labels
 
 
-def study_of(points, labels, origin=Origin.IMPORTED, **settings):
+def study_of(points, labels, origin=Origin.IMPORTED, select_top=None, **settings):
     points = np.asarray(points, float)
     names = ("control", "disease", *(f"class {at}" for at in range(2, 12)))[: max(max(labels, default=0) + 1, 2)]
     study = edits.add_points(Study.empty(points.shape[1], names), range(points.shape[1]), points, labels, origin)
-    return edits.configure(study, **{"classifiers": ("obc",), "estimators": (), **settings})
+    return edits.configure(
+        edits.select_top(study, select_top), **{"classifiers": ("obc",), "estimators": (), **settings}
+    )
 
 
 def results_of(study):

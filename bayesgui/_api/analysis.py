@@ -3,23 +3,22 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bayesgui._api.inputs import Costs, Labelled, Seed, checked_costs, checked_points, checked_seed, column_names
 from bayesgui._api.prior import Prior
-from bayesgui._assessing.pipeline import analyse, fit_headline
+from bayesgui._assessing.pipeline import analyse
 from bayesgui._core.arrays import Matrix
 from bayesgui._errors import InputError
 from bayesgui._fitting.prediction import Predictions, predict
-from bayesgui._fitting.sample import Sample
+from bayesgui._fitting.sample import Sample, fit_headline
 from bayesgui._jobs import finished
 from bayesgui._presenting.extras import extra_to_dict, work_out
 from bayesgui._presenting.json_output import results_to_dict
+from bayesgui._study import edits
 from bayesgui._study.prior import class_name
 from bayesgui._study.settings import Settings, StoppingRule, Tuning, changed
-from bayesgui._study.specimens import Origin, Specimens
-from bayesgui._study.study import SpecimenClass, Study
+from bayesgui._study.study import Study
 
 
 class Analysis:
@@ -96,18 +95,11 @@ def analyze(
     settings = changed(
         Settings(spec),
         **{name: chosen for name, chosen in lists.items() if chosen is not None},
-        select_top=select_top,
         seed=checked_seed(random_state),
         costs=checked_costs(costs, data.class_names),
         positive_class=positive,
         stopping=changed(StoppingRule(), **(stopping or {})),
         tuning=changed(Tuning(), **(tuning or {})),
     )
-    study = Study(
-        features=data.features(spec),
-        classes=tuple(SpecimenClass.numbered(name, position) for position, name in enumerate(data.class_names)),
-        specimens=Specimens.create(data.points, data.labels, Origin.IMPORTED, rows=range(1, len(data.labels) + 1)),
-        used_features=tuple(np.arange(data.points.shape[1]).tolist()),
-        settings=settings,
-    )
+    study = edits.select_top(data.study(settings), select_top)
     return Analysis(study, data.classes, data.columns is not None)

@@ -8,11 +8,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from bayesgui._api.inputs import Costs, Labelled, checked_costs, column_names
+from bayesgui._api.inputs import Costs, Labelled, column_names
 from bayesgui._api.prior import Prior
 from bayesgui._core.arrays import Matrix, Vector
 from bayesgui._core.rules import OptimalRule
-from bayesgui._fitting.model import cost_matrix
 
 
 class OptimalBayesianClassifier(ClassifierMixin, BaseEstimator):
@@ -40,9 +39,8 @@ class OptimalBayesianClassifier(ClassifierMixin, BaseEstimator):
         points, labels = validate_data(self, X, y, dtype=float)
         check_classification_targets(labels)
         data = Labelled.check(points, labels, column_names(X))
-        model = data.model(self.prior)
-        costs = cost_matrix(checked_costs(self.costs, data.class_names), data.class_names)
-        self._scale, self._rule = model.scale, OptimalRule(model.posterior, costs)
+        sample = data.sample(self.prior, self.costs)
+        self._scale, self._rule = sample.model.scale, OptimalRule(sample.model.posterior, sample.costs)
         self.classes_ = data.classes
         return self
 

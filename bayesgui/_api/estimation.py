@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesgui._api.classifier import OptimalBayesianClassifier
-from bayesgui._api.inputs import Costs, Labelled, Seed, checked_costs, checked_seed
+from bayesgui._api.inputs import Costs, Labelled, Seed, checked_seed
 from bayesgui._api.prior import Prior
 from bayesgui._core.arrays import Indices, Matrix, random_stream
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, estimate_loss
 from bayesgui._core.rules import LinearRule, Rule
 from bayesgui._core.scale import LogScale
 from bayesgui._errors import InputError
-from bayesgui._fitting.model import Model, cost_matrix
+from bayesgui._fitting.model import Model
 from bayesgui._study.settings import Settings, changed
 
 
@@ -66,8 +66,8 @@ def estimate_error(
     if not hasattr(model, "predict"):
         raise InputError(f"model must be a fitted classifier with a predict method, not {type(model).__name__}.")
     data = Labelled.check(X, y)
-    fitted = data.model(prior)
-    loss = None if costs is None else cost_matrix(checked_costs(costs, data.class_names), data.class_names)
+    sample = data.sample(prior, costs)
+    fitted, loss = sample.model, sample.costs
     effort = DEFAULT_EFFORT
     if pairs is not None:
         effort = replace(effort, paper_pairs=changed(Settings(), paper_pairs=pairs).paper_pairs)

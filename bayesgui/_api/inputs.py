@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -10,12 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 from bayesgui._api.prior import Prior, spec_of
 from bayesgui._core.arrays import Indices, Matrix
 from bayesgui._errors import InputError
-from bayesgui._fitting.model import Model
 from bayesgui._fitting.priors import check_same_classes
+from bayesgui._fitting.sample import Sample
 from bayesgui._limits import check_limit
 from bayesgui._study.prior import PriorSpec, class_name
+from bayesgui._study.selection import Selection
 from bayesgui._study.settings import Settings, changed
-from bayesgui._study.study import Feature
+from bayesgui._study.specimens import Origin, Specimens
+from bayesgui._study.study import Feature, SpecimenClass, Study
 
 Costs: TypeAlias = Mapping[Any, Mapping[Any, float]]
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
@@ -48,7 +51,7 @@ class Labelled:
         check_limit("classes", len(classes), "y must hold class labels, not measurements.")
         return cls(points, labels, classes, columns or column_names(X), type(X))
 
-    @property
+    @cached_property
     def class_names(self) -> list[str]:
         return [class_name(label) for label in self.classes]
 
@@ -65,9 +68,18 @@ class Labelled:
         check_same_classes(spec := spec_of(prior), self.class_names)
         return spec
 
-    def model(self, prior: Prior | str | None) -> Model:
-        spec = self.checked_spec(prior)
-        return Model.fit(spec, self.class_names, self.features(spec), self.points, self.labels)
+    def study(self, settings: Settings) -> Study:
+        return Study(
+            features=self.features(settings.prior),
+            classes=tuple(SpecimenClass.numbered(name, position) for position, name in enumerate(self.class_names)),
+            specimens=Specimens.create(self.points, self.labels, Origin.IMPORTED, rows=range(1, len(self.labels) + 1)),
+            selection=Selection(tuple(range(self.points.shape[1]))),
+            settings=settings,
+        )
+
+    def sample(self, prior: Prior | str | None, costs: Costs | None, **choices: Any) -> Sample:
+        settings = Settings(self.checked_spec(prior), costs=checked_costs(costs, self.class_names), **choices)
+        return Sample.whole(self.study(settings))
 
 
 def checked_points(X: ArrayLike) -> Matrix:
@@ -89,7 +101,7 @@ def column_names(X: object) -> list[Any] | None:
 
 
 def checked_costs(costs: Costs | None, class_names: Sequence[str]) -> dict[str, dict[str, float]]:
-    named = changed(Settings(), costs={} if costs is None else costs).costs
+    named = {} if costs is None else changed(Settings(), costs=costs).costs
     if strays := {*named, *(name for row in named.values() for name in row)} - set(class_names):
         raise InputError(f"costs name the class '{min(strays)}', but the data has {list(class_names)}.")
     return named

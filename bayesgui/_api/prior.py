@@ -5,7 +5,8 @@ from typing import Any, Self
 
 from bayesgui import _unpickle_prior
 from bayesgui._errors import InputError
-from bayesgui._study.prior import PRESETS, PriorSpec, parse_prior
+from bayesgui._formats.prior_file import parse_prior, prior_to_dict
+from bayesgui._study.prior import PRESETS, AutomaticPrior, PriorSpec
 
 
 class Prior:
@@ -24,7 +25,7 @@ class Prior:
 
     def __init__(self) -> None:
         """The automatic prior. For any other, use `from_dict`."""
-        self._spec = PriorSpec("automatic")
+        self._spec = AutomaticPrior()
 
     @classmethod
     def from_dict(cls, spec: Mapping[str, Any]) -> Self:
@@ -35,7 +36,7 @@ class Prior:
 
     def to_dict(self) -> dict[str, Any]:
         """The layout that `from_dict` takes, ready for `json.dump`."""
-        return self._spec.to_dict()
+        return prior_to_dict(self._spec)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Prior) and self._spec == other._spec
@@ -50,6 +51,6 @@ class Prior:
 def spec_of(prior: Prior | str | None) -> PriorSpec:
     if isinstance(prior, Prior):
         return prior._spec
-    if prior is None or prior in PRESETS:
-        return parse_prior({"model": prior or "automatic"})
+    if prior is None or (isinstance(prior, str) and prior in PRESETS):
+        return PRESETS[prior or "automatic"]
     raise InputError(f"prior must be Prior.from_dict(...), None, or one of {', '.join(PRESETS)}; not {prior!r}.")

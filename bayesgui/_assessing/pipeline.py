@@ -19,10 +19,11 @@ from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, endless_refinement, refine_loss
 from bayesgui._core.rules import error_loss
 from bayesgui._errors import InputError, advice_of
-from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted, suits
+from bayesgui._fitting.classifiers import Fitted, classifier_order
 from bayesgui._fitting.prediction import predict
-from bayesgui._fitting.sample import Sample, feature_scores
-from bayesgui._study.settings import ClassifierName, Settings
+from bayesgui._fitting.ranks import feature_scores
+from bayesgui._fitting.sample import Sample, fit_headline
+from bayesgui._study.settings import ClassifierName
 from bayesgui._study.study import Study
 
 _Value = TypeVar("_Value")
@@ -48,25 +49,6 @@ def analyse(study: Study) -> Iterator[Results | None]:
     yield replace(run.results, finished=True)
 
 
-def classifier_order(settings: Settings) -> list[ClassifierName]:
-    """The first that can be fitted gives the headline: the OBC, if it is among them."""
-    chosen = [name for name in dict.fromkeys(settings.classifiers) if suits(name, settings.prior.is_discrete)]
-    if settings.prior.is_discrete:
-        chosen = list(dict.fromkeys([*chosen, "obc", "histogram"]))
-    return sorted(chosen or settings.classifiers, key=lambda name: name != "obc")
-
-
-def fit_headline(sample: Sample) -> tuple[ClassifierName, Fitted]:
-    sample.model.posterior  # noqa: B018 (without one there is no headline, and its error says why)
-    reasons = []
-    for name in classifier_order(sample.study.settings):
-        try:
-            return name, sample.fit(name)
-        except InputError as error:
-            reasons.append(f"{CLASSIFIERS[name].label} is unavailable. {error}")
-    raise InputError(" ".join(reasons))
-
-
 def selection_repeats(sample_size: int) -> int:
     """Large samples need no repeats to average out the choice of folds."""
     return int(np.clip(2_000 // sample_size, 1, SELECTION_REPEATS))
@@ -80,7 +62,7 @@ def _describe(sample: Sample) -> Results:
         counts=[len(group) for group in groups],
         means=np.array([group.mean(axis=0) for group in groups]),
         skipped=sample.skipped(),
-        selected_from=len(sample.selection.candidates) if sample.selection else None,
+        selected_from=len(sample.ranks.candidates) if sample.ranks else None,
         feature_scores=feature_scores(sample.study),
     )
 
@@ -93,7 +75,7 @@ class _Run:
         self.effort = replace(DEFAULT_EFFORT, paper_pairs=self.settings.paper_pairs)
 
     def steps(self) -> _Steps[None]:
-        if self.sample.selection:
+        if self.sample.ranks:
             yield self.results  # which features were chosen, long before resampling says how well they do
         sample, model = self.sample, self.sample.model
         lead, self.fits[lead] = fit_headline(sample)
@@ -137,7 +119,7 @@ class _Run:
         for error in endless_refinement(sample.model.posterior, fitted.rule, rng, None, effort):
             result = ClassifierResult(error, effort.is_met_by(error), confusion, fitted.linear)
             self._update(classifiers={**self.results.classifiers, name: result})
-            leads = is_headline and not sample.selection
+            leads = is_headline and not sample.ranks
             yield self._update(headline=Headline(name, False, error)) if leads else self.results
             if result.precise and not effort.paper_pairs:
                 enough = min(enough, _CLOSE_CALL_WORK * error.points)
@@ -162,7 +144,7 @@ class _Run:
 
         held_out = yield from self._cross_validate(name)
         one_against_rest = positive_or_not_loss(class_count, sample.positive)
-        if sample.selection and held_out is not None:
+        if sample.ranks and held_out is not None:
             rates = held_out / np.maximum(held_out.sum(axis=1, keepdims=True), 1)
             counts = rates * sample.model.counts[:, None] * _SELECTION_EFFICIENCY
             error, mistakes = (
@@ -184,7 +166,7 @@ class _Run:
 
     def _cross_validate(self, name: ClassifierName) -> _Steps[Indices | None]:
         sample = self.sample
-        layout = (SELECTION_FOLDS, selection_repeats(len(sample))) if sample.selection else (CHECKING_FOLDS, 1)
+        layout = (SELECTION_FOLDS, selection_repeats(len(sample))) if sample.ranks else (CHECKING_FOLDS, 1)
         with suppress(InputError):  # too few specimens, which other checks report
             return (yield from held_out_confusion(sample, name, stratified_folds(sample, *layout)))
         return None

@@ -3,14 +3,15 @@
 import numpy as np
 
 from bayesgui._fitting.model import Model
-from bayesgui._fitting.priors import PRIOR_MEANINGS
+from bayesgui._fitting.priors import PRIORS
+from bayesgui._study.prior import AutomaticPrior
 from bayesgui._wording import by_class, listed, percent
 
 
 def describe_prior(model: Model) -> str:
     """What the prior is and, where it had a choice, what it chose for these specimens."""
-    sentences = [PRIOR_MEANINGS[model.spec.model]]
-    if model.spec.model == "automatic":
+    sentences = [PRIORS[model.spec.name].meaning]
+    if isinstance(model.spec, AutomaticPrior):
         posterior = model.posterior
         shared = float(posterior.weights @ np.array([each.shared for each in posterior.gaussians]))
         spreads = "the same spread" if shared >= 0.5 else "different spreads"

@@ -11,6 +11,7 @@ from bayesgui._core.arrays import Indices, Matrix, random_stream
 from bayesgui._core.population import Population
 from bayesgui._fitting.classifiers import Fitted
 from bayesgui._fitting.sample import Sample
+from bayesgui._study.prior import StatedBins
 from bayesgui._study.settings import ClassifierName
 from bayesgui._study.study import Study
 
@@ -38,7 +39,7 @@ def population_of(sample: Sample) -> Population | None:
 
 def true_errors(sample: Sample, fits: Mapping[ClassifierName, Fitted]) -> TrueErrors | None:
     population = population_of(sample)
-    if population is None or sample.model.spec.model == "discrete":
+    if population is None or isinstance(sample.model.spec, StatedBins):
         return None
 
     def decide(fitted: Fitted, points: Matrix) -> Indices:

@@ -110,12 +110,13 @@ def _configured(study: Study, arguments: Namespace) -> Study:
         prior = options.prior_named(arguments.prior)
         check_same_classes(prior, study.used_class_names)
         study = edits.set_prior(study, prior)
-    if arguments.log and study.settings.prior.model not in ("automatic", "flat"):
+    if arguments.log and "log" not in study.settings.prior.scales:
         raise InputError("--log needs the automatic or the flat prior; any other is stated in the features' own units.")
+    if arguments.select_top is not None:
+        study = edits.select_top(study, arguments.select_top)
     chosen = options.given(
         classifiers=arguments.classifiers,
         estimators=arguments.estimators,
-        select_top=arguments.select_top,
         positive_class=arguments.positive,
         paper_pairs=arguments.pairs,
         seed=arguments.seed,

@@ -11,7 +11,7 @@ from msgspec import Struct
 from bayesgui._errors import InputError
 from bayesgui._formats.prior_file import load_prior
 from bayesgui._formats.tables import ReadOptions, parse_number
-from bayesgui._study.prior import PRESETS, PriorSpec, parse_prior
+from bayesgui._study.prior import PRESETS, PriorSpec
 from bayesgui._study.settings import changed
 
 _Choices = TypeVar("_Choices", bound=Struct)
@@ -30,7 +30,7 @@ def read_options(arguments: Namespace) -> ReadOptions:
 
 def prior_named(text: str) -> PriorSpec:
     if text in PRESETS:
-        return parse_prior({"model": text})
+        return PRESETS[text]
     if not Path(text).exists():
         raise InputError(f"--prior {text} is neither a file nor one of {', '.join(PRESETS)}.")
     return load_prior(Path(text))

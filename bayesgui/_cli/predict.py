@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from bayesgui._assessing.pipeline import fit_headline
 from bayesgui._cli import options
 from bayesgui._cli.printing import print_json, print_table, warn
 from bayesgui._cli.reading import read_safely
 from bayesgui._errors import InputError, located
 from bayesgui._export.numbers import export_predictions
+from bayesgui._fitting.matrix import matrix_of, missing_value
 from bayesgui._fitting.prediction import FAR_OUTSIDE, predict
-from bayesgui._fitting.sample import Sample, missing_value
+from bayesgui._fitting.sample import Sample, fit_headline
 from bayesgui._formats.importing import append_table
 from bayesgui._formats.study_file import load_study
 from bayesgui._presenting.tables import Table
@@ -37,7 +37,7 @@ def predict_command(arguments: Namespace) -> int:
                 f"{arguments.table}: {before.name} is '{strays[0]}', not one of {', '.join(before.categories)}."
             )
     specimens = study.specimens
-    predictions = predict(sample, fitted, specimens.values[:, sample.features])
+    predictions = predict(sample, fitted, matrix_of(study, features=sample.features))
     rows = np.arange(len(sample.study.specimens), len(specimens))
 
     records: list[dict[str, Any]] = []

@@ -36,6 +36,10 @@ class LabTerms:
         spread = np.sqrt(covariance.diagonal())
         return cls(mean, spread, covariance / np.outer(spread, spread), worth, spread_worth)
 
+    @property
+    def covariance(self) -> Matrix:
+        return self.correlation * np.outer(self.spread, self.spread)
+
     def to_belief(self) -> NormalInverseWishart:
         scatter = self.spread_worth * self.correlation * np.outer(self.spread, self.spread)
         return NormalInverseWishart(self.typical, self.worth, scatter, self.spread_worth + len(self.typical) + 1)

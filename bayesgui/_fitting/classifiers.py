@@ -16,7 +16,8 @@ from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort
 from bayesgui._core.rules import LinearRule, OptimalRule, Rule, best_class, cost_scores
 from bayesgui._errors import InputError
 from bayesgui._fitting.model import Model
-from bayesgui._study.settings import ClassifierName, Tuning
+from bayesgui._study.prior import Family
+from bayesgui._study.settings import ClassifierName, Settings, Tuning
 
 _Scores = Callable[[Matrix], Matrix]
 
@@ -57,21 +58,21 @@ class Classifier:
     description: str
     fit: Callable[[Model, Tuning, Matrix | None], Fitted]
     tuning: tuple[str, ...] = ()  # the fields of `Tuning` that it reads
-    models: tuple[str, ...] = ("gaussian",)
+    families: tuple[Family, ...] = (Family.GAUSSIAN,)
 
 
 def fit_classifier(name: ClassifierName, model: Model, tuning: Tuning, costs: Matrix | None = None) -> Fitted:
     """Raises `InputError` with the reason if this sample cannot support it."""
     classifier = CLASSIFIERS[name]
-    if not suits(name, model.spec.is_discrete):
-        raise InputError(f"It is not for the {'discrete' if model.spec.is_discrete else 'Gaussian'} model.")
+    if not suits(name, model.spec.family):
+        raise InputError(f"It is not for the {model.spec.family.value} model.")
     if name != "obc" and not model.counts.all():
         raise InputError("It needs a specimen of every class.")
     return classifier.fit(model, tuning, costs)
 
 
-def suits(name: ClassifierName, discrete: bool) -> bool:
-    return ("discrete" if discrete else "gaussian") in CLASSIFIERS[name].models
+def suits(name: ClassifierName, family: Family) -> bool:
+    return family in CLASSIFIERS[name].families
 
 
 def _optimal(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
@@ -214,7 +215,7 @@ CLASSIFIERS: dict[ClassifierName, Classifier] = {
         "optimal Bayesian classifier",
         "The rule with the least expected error, given the prior and the specimens.",
         _optimal,
-        models=("gaussian", "discrete"),
+        families=tuple(Family),
     ),
     "lda": Classifier("LDA", "linear discriminant analysis", "A straight boundary; assumes equal spreads.", _lda),
     "qda": Classifier("QDA", "quadratic discriminant analysis", "A curved boundary from each class's spread.", _qda),
@@ -235,6 +236,18 @@ CLASSIFIERS: dict[ClassifierName, Classifier] = {
     ),
     "tree": Classifier("Tree", "classification tree", f"A few thresholds in turn. {_IGNORES}", _tree, ("tree_depth",)),
     "histogram": Classifier(
-        "Histogram", "histogram rule", f"The commonest class in each bin. {_IGNORES}", _histogram, models=("discrete",)
+        "Histogram",
+        "histogram rule",
+        f"The commonest class in each bin. {_IGNORES}",
+        _histogram,
+        families=(Family.DISCRETE,),
     ),
 }
+
+
+def classifier_order(settings: Settings) -> list[ClassifierName]:
+    """The first that can be fitted gives the headline: the OBC, if it is among them."""
+    chosen = [name for name in dict.fromkeys(settings.classifiers) if suits(name, settings.prior.family)]
+    if settings.prior.is_discrete:
+        chosen = list(dict.fromkeys([*chosen, "obc", "histogram"]))
+    return sorted(chosen or settings.classifiers, key=lambda name: name != "obc")

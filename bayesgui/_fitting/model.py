@@ -16,7 +16,7 @@ from bayesgui._core.scale import Binning, LogScale, ScaleChoice
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.priors import class_probability, stated_belief
 from bayesgui._limits import check_limit
-from bayesgui._study.prior import PriorSpec
+from bayesgui._study.prior import AutomaticPrior, FlatPrior, PriorSpec, UniformBins
 from bayesgui._study.study import Feature
 
 _MOST_BINS = 100_000
@@ -32,18 +32,22 @@ class Model:
     scale: LogScale | Binning
     points: Matrix  # on the model's scale
     labels: Indices
-    given: tuple[Belief, Belief] | None = None  # a prior and posterior, for a simulation that tracks them itself
+    given: Belief | None = None  # the posterior, for a simulation that tracks it itself
 
     @classmethod
     def of_simulation(cls, prior: Belief, posterior: Belief, points: Matrix, labels: Indices) -> Self:
-        size = points.shape[1]
         names = [str(number) for number in range(prior.class_count)]
-        unscaled = LogScale(np.full(size, np.nan))
-        return cls(PriorSpec(), names, [Feature("")] * size, unscaled, points, labels, (prior, posterior))
+        return cls.fit(FlatPrior(), names, [Feature("")] * points.shape[1], points, labels, posterior)
 
     @classmethod
     def fit(
-        cls, spec: PriorSpec, class_names: Sequence[str], features: Sequence[Feature], points: Matrix, labels: Indices
+        cls,
+        spec: PriorSpec,
+        class_names: Sequence[str],
+        features: Sequence[Feature],
+        points: Matrix,
+        labels: Indices,
+        given: Belief | None = None,
     ) -> Self:
         """`points`, of shape (n, features), are in the user's units."""
         check_limit(
@@ -51,7 +55,7 @@ class Model:
         )
         check_limit("classes", len(class_names), Advice("Choose the classes to compare.", Remedy.CLASSES))
         scale = _choose_scale(spec, features, points, labels)
-        return cls(spec, class_names, features, scale, scale.forward(points), labels)
+        return cls(spec, class_names, features, scale, scale.forward(points), labels, given)
 
     @property
     def prior(self) -> Belief:
@@ -73,7 +77,9 @@ class Model:
     @property
     def class_probability(self) -> ClassProbability:
         """Before seeing the sample."""
-        return self.given[0].class_probability if self.given else class_probability(self.spec, self.class_names)
+        if self.given:
+            return self.given.class_probability.updated(-self.counts)
+        return class_probability(self.spec, self.class_names)
 
     @property
     def class_shares(self) -> Vector:
@@ -90,8 +96,8 @@ class Model:
     @cached_property
     def _beliefs(self) -> tuple[Belief, Belief]:
         if self.given:
-            return self.given
-        if self.spec.model == "automatic":
+            return self.given, self.given
+        if isinstance(self.spec, AutomaticPrior):
             self._check_variation()
             fit = fit_automatic(self.points, self.labels, self.class_probability)
             return fit.prior, fit.posterior
@@ -145,16 +151,14 @@ def cost_matrix(costs: Mapping[str, Mapping[str, float]], class_names: Sequence[
 
 
 def _choose_scale(spec: PriorSpec, features: Sequence[Feature], points: Matrix, labels: Indices) -> LogScale | Binning:
-    if spec.model == "binned":
+    if isinstance(spec, UniformBins):
         binning = Binning.choose(points, spec.bins, [len(feature.categories) for feature in features])
         if binning.bin_count > _MOST_BINS:
             raise InputError(f"These features make more than {_MOST_BINS:,} bins. Use fewer features or fewer bins.")
         return binning
-    if spec.model != "discrete" and (name := next((each.name for each in features if each.categories), None)):
+    if not spec.is_discrete and (name := next((each.name for each in features if each.categories), None)):
         raise InputError(
             Advice(f"'{name}' holds categories. Leave it out, or use the binned model.", Remedy.BINNED_MODEL)
         )
-    # Stated numbers are in the user's units, so only priors without any can change the scale.
-    allowed = {"automatic": ("automatic", "log"), "flat": ("log",)}.get(spec.model, ())
-    choices: list[ScaleChoice] = [each.scale if each.scale in allowed else "linear" for each in features]
+    choices: list[ScaleChoice] = [each.scale if each.scale in spec.scales else "linear" for each in features]
     return LogScale.choose(points, labels, choices)

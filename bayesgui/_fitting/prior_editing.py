@@ -10,13 +10,13 @@ from msgspec import structs
 from bayesgui._core.arrays import Vector
 from bayesgui._core.gaussian import NormalInverseWishart
 from bayesgui._core.lab_terms import LabTerms, from_discarded_features, from_pilot
-from bayesgui._core.presets import PAPER_PRIORS
 from bayesgui._errors import InputError
-from bayesgui._fitting.priors import class_probability, stated_belief
-from bayesgui._fitting.sample import eligible_rows, numeric_features
+from bayesgui._fitting.matrix import eligible_rows, matrix_of
+from bayesgui._fitting.priors import stated_belief
+from bayesgui._fitting.shares import sampling_of, set_shares, shares_for
 from bayesgui._limits import check_limit
 from bayesgui._study import edits
-from bayesgui._study.prior import ClassPrior, ClassShares, PriorSpec
+from bayesgui._study.prior import ClassPrior, FlatPrior, StatedPrior, shares_one_covariance
 from bayesgui._study.study import Study
 
 Beliefs = dict[str, NormalInverseWishart]
@@ -35,15 +35,15 @@ def editable_beliefs(study: Study, features: Sequence[int]) -> Beliefs:
         structs.replace(study.settings.prior, class_probability=None),
         [study.features[each].name for each in features],
     )
-    wanted = [group.name for group in study.classes if group.used or group.name in spec.classes]
-    stated = [name for name in wanted if name in spec.classes] if spec.model == "gaussian" else wanted
+    wanted = [group.name for group in study.classes if group.used or group.name in spec.stated_classes]
+    stated = [name for name in wanted if name in spec.classes] if isinstance(spec, StatedPrior) else wanted
     covered = [place for place, name in enumerate(names) if not spec.features or name in spec.features]
-    weak, found = weak_belief(study, features), {}
-    if covered and spec.model in ("gaussian", "flat", *PAPER_PRIORS):
-        with suppress(InputError):  # it is about other classes or features
+    weak, found = weak_terms(study, features).to_belief(), {}
+    if covered and not spec.is_discrete:
+        with suppress(InputError):  # it has no numbers, or is about other classes or features
             beliefs = stated_belief(spec, stated, [names[place] for place in covered]).gaussians[0].classes
             found = {name: _widened(each, covered, weak) for name, each in zip(stated, beliefs, strict=True)}
-    filler = next(iter(found.values())) if found and spec.covariance == "shared" else weak
+    filler = next(iter(found.values())) if found and shares_one_covariance(spec) else weak
     return {name: found.get(name, filler) for name in wanted}
 
 
@@ -55,23 +55,23 @@ def _widened(belief: NormalInverseWishart, covered: list[int], weak: NormalInver
     return NormalInverseWishart(mean, belief.mean_weight, scatter, degrees)
 
 
-def weak_belief(study: Study, features: Sequence[int]) -> NormalInverseWishart:
+def weak_terms(study: Study, features: Sequence[int]) -> LabTerms:
     """Worth one specimen, and the same for every class, so that it does not count the specimens twice."""
     typical, spread = [], []
-    for column in study.specimens.values[:, list(features)].T:
+    for column in matrix_of(study, features=features).T:
         seen = column[~np.isnan(column)]
         enough = len(seen) > 1 and np.ptp(seen) > 0
         spread.append(float(f"{seen.std(ddof=1):.2g}") if enough else 2.0)
         typical.append(round(seen.mean(), 1 - int(np.floor(np.log10(spread[-1])))) if enough else 5.0)
-    return LabTerms(np.array(typical), np.array(spread), np.eye(len(features)), 1.0, 1.0).to_belief()
+    return LabTerms(np.array(typical), np.array(spread), np.eye(len(features)), 1.0, 1.0)
 
 
 def begin_stating(study: Study, features: Sequence[int]) -> Study:
     """Turn a preset into a stated prior that can be edited in lab terms."""
     _check_ready(study, features)
-    weak = weak_belief(study, features)
+    weak = weak_terms(study, features).to_belief()
     beliefs = {name: each if LabTerms.of(each) else weak for name, each in editable_beliefs(study, features).items()}
-    return state_beliefs(study, features, beliefs, study.settings.prior.covariance == "shared")
+    return state_beliefs(study, features, beliefs, shares_one_covariance(study.settings.prior))
 
 
 def state_beliefs(
@@ -84,8 +84,8 @@ def state_beliefs(
     ordered = {name: beliefs[name] for name in study.class_names if name in beliefs}
     classes = {name: ClassPrior.from_belief(replace(each, **common)) for name, each in ordered.items()}  # type: ignore[arg-type]
     names = tuple(study.features[index].name for index in features)
-    stated = PriorSpec("gaussian", "shared" if shared else "per-class", classes, None, names)
-    known = bool(spec.class_probability.known) if spec.class_probability else spec.model in PAPER_PRIORS
+    stated = StatedPrior(classes, shared, features=names)
+    known = sampling_of(study) == "known"
     shares = shares_for(study, known) if spec.class_probability or known else None
     if spec.class_probability and set(classes) <= set(spec.class_probability.weights):
         shares = spec.class_probability
@@ -100,12 +100,26 @@ def _check_ready(study: Study, features: Sequence[int]) -> None:
 
 def state_belief(study: Study, features: Sequence[int], class_name: str, belief: NormalInverseWishart) -> Study:
     others = {name: each for name, each in editable_beliefs(study, features).items() if name != class_name}
-    return state_beliefs(study, features, {class_name: belief, **others}, study.settings.prior.covariance == "shared")
+    return state_beliefs(study, features, {class_name: belief, **others}, shares_one_covariance(study.settings.prior))
+
+
+def share_covariance(study: Study, features: Sequence[int], shared: bool) -> Study:
+    if isinstance(prior := study.settings.prior, FlatPrior):
+        return edits.set_prior(study, structs.replace(prior, shared=shared))
+    return state_beliefs(study, features, editable_beliefs(study, features), shared)
+
+
+def move_centre(study: Study, features: Sequence[int], class_name: str, moved: Sequence[int], to: Vector) -> Study:
+    """Set one class's expected values of the features `moved`."""
+    belief = editable_beliefs(study, features)[class_name]
+    mean = belief.mean.copy()
+    mean[[features.index(each) for each in moved]] = to
+    return state_belief(study, features, class_name, replace(belief, mean=mean))
 
 
 def prior_from_pilot(study: Study, features: Sequence[int], pilot: Study) -> Study:
     """`pilot` has the same features and classes as `study`."""
-    values, beliefs = pilot.specimens.values[:, list(features)], {}
+    values, beliefs = matrix_of(pilot, features=features), {}
     for name in study.used_class_names:
         rows = (pilot.specimens.labels == study.class_names.index(name)) & ~np.isnan(values).any(axis=1)
         beliefs[name] = from_pilot(values[rows])
@@ -114,48 +128,10 @@ def prior_from_pilot(study: Study, features: Sequence[int], pilot: Study) -> Stu
 
 def prior_from_unused_features(study: Study, features: Sequence[int]) -> Study:
     rows = eligible_rows(study)
-    values = study.specimens.values[np.ix_(rows, np.setdiff1d(numeric_features(study), features))]
+    values = matrix_of(study, rows, np.setdiff1d(study.numeric_features, features))
     values, labels = values[:, ~np.isnan(values).any(axis=0)], study.specimens.labels[rows]
     beliefs = {
         name: from_discarded_features(values[labels == study.class_names.index(name)], len(features))
         for name in study.used_class_names
     }
     return state_beliefs(study, features, beliefs, shared=False)
-
-
-def share_weights(study: Study) -> Vector:
-    """The stated probability or Dirichlet weight of each class in use; one not yet stated gets the average."""
-    spec, names = study.settings.prior, study.used_class_names
-    if spec.class_probability is None:
-        return class_probability(spec, names).weights
-    stated = spec.class_probability.weights
-    return np.array([stated.get(name, np.mean(list(stated.values()))) for name in names])
-
-
-def shares_for(study: Study, known: bool, weights: Vector | None = None) -> ClassShares:
-    if len(study.used_class_names) < 2:
-        raise InputError("Class probabilities need two classes in use.")
-    weights = share_weights(study) if weights is None else weights
-    named = dict(zip(study.used_class_names, (weights / weights.sum() if known else weights).tolist(), strict=True))
-    return ClassShares(known=named) if known else ClassShares(dirichlet=named)
-
-
-def set_shares(study: Study, shares: ClassShares | None) -> Study:
-    spec = study.settings.prior
-    if shares and spec.classes.keys() - shares.weights.keys():
-        # A stated class that is not in use keeps a place, which the analysis passes over.
-        idle = dict.fromkeys(spec.classes.keys() - shares.weights.keys(), min(shares.weights.values()))
-        total = sum(shares.weights.values()) + sum(idle.values()) if shares.known else 1
-        named = {name: weight / total for name, weight in (shares.weights | idle).items()}
-        shares = ClassShares(known=named) if shares.known else ClassShares(dirichlet=named)
-    return edits.set_prior(study, structs.replace(spec, class_probability=shares))
-
-
-def set_prevalence(study: Study, position: int, share: float) -> Study:
-    """Fix one class's share; the others keep their proportions."""
-    if not 0 < share < 1:
-        raise InputError("A class's share must lie between 0 and 100%.")
-    weights = share_weights(study)
-    weights *= (1 - share) / (weights.sum() - weights[position] or 1)
-    weights[position] = share
-    return set_shares(study, shares_for(study, True, weights))

@@ -1,78 +1,101 @@
 """The table of priors, and the beliefs that they stand for."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple, get_args
 
 import numpy as np
 
 from bayesgui._core.belief import Belief, ClassProbability
 from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.gaussian import GaussianModel, NormalInverseWishart
-from bayesgui._core.presets import PAPER_PRIORS, paper_prior
+from bayesgui._core.presets import paper_prior
 from bayesgui._errors import InputError
-from bayesgui._study.prior import PriorModel, PriorSpec
+from bayesgui._study.prior import FlatPrior, Information, PaperPrior, PriorName, PriorSpec, StatedBins, StatedPrior
 
 PAPER_PRIOR_NOTE = (
     "This prior is the paper's, for values near 0 with a spread of 0.17. It is meant for simulation and practice."
 )
 
 
-PRIOR_TITLES: dict[PriorModel, str] = {
-    "automatic": "Automatic",
-    "gaussian": "Stated by you",
-    "flat": "Flat",
-    "low": "The paper's low prior",
-    "medium": "The paper's medium prior",
-    "high": "The paper's high prior",
-    "binned": "Bins (discrete model)",
-    "discrete": "Stated bin weights",
-}
+class PriorWords(NamedTuple):
+    title: str
+    meaning: str
+    in_methods: str
 
 
-PRIOR_MEANINGS: dict[PriorModel, str] = {
-    "automatic": "The automatic prior takes its scale from the specimens, and doubts that the classes differ until "
-    "they show it.",
-    "gaussian": "The prior is used exactly as stated, in the features' own units.",
-    "flat": "A flat prior expects the classes to differ enormously, which flatters small samples.",
-    **dict.fromkeys(PAPER_PRIORS, PAPER_PRIOR_NOTE),  # type: ignore[arg-type]
-    "binned": "The features are cut into bins, and each class is thought equally likely to fall in any of them.",
-    "discrete": "The prior's bin weights are used exactly as stated.",
+PRIORS: dict[PriorName, PriorWords] = {
+    "automatic": PriorWords(
+        "Automatic",
+        "The automatic prior takes its scale from the specimens, and doubts that the classes differ until they show "
+        "it.",
+        "a weighted mixture of normal-inverse-Wishart priors, scaled and weighted on the data",
+    ),
+    "gaussian": PriorWords(
+        "Stated by you",
+        "The prior is used exactly as stated, in the features' own units.",
+        "a stated normal-inverse-Wishart prior",
+    ),
+    "flat": PriorWords(
+        "Flat",
+        "A flat prior expects the classes to differ enormously, which flatters small samples.",
+        "a flat (improper) prior",
+    ),
+    **{
+        name: PriorWords(
+            f"The paper's {name} prior",
+            PAPER_PRIOR_NOTE,
+            f"the {name}-information normal-inverse-Wishart prior of Dalton [1]",
+        )
+        for name in get_args(Information)
+    },
+    "binned": PriorWords(
+        "Bins (discrete model)",
+        "The features are cut into bins, and each class is thought equally likely to fall in any of them.",
+        "a uniform Dirichlet prior",
+    ),
+    "discrete": PriorWords(
+        "Stated bin weights", "The prior's bin weights are used exactly as stated.", "a stated Dirichlet prior"
+    ),
 }
 
 
 def class_probability(spec: PriorSpec, class_names: Sequence[str]) -> ClassProbability:
     shares = spec.class_probability
     if shares is None:
-        return ClassProbability(np.ones(len(class_names)), known=spec.model in PAPER_PRIORS)
+        return ClassProbability(np.ones(len(class_names)), known=isinstance(spec, PaperPrior))
     _check_stated(shares.weights, class_names, "class probability")
     return ClassProbability(np.array([shares.weights[name] for name in class_names]), known=bool(shares.known))
 
 
 def stated_belief(spec: PriorSpec, class_names: Sequence[str], feature_names: Sequence[str]) -> Belief:
-    """The prior, for the models that do not depend on the data."""
-    size, shared = len(feature_names), spec.covariance == "shared"
+    """The prior, for the sources that do not depend on the data."""
     model: GaussianModel | DiscreteModel
-    if spec.model == "flat":
-        model = GaussianModel((NormalInverseWishart.flat(size),) * len(class_names), shared)
-    elif spec.model in PAPER_PRIORS:
-        if len(class_names) != 2:
-            raise InputError(f"The {spec.model} prior is for two classes, not {len(class_names)}. Choose another.")
-        model = paper_prior(spec.model, size)
-    else:
-        _check_stated(spec.classes, class_names, "prior")
-        stated = [spec.classes[name] for name in class_names]
-        if spec.model == "discrete":
-            model = DiscreteModel(np.array([each.bin_weights for each in stated], float))
-        else:
+    match spec:
+        case FlatPrior():
+            model = GaussianModel((NormalInverseWishart.flat(len(feature_names)),) * len(class_names), spec.shared)
+        case PaperPrior():
+            if len(class_names) != 2:
+                raise InputError(f"The {spec.name} prior is for two classes, not {len(class_names)}. Choose another.")
+            model = paper_prior(spec.information, len(feature_names))
+        case StatedPrior():
+            _check_stated(spec.classes, class_names, "prior")
             columns = _prior_columns(spec, feature_names)
-            model = GaussianModel(tuple(each.to_belief().marginal(columns) for each in stated), shared)
+            beliefs = tuple(spec.classes[name].to_belief().marginal(columns) for name in class_names)
+            model = GaussianModel(beliefs, spec.shared)
+        case StatedBins():
+            _check_stated(spec.classes, class_names, "prior")
+            model = DiscreteModel(np.array([spec.classes[name] for name in class_names], float))
+        case _:
+            raise InputError(f"The {spec.name} prior needs specimens.")
     return Belief.single(model, class_probability(spec, class_names))
 
 
 def check_same_classes(spec: PriorSpec, class_names: Sequence[str]) -> None:
     """For a prior that comes from outside the study, where a stray class name is a mistake."""
-    if spec.named_classes and spec.named_classes != set(class_names):
+    named = {*spec.stated_classes, *(spec.class_probability.weights if spec.class_probability else ())}
+    if named and named != set(class_names):
         raise InputError(
-            f"The prior names the classes {sorted(spec.named_classes)}, but the data has {sorted(class_names)}. "
+            f"The prior names the classes {sorted(named)}, but the data has {sorted(class_names)}. "
             "Give both the same class names."
         )
 
@@ -82,9 +105,9 @@ def _check_stated(stated: Mapping[str, object], class_names: Sequence[str], what
         raise InputError(f"The {what} says nothing about the class '{missing[0]}'. State it, or choose another prior.")
 
 
-def _prior_columns(spec: PriorSpec, feature_names: Sequence[str]) -> Sequence[int]:
+def _prior_columns(spec: StatedPrior, feature_names: Sequence[str]) -> Sequence[int]:
     if spec.features is None:
-        size = len(next(iter(spec.classes.values())).mean or ())
+        size = spec.dimensions
         if size != len(feature_names):
             raise InputError(f"The prior is about {size} features, but {len(feature_names)} are in use.")
         return range(size)

@@ -7,11 +7,20 @@ from typing import Self
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
-from bayesgui._core.ranking import ranked, separation_scores
+from bayesgui._core.arrays import Indices, Matrix
+from bayesgui._core.belief import Belief
 from bayesgui._errors import Advice, InputError, Remedy
-from bayesgui._fitting.classifiers import Fitted, fit_classifier
+from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted, classifier_order, fit_classifier
+from bayesgui._fitting.matrix import (
+    complete_rows,
+    eligible_rows,
+    matrix_of,
+    missing_value,
+    rows_to_predict,
+    subjects_of,
+)
 from bayesgui._fitting.model import Model, cost_matrix
+from bayesgui._fitting.ranks import Ranks, chosen_features
 from bayesgui._study import edits
 from bayesgui._study.settings import ClassifierName
 from bayesgui._study.specimens import NO_CLASS
@@ -30,47 +39,38 @@ class Skipped:
 
 
 @dataclass(frozen=True, eq=False)
-class Selection:
-    """How the features were chosen on these same specimens, so that resampling can choose again."""
-
-    candidates: Indices  # features of the study
-    ranks: Indices  # the places in their ranking that were taken, from 0
-
-    def choose(self, study: Study, rows: Indices) -> Indices:
-        specimens = study.specimens
-        scores = separation_scores(specimens.values[np.ix_(rows, self.candidates)], specimens.labels[rows])
-        return self.candidates[ranked(scores)[self.ranks]]
-
-
-@dataclass(frozen=True, eq=False)
 class Sample:
     study: Study
     rows: Indices  # specimens of the study, in the order of collection
     classes: Indices  # classes of the study; `labels` are positions in this
     features: Indices
-    selection: Selection | None = None
+    ranks: Ranks | None = None  # if the features were chosen on these specimens
+    posterior: Belief | None = None  # for a simulation that tracks it itself
 
     @classmethod
     def of(cls, study: Study) -> Self:
         """Always succeeds; `model` says if it is too little to analyse."""
         rows = eligible_rows(study)
-        selection = _selection(study, rows)
-        features = np.array(study.used_features, int)
-        if selection and study.settings.select_top:
-            features = selection.choose(study, rows)
-        rows = rows[complete_rows(study, features)[rows]]
-        return cls(study, rows, np.unique(study.specimens.labels[rows]), features, selection)
+        features, ranks = chosen_features(study, rows)
+        rows = complete_rows(study, rows, features)
+        return cls(study, rows, np.unique(study.specimens.labels[rows]), features, ranks)
+
+    @classmethod
+    def whole(cls, study: Study) -> Self:
+        """For a study that a program has made, with nothing to leave out."""
+        rows, features = np.arange(len(study.specimens)), np.arange(len(study.features))
+        return cls(study, rows, np.arange(len(study.classes)), features)
 
     def part(self, positions: Indices) -> Self:
         """The sample that some of these specimens would have made by themselves, choice of features included."""
         rows = self.rows[positions]
-        if not self.selection:
+        if not self.ranks:
             return type(self)(self.study, rows, self.classes, self.features)
-        features = self.selection.choose(self.study, rows)
+        features = self.ranks.choose(self.study, rows)
         study, prior = self.study, self.study.settings.prior
         if prior.features and not {study.features[index].name for index in features} <= set(prior.features):
             study = edits.use_preset(study, "automatic")  # the stated prior says nothing of these features
-        return type(self)(study, rows[complete_rows(study, features)[rows]], self.classes, features)
+        return type(self)(study, complete_rows(study, rows, features), self.classes, features, self.ranks)
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -82,6 +82,10 @@ class Sample:
     @cached_property
     def labels(self) -> Indices:
         return np.searchsorted(self.classes, self.study.specimens.labels[self.rows])
+
+    @cached_property
+    def subjects(self) -> Indices:
+        return subjects_of(self.study, self.rows)
 
     @property
     def keys(self) -> Indices:
@@ -112,13 +116,15 @@ class Sample:
         if len(self.classes) < 2:
             raise InputError(f"All specimens are '{self.class_names[0]}'. Add a second class.")
         features = [self.study.features[index] for index in self.features]
-        return Model.fit(self.study.settings.prior, self.class_names, features, self.points, self.labels)
+        return Model.fit(
+            self.study.settings.prior, self.class_names, features, self.points, self.labels, self.posterior
+        )
 
     def fit(self, name: ClassifierName) -> Fitted:
         return fit_classifier(name, self.model, self.study.settings.tuning, self.costs)
 
     def values_of(self, rows: Indices) -> Matrix:
-        return self.study.specimens.values[np.ix_(rows, self.features)]
+        return matrix_of(self.study, rows, self.features)
 
     def skipped(self) -> tuple[Skipped, ...]:
         specimens, unknown = self.study.specimens, rows_to_predict(self.study)
@@ -161,46 +167,12 @@ def positive_position(class_names: list[str], chosen: str | None) -> int:
     return cases[-1] if cases else len(class_names) - 1
 
 
-def missing_value(study: Study, row: int, features: Indices) -> str:
-    """Names the first of `features` that a specimen lacks."""
-    specimens = study.specimens
-    feature = int(features[np.isnan(specimens.values[row, features]).argmax()])
-    text = specimens.odd_cells.get((int(specimens.keys[row]), feature))
-    return f"{study.features[feature].name} is " + ("missing" if text is None else f"'{text}'")
-
-
-def eligible_rows(study: Study) -> Indices:
-    """Specimens of the classes in use that the user has not excluded."""
-    return np.flatnonzero(~rows_to_predict(study) & (study.specimens.exclusions == ""))
-
-
-def rows_to_predict(study: Study) -> Mask:
-    used = [index for index, group in enumerate(study.classes) if group.used]
-    return ~np.isin(study.specimens.labels, used) & (study.specimens.exclusions == "")
-
-
-def complete_rows(study: Study, features: Indices) -> Mask:
-    return np.isnan(study.specimens.values[:, features]).sum(axis=1) == 0
-
-
-def numeric_features(study: Study) -> Indices:
-    return np.array([index for index, feature in enumerate(study.features) if not feature.categories], int)
-
-
-def feature_scores(study: Study) -> Vector:
-    """The separation score of every feature of the study; 0 for a categorical one."""
-    rows, features, scores = eligible_rows(study), numeric_features(study), np.zeros(len(study.features))
-    scores[features] = separation_scores(study.specimens.values[np.ix_(rows, features)], study.specimens.labels[rows])
-    return scores
-
-
-def _selection(study: Study, rows: Indices) -> Selection | None:
-    settings, used = study.settings, np.array(study.used_features, int)
-    if settings.select_top and settings.select_top < len(used):
-        return Selection(used, np.arange(settings.select_top))
-    if settings.picked_from_ranking and not settings.select_top and len(rows):
-        candidates = np.union1d(numeric_features(study), used)
-        if len(used) < len(candidates):
-            order = Selection(candidates, np.arange(len(candidates))).choose(study, rows)
-            return Selection(candidates, np.flatnonzero(np.isin(order, used)))
-    return None
+def fit_headline(sample: Sample) -> tuple[ClassifierName, Fitted]:
+    sample.model.posterior  # noqa: B018 (without one there is no headline, and its error says why)
+    reasons = []
+    for name in classifier_order(sample.study.settings):
+        try:
+            return name, sample.fit(name)
+        except InputError as error:
+            reasons.append(f"{CLASSIFIERS[name].label} is unavailable. {error}")
+    raise InputError(" ".join(reasons))

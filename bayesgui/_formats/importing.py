@@ -10,11 +10,14 @@ from msgspec import structs
 from bayesgui._core.arrays import Matrix
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables import ImportedTable, Preview
-from bayesgui._limits import check_limit
+from bayesgui._limits import LIMITS, check_limit
 from bayesgui._study import edits
 from bayesgui._study.records import HeldOut, Source
+from bayesgui._study.selection import Selection
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Feature, SpecimenClass, Study
+
+_KEPT_OF_A_WIDE_TABLE = 3
 
 
 def new_study(table: ImportedTable, name: str, classes: Sequence[str] | None = None) -> Study:
@@ -36,9 +39,22 @@ def new_study(table: ImportedTable, name: str, classes: Sequence[str] | None = N
             structs.replace(SpecimenClass.numbered(each, at), used=at < len(chosen)) for at, each in enumerate(names)
         ),
         specimens=Specimens.create(np.empty((0, len(positions))), 0, Origin.IMPORTED),
-        used_features=tuple(positions[each] for each in table.options.features or ()),
+        selection=Selection(tuple(positions[each] for each in table.options.features or ())),
     )
     return append_table(empty, table, name)
+
+
+def ready_to_analyse(study: Study) -> Study:
+    """With the best few features, if there are too many for one model."""
+    if not study.used_features:
+        raise InputError("Tick at least one feature.")
+    wide = len(study.used_features) > LIMITS["features in one model"]
+    return edits.keep_best(study, _KEPT_OF_A_WIDE_TABLE) if wide else study
+
+
+def pilot_study(study: Study, table: ImportedTable) -> Study:
+    """The specimens of `table` alone, with the features and classes of `study`."""
+    return append_table(edits.delete(study, study.specimens.keys), table, "The pilot")
 
 
 def append_table(study: Study, table: ImportedTable, name: str, origin: Origin = Origin.IMPORTED) -> Study:
@@ -46,7 +62,7 @@ def append_table(study: Study, table: ImportedTable, name: str, origin: Origin =
     for label in class_names_in(table):
         if position_of_name(label, study.class_names) is None:
             study = edits.add_class(study, label)
-    study, values, columns = _aligned(study, table, name, study.used_features if not study.settings.select_top else ())
+    study, values, columns = _aligned(study, table, name, () if study.selection.select_top else study.used_features)
     numbers = {label: position_of_name(label, study.class_names) for label in class_names_in(table)}
     labels = np.array([NO_CLASS if label is None else numbers[label] for label in table.labels], int)
     odd = {(row, columns[column]): text for (row, column), text in table.odd_cells.items() if column in columns}

@@ -1,11 +1,92 @@
-"""A prior as a JSON file."""
+"""A prior as a JSON file, in the public layout that `Prior.from_dict` also takes."""
 
 import json
 from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct, structs
 
 from bayesgui._errors import InputError, located
 from bayesgui._formats.files import read_bytes, write_atomically
-from bayesgui._study.prior import PriorSpec, parse_prior
+from bayesgui._study.prior import (
+    PRESETS,
+    BinCount,
+    ClassPrior,
+    ClassShares,
+    FlatPrior,
+    PriorName,
+    PriorSpec,
+    StatedBins,
+    StatedPrior,
+    UniformBins,
+    checked_prior,
+    plain,
+)
+
+
+class _ClassLayout(Struct, forbid_unknown_fields=True):
+    """The first four for a Gaussian prior, or `bin_weights` for a discrete one."""
+
+    mean: tuple[float, ...] | None = None
+    mean_weight: float | None = None
+    scatter: tuple[tuple[float, ...], ...] | None = None
+    degrees_of_freedom: float | None = None
+    bin_weights: tuple[float, ...] = ()
+
+
+class _Layout(Struct, forbid_unknown_fields=True):
+    model: PriorName = "gaussian"
+    covariance: Literal["per-class", "shared"] = "per-class"
+    classes: dict[str, _ClassLayout] = {}
+    class_probability: ClassShares | None = None
+    features: tuple[str, ...] | None = None
+    bins: BinCount = UniformBins().bins
+
+
+def parse_prior(fields: object) -> PriorSpec:
+    try:
+        layout = msgspec.convert(plain(fields), _Layout)
+    except msgspec.ValidationError as error:
+        raise InputError(f"The prior cannot be read: {error}.") from None
+    prior = structs.replace(_source(layout), class_probability=layout.class_probability, features=layout.features)
+    return checked_prior(prior)
+
+
+def prior_to_dict(prior: PriorSpec) -> dict[str, Any]:
+    fields: dict[str, Any] = {"model": prior.name}
+    if isinstance(prior, FlatPrior | StatedPrior):
+        fields["covariance"] = "shared" if prior.shared else "per-class"
+    if isinstance(prior, StatedPrior):
+        fields["classes"] = prior.classes
+    elif isinstance(prior, StatedBins):
+        fields["classes"] = {name: {"bin_weights": weights} for name, weights in prior.classes.items()}
+    fields |= {"class_probability": prior.class_probability, "features": prior.features}
+    if isinstance(prior, UniformBins):
+        fields["bins"] = prior.bins
+    return msgspec.json.decode(msgspec.json.encode({key: value for key, value in fields.items() if value}))
+
+
+def _source(layout: _Layout) -> PriorSpec:
+    shared = layout.covariance == "shared"
+    if layout.model in PRESETS and layout.classes:
+        raise InputError(f"The {layout.model} prior takes no 'classes'; leave them out, or use the model 'gaussian'.")
+    match layout.model:
+        case "gaussian":
+            return StatedPrior({name: _class_prior(name, each) for name, each in layout.classes.items()}, shared)
+        case "discrete":
+            return StatedBins({name: each.bin_weights for name, each in layout.classes.items()})
+        case "flat":
+            return FlatPrior(shared)
+        case "binned":
+            return UniformBins(layout.bins)
+    return PRESETS[layout.model]
+
+
+def _class_prior(name: str, stated: _ClassLayout) -> ClassPrior:
+    if not stated.mean or not stated.scatter or stated.mean_weight is None or stated.degrees_of_freedom is None:
+        raise InputError(f"In the prior of '{name}', give all of mean, mean_weight, scatter and degrees_of_freedom.")
+    return ClassPrior(stated.mean, stated.mean_weight, stated.scatter, stated.degrees_of_freedom)
 
 
 def load_prior(path: Path) -> PriorSpec:
@@ -19,4 +100,4 @@ def load_prior(path: Path) -> PriorSpec:
 
 
 def save_prior(prior: PriorSpec, path: Path) -> None:
-    write_atomically(path, json.dumps(prior.to_dict(), indent=2, ensure_ascii=False).encode() + b"\n")
+    write_atomically(path, json.dumps(prior_to_dict(prior), indent=2, ensure_ascii=False).encode() + b"\n")

@@ -1,12 +1,15 @@
 """A study as one versioned JSON file, with its data inside.
 
 A released version must open for ever. A field may be added with a default that means what older files meant; any other
-change needs a new `VERSION` and a migration in `decode_study`.
+change needs a step in `migrations.py`.
 """
 
 import codecs
+import dataclasses
+import re
+from collections.abc import Sized
 from pathlib import Path
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import msgspec
 import numpy as np
@@ -15,15 +18,16 @@ from msgspec import Meta, Raw, Struct
 from bayesgui import __version__
 from bayesgui._errors import InputError
 from bayesgui._formats.files import read_bytes, write_atomically
+from bayesgui._formats.migrations import VERSION, migrated
 from bayesgui._limits import check_limit
 from bayesgui._study.prior import checked_prior
 from bayesgui._study.records import HeldOut, KnownPopulation, Source, StoredRun
+from bayesgui._study.selection import Selection
 from bayesgui._study.settings import Settings
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Feature, ReportChoices, SpecimenClass, Study
 
 SUFFIX = ".bayes"
-VERSION = 1
 _FORMAT = "bayesgui-study"
 
 _Whole: TypeAlias = Annotated[int, Meta(ge=0, le=2**53)]
@@ -44,6 +48,7 @@ class _Specimens(Struct, forbid_unknown_fields=True):
     exclusions: list[str]
     odd_cells: list[tuple[_Whole, _Whole, str]]
     values: list[Raw]  # row by row, so that a large study never exists as Python floats
+    texts: dict[str, list[str]] = {}
 
 
 class _File(Struct, forbid_unknown_fields=True):
@@ -52,7 +57,7 @@ class _File(Struct, forbid_unknown_fields=True):
     written_by: str
     features: Annotated[tuple[Feature, ...], Meta(min_length=1)]
     classes: tuple[SpecimenClass, ...]
-    used_features: tuple[_Whole, ...]
+    selection: Selection
     settings: Settings
     sources: tuple[Source, ...]
     held_out: HeldOut | None
@@ -62,7 +67,8 @@ class _File(Struct, forbid_unknown_fields=True):
     specimens: _Specimens
 
 
-_AS_THEY_ARE = _File.__struct_fields__[3:-1]
+_AS_THEY_ARE = [each.name for each in dataclasses.fields(Study) if each.name != "specimens"]
+_UNKNOWN = re.compile(r"unknown field `(.*?)`|Invalid (?:enum )?value '(.*?)'")
 
 
 def is_study_file(path: Path) -> bool:
@@ -93,6 +99,7 @@ def encode_study(study: Study) -> bytes:
         exclusions=specimens.exclusions.tolist(),
         odd_cells=[(*at, text) for at, text in specimens.odd_cells.items()],
         values=[Raw(b"\n" + msgspec.json.encode(row.tolist())) for row in specimens.values],
+        texts={name: column.tolist() for name, column in specimens.texts.items()},
     )
     fields = {name: getattr(study, name) for name in _AS_THEY_ARE}
     return msgspec.json.encode(_File(_FORMAT, VERSION, f"BayesGUI {__version__}", **fields, specimens=stored)) + b"\n"
@@ -109,21 +116,43 @@ def decode_study(content: bytes) -> Study:
     if header.format != _FORMAT:
         raise InputError("It is not a BayesGUI study." if content else "It is empty.")
     if header.version > VERSION:
-        raise InputError(f"It has format version {header.version}, from a newer BayesGUI. Update this one to open it.")
+        raise InputError(
+            f"It has format version {header.version}, from a newer release. Open it with a newer BayesGUI."
+        )
     try:
-        stored = msgspec.json.decode(content, type=_File)
+        _require(header.version >= 1, "it has no version")
+        stored = msgspec.convert(migrated(_plain_fields(content), header.version), _File)
         fields = {name: getattr(stored, name) for name in _AS_THEY_ARE}
         return _consistent(Study(**fields, specimens=_specimens(stored.specimens, len(stored.features))))
+    except (KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise InputError(f"The study is damaged: a part is missing or misshapen ({error}).") from None
     except (ValueError, msgspec.DecodeError) as error:
+        if unknown := _UNKNOWN.search(str(error)):
+            raise InputError(
+                f"It seems to be from a newer release, as this one does not know of '{unknown[1] or unknown[2]}'. "
+                "Open it with a newer BayesGUI."
+            ) from None
         raise InputError(f"The study is damaged: {str(error).rstrip('.')}.") from None
+
+
+def _plain_fields(content: bytes) -> dict[str, Any]:
+    """As dictionaries and lists, but for the rows of values, which stay undecoded."""
+    parts = msgspec.json.decode(content, type=dict[str, Raw])
+    columns = msgspec.json.decode(parts.pop("specimens"), type=dict[str, Raw])
+    rows = msgspec.json.decode(columns.pop("values"), type=list[Raw])
+    specimens = {name: msgspec.json.decode(raw) for name, raw in columns.items()} | {"values": rows}
+    return {name: msgspec.json.decode(raw) for name, raw in parts.items()} | {"specimens": specimens}
 
 
 def _specimens(stored: _Specimens, feature_count: int) -> Specimens:
     count = len(stored.keys)
     check_limit("specimens", count)
     check_limit("cells", count * feature_count)
-    columns = (stored.labels, stored.origins, stored.names, stored.rows, stored.exclusions, stored.values)
-    _require(all(len(column) == count for column in columns), "its specimens' columns differ in length")
+    columns: list[Sized] = [stored.labels, stored.origins, stored.names, stored.rows, stored.exclusions, stored.values]
+    _require(
+        all(len(column) == count for column in (*columns, *stored.texts.values())),
+        "its specimens' columns differ in length",
+    )
     values = np.empty((count, feature_count))
     for index, raw in enumerate(stored.values):
         _require(len(row := _ROW.decode(raw)) == feature_count, f"specimen {index + 1} has the wrong number of values")
@@ -137,6 +166,7 @@ def _specimens(stored: _Specimens, feature_count: int) -> Specimens:
         rows=np.array(stored.rows, int),
         exclusions=np.array(stored.exclusions, object),
         odd_cells={(key, feature): text for key, feature, text in stored.odd_cells},
+        texts={name: np.array(column, object) for name, column in stored.texts.items()},
     )
 
 
@@ -146,7 +176,7 @@ def _consistent(study: Study) -> Study:
     checked_prior(study.settings.prior)
     _require(bool((np.diff(specimens.keys) > 0).all()), "its specimens' keys do not rise")
     _require(specimens.labels.max(initial=NO_CLASS) < len(study.classes), "a specimen has a class that is not listed")
-    referred = [*study.used_features, *(feature for _, feature in specimens.odd_cells)]
+    referred = [*study.selection.candidates, *(feature for _, feature in specimens.odd_cells)]
     _require(max(referred, default=0) < size, "it refers to a feature that is not listed")
     _require(
         bool(np.isin([key for key, _ in specimens.odd_cells], specimens.keys).all()), "an odd cell has no specimen"

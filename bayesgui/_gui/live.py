@@ -49,7 +49,7 @@ class LiveResults(QObject):
     def features(self) -> list[int]:
         """Those in the model. Which are "the best few" is known only once the worker has ranked them."""
         study = self.document.study
-        if (count := study.settings.select_top) is None:
+        if (count := study.selection.select_top) is None:
             return list(study.used_features)
         used = dict(zip(study.used_feature_names, study.used_features, strict=True))
         return [used[name] for name in self._chosen if name in used] or list(study.used_features[:count])
@@ -91,7 +91,7 @@ class LiveResults(QObject):
     def _invalidate(self) -> None:
         study = self.document.study
         if self._study is None or not study.analyses_like(self._study):
-            self._study, self.results, self.failure, self._extra_name = study.without_extras(), None, "", None
+            self._study, self.results, self.failure, self._extra_name = study.for_analysis(), None, "", None
             self._extras, self._complete = {}, set()
             self.channel.cancel()
             self._settling.start()

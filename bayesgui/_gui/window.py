@@ -156,7 +156,7 @@ class MainWindow(QMainWindow):
         for key in ("unlock", "reveal"):
             self.menus.actions[key].setChecked(False)
         self.live.reveal_truth(False)
-        if study.settings.select_top:
+        if study.selection.select_top:
             self.docks.reveal("features")
 
     def _retitle(self) -> None:

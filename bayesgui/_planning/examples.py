@@ -78,7 +78,7 @@ def _wide_table() -> Study:
     genes = [f"gene {number + 1}" for number in range(500)]
     credit = "Simulated: only genes 42, 188 and 303 differ between the classes."
     study = _study(genes, ("control", "disease"), values.round(3), labels, Origin.SIMULATED, credit)
-    return edits.configure(study, select_top=3)
+    return edits.select_top(study, 3)
 
 
 EXAMPLES = {

@@ -1,7 +1,7 @@
 """The experiment behind the paper's Figure 1, and the values that the paper reports."""
 
 from bayesgui._planning.plans import PAPER_DIMENSIONS, PAPER_FIXED_SAMPLE, plan_from_prior
-from bayesgui._study.prior import PriorSpec
+from bayesgui._study.prior import PaperPrior
 from bayesgui._study.records import Design, Plan
 from bayesgui._study.settings import changed
 
@@ -17,7 +17,7 @@ _PUBLISHED = {
 
 
 def figure_one_plan() -> Plan:
-    return changed(plan_from_prior(PriorSpec("medium"), PAPER_DIMENSIONS, list(_PUBLISHED)), title=TITLE)
+    return changed(plan_from_prior(PaperPrior("medium"), PAPER_DIMENSIONS, list(_PUBLISHED)), title=TITLE)
 
 
 def is_figure_one(plan: Plan) -> bool:

@@ -76,7 +76,7 @@ class Forecast:
 def forecast(sample: Sample, results: Results) -> Iterator[Forecast | None]:
     assert results.headline and results.verdict
     rule = sample.study.settings.stopping
-    if sample.selection:
+    if sample.ranks:
         raise InputError(NOT_AFTER_SELECTION.format("forecast"))
     if sample.model.spec.is_discrete:
         raise InputError("A forecast needs the Gaussian model.")

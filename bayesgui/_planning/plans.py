@@ -1,6 +1,7 @@
 """Between a `Plan`, which can be stored and sent, and the belief that it stands for."""
 
 from collections.abc import Sequence
+from typing import get_args
 
 import numpy as np
 
@@ -8,9 +9,9 @@ from bayesgui._assessing.results import Results
 from bayesgui._core.belief import Belief
 from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import CLASSIFIERS
-from bayesgui._fitting.priors import PRIOR_TITLES, stated_belief
+from bayesgui._fitting.priors import PRIORS, stated_belief
 from bayesgui._limits import check_limit
-from bayesgui._study.prior import ClassPrior, ClassShares, PriorSpec, parse_prior
+from bayesgui._study.prior import PRESETS, AutomaticPrior, ClassPrior, ClassShares, Information, PriorSpec, StatedPrior
 from bayesgui._study.records import Design, Plan
 from bayesgui._study.settings import StoppingRule, changed
 from bayesgui._study.study import Study
@@ -24,7 +25,7 @@ PAPER_DIMENSIONS = 2
 SOURCES = {
     "posterior": "This study's posterior",
     "prior": "This study's prior",
-    **{name: PRIOR_TITLES[name] for name in ("low", "medium", "high")},
+    **{name: PRIORS[name].title for name in get_args(Information)},
 }
 
 _REMEDY = "Choose the paper's low, medium or high prior, state one of your own, or start from a pilot's posterior."
@@ -35,7 +36,7 @@ def drawable_prior(spec: PriorSpec, class_names: Sequence[str], feature_names: S
     check_limit("features in one model", len(feature_names))
     if spec.is_discrete:
         raise InputError(f"Simulation needs the Gaussian model. {_REMEDY}")
-    if spec.model == "automatic":
+    if isinstance(spec, AutomaticPrior):
         raise InputError(f"The automatic prior needs specimens, so no population can be drawn from it. {_REMEDY}")
     belief = stated_belief(spec, class_names, feature_names)
     if belief.improper_classes:
@@ -50,8 +51,8 @@ def plan_from_belief(title: str, belief: Belief, class_names: Sequence[str], des
     )
     shares = ClassShares(known=weights) if probability.known else ClassShares(dirichlet=weights)
     priors = tuple(
-        PriorSpec(
-            covariance="shared" if model.shared else "per-class",
+        StatedPrior(
+            shared=model.shared,
             classes=dict(zip(class_names, map(ClassPrior.from_belief, model.classes), strict=True)),
             class_probability=shares,
         )
@@ -62,11 +63,10 @@ def plan_from_belief(title: str, belief: Belief, class_names: Sequence[str], des
 
 def plan_from_prior(spec: PriorSpec, dimensions: int | None, designs: Sequence[Design]) -> Plan:
     """For a prior with no study around it. A stated prior knows its own number of features."""
-    stated = next(iter(spec.classes.values()), ClassPrior())
-    size = dimensions or len(stated.mean or ()) or PAPER_DIMENSIONS
+    size = dimensions or (spec.dimensions if isinstance(spec, StatedPrior) else PAPER_DIMENSIONS)
     features = spec.features if spec.features and len(spec.features) == size else [""] * size
-    names = list(spec.classes or (spec.class_probability or ClassShares()).weights or "01")
-    return plan_from_belief(PRIOR_TITLES[spec.model], drawable_prior(spec, names, features), names, designs)
+    names = list(spec.stated_classes or (spec.class_probability or ClassShares()).weights or "01")
+    return plan_from_belief(PRIORS[spec.name].title, drawable_prior(spec, names, features), names, designs)
 
 
 def plan_for_study(study: Study, results: Results | None, source: str, designs: Sequence[Design]) -> Plan:
@@ -87,7 +87,7 @@ def plan_for_study(study: Study, results: Results | None, source: str, designs: 
         belief = drawable_prior(settings.prior, names, features)
     else:
         names = ["0", "1"]
-        belief = drawable_prior(parse_prior({"model": source}), names, features or [""] * PAPER_DIMENSIONS)
+        belief = drawable_prior(PRESETS[source], names, features or [""] * PAPER_DIMENSIONS)
     pilot = results.sample_size if results and source == "posterior" else 0
     plan = changed(plan_from_belief(SOURCES[source], belief, names, designs), pilot=pilot)
     return changed(
@@ -97,7 +97,7 @@ def plan_for_study(study: Study, results: Results | None, source: str, designs: 
 
 def belief_of(plan: Plan) -> Belief:
     names = list(plan.priors[0].classes)
-    features = [""] * len(plan.priors[0].classes[names[0]].mean or ())
+    features = [""] * plan.priors[0].dimensions
     parts = [drawable_prior(spec, names, features) for spec in plan.priors]
     return Belief(tuple(part.models[0] for part in parts), np.array(plan.weights), parts[0].class_probability)
 

@@ -1,15 +1,24 @@
 """Practice on a known population, where every estimate can be held against the truth."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import msgspec
 import numpy as np
 
 from bayesgui._assessing.truth import whole_population
 from bayesgui._core.arrays import Indices, random_stream
+from bayesgui._core.lab_terms import LabTerms
 from bayesgui._core.population import Population
+from bayesgui._errors import InputError
+from bayesgui._fitting.prior_editing import editable_beliefs, weak_terms
+from bayesgui._fitting.shares import share_weights
+from bayesgui._limits import check_limit
 from bayesgui._planning.plans import FIRST_PER_CLASS, drawable_prior
 from bayesgui._study import edits
-from bayesgui._study.prior import parse_prior
+from bayesgui._study.prior import PRESETS
 from bayesgui._study.records import KnownPopulation
+from bayesgui._study.selection import Selection
 from bayesgui._study.specimens import Origin, Specimens
 from bayesgui._study.study import Study
 
@@ -22,15 +31,38 @@ def start_practice(study: Study, population: Population) -> Study:
     features = tuple(study.features[index] for index in study.used_features)
     empty = Specimens.create(np.empty((0, len(features))), 0, Origin.SIMULATED)
     classes = tuple(group for group in study.classes if group.used)
-    fresh = Study(features, classes, empty, tuple(range(len(features))), study.settings, population=known)
-    fresh = edits.configure(fresh, select_top=None, picked_from_ranking=False)
+    fresh = Study(features, classes, empty, Selection(tuple(range(len(features)))), study.settings, population=known)
     return _with_drawn(fresh, np.tile(np.arange(len(classes)), FIRST_PER_CLASS))
+
+
+def practice_setting(study: Study, features: Sequence[int]) -> Study:
+    """`study` with just `features` in use, if one can practise on those."""
+    check_limit("features in one model", len(features))
+    if not features or len(study.used_class_names) < 2 or not set(features) <= set(study.numeric_features):
+        raise InputError("Practice needs two classes in use, and only numeric features.")
+    return edits.use_features(study, features)
+
+
+def suggested_classes(study: Study) -> dict[str, LabTerms]:
+    """What a stated prior expects of each class in use; or else classes that lie one spread apart."""
+    beliefs, weak = editable_beliefs(study, study.used_features), weak_terms(study, study.used_features)
+    stated = {name: LabTerms.of(each) for name, each in beliefs.items() if name in study.settings.prior.stated_classes}
+    return {
+        name: stated.get(name) or replace(weak, typical=weak.typical + position * weak.spread)
+        for position, name in enumerate(study.used_class_names)
+    }
+
+
+def stated_population(study: Study, classes: Sequence[LabTerms]) -> Study:
+    weights, means = share_weights(study), np.array([each.typical for each in classes])
+    covariances = np.array([each.covariance for each in classes])
+    return start_practice(study, Population(weights / weights.sum(), means, covariances))
 
 
 def unknown_population(study: Study, source: str, rng: np.random.Generator) -> Study:
     """Practice on a population drawn from the study's own "prior", or from the paper's of that name."""
     if source != "prior":
-        study = edits.set_prior(study, parse_prior({"model": source}))
+        study = edits.set_prior(study, PRESETS[source])
     belief = drawable_prior(study.settings.prior, study.used_class_names, study.used_feature_names)
     return start_practice(study, Population.draw_from(belief, rng))
 

@@ -8,6 +8,7 @@ from bayesgui._assessing.checks import Caution
 from bayesgui._assessing.results import ClassifierResult, Results
 from bayesgui._assessing.stopping import Verdict
 from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
+from bayesgui._formats.prior_file import prior_to_dict
 from bayesgui._presenting.notes import leave_one_out_bound, notes_of
 from bayesgui._study.settings import Settings
 
@@ -45,7 +46,7 @@ def results_to_dict(results: Results, settings: Settings) -> dict[str, Any]:
         },
         "baseline": {"class": guess, "error": guessing_error},
         "prior": {
-            "stated": settings.prior.to_dict(),
+            "stated": prior_to_dict(settings.prior),
             "description": f"{results.prior_words} {results.shares_words}",
             "log_features": results.logged_features,
         },

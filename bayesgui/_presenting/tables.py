@@ -14,8 +14,8 @@ from bayesgui._core.belief import Belief
 from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.matrix import rows_to_predict
 from bayesgui._fitting.prediction import FAR_OUTSIDE
-from bayesgui._fitting.sample import rows_to_predict
 from bayesgui._planning.figure_one import is_figure_one, published
 from bayesgui._planning.plans import design_title
 from bayesgui._planning.tally import FIGURES, Run

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from bayesgui._errors import InputError
 from bayesgui._limits import check_limit
-from bayesgui._study.prior import PriorModel, PriorSpec, checked_prior, rename_key, without_key
+from bayesgui._study.prior import PRESETS, PriorSpec, checked_prior, rename_key, without_key
 from bayesgui._study.settings import LARGEST_AMOUNT, changed
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Feature, SpecimenClass, Study
@@ -30,6 +31,9 @@ def add_points(study: Study, features: Sequence[int], points: ArrayLike, labels:
     known = np.asarray(points, float)
     values = np.full((len(known), len(study.features)), np.nan)
     values[:, list(features)] = known
+    for feature in features:
+        if categories := study.features[feature].categories:  # a click falls on the nearest
+            values[:, feature] = np.rint(values[:, feature]).clip(0, len(categories) - 1)
     return append(study, Specimens.create(values, labels, origin))
 
 
@@ -51,8 +55,9 @@ def relabel(study: Study, keys: ArrayLike, label: int) -> Study:
 def move(study: Study, keys: ArrayLike, features: Sequence[int], offset: ArrayLike) -> Study:
     specimens = study.specimens
     rows = specimens.having(keys)
+    shifts = np.where([bool(study.features[each].categories) for each in features], 0, offset)
     cells = np.ix_(np.flatnonzero(rows), np.array(features))
-    specimens = specimens.with_column("values", cells, specimens.values[cells] + np.asarray(offset))
+    specimens = specimens.with_column("values", cells, specimens.values[cells] + shifts)
     measured = rows & np.isin(specimens.origins, [Origin.IMPORTED, Origin.TYPED])
     return replace(study, specimens=specimens.with_column("origins", measured, Origin.EDITED))
 
@@ -69,6 +74,12 @@ def set_values(study: Study, rows: ArrayLike, features: ArrayLike, values: Array
 
 def name_specimens(study: Study, rows: ArrayLike, names: Sequence[str]) -> Study:
     return replace(study, specimens=study.specimens.with_column("names", rows, [name.strip() for name in names]))
+
+
+def set_text_column(study: Study, name: str, texts: Sequence[str]) -> Study:
+    """One text for each specimen."""
+    specimens = study.specimens
+    return replace(study, specimens=replace(specimens, texts={**specimens.texts, name: np.array(texts, object)}))
 
 
 def exclude(study: Study, keys: ArrayLike, reason: str) -> Study:
@@ -93,7 +104,7 @@ def remove_class(study: Study, index: int) -> Study:
         raise InputError("A study keeps at least two classes. Rename this one instead.")
     settings = study.settings
     costs = {true: without_key(row, name) for true, row in without_key(settings.costs, name).items()}
-    study = configure(study, costs=costs, prior=checked_prior(settings.prior.without_class(name)))
+    study = configure(study, costs=costs, prior=checked_prior(settings.prior.with_keys(partial(without_key, key=name))))
     labels = specimens.labels - (specimens.labels > index)
     return replace(
         study, classes=study.classes[:index] + study.classes[index + 1 :], specimens=replace(specimens, labels=labels)
@@ -110,7 +121,7 @@ def rename_class(study: Study, index: int, name: str) -> Study:
     name = _new_name(name, [other for other in study.class_names if other != old], "class")
     settings = structs.replace(
         settings,
-        prior=settings.prior.with_class_renamed(old, name),
+        prior=settings.prior.with_keys(partial(rename_key, old=old, new=name)),
         costs={true: rename_key(row, old, name) for true, row in rename_key(settings.costs, old, name).items()},
         positive_class=name if settings.positive_class == old else settings.positive_class,
     )
@@ -123,9 +134,8 @@ def add_feature(study: Study, name: str) -> Study:
     """The new feature is in use only if no specimen would then lack a value."""
     specimens, feature = study.specimens, Feature(_new_name(name, study.feature_names, "feature"))
     values = np.column_stack([specimens.values, np.full(len(specimens), np.nan)])
-    used = study.used_features + (() if len(specimens) else (len(study.features),))
-    specimens = replace(specimens, values=values)
-    return replace(study, features=(*study.features, feature), specimens=specimens, used_features=used)
+    wider = replace(study, features=(*study.features, feature), specimens=replace(specimens, values=values))
+    return wider if len(specimens) else use_features(wider, [*study.used_features, len(study.features)])
 
 
 def rename_feature(study: Study, index: int, name: str) -> Study:
@@ -143,24 +153,35 @@ def set_scale(study: Study, index: int, scale: str) -> Study:
 
 
 def use_features(study: Study, features: Sequence[int]) -> Study:
-    return replace(study, used_features=tuple(features))
+    return replace(study, selection=study.selection.using(features))
 
 
 def pick_features(study: Study, features: Sequence[int], seeing_ranks: bool) -> Study:
-    """Once the ranking has guided a choice, later choices stay under its influence."""
-    settings = study.settings
-    guided = seeing_ranks or settings.picked_from_ranking or settings.select_top is not None
-    return configure(use_features(study, features), select_top=None, picked_from_ranking=guided)
+    """Exactly these features, in place of the best few."""
+    study = _reselected(use_features(study, features), select_top=None)
+    return say_if_ranking_guided(study, True) if seeing_ranks else study
 
 
-def keep_best(study: Study, count: int | None) -> Study:
+def say_if_ranking_guided(study: Study, guided: bool) -> Study:
+    """The user's own word is the only way to forget the candidates."""
+    return _reselected(study, looked_at=study.numeric_features if guided else ())
+
+
+def select_top(study: Study, count: int | None) -> Study:
+    """Keep the best `count` of the features in use."""
+    return _reselected(study, select_top=count)
+
+
+def keep_best(study: Study, count: int) -> Study:
     """Choose among the features in use or, if those are too few to choose from, among all the numeric ones."""
-    study = configure(study, select_top=count)
-    if count is not None:
-        check_limit("features in one model", count)
-        if count >= len(study.used_features) or study.settings.picked_from_ranking:
-            return use_features(study, [index for index, each in enumerate(study.features) if not each.categories])
-    return study
+    study = select_top(study, count)
+    check_limit("features in one model", count)
+    return use_features(study, study.numeric_features) if count >= len(study.used_features) else study
+
+
+def _reselected(study: Study, **changes: Any) -> Study:
+    selection = changed(study.selection, **changes)
+    return study if selection == study.selection else replace(study, selection=selection)
 
 
 def configure(study: Study, **changes: Any) -> Study:
@@ -179,9 +200,14 @@ def set_prior(study: Study, prior: PriorSpec) -> Study:
     return configure(study, prior=checked_prior(prior))
 
 
-def use_preset(study: Study, model: PriorModel) -> Study:
+def use_preset(study: Study, name: str) -> Study:
     """Another kind of prior, with what was said of the class probabilities kept."""
-    return set_prior(study, PriorSpec(model, class_probability=study.settings.prior.class_probability))
+    return set_prior(study, structs.replace(PRESETS[name], class_probability=study.settings.prior.class_probability))
+
+
+def record(study: Study, **changes: Any) -> Study:
+    """Set what the study only keeps: its `runs`, its `report` or its test file, `held_out`."""
+    return study if all(getattr(study, name) == value for name, value in changes.items()) else replace(study, **changes)
 
 
 def _marked_edited(specimens: Specimens, rows: np.ndarray) -> Specimens:

@@ -1,30 +1,33 @@
-"""A prior as the user states it, by class name. This is also the layout of a prior's JSON file."""
+"""A prior as the user states it: one type for each source, which knows its model's family."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from collections.abc import Callable, Mapping, Sequence
+from enum import Enum
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeAlias, cast
 
-import msgspec
 import numpy as np
-from msgspec import Meta, Struct
-from msgspec.structs import replace
+from msgspec import Meta, Struct, structs
 
 from bayesgui._core.gaussian import NormalInverseWishart
+from bayesgui._core.scale import ScaleChoice
 from bayesgui._errors import InputError
 
-PriorModel: TypeAlias = Literal["automatic", "flat", "low", "medium", "high", "binned", "gaussian", "discrete"]
-# These need no numbers from the user.
-PRESETS: tuple[PriorModel, ...] = ("automatic", "flat", "low", "medium", "high", "binned")
+# As on the command line and in a prior's file.
+PriorName: TypeAlias = Literal["automatic", "flat", "low", "medium", "high", "binned", "gaussian", "discrete"]
+Information: TypeAlias = Literal["low", "medium", "high"]
+BinCount: TypeAlias = Annotated[int, Meta(ge=2, le=100)]
 
 
-class ClassPrior(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """The first four for a Gaussian prior, or `bin_weights` for a discrete one."""
+class Family(Enum):
+    GAUSSIAN = "Gaussian"
+    DISCRETE = "discrete"
 
-    mean: tuple[float, ...] | None = None
-    mean_weight: float | None = None
-    scatter: tuple[tuple[float, ...], ...] | None = None
-    degrees_of_freedom: float | None = None
-    bin_weights: tuple[float, ...] | None = None
+
+class ClassPrior(Struct, frozen=True, forbid_unknown_fields=True):
+    mean: tuple[float, ...]
+    mean_weight: float
+    scatter: tuple[tuple[float, ...], ...]
+    degrees_of_freedom: float
 
     @classmethod
     def from_belief(cls, belief: NormalInverseWishart) -> Self:
@@ -32,12 +35,8 @@ class ClassPrior(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
         return cls(tuple(belief.mean.tolist()), float(belief.mean_weight), scatter, float(belief.degrees_of_freedom))
 
     def to_belief(self) -> NormalInverseWishart:
-        return NormalInverseWishart(
-            np.array(self.mean, float),
-            self.mean_weight or 0.0,
-            np.array(self.scatter, float),
-            self.degrees_of_freedom or 0.0,
-        )
+        mean, scatter = np.array(self.mean, float), np.array(self.scatter, float)
+        return NormalInverseWishart(mean, self.mean_weight, scatter, self.degrees_of_freedom)
 
 
 class ClassShares(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -48,41 +47,96 @@ class ClassShares(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
     def weights(self) -> dict[str, float]:
         return self.known or self.dirichlet or {}
 
+    def with_weights(self, weights: Mapping[str, float]) -> Self:
+        """Of the same kind; known shares are scaled to add up to 1."""
+        if not self.known:
+            return type(self)(dirichlet=dict(weights))
+        return type(self)(known={name: weight / sum(weights.values()) for name, weight in weights.items()})
 
-class PriorSpec(Struct, frozen=True, forbid_unknown_fields=True):
-    model: PriorModel = "gaussian"
-    covariance: Literal["per-class", "shared"] = "per-class"
-    classes: dict[str, ClassPrior] = {}
+
+class _Prior(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_field="source"):
+    family: ClassVar[Family] = Family.GAUSSIAN
+    # The features' own choices of scale that it follows. Stated numbers are in fixed units, and so follow none.
+    scales: ClassVar[tuple[ScaleChoice, ...]] = ()
+
     class_probability: ClassShares | None = None
     features: tuple[str, ...] | None = None  # if given, features are matched by name rather than by position
-    bins: Annotated[int, Meta(ge=2, le=100)] = 3  # for each numeric feature of a binned model
+
+    @property
+    def name(self) -> PriorName:
+        return cast(PriorName, self.__struct_config__.tag)
 
     @property
     def is_discrete(self) -> bool:
-        return self.model in ("binned", "discrete")
+        return self.family is Family.DISCRETE
 
     @property
-    def named_classes(self) -> set[str]:
-        return set(self.classes) | set(self.class_probability.weights if self.class_probability else ())
+    def stated_classes(self) -> list[str]:
+        return list(self.classes) if isinstance(self, StatedPrior | StatedBins) else []
 
-    def to_dict(self) -> dict[str, Any]:
-        unused = {"bins": self.model != "binned", "covariance": self.model not in ("gaussian", "flat")}
-        fields = msgspec.json.decode(msgspec.json.encode(self))
-        return {name: value for name, value in fields.items() if value and not unused.get(name)}
-
-    def with_class_renamed(self, old: str, new: str) -> Self:
+    def with_keys(self, change: Callable[[Mapping[str, Any]], dict[str, Any]]) -> Self:
+        """With `change` made to everything that is kept by class name."""
         shares = self.class_probability
-        if shares:
-            shares = ClassShares(*(each and rename_key(each, old, new) for each in (shares.known, shares.dirichlet)))
-        return replace(self, classes=rename_key(self.classes, old, new), class_probability=shares)
+        prior = structs.replace(self, class_probability=shares and shares.with_weights(change(shares.weights)))
+        if isinstance(prior, StatedPrior | StatedBins):
+            return structs.replace(prior, classes=change(prior.classes))
+        return prior
 
-    def without_class(self, name: str) -> Self:
-        shares = self.class_probability
-        if shares:
-            left = without_key(shares.weights, name)
-            known = {other: share / sum(left.values()) for other, share in left.items()}
-            shares = ClassShares(known=known) if shares.known else ClassShares(dirichlet=left)
-        return replace(self, classes=without_key(self.classes, name), class_probability=shares)
+
+class AutomaticPrior(_Prior, frozen=True, tag="automatic"):
+    scales: ClassVar = ("automatic", "log")
+
+
+class FlatPrior(_Prior, frozen=True, tag="flat"):
+    scales: ClassVar = ("log",)
+    shared: bool = False  # one covariance for all classes
+
+
+class PaperPrior(_Prior, frozen=True, tag="paper"):
+    information: Information
+
+    @property
+    def name(self) -> PriorName:
+        return self.information
+
+
+class StatedPrior(_Prior, frozen=True, tag="gaussian"):
+    classes: dict[str, ClassPrior]
+    shared: bool = False
+
+    @property
+    def dimensions(self) -> int:
+        return len(next(iter(self.classes.values())).mean)
+
+
+class UniformBins(_Prior, frozen=True, tag="binned"):
+    family: ClassVar = Family.DISCRETE
+    bins: BinCount = 3  # for each numeric feature
+
+
+class StatedBins(_Prior, frozen=True, tag="discrete"):
+    family: ClassVar = Family.DISCRETE
+    classes: dict[str, tuple[float, ...]]  # the weight of each bin
+
+
+PriorSpec: TypeAlias = AutomaticPrior | FlatPrior | PaperPrior | StatedPrior | UniformBins | StatedBins
+
+# These need no numbers from the user.
+PRESETS: dict[str, PriorSpec] = {
+    each.name: each
+    for each in (
+        AutomaticPrior(),
+        FlatPrior(),
+        PaperPrior("low"),
+        PaperPrior("medium"),
+        PaperPrior("high"),
+        UniformBins(),
+    )
+}
+
+
+def shares_one_covariance(prior: PriorSpec) -> bool:
+    return isinstance(prior, FlatPrior | StatedPrior) and prior.shared
 
 
 def without_key(mapping: Mapping[str, Any], key: str) -> dict[str, Any]:
@@ -107,33 +161,30 @@ def plain(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else value
 
 
-def parse_prior(fields: object) -> PriorSpec:
-    try:
-        return checked_prior(msgspec.convert(plain(fields), PriorSpec))
-    except msgspec.ValidationError as error:
-        raise InputError(f"The prior cannot be read: {error}.") from None
-
-
 def checked_prior(prior: PriorSpec) -> PriorSpec:
     """Return `prior` if it makes sense by itself, whatever the data."""
-    if prior.model in PRESETS and prior.classes:
-        raise InputError(f"The {prior.model} prior takes no 'classes'; leave them out, or use the model 'gaussian'.")
-    if prior.model not in PRESETS and len(prior.classes) < 2:
-        raise InputError("A prior must state at least two classes under 'classes'.")
-    first = next(iter(prior.classes.values()), None)
-    for name, stated in prior.classes.items():
-        check = _gaussian_fault if prior.model == "gaussian" else _discrete_fault
-        if fault := check(stated, first or stated, prior):
-            raise InputError(f"In the prior of '{name}', {fault}.")
+    if isinstance(prior, StatedPrior | StatedBins):
+        if len(prior.classes) < 2:
+            raise InputError("A prior must state at least two classes under 'classes'.")
+        for name in prior.classes:
+            fault = _gaussian_fault(prior, name) if isinstance(prior, StatedPrior) else _discrete_fault(prior, name)
+            if fault:
+                raise InputError(f"In the prior of '{name}', {fault}.")
     if prior.class_probability is not None:
-        _check_shares(prior.class_probability, list(prior.classes))
+        _check_shares(prior.class_probability, prior.stated_classes)
     return prior
 
 
-def _gaussian_fault(stated: ClassPrior, first: ClassPrior, prior: PriorSpec) -> str:
-    if not stated.mean or not stated.scatter or stated.mean_weight is None or stated.degrees_of_freedom is None:
-        return "give all of mean, mean_weight, scatter and degrees_of_freedom"
-    size = len(prior.features or first.mean or ())
+def _discrete_fault(prior: StatedBins, name: str) -> str:
+    weights, first = prior.classes[name], next(iter(prior.classes.values()))
+    if not weights or len(weights) != len(first):
+        return "give bin_weights, as many for every class"
+    return "" if all(0 <= weight < math.inf for weight in weights) else "bin weights cannot be negative"
+
+
+def _gaussian_fault(prior: StatedPrior, name: str) -> str:
+    stated, first = prior.classes[name], next(iter(prior.classes.values()))
+    size = max(len(prior.features or first.mean), 1)
     if {len(stated.mean), len(stated.scatter), *map(len, stated.scatter)} != {size}:
         return f"the mean needs {size} values and the scatter {size} by {size}, one for each feature"
     scatter = np.array(stated.scatter)
@@ -149,18 +200,9 @@ def _gaussian_fault(stated: ClassPrior, first: ClassPrior, prior: PriorSpec) -> 
         return "the scatter must be symmetric"
     if np.linalg.eigvalsh(correlations)[0] < -1e-9:
         return "the scatter implies impossible correlations; make its off-diagonal entries smaller"
-    if prior.covariance == "shared" and (stated.scatter, stated.degrees_of_freedom) != (
-        first.scatter,
-        first.degrees_of_freedom,
-    ):
+    if prior.shared and (stated.scatter != first.scatter or stated.degrees_of_freedom != first.degrees_of_freedom):
         return "the scatter and degrees of freedom must equal those of the other classes, as the covariance is shared"
     return ""
-
-
-def _discrete_fault(stated: ClassPrior, first: ClassPrior, prior: PriorSpec) -> str:
-    if not stated.bin_weights or len(stated.bin_weights) != len(first.bin_weights or ()):
-        return "give bin_weights, as many for every class"
-    return "" if all(0 <= weight < math.inf for weight in stated.bin_weights) else "bin weights cannot be negative"
 
 
 def _check_shares(shares: ClassShares, class_names: Sequence[str]) -> None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from bayesgui._study.prior import PriorSpec
+from bayesgui._study.prior import StatedPrior
 from bayesgui._study.settings import ClassifierName, StoppingRule, Tuning
 
 
@@ -44,7 +44,7 @@ class Plan(Struct, frozen=True, forbid_unknown_fields=True):
     """The inputs of a simulation. Its belief about the population is a weighted list of Gaussian priors."""
 
     title: str
-    priors: Annotated[tuple[PriorSpec, ...], Meta(min_length=1)]
+    priors: Annotated[tuple[StatedPrior, ...], Meta(min_length=1)]
     weights: tuple[float, ...]
     designs: Annotated[tuple[Design, ...], Meta(min_length=1)]
     stopping: StoppingRule = StoppingRule()

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from bayesgui._errors import InputError
-from bayesgui._study.prior import PriorSpec, plain
+from bayesgui._study.prior import AutomaticPrior, PriorSpec, plain
 
 ClassifierName: TypeAlias = Literal["obc", "lda", "qda", "logistic", "ols", "svm", "knn", "tree", "histogram"]
 EstimatorName: TypeAlias = Literal["training", "validation", "cv", "loo", "bootstrap", "bolstered", "test"]
@@ -50,15 +50,14 @@ class Tuning(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
-    prior: PriorSpec = PriorSpec("automatic")
+    prior: PriorSpec = AutomaticPrior()
     classifiers: Annotated[tuple[ClassifierName, ...], Meta(min_length=1)] = ("obc", "lda", "qda")
     estimators: tuple[EstimatorName, ...] = ("training", "cv", "loo")
     tuning: Tuning = Tuning()
     costs: dict[str, dict[str, _NotNegative]] = {}  # by true class, then predicted class
     positive_class: str | None = None  # None is the last that is not named like a control group
     stopping: StoppingRule = StoppingRule()
-    select_top: _Count | None = None  # keep this many of the features in use
-    picked_from_ranking: bool = False  # the features in use were chosen after seeing how they rank
+    subject_columns: tuple[str, ...] = ()  # rows that agree in these text columns stay together in every split
     paper_pairs: Annotated[int, Meta(ge=8, le=10**9)] | None = None  # use the paper's sampler with this many pairs
     seed: Annotated[int, Meta(ge=0)] = 0
 

@@ -1,7 +1,7 @@
 """The specimens of a study, column by column, in the order of collection."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any, Self
 
@@ -32,11 +32,12 @@ class Specimens:
     rows: Indices  # the place in the imported file, or 0
     exclusions: NDArray[np.object_]  # the reason for leaving a specimen out, or ""
     odd_cells: Mapping[tuple[int, int], str]  # (key, feature) -> text such as "<LOD"; kept beside a substitute
+    texts: Mapping[str, NDArray[np.object_]] = field(default_factory=dict)  # columns such as the subject or the batch
 
     def __post_init__(self) -> None:
         # Snapshots share these arrays, so a write in place would rewrite the undo history.
-        for name in _COLUMNS:
-            getattr(self, name).flags.writeable = False
+        for column in (*(getattr(self, name) for name in _COLUMNS), *self.texts.values()):
+            column.flags.writeable = False
 
     @classmethod
     def create(
@@ -72,6 +73,10 @@ class Specimens:
     def having(self, keys: ArrayLike) -> Mask:
         return np.isin(self.keys, keys)
 
+    def text(self, column: str) -> NDArray[np.object_]:
+        """Empty where the specimens have no such column."""
+        return self.texts.get(column, np.full(len(self), "", object))
+
     def title(self, index: int) -> str:
         """What to call one specimen in a sentence."""
         return self.names[index] or (f"row {self.rows[index]}" if self.rows[index] else f"#{self.keys[index] + 1}")
@@ -79,14 +84,16 @@ class Specimens:
     def subset(self, kept: Mask | Indices) -> Self:
         columns = {name: getattr(self, name)[kept] for name in _COLUMNS}
         keys = set(columns["keys"].tolist()) if self.odd_cells else ()
-        return type(self)(**columns, odd_cells={at: text for at, text in self.odd_cells.items() if at[0] in keys})
+        odd_cells = {at: text for at, text in self.odd_cells.items() if at[0] in keys}
+        return type(self)(**columns, odd_cells=odd_cells, texts={name: each[kept] for name, each in self.texts.items()})
 
     def followed_by(self, more: Self) -> Self:
         offset = self.next_key
         more = replace(more, keys=more.keys + offset)
         columns = {name: np.concatenate([getattr(self, name), getattr(more, name)]) for name in _COLUMNS}
         moved = {(key + offset, feature): text for (key, feature), text in more.odd_cells.items()}
-        return type(self)(**columns, odd_cells={**self.odd_cells, **moved})
+        texts = {name: np.append(self.text(name), more.text(name)) for name in {**self.texts, **more.texts}}
+        return type(self)(**columns, odd_cells={**self.odd_cells, **moved}, texts=texts)
 
     def with_column(self, name: str, where: Any, value: Any) -> Self:
         """A copy with `value` assigned at `where` in one of the arrays; the others are shared."""

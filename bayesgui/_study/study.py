@@ -1,18 +1,20 @@
 """The document: everything that the user has entered or chosen, and nothing derived from it."""
 
-from dataclasses import dataclass, field, replace
-from typing import Annotated, Self
+from dataclasses import dataclass, field, fields
+from typing import Annotated, Any, Self
 
 import numpy as np
 from msgspec import Meta, Struct
 
 from bayesgui._core.scale import ScaleChoice
 from bayesgui._study.records import HeldOut, KnownPopulation, Source, StoredRun
+from bayesgui._study.selection import Selection
 from bayesgui._study.settings import Settings
 from bayesgui._study.specimens import Origin, Specimens
 
 # Okabe and Ito's colour-blind-safe colours, then some of Tol's.
 _COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #882255 #999933 #7f7f7f #44aa99 #6655cc #a6761d".split()
+_NOT_ANALYSED = {"analysed": False}
 
 
 class Feature(Struct, frozen=True, forbid_unknown_fields=True):
@@ -44,13 +46,13 @@ class Study:
     features: tuple[Feature, ...]
     classes: tuple[SpecimenClass, ...]
     specimens: Specimens
-    used_features: tuple[int, ...]
+    selection: Selection
     settings: Settings = field(default_factory=Settings)
     sources: tuple[Source, ...] = ()
     held_out: HeldOut | None = None
     population: KnownPopulation | None = None
-    runs: tuple[StoredRun, ...] = ()
-    report: ReportChoices = field(default_factory=ReportChoices)
+    runs: tuple[StoredRun, ...] = field(default=(), metadata=_NOT_ANALYSED)
+    report: ReportChoices = field(default_factory=ReportChoices, metadata=_NOT_ANALYSED)
 
     @classmethod
     def empty(cls, feature_count: int = 2, class_names: tuple[str, ...] = ("control", "disease")) -> Self:
@@ -58,7 +60,7 @@ class Study:
             features=tuple(Feature(f"Marker {number + 1}") for number in range(feature_count)),
             classes=tuple(SpecimenClass.numbered(name, position) for position, name in enumerate(class_names)),
             specimens=Specimens.create(np.empty((0, feature_count)), 0, Origin.CLICKED),
-            used_features=tuple(range(feature_count)),
+            selection=Selection(tuple(range(feature_count))),
         )
 
     @property
@@ -72,6 +74,14 @@ class Study:
     @property
     def feature_names(self) -> list[str]:
         return [feature.name for feature in self.features]
+
+    @property
+    def used_features(self) -> tuple[int, ...]:
+        return self.selection.features
+
+    @property
+    def numeric_features(self) -> tuple[int, ...]:
+        return tuple(index for index, feature in enumerate(self.features) if not feature.categories)
 
     @property
     def used_feature_names(self) -> list[str]:
@@ -88,13 +98,13 @@ class Study:
             return self.specimens.odd_cells.get((key, feature), "")
         return categories[int(value)] if (categories := self.features[feature].categories) else value
 
-    def analyses_like(self, other: "Study") -> bool:
-        """Whether results for `other` also hold for this study. Edits share what they leave alone."""
-        return self.specimens is other.specimens and all(
-            getattr(self, name) == getattr(other, name)
-            for name in ("features", "classes", "used_features", "settings", "held_out", "population")
-        )
+    def for_analysis(self) -> Self:
+        """All that a worker is sent, and so all that results can depend on."""
+        return type(self)(**self._analysed())
 
-    def without_extras(self) -> Self:
-        """Lighter to send to a worker, and analysed alike."""
-        return replace(self, runs=())
+    def analyses_like(self, other: "Study") -> bool:
+        """Whether results for `other` also hold for this study. Specimens count as equal only if they are shared."""
+        return self._analysed() == other._analysed()
+
+    def _analysed(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.metadata != _NOT_ANALYSED}

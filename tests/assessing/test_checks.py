@@ -6,7 +6,7 @@ from bayesgui._core.lab_terms import LabTerms
 from bayesgui._fitting.prior_editing import prior_from_unused_features, state_beliefs
 from bayesgui._fitting.sample import Sample
 from bayesgui._study import edits
-from bayesgui._study.prior import PriorSpec
+from bayesgui._study.prior import FlatPrior
 
 
 def warnings_of(study):
@@ -71,7 +71,7 @@ def test_too_few_specimens_for_the_features_is_serious():
 
 
 def test_a_flat_prior_cannot_say_stop_on_a_small_sample():
-    assert results_of(study_of(*gaussian_sample(15, 5, 5), prior=PriorSpec("flat"))).verdict.code == "unreliable"
+    assert results_of(study_of(*gaussian_sample(15, 5, 5), prior=FlatPrior())).verdict.code == "unreliable"
 
 
 def test_noise_is_called_noise():
@@ -124,3 +124,12 @@ def test_a_feature_that_repeats_the_class_ranks_first():
 def test_a_feature_that_no_specimen_has_is_named():
     X, y = gaussian_sample()
     assert "40 of 40 lack Marker 2" in results_of(study_of(X * [1, np.nan], y)).problem
+
+
+def test_keeping_the_best_of_picked_features_still_allows_for_the_picking():
+    study = study_of(*gaussian_sample(15, 2000, 0), select_top=10)
+    picked = edits.pick_features(study, Sample.of(study).features.tolist(), seeing_ranks=True)
+    fix = warnings_of(picked)["few_specimens"].remedy
+    results = results_of(fix.edit(picked))
+    assert (fix.label, results.selected_from) == ("Keep the best 9", 2000)
+    assert results.headline.error.overall.interval[1] > 0.5

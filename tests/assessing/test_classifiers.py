@@ -20,7 +20,7 @@ from bayesgui._errors import Remedy, remedies_of
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._presenting.tables import confusion_table, estimator_table
 from bayesgui._study import edits
-from bayesgui._study.prior import ClassShares, PriorSpec
+from bayesgui._study.prior import AutomaticPrior, ClassShares, FlatPrior, UniformBins
 from bayesgui._study.records import HeldOut, Source
 from bayesgui._study.settings import ClassifierName, EstimatorName
 from bayesgui._study.study import Feature
@@ -34,7 +34,7 @@ PEERS = {
     "knn": KNeighborsClassifier(),
     "tree": DecisionTreeClassifier(max_depth=3, random_state=0),
 }
-FLAT = PriorSpec("flat")
+FLAT = FlatPrior()
 
 
 def test_every_name_has_its_entry():
@@ -175,7 +175,7 @@ def test_a_costly_miss_raises_sensitivity_and_lowers_the_expected_cost(name):
 
 
 def test_predictive_values_follow_bayes_rule_at_the_expected_prevalence():
-    prior = PriorSpec("automatic", class_probability=ClassShares(known={"control": 0.9, "disease": 0.1}))
+    prior = AutomaticPrior(class_probability=ClassShares(known={"control": 0.9, "disease": 0.1}))
     found = results_of(study_of(*gaussian_sample(30), prior=prior)).diagnostics
     hits, alarms = 0.1 * found["sensitivity"].value, 0.9 * (1 - found["specificity"].value)
     assert found["positive predictive value"].value == pytest.approx(hits / (hits + alarms))
@@ -186,6 +186,6 @@ def test_the_binned_model_counts_categories():
     codes, labels = [0] * 6 + [1] * 2 + [0] * 1 + [1] * 7, [0] * 8 + [1] * 8
     study = replace(study_of(np.c_[codes], labels), features=(Feature("smoker", categories=("no", "yes")),))
     assert remedies_of(results_of(study).problem) == (Remedy.BINNED_MODEL,)
-    results = results_of(edits.set_prior(study, PriorSpec("binned")))
+    results = results_of(edits.set_prior(study, UniformBins()))
     assert [each.mean for each in results.classifiers["histogram"].error.by_class] == pytest.approx([0.3, 0.2])
     assert "at most" in estimator_table(results).note

@@ -16,7 +16,7 @@ from bayesgui._planning.examples import paper_setting
 from bayesgui._planning.practice import draw_batch, start_practice
 from bayesgui._presenting.extras import work_out
 from bayesgui._study import edits
-from bayesgui._study.prior import PriorSpec
+from bayesgui._study.prior import FlatPrior, PaperPrior
 from bayesgui._study.settings import StoppingRule
 from bayesgui._study.specimens import Origin
 from bayesgui._study.study import Study
@@ -69,7 +69,7 @@ def test_the_history_is_the_analysis_of_each_first_part():
 
 def test_the_history_follows_the_prior_and_marks_its_first_crossing():
     study = edits.configure(paper_setting(), stopping={"rms": 0.04, "class_rms": 0.08})
-    medium, high = extra("history", study), extra("history", edits.set_prior(study, PriorSpec("high")))
+    medium, high = extra("history", study), extra("history", edits.set_prior(study, PaperPrior("high")))
     assert high.first_crossing == 4 < medium.first_crossing
     assert medium.first_crossing == next(step.n for step in medium.steps if step.rms <= 0.04)
     assert all(one.rms < other.rms for one, other in zip(high.steps, medium.steps, strict=True))
@@ -83,7 +83,7 @@ def test_the_history_says_when_rows_are_sorted_by_class():
 
 
 def test_the_forecast_follows_the_square_root_law_and_prices_it():
-    study = study_of(*gaussian_sample(40, distance=2.5), prior=PriorSpec("flat"), classifiers=["lda"])
+    study = study_of(*gaussian_sample(40, distance=2.5), prior=FlatPrior(), classifiers=["lda"])
     rms = results_of(study).headline.error.overall.rms
     found = extra("forecast", edits.configure(study, stopping={"rms": rms / 2**0.5, "class_rms": 1, "price": 50}))
     low, middle, high = found.quantiles
@@ -92,15 +92,13 @@ def test_the_forecast_follows_the_square_root_law_and_prices_it():
 
 
 def test_the_forecast_says_when_the_criteria_are_out_of_reach():
-    study = study_of(
-        *gaussian_sample(40, distance=1), prior=PriorSpec("flat"), classifiers=["lda"], stopping={"error": 0.05}
-    )
+    study = study_of(*gaussian_sample(40, distance=1), prior=FlatPrior(), classifiers=["lda"], stopping={"error": 0.05})
     assert "under 5%" in extra("forecast", study).sentence
 
 
 def test_the_roc_curve_matches_scikit_learn_and_the_binormal_auc():
     X, y = gaussian_sample(1500, 1, distance=1.5)
-    study = study_of(X, y, prior=PriorSpec("flat"), classifiers=["lda"])
+    study = study_of(X, y, prior=FlatPrior(), classifiers=["lda"])
     roc, wary = extra("roc", study), extra("roc", edits.set_cost(study, "disease", "control", 4))
     assert roc.observed.auc == pytest.approx(roc_auc_score(y, X[:, 0]))
     assert roc.bayesian.auc == pytest.approx(stats.norm.cdf(1.5 / 2**0.5), abs=0.015)

@@ -10,13 +10,13 @@ from bayesgui._jobs import finished
 from bayesgui._planning.figure_one import figure_one_plan
 from bayesgui._planning.plans import plan_for_study, plan_from_prior
 from bayesgui._planning.tally import Run
-from bayesgui._study.prior import PriorSpec
+from bayesgui._study.prior import PRESETS, PaperPrior
 from bayesgui._study.records import Design
 from bayesgui._study.settings import changed
 
 
 def medium(design, **changes):
-    return changed(plan_from_prior(PriorSpec("medium"), 2, [design]), **changes)
+    return changed(plan_from_prior(PaperPrior("medium"), 2, [design]), **changes)
 
 
 @pytest.fixture(scope="module")
@@ -87,4 +87,4 @@ def test_the_claimed_rms_is_realised_under_a_pilots_posterior():
 @pytest.mark.parametrize("model", ["flat", "automatic", "binned"])
 def test_a_prior_that_no_population_can_be_drawn_from_is_refused_with_the_remedy(model):
     with pytest.raises(InputError, match="low, medium or high"):
-        plan_from_prior(PriorSpec(model), 2, [Design()])
+        plan_from_prior(PRESETS[model], 2, [Design()])

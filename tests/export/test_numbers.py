@@ -15,6 +15,7 @@ from bayesgui._formats.tables import read_table
 from bayesgui._jobs import finished
 from bayesgui._presenting.extras import work_out
 from bayesgui._study import edits
+from bayesgui._study.prior import FlatPrior
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Feature, Study
 
@@ -78,7 +79,7 @@ def test_the_history_marks_its_first_crossing_and_follows_the_prior(workbook, st
     history, rows = finished(work_out("history", study, results)), workbook["Stopping history"]
     assert [row["specimens"] for row in rows if row["first crossing"]] == [history.first_crossing]
     assert [row["rms"] for row in rows] == [step.rms for step in history.steps]
-    flat = edits.configure(study, prior={"model": "flat"})
+    flat = edits.configure(study, prior=FlatPrior())
     finished(export_numbers(flat, tmp_path / "flat.csv", "history"))
     assert not {float(row["rms"]) for row in csv_rows(tmp_path / "flat.csv")} & {row["rms"] for row in rows}
 

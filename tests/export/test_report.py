@@ -17,6 +17,7 @@ from bayesgui._export.reporting.methods import quoted
 from bayesgui._jobs import finished
 from bayesgui._presenting.extras import EXTRAS, work_out
 from bayesgui._study import edits
+from bayesgui._study.prior import UniformBins
 from bayesgui._study.study import ReportChoices
 from bayesgui._wording import CITATION
 
@@ -121,7 +122,9 @@ def test_omitted_sections_are_neither_shown_nor_worked_out(study, tmp_path, monk
 def test_the_methods_say_what_was_really_done(make_study, tmp_path):
     study = make_study([f"gene {number}" for number in range(30)], count=20)
     study = edits.move(edits.delete(study, range(7, 20, 2)), [0], [0], [0.1])
-    study = edits.configure(study, select_top=2, classifiers=("obc", "knn"), costs={"disease": {"control": 4}}, seed=7)
+    study = edits.configure(
+        edits.select_top(study, 2), classifiers=("obc", "knn"), costs={"disease": {"control": 4}}, seed=7
+    )
     text = report_text(only(study, "methods"), tmp_path / "methods.html")
     expected = [
         "disease (n = 3)",
@@ -137,7 +140,7 @@ def test_the_methods_say_what_was_really_done(make_study, tmp_path):
 
 
 def test_a_discrete_model_is_reported_as_one(make_study, tmp_path):
-    study = edits.configure(make_study(["IL6"]), prior={"model": "binned"})
+    study = edits.configure(make_study(["IL6"]), prior=UniformBins())
     text = report_text(only(study, "prior", "roles", "methods"), tmp_path / "bins.html")
     assert "at most 3 bins" in text and "bin weights" in text
     assert "Wishart" not in text and SECTIONS["roles"] not in text

@@ -6,8 +6,9 @@ from making import gaussian_sample, results_of, study_of
 
 from bayesgui._errors import InputError
 from bayesgui._fitting import prior_editing
+from bayesgui._fitting.shares import set_sampling, set_shares, shares_for
 from bayesgui._study import edits
-from bayesgui._study.prior import PriorSpec
+from bayesgui._study.prior import PaperPrior
 
 
 def edit_weight(study):
@@ -20,7 +21,7 @@ def edit_weight(study):
 def test_an_edit_keeps_what_is_stated_of_classes_and_features_not_in_use(known):
     study = prior_editing.begin_stating(study_of(*gaussian_sample(features=3, classes=3)), [0, 1, 2])
     if known is not None:
-        study = prior_editing.set_shares(study, prior_editing.shares_for(study, known, np.array([1.0, 2, 5])))
+        study = set_shares(study, shares_for(study, known, np.array([1.0, 2, 5])))
     before = study.settings.prior
     after = edit_weight(edits.change_class(edits.use_features(study, [2]), 2, used=False)).settings.prior
     assert after.classes["control"].mean_weight == 7 and after.classes["class 2"] == before.classes["class 2"]
@@ -28,7 +29,7 @@ def test_an_edit_keeps_what_is_stated_of_classes_and_features_not_in_use(known):
 
 
 def test_a_further_feature_leaves_the_belief_about_the_others_as_it_was():
-    study = edits.use_features(study_of(*gaussian_sample(features=3), prior=PriorSpec("medium")), [0, 1])
+    study = edits.use_features(study_of(*gaussian_sample(features=3), prior=PaperPrior("medium")), [0, 1])
     study = edit_weight(study)
     widened = edit_weight(edits.use_features(study, [0, 1, 2]))
     assert len(widened.settings.prior.features) == 3 and results_of(widened).headline
@@ -49,6 +50,6 @@ def test_a_mistyped_class_can_be_removed_once_it_is_empty():
 def test_without_two_classes_in_use_a_prior_says_so():
     study = edits.change_class(study_of(*gaussian_sample()), 0, used=False)
     with pytest.raises(InputError, match="two classes"):
-        prior_editing.set_prevalence(study, 0, 0.3)
+        set_sampling(study, "known")
     with pytest.raises(InputError, match="two classes"):
         prior_editing.prior_from_pilot(study, [0, 1], study)

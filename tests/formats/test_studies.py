@@ -11,15 +11,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 from making import gaussian_sample, results_of, study_of
 
+from bayesgui import __version__
 from bayesgui._cli.printing import with_flags
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
 from bayesgui._formats import importing
-from bayesgui._formats.study_file import VERSION, decode_study, encode_study, load_study, save_study
+from bayesgui._formats.migrations import VERSION
+from bayesgui._formats.prior_file import parse_prior, prior_to_dict
+from bayesgui._formats.study_file import decode_study, encode_study, load_study, save_study
 from bayesgui._formats.tables import read_text
 from bayesgui._formats.typed_cells import ID, LABEL, type_block
 from bayesgui._study import edits
-from bayesgui._study.prior import ClassShares, PriorSpec
+from bayesgui._study.prior import PRESETS, ClassShares, FlatPrior
+from bayesgui._study.selection import Selection
 from bayesgui._study.specimens import Origin
 from bayesgui._study.study import Study
 from bayesgui._study.substitution import odd_texts, substitute
@@ -34,6 +38,13 @@ def assert_same(one, other):
             assert getattr(one, field.name) == getattr(other, field.name)
     for field in fields(one.specimens):
         np.testing.assert_equal(getattr(one.specimens, field.name), getattr(other.specimens, field.name))
+
+
+def holds(old, new):
+    """A later release may add fields, and nothing else."""
+    if isinstance(old, list):
+        return len(old) == len(new) and all(map(holds, old, new))
+    return all(holds(value, new[key]) for key, value in old.items()) if isinstance(old, dict) else old == new
 
 
 def imported(text=TABLE):
@@ -61,12 +72,12 @@ def test_version_1_opens_whole():
     study = load_study(SAMPLES / "version-1.bayes")
     stored, again = json.loads((SAMPLES / "version-1.bayes").read_bytes()), json.loads(encode_study(study))
 
-    def holds(old, new):
-        """A later release may add fields, and nothing else."""
-        if isinstance(old, list):
-            return len(old) == len(new) and all(map(holds, old, new))
-        return all(holds(value, new[key]) for key, value in old.items()) if isinstance(old, dict) else old == new
-
+    moved = {"used_features": stored.pop("used_features"), "prior": stored["settings"].pop("prior")}
+    assert (stored["settings"].pop("select_top"), stored["settings"].pop("picked_from_ranking")) == (None, False)
+    assert study.selection == Selection(tuple(moved["used_features"]))
+    assert study.settings.prior == parse_prior(moved["prior"])
+    for old, new in zip(stored["runs"], study.runs, strict=True):
+        assert new.plan.priors == tuple(map(parse_prior, old["plan"].pop("priors")))
     assert holds({key: value for key, value in stored.items() if key not in ("version", "written_by")}, again)
     assert all([study.runs, study.population, study.held_out, study.specimens.odd_cells, study.settings.costs])
     results = results_of(study)
@@ -80,7 +91,11 @@ def test_version_1_opens_whole():
         (lambda content: b"", "empty"),
         (lambda content: b"x,y\n1,2\n", "not a BayesGUI study"),
         (lambda content: b'{"cells": []}', "not a BayesGUI study"),
-        (lambda content: content.replace(b'"version":1', b'"version":99'), "newer BayesGUI"),
+        (lambda content: content.replace(b'"version":2', b'"version":99'), "newer BayesGUI"),
+        (lambda content: content.replace(b'"seed":', b'"later":1,"seed":'), "newer release.*'later'"),
+        (lambda content: content.replace(b'"runs":', b'"looks":[],"runs":'), "newer release.*'looks'"),
+        (lambda content: content.replace(b'"qda"', b'"forest"'), "newer release.*'forest'"),
+        (lambda content: content.replace(b'"source":"automatic"', b'"source":"wise"'), "newer release.*'wise'"),
         (lambda content: content.replace(b'"labels":[0', b'"labels":[7'), "class that is not listed"),
         (lambda content: content.replace(b"[1.5,0.0]", b"[1.5]"), "wrong number of values"),
     ],
@@ -91,8 +106,9 @@ def test_a_bad_file_is_refused_with_its_reason(damage, reason, tmp_path):
         load_study(path)
 
 
-def test_damaged_files_never_give_a_traceback():
-    content, rng, refused = (SAMPLES / "version-1.bayes").read_bytes(), np.random.default_rng(0), 0
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_damaged_files_never_give_a_traceback(version):
+    content, rng, refused = (SAMPLES / f"version-{version}.bayes").read_bytes(), np.random.default_rng(0), 0
     for _ in range(1500):
         damaged = bytearray(content)
         damaged[rng.integers(len(content))] = rng.choice(list(b'0189-.e,[]{}":\xff'))
@@ -154,7 +170,7 @@ def test_a_typed_block_is_all_or_nothing():
 
 
 def test_renaming_a_class_carries_its_prior_and_costs():
-    prior = PriorSpec("flat", class_probability=ClassShares(known={"control": 0.8, "disease": 0.2}))
+    prior = FlatPrior(class_probability=ClassShares(known={"control": 0.8, "disease": 0.2}))
     study = edits.set_cost(study_of(*gaussian_sample(), prior=prior, positive_class="control"), "control", "disease", 2)
     before, after = results_of(study), results_of(edits.rename_class(study, 0, "healthy"))
     assert (
@@ -185,3 +201,41 @@ def test_a_second_substitute_does_not_halve_the_first():
 
 def test_pasted_values_without_a_class_are_never_trained_on():
     assert type_block(imported(), np.empty(0, int), [0], [["2"], ["3"]]).specimens.labels[5:].tolist() == [-1, -1]
+
+
+def version_1(**settings):
+    fields = json.loads((SAMPLES / "version-1.bayes").read_bytes())
+    fields["settings"] |= settings
+    return decode_study(json.dumps(fields).encode())
+
+
+@pytest.mark.parametrize(
+    "prior",
+    [
+        *({"model": name} for name in PRESETS),
+        {"model": "flat", "covariance": "shared", "class_probability": {"dirichlet": {"class 0": 2, "class 1": 3}}},
+        {"model": "binned", "bins": 7},
+        {"model": "discrete", "classes": {"class 0": {"bin_weights": [1, 2]}, "class 1": {"bin_weights": [3, 1]}}},
+    ],
+)
+def test_a_prior_of_version_1_means_what_it_does_in_a_priors_file(prior):
+    unused = {"covariance": "per-class", "classes": {}, "class_probability": None, "features": None, "bins": 3}
+    migrated = version_1(prior=unused | prior).settings.prior
+    assert migrated == parse_prior(prior) and prior_to_dict(migrated).items() >= prior.items()
+
+
+def test_a_selection_of_version_1_keeps_its_candidates():
+    assert version_1(select_top=1).selection == Selection((0, 1), 1)
+    assert version_1(picked_from_ranking=True).selection == Selection((0, 1), None, (0, 1))
+
+
+def test_a_later_field_in_a_file_of_version_1_survives_the_migration_to_be_refused():
+    with pytest.raises(InputError, match=r"newer release.*'cut_off'"):
+        version_1(cut_off=1)
+
+
+def test_version_2_opens_whole():
+    content = (SAMPLES / "version-2.bayes").read_bytes()
+    study, stored = decode_study(content), json.loads(content)
+    assert holds({**stored, "written_by": f"BayesGUI {__version__}"}, json.loads(encode_study(study)))
+    assert all([study.specimens.texts, study.selection.looked_at, study.settings.subject_columns, study.runs])

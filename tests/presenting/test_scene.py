@@ -10,7 +10,7 @@ from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import finished
 from bayesgui._presenting.charts.scene import draw_scene
 from bayesgui._presenting.charts.view import View
-from bayesgui._study.prior import PriorSpec
+from bayesgui._study.prior import FlatPrior
 
 
 def scene_of(study, **changes):
@@ -34,7 +34,7 @@ def test_the_boundary_lies_where_the_classes_are_equally_likely_in_the_users_uni
 
 @pytest.mark.parametrize("layer", ["Effective densities", "Fitted densities"])
 def test_an_outline_holds_nine_tenths_of_its_class(layer):
-    study = study_of(*gaussian_sample(2000), prior=PriorSpec("flat"))
+    study = study_of(*gaussian_sample(2000), prior=FlatPrior())
     outline = vertices(scene_of(study, hidden=frozenset())[1][layer])
     outer = outline[np.hypot(*outline.T) > 1.7]
     assert Path(outer).contains_points(stats.norm.rvs(size=(4000, 2), random_state=0)).mean() == pytest.approx(
@@ -51,7 +51,7 @@ def test_with_more_features_the_boundary_is_a_slice_and_the_marks_use_them_all()
 
 def test_other_classifiers_still_draw_when_the_posterior_is_improper():
     study = study_of(
-        [[1, 1], [2, 3], [5, 5], [7, 4]], [0, 0, 1, 1], prior=PriorSpec("flat"), classifiers=["obc", "lda", "qda"]
+        [[1, 1], [2, 3], [5, 5], [7, 4]], [0, 0, 1, 1], prior=FlatPrior(), classifiers=["obc", "lda", "qda"]
     )
     scene, marks = scene_of(study)
     assert set(marks) == {"LDA"} and [note.split()[0] for note in scene.notes] == ["OBC", "QDA"]

@@ -23,5 +23,5 @@ class Caution:
     specimens: tuple[int, ...] = ()  # the keys of those concerned
 
 
-USE_AUTOMATIC = Fix("Use the automatic prior", partial(edits.use_preset, model="automatic"))
-USE_BINS = Fix("Use bins", partial(edits.use_preset, model="binned"))
+USE_AUTOMATIC = Fix("Use the automatic prior", partial(edits.use_preset, name="automatic"))
+USE_BINS = Fix("Use bins", partial(edits.use_preset, name="binned"))

@@ -11,6 +11,7 @@ from bayesgui._assessing.estimators import error_of
 from bayesgui._core.arrays import Indices, is_positive_definite, scatter_of
 from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._fitting.sample import Sample
+from bayesgui._study.prior import AutomaticPrior
 from bayesgui._wording import error_text, percent
 
 _SIGNAL_LEVEL = 0.025  # for each of two tests
@@ -33,14 +34,14 @@ def check_agreement(sample: Sample, bayesian: LossPosterior, held_out: Indices |
             f"Cross-validation gives an error of {percent(resampled, int(resampled < 0.1))}, far from the Bayesian "
             f"estimate of {error_text(bayesian)}. The model or the prior may not suit these specimens."
         )
-        remedy = None if sample.model.spec.model == "automatic" else USE_AUTOMATIC
+        remedy = None if isinstance(sample.model.spec, AutomaticPrior) else USE_AUTOMATIC
         yield Caution("cross_validation_differs", message, resampled > bayesian.mean, remedy)
 
 
 def check_selection(sample: Sample, bayesian: LossPosterior, held_out: Indices | None) -> Iterator[Caution]:
-    assert sample.selection
+    assert sample.ranks
     chosen = (
-        f"The features were chosen from {len(sample.selection.candidates):,} on these same specimens, so the Bayesian "
+        f"The features were chosen from {len(sample.ranks.candidates):,} on these same specimens, so the Bayesian "
         f"estimate of {error_text(bayesian)} is optimistic."
     )
     if held_out is None:
@@ -51,13 +52,13 @@ def check_selection(sample: Sample, bayesian: LossPosterior, held_out: Indices |
 
 def check_signal(sample: Sample, bayesian: LossPosterior, held_out: Indices | None) -> Iterator[Caution]:
     counts = sample.model.counts
-    if held_out is None and (sample.selection or sample.model.spec.is_discrete):
+    if held_out is None and (sample.ranks or sample.model.spec.is_discrete):
         return  # there is no test to make
     if min(_chance_of_means(sample), 1.0 if held_out is None else _chance_of_hits(held_out, counts)) < _SIGNAL_LEVEL:
         return
     guessing = 1 - float(sample.model.posterior.class_probability.mean.max())
     # An estimate that agrees can still carry a verdict: that the markers are not good enough.
-    claims_signal = not sample.selection and bayesian.interval[1] < guessing - _LEAST_GAP
+    claims_signal = not sample.ranks and bayesian.interval[1] < guessing - _LEAST_GAP
     message = "These specimens give no evidence that the markers tell the classes apart at all."
     if claims_signal:
         message += " The estimate rests on the prior."
@@ -67,7 +68,7 @@ def check_signal(sample: Sample, bayesian: LossPosterior, held_out: Indices | No
 def _chance_of_means(sample: Sample) -> float:
     """Wilks' test of equal means, in Bartlett's form."""
     model, size, classes = sample.model, len(sample.features), len(sample.classes)
-    if sample.selection or model.spec.is_discrete:
+    if sample.ranks or model.spec.is_discrete:
         return 1.0
     within = np.sum([scatter_of(group) for group in model.groups], axis=0)
     if not is_positive_definite(within):

@@ -10,10 +10,11 @@ from bayesgui._assessing.checks.caution import USE_AUTOMATIC, Caution, Fix
 from bayesgui._core.arrays import Matrix, is_positive_definite, scatter_of
 from bayesgui._core.belief import Belief
 from bayesgui._core.gaussian import NormalInverseWishart, squared_lengths, triangular_inverse
-from bayesgui._core.presets import PAPER_PRIORS
+from bayesgui._core.scale import Binning
 from bayesgui._fitting.priors import PAPER_PRIOR_NOTE
 from bayesgui._fitting.sample import Sample
 from bayesgui._study import edits
+from bayesgui._study.prior import AutomaticPrior, PaperPrior
 from bayesgui._study.specimens import Origin
 from bayesgui._wording import counted
 
@@ -27,14 +28,14 @@ def check_size(sample: Sample) -> Iterator[Caution]:
     model, size = sample.model, len(sample.features)
     smallest, name = int(model.counts.min()), sample.class_names[model.counts.argmin()]
     features = counted(size, "feature")
-    if model.spec.model == "binned":
-        if len(sample) < SPECIMENS_PER_BIN * (bins := model.scale.bin_count):  # type: ignore[union-attr]
+    if isinstance(model.scale, Binning):
+        if len(sample) < SPECIMENS_PER_BIN * (bins := model.scale.bin_count):
             message = f"{len(sample)} specimens are too few for {bins:,} bins. Use fewer bins or features."
             yield Caution("few_specimens", message, serious=True)
-    elif model.spec.model == "automatic":
+    elif isinstance(model.spec, AutomaticPrior):
         affordable = (len(sample) - len(sample.classes)) // _SPECIMENS_PER_FEATURE
         if affordable < size:
-            keep = Fix(f"Keep the best {affordable}", partial(edits.configure, select_top=affordable))
+            keep = Fix(f"Keep the best {affordable}", partial(edits.select_top, count=affordable))
             message = f"{len(sample)} specimens are too few for {features}. Collect more, or use fewer features."
             yield Caution("few_specimens", message, True, keep if affordable >= 2 else None)
         elif smallest < 5:
@@ -52,13 +53,13 @@ def _is_vague(prior: Belief) -> bool:
 
 def check_paper_prior(sample: Sample) -> Iterator[Caution]:
     simulated = sample.study.specimens.origins[sample.rows] == Origin.SIMULATED
-    if sample.model.spec.model in PAPER_PRIORS and not simulated.all():
+    if isinstance(sample.model.spec, PaperPrior) and not simulated.all():
         yield Caution("paper_prior", PAPER_PRIOR_NOTE, remedy=USE_AUTOMATIC)
 
 
 def check_conflict(sample: Sample) -> Iterator[Caution]:
     model = sample.model
-    if model.spec.model == "automatic" or not model.prior.gaussians:
+    if isinstance(model.spec, AutomaticPrior) or not model.prior.gaussians:
         return
     surprises = [
         (chance, f"{what} of '{name}'")

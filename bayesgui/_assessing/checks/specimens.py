@@ -7,8 +7,9 @@ import numpy as np
 
 from bayesgui._assessing.checks.caution import USE_BINS, Caution
 from bayesgui._assessing.checks.prior import SPECIMENS_PER_BIN
-from bayesgui._fitting.sample import Sample, eligible_rows
-from bayesgui._study.prior import PriorSpec
+from bayesgui._fitting.matrix import eligible_rows
+from bayesgui._fitting.sample import Sample
+from bayesgui._study.prior import UniformBins
 from bayesgui._wording import listed, number
 
 _TIED_SHARE, _SERIOUS_TIED_SHARE = 0.12, 0.35
@@ -45,7 +46,7 @@ def check_ties(sample: Sample) -> Iterator[Caution]:
             f"{'Up to ' if len(piles) > 1 else ''}{most} specimens share one extreme value, as at a detection limit: "
             f"{listed([text for _, text in piles])}. The model expects no such pile."
         )
-        affordable = SPECIMENS_PER_BIN * PriorSpec().bins ** len(sample.features) <= len(sample)
+        affordable = SPECIMENS_PER_BIN * UniformBins().bins ** len(sample.features) <= len(sample)
         yield Caution("ties", message, most >= _SERIOUS_TIED_SHARE * len(sample), USE_BINS if affordable else None)
 
 

@@ -58,7 +58,7 @@ class History:
 
 def history(sample: Sample, results: Results) -> Iterator[History | None]:
     assert results.headline
-    if sample.selection:
+    if sample.ranks:
         raise InputError(NOT_AFTER_SELECTION.format("history of the estimate"))
     rule, count = sample.study.settings.stopping, len(sample)
     stride = rule.batch * -(-count // (rule.batch * _MOST_STEPS))

@@ -15,7 +15,17 @@ from bayesgui._core.lab_terms import scaled_worth
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
 from bayesgui._study import edits
-from bayesgui._study.prior import ClassPrior, ClassShares, PriorSpec
+from bayesgui._study.prior import (
+    AutomaticPrior,
+    ClassPrior,
+    ClassShares,
+    FlatPrior,
+    PriorSpec,
+    StatedBins,
+    StatedPrior,
+    UniformBins,
+    shares_one_covariance,
+)
 from bayesgui._wording import error_text
 
 _FACTORS = {0.1: "10× weaker", 1 / 3: "3× weaker", 1.0: "", 3.0: "3× stronger", 10.0: "10× stronger"}
@@ -85,25 +95,24 @@ def _priors(sample: Sample) -> dict[str, PriorSpec | None]:
     shares = spec.class_probability
     if shares is None and model.class_probability.known:
         shares = ClassShares(known=dict(zip(sample.class_names, model.class_probability.mean.tolist(), strict=True)))
-    automatic = PriorSpec("automatic", class_probability=shares)
-    if spec.model == "automatic":
-        flat = structs.replace(automatic, model="flat")
-        return {"automatic": None, "flat, one spread": structs.replace(flat, covariance="shared"), "flat": flat}
-    if spec.model == "flat":
-        return {"flat": None, "automatic": automatic}
-    if spec.model == "binned":
-        counts = sorted({max(spec.bins - 1, 2), spec.bins, spec.bins + 1})
-        return {f"{bins} bins": None if bins == spec.bins else structs.replace(spec, bins=bins) for bins in counts}
+    automatic = AutomaticPrior(class_probability=shares)
+    match spec:
+        case AutomaticPrior():
+            flat, one_spread = (FlatPrior(shared, class_probability=shares) for shared in (False, True))
+            return {"automatic": None, "flat, one spread": one_spread, "flat": flat}
+        case FlatPrior():
+            return {"flat": None, "automatic": automatic}
+        case UniformBins():
+            counts = sorted({max(spec.bins - 1, 2), spec.bins, spec.bins + 1})
+            return {f"{bins} bins": None if bins == spec.bins else structs.replace(spec, bins=bins) for bins in counts}
 
     def scaled(factor: float) -> PriorSpec:
-        if spec.model == "discrete":
-            classes = {
-                name: ClassPrior(bin_weights=tuple(factor * weight for weight in each.bin_weights or ()))
-                for name, each in spec.classes.items()
-            }
-            return structs.replace(spec, classes=classes)
+        if isinstance(spec, StatedBins):
+            weights = {name: tuple(factor * weight for weight in each) for name, each in spec.classes.items()}
+            return structs.replace(spec, classes=weights)
         beliefs = [ClassPrior.from_belief(scaled_worth(each, factor)) for each in model.prior.gaussians[0].classes]
-        return PriorSpec("gaussian", spec.covariance, dict(zip(sample.class_names, beliefs, strict=True)), shares)
+        classes = dict(zip(sample.class_names, beliefs, strict=True))
+        return StatedPrior(classes, shares_one_covariance(spec), class_probability=shares)
 
     priors = {title or "as stated": scaled(factor) if title else None for factor, title in _FACTORS.items()}
     return priors if spec.is_discrete else priors | {"automatic": automatic}

@@ -63,7 +63,7 @@ def roc(sample: Sample, results: Results) -> Iterator[Roc | None]:
     else:
         expected = _expected_curve(sample, fitted)
     point = 1 - results.diagnostics["specificity"].value, results.diagnostics["sensitivity"].value
-    yield Roc(observed, expected, point, sample.selection is not None)
+    yield Roc(observed, expected, point, sample.ranks is not None)
 
 
 def _expected_curve(sample: Sample, fitted: Fitted) -> Curve:

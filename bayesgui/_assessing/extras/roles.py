@@ -13,6 +13,7 @@ from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
 from bayesgui._study import edits
+from bayesgui._study.prior import StatedPrior
 from bayesgui._study.settings import ClassifierName
 from bayesgui._wording import error_text
 
@@ -50,8 +51,7 @@ class FeatureRoles:
 def roles(sample: Sample, results: Results) -> Iterator[FeatureRoles | None]:
     assert results.headline
     name, study, spreads = results.headline.classifier, sample.study, sample.model.points.std(axis=0)
-    if study.settings.prior.model == "gaussian":  # by name, so that a feature can be dropped from it
-        prior = study.settings.prior
+    if isinstance(prior := study.settings.prior, StatedPrior):  # by name, so that a feature can be dropped from it
         study = edits.set_prior(study, structs.replace(prior, features=prior.features or tuple(sample.feature_names)))
     found = FeatureRoles((), results.classifiers[name].error.overall)
     for column, feature in enumerate(sample.feature_names):

@@ -10,7 +10,7 @@ from bayesgui._export.reporting.content import TEXT_WIDTH_MM, Block, Paragraph, 
 from bayesgui._export.reporting.inputs import ReportInputs
 from bayesgui._export.reporting.methods import criteria_words
 from bayesgui._fitting.classifiers import CLASSIFIERS
-from bayesgui._fitting.priors import PRIOR_TITLES
+from bayesgui._fitting.priors import PRIORS
 from bayesgui._planning.figure_one import is_figure_one
 from bayesgui._planning.tally import Run
 from bayesgui._presenting import tables
@@ -70,7 +70,7 @@ def prior(inputs: ReportInputs) -> list[Block]:
     results, spec = inputs.results, inputs.study.settings.prior
     words = f"{results.prior_words} {results.shares_words}"
     return [
-        Paragraph(words, lead=f"{PRIOR_TITLES[spec.model]}."),
+        Paragraph(words, lead=f"{PRIORS[spec.name].title}."),
         *([] if spec.is_discrete else [Paragraph(_SYMBOLS)]),
         TableBlock.of(tables.parameter_table(results), worded=(1, 2)),
     ]

@@ -9,25 +9,18 @@ from bayesgui import __version__
 from bayesgui._assessing.estimators import ESTIMATORS
 from bayesgui._assessing.pipeline import SELECTION_FOLDS, selection_repeats
 from bayesgui._assessing.results import Results
-from bayesgui._core.presets import PAPER_PRIORS
 from bayesgui._export.reporting.content import Block, Paragraph, TableBlock
 from bayesgui._export.reporting.inputs import ReportInputs
 from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.priors import PRIORS
 from bayesgui._planning.forecast import Forecast
 from bayesgui._presenting.charts.view import provenance
 from bayesgui._presenting.tables import Table
+from bayesgui._study.prior import FlatPrior, StatedPrior, UniformBins
 from bayesgui._study.settings import ClassifierName, Settings, StoppingRule
 from bayesgui._wording import CITATION, counted, listed, number, percent
 
 _ALL = 50  # names in a list: a methods section leaves none out
-_PRIORS = {
-    "automatic": "a weighted mixture of normal-inverse-Wishart priors, scaled and weighted on the data",
-    "gaussian": "a stated normal-inverse-Wishart prior",
-    "flat": "a flat (improper) prior",
-    **{name: f"the {name}-information normal-inverse-Wishart prior of Dalton [1]" for name in PAPER_PRIORS},
-    "binned": "a uniform Dirichlet prior",
-    "discrete": "a stated Dirichlet prior",
-}
 _TUNING = {
     "logistic_c": "C = {}",
     "svm_kernel": "{} kernel",
@@ -73,7 +66,7 @@ def _data(inputs: ReportInputs) -> Iterator[str]:
         yield f"The analysis left out {counted(len(results.skipped), 'further specimen')}."
     yield provenance(inputs.study)
     if results.selected_from:
-        how = "as the highest in" if inputs.study.settings.select_top else "after seeing"
+        how = "as the highest in" if inputs.study.selection.select_top else "after seeing"
         yield (
             f"Features were chosen from {results.selected_from:,} candidates {how} a ranking by the one-way ANOVA F "
             "statistic on the same specimens."
@@ -85,14 +78,14 @@ def _data(inputs: ReportInputs) -> Iterator[str]:
 def _model(results: Results, settings: Settings) -> Iterator[str]:
     spec = settings.prior
     assert results.posterior and results.headline
-    if spec.model == "binned":
+    if isinstance(spec, UniformBins):
         yield f"Numeric features were cut into at most {spec.bins} bins each."
     model = "multinomial over the bins" if spec.is_discrete else "Gaussian"
-    if spec.model in ("gaussian", "flat"):
-        model += f" with {'a shared' if spec.covariance == 'shared' else 'its own'} covariance"
+    if isinstance(spec, StatedPrior | FlatPrior):
+        model += f" with {'a shared' if spec.shared else 'its own'} covariance"
     shares = results.posterior.class_probability
     known = f"were fixed at {listed([percent(each) for each in shares.mean], _ALL)}"
-    yield f"Each class was modelled as {model}, under {_PRIORS[spec.model]}."
+    yield f"Each class was modelled as {model}, under {PRIORS[spec.name].in_methods}."
     yield f"Class probabilities {known if shares.known else 'were learnt from the sample under a Dirichlet prior'}."
     if results.classifiers[results.headline.classifier].cost:
         costs = [

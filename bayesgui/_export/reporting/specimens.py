@@ -7,8 +7,9 @@ import numpy as np
 from bayesgui._export.reporting.content import Block, Paragraph, TableBlock
 from bayesgui._export.reporting.inputs import ReportInputs
 from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.matrix import missing_value
 from bayesgui._fitting.prediction import FAR_OUTSIDE
-from bayesgui._fitting.sample import Sample, missing_value
+from bayesgui._fitting.sample import Sample
 from bayesgui._presenting.charts.view import provenance
 from bayesgui._presenting.tables import Table
 from bayesgui._study.records import Source

@@ -194,7 +194,7 @@ class Canvas(Plot):
         self._request_overlay()
 
     def _request_overlay(self) -> None:
-        self.channel.submit(draw_scene, self.document.study.without_extras(), self.view)
+        self.channel.submit(draw_scene, self.document.study.for_analysis(), self.view)
 
     def _show_overlay(self, scene: Scene) -> None:
         self.overlay = scene

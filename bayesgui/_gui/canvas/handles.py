@@ -1,20 +1,23 @@
 """The centres of a stated prior, which can be dragged."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from bayesgui._core.arrays import Vector
-from bayesgui._fitting.prior_editing import editable_beliefs, state_belief
+from bayesgui._fitting.prior_editing import editable_beliefs
 from bayesgui._presenting.charts.marks import Points
 from bayesgui._presenting.charts.view import View
+from bayesgui._study.prior import StatedPrior
 from bayesgui._study.study import Study
 
 
 def prior_handles(study: Study, view: View, features: Sequence[int]) -> dict[str, Points]:
     """By class name. In a strip they stand on the zero line."""
-    if study.settings.prior.model != "gaussian" or "prior" in view.hidden or not set(view.features) <= set(features):
+    if (
+        not isinstance(study.settings.prior, StatedPrior)
+        or "prior" in view.hidden
+        or not set(view.features) <= set(features)
+    ):
         return {}
     handles: dict[str, Points] = {}
     beliefs = editable_beliefs(study, features)
@@ -23,10 +26,3 @@ def prior_handles(study: Study, view: View, features: Sequence[int]) -> dict[str
         colour = study.classes[study.class_names.index(name)].colour
         handles[name] = Points(x, y, colour, "plus", 17, False, "" if handles else "Prior's centre (drag it)")
     return handles
-
-
-def move_prior_centre(study: Study, view: View, features: Sequence[int], name: str, to: Vector) -> Study:
-    belief = editable_beliefs(study, features)[name]
-    mean = belief.mean.copy()
-    mean[[features.index(each) for each in view.features]] = to
-    return state_belief(study, features, name, replace(belief, mean=mean))

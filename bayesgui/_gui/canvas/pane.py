@@ -6,8 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy, QToolButton, QWidget
 
-from bayesgui._assessing.pipeline import classifier_order
-from bayesgui._fitting.classifiers import CLASSIFIERS, suits
+from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order, suits
 from bayesgui._gui.canvas.canvas import Canvas
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.widgets.fields import Choice
@@ -76,7 +75,7 @@ class CanvasPane(QWidget):
         settings, hidden = self._document.study.settings, self.canvas.view.hidden
         self.layers.clear()
         for name, classifier in CLASSIFIERS.items():
-            if suits(name, settings.prior.is_discrete):
+            if suits(name, settings.prior.family):
                 self._add_layer(
                     name,
                     f"{classifier.label} boundary",

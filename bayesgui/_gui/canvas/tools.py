@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 import numpy as np
 
 from bayesgui._core.arrays import Matrix, Vector
-from bayesgui._gui.canvas.handles import move_prior_centre, prior_handles
+from bayesgui._fitting.prior_editing import move_centre
+from bayesgui._gui.canvas.handles import prior_handles
 from bayesgui._presenting.charts.marks import DASHED, Line
 from bayesgui._study import edits
 from bayesgui._study.specimens import Origin
@@ -79,9 +80,8 @@ def _drag_selection(canvas: Canvas, start: Vector) -> Gesture:
     ):
         canvas.hinted.emit("Imported specimens are locked. To drag them, choose Edit > Unlock imported specimens.")
         return
-    movable = [not study.features[each].categories for each in features]
     while True:
-        offset = _rounded(canvas, (at - start)[None])[0] * movable
+        offset = _rounded(canvas, (at - start)[None])[0]
         document.apply("move", edits.move, document.selection, features, offset, gesture=gesture)
         start = start + np.append(offset, 0)[:2]
         at = yield
@@ -92,7 +92,7 @@ def _drag_prior(canvas: Canvas, name: str) -> Gesture:
     while True:
         to = _rounded(canvas, (yield)[None])[0]
         canvas.document.attempt(
-            "move the prior", move_prior_centre, canvas.view, canvas.live.prior_features, name, to, gesture=gesture
+            "move the prior", move_centre, canvas.live.prior_features, name, canvas.view.features, to, gesture=gesture
         )
 
 
@@ -124,9 +124,6 @@ def _erase(canvas: Canvas, at: Vector, adding: bool) -> Gesture:
 
 def _place(canvas: Canvas, text: str, points: Matrix, gesture: object) -> bool:
     document, features, values = canvas.document, canvas.view.features, _rounded(canvas, points)
-    for column, feature in enumerate(features):
-        if categories := document.study.features[feature].categories:
-            values[:, column] = np.rint(values[:, column]).clip(0, len(categories) - 1)
     return document.attempt(
         text, edits.add_points, features, values, document.active_class, Origin.CLICKED, gesture=gesture
     )

@@ -1,7 +1,6 @@
 """Edits of specimens, classes, features and the prior that start from a menu."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QColor
@@ -16,7 +15,7 @@ from bayesgui._gui.dialogs.practice import ask_practice
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.widgets.clipboard import copy_rows
 from bayesgui._gui.widgets.text import tell
-from bayesgui._limits import check_limit
+from bayesgui._planning.practice import practice_setting
 from bayesgui._study import edits
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
@@ -89,7 +88,7 @@ class EditCommands(QObject):
             tell(self._window, "Every cell of the features in use is a number or empty.")
 
     def remove_test_file(self) -> None:
-        self._document.apply("remove the test file", lambda study: replace(study, held_out=None))
+        self._document.apply("remove the test file", edits.record, held_out=None)
 
     def load_prior(self) -> bool:
         def load(study: Study) -> Study:
@@ -113,15 +112,9 @@ class EditCommands(QObject):
         return self._document.attempt("calibrate the prior", prior_from_unused_features, self._live.features)
 
     def start_practice(self, may_discard: Callable[[], bool]) -> None:
-        study, made = edits.use_features(self._document.study, self._live.features), list[Study]()
+        made = list[Study]()
         try:
-            check_limit("features in one model", len(study.used_features))
-            if (
-                not study.used_features
-                or len(study.used_class_names) < 2
-                or any(study.features[each].categories for each in study.used_features)
-            ):
-                raise InputError("Practice needs two classes in use, and only numeric features.")
+            study = practice_setting(self._document.study, self._live.features)
         except InputError as error:
             tell(self._window, str(error))
             return

@@ -1,18 +1,16 @@
 """Figures, the report and the numbers. Each is made from the study as it stands, so none is stale."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
-from bayesgui._assessing.pipeline import classifier_order
 from bayesgui._export.figure_source import FigureSource, export_source, render_source
 from bayesgui._export.figures import FORMATS, FigureOptions
 from bayesgui._export.numbers import SHEETS, export_numbers
 from bayesgui._export.report import export_report
-from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order
 from bayesgui._gui.canvas.canvas import Canvas
 from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.dialogs.figure import FigureDialog
@@ -21,7 +19,7 @@ from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.widgets.layouts import run_dialog
 from bayesgui._gui.widgets.text import tell
 from bayesgui._presenting.charts.view import LAYERS
-from bayesgui._study.study import ReportChoices, Study
+from bayesgui._study import edits
 
 
 class ExportCommands(QObject):
@@ -49,12 +47,11 @@ class ExportCommands(QObject):
             self._document.noted.emit(" ".join(["The figure is on the clipboard.", *rendered.warnings]))
 
     def report(self) -> None:
-        def record(study: Study, choices: ReportChoices) -> Study:
-            return study if choices == study.report else replace(study, report=choices)
-
         document = self._document
         if not ask_report_choices(
-            self._window, document.study.report, lambda choices: document.apply("set up the report", record, choices)
+            self._window,
+            document.study.report,
+            lambda choices: document.apply("set up the report", edits.record, report=choices),
         ):
             return
         if path := self._target("Export report", {".pdf": "PDF", ".html": "Web page"}):
@@ -77,7 +74,7 @@ class ExportCommands(QObject):
             self._finish(path, done and done.warnings)
 
     def _main_source(self) -> FigureSource:
-        return FigureSource(self._document.study.without_extras(), self._canvas.view)
+        return FigureSource(self._document.study.for_analysis(), self._canvas.view)
 
     def _layers(self) -> dict[str, str]:
         study = self._document.study

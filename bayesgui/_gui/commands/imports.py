@@ -18,13 +18,10 @@ from bayesgui._gui.live import LiveResults
 from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.widgets.layouts import run_dialog
 from bayesgui._gui.widgets.text import ask
-from bayesgui._limits import LIMITS
-from bayesgui._study import edits
 from bayesgui._study.specimens import Origin
 from bayesgui._study.study import Study
 from bayesgui._wording import counted, listed
 
-_KEPT_OF_A_WIDE_TABLE = 3
 _PASTED = "Pasted text"
 
 
@@ -37,11 +34,7 @@ class ImportCommands(QObject):
         made = []
 
         def commit(table: ImportedTable, classes: list[str] | None) -> None:
-            if not table.options.features:
-                raise InputError("Tick at least one feature.")
-            study = importing.new_study(table, _name(source), classes)
-            wide = len(study.used_features) > LIMITS["features in one model"]
-            made.append(edits.keep_best(study, _KEPT_OF_A_WIDE_TABLE) if wide else study)
+            made.append(importing.ready_to_analyse(importing.new_study(table, _name(source), classes)))
 
         self._confirm(source, commit, choose=True)
         return made[0] if made else None
@@ -87,8 +80,7 @@ class ImportCommands(QObject):
 
     def choose_pilot(self) -> bool:
         def commit(table: ImportedTable, classes: object) -> None:
-            study = self._document.study
-            pilot = importing.append_table(edits.delete(study, study.specimens.keys), table, "The pilot")
+            pilot = importing.pilot_study(self._document.study, table)
             self._document.apply("take the prior from a pilot", prior_from_pilot, self._live.features, pilot)
 
         path = self._choose("Pilot specimens, apart from this study's own")

@@ -1,34 +1,24 @@
 """The population to practise on: drawn from a prior, or stated."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from bayesgui._core.lab_terms import LabTerms
-from bayesgui._core.population import Population
-from bayesgui._fitting.prior_editing import editable_beliefs, share_weights, weak_belief
 from bayesgui._gui.dialogs.prompts import Prompt
 from bayesgui._gui.widgets.fields import Choice
 from bayesgui._gui.widgets.lab_form import LabForm
 from bayesgui._gui.widgets.layouts import column, holder, run_dialog, scrolling
 from bayesgui._gui.widgets.text import Text
 from bayesgui._planning.plans import SOURCES
-from bayesgui._planning.practice import start_practice, unknown_population
+from bayesgui._planning.practice import stated_population, suggested_classes, unknown_population
 from bayesgui._study.study import Study
 
 
 def ask_practice(parent: QWidget, study: Study, commit: Callable[[Study], object]) -> bool:
     """`study` gives the classes, the features and the prior."""
     forms, parts = [], []
-    beliefs = editable_beliefs(study, study.used_features)
-    for position, name in enumerate(study.used_class_names):
-        terms = LabTerms.of(beliefs[name]) if study.settings.prior.model == "gaussian" else None
-        if terms is None:
-            terms = LabTerms.of(weak_belief(study, study.used_features))
-            assert terms
-            terms = replace(terms, typical=terms.typical + position * terms.spread)
+    for name, terms in suggested_classes(study).items():
         forms.append(form := LabForm(lambda terms: None, with_worth=False))
         form.show_terms(terms, study.used_feature_names)
         parts += [Text(name, bold=True), form]
@@ -39,17 +29,10 @@ def ask_practice(parent: QWidget, study: Study, commit: Callable[[Study], object
     source.show_options({"stated": "Stated below", **drawn}, "stated")
 
     def finish() -> None:
-        if source.key != "stated":
+        if source.key == "stated":
+            commit(stated_population(study, [form.terms for form in forms]))
+        else:
             commit(unknown_population(study, source.key, np.random.default_rng()))
-            return
-        weights, terms = share_weights(study), [form.terms for form in forms]
-        covariances = [each.correlation * np.outer(each.spread, each.spread) for each in terms]
-        commit(
-            start_practice(
-                study,
-                Population(weights / weights.sum(), np.array([each.typical for each in terms]), np.array(covariances)),
-            )
-        )
 
     note = Text(
         "Draw specimens from a known population, a batch at a time, and reveal the truth when you like.",

@@ -6,9 +6,8 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from bayesgui._assessing.estimators import ESTIMATORS
-from bayesgui._assessing.pipeline import classifier_order
 from bayesgui._assessing.results import Results
-from bayesgui._fitting.classifiers import CLASSIFIERS, suits
+from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order, suits
 from bayesgui._gui.dialogs.settings import TuningDialog
 from bayesgui._gui.docks.live_widget import Context, Findings, LiveWidget
 from bayesgui._gui.widgets.layouts import button, checkbox, column, row, run_dialog, scrolling
@@ -42,7 +41,7 @@ class CompareDock(LiveWidget):
     def refresh(self) -> None:
         settings = self.document.study.settings
         for name, box in self.classifiers.items():
-            box.setVisible(suits(name, settings.prior.is_discrete))
+            box.setVisible(suits(name, settings.prior.family))
             box.setEnabled(not settings.prior.is_discrete)
             box.setChecked(name in classifier_order(settings))
         for estimator, box in self.estimators.items():

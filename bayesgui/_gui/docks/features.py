@@ -60,11 +60,11 @@ class FeatureDock(LiveWidget):
         self.model.refresh(self.search.text(), self.ranking.isChecked())
         self.table.setColumnHidden(1, not self.ranking.isChecked())
         tip = "Keep this many of the ticked features or, if no more are ticked, of all. The headline allows for it."
-        self.top.show_rows({"top": Row("Keep the best", [study.settings.select_top], tip, "all that are ticked")})
+        self.top.show_rows({"top": Row("Keep the best", [study.selection.select_top], tip, "all that are ticked")})
         self.picked.setVisible(
-            study.settings.select_top is None and (study.settings.picked_from_ranking or self.ranking.isChecked())
+            study.selection.select_top is None and (bool(study.selection.looked_at) or self.ranking.isChecked())
         )
-        self.picked.setChecked(study.settings.picked_from_ranking)
+        self.picked.setChecked(bool(study.selection.looked_at))
         if self._groups != study.classes:
             self._groups = study.classes
             self.classes.clear()
@@ -82,11 +82,11 @@ class FeatureDock(LiveWidget):
     def _keep_best(self, key: str, place: int, count: int | None) -> None:
         if count is not None:
             self.document.apply("keep the best features", edits.keep_best, count)
-        elif self.document.study.settings.select_top:
-            self.document.apply("choose features", edits.pick_features, self.live.features, True)
+        elif self.document.study.selection.select_top:
+            self.document.apply("choose features", edits.pick_features, self.live.features, self.ranking.isChecked())
 
     def _admit_picking(self, picked: bool) -> None:
-        self.document.apply("say how features were chosen", edits.configure, picked_from_ranking=picked)
+        self.document.apply("say how features were chosen", edits.say_if_ranking_guided, picked)
 
     def _use_class(self, item: QListWidgetItem) -> None:
         self.document.attempt(
@@ -96,7 +96,7 @@ class FeatureDock(LiveWidget):
     def _start_afresh(self) -> None:
         self.model.scores = None
         self.search.clear()
-        self.ranking.setChecked(self.document.study.settings.select_top is not None)
+        self.ranking.setChecked(self.document.study.selection.select_top is not None)
 
 
 class _FeatureModel(QAbstractTableModel):

@@ -1,6 +1,5 @@
 """Plan a study: fixed-size against censored sampling, on simulated populations."""
 
-from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -21,9 +20,10 @@ from bayesgui._planning.plans import PAPER_FIXED_SAMPLE, SOURCES, plan_for_study
 from bayesgui._planning.tally import Run
 from bayesgui._presenting.charts.simulations import run_charts
 from bayesgui._presenting.tables import run_table
+from bayesgui._study import edits
+from bayesgui._study.prior import Family
 from bayesgui._study.records import Design, Plan
 from bayesgui._study.settings import changed
-from bayesgui._study.study import Study
 from bayesgui._wording import TERMS
 
 
@@ -47,7 +47,7 @@ class PlanDock(LiveWidget):
         self.source.show_options(SOURCES, "posterior")
         self._classifiers = QMenu(self)
         for name, classifier in CLASSIFIERS.items():
-            if suits(name, discrete=False):
+            if suits(name, Family.GAUSSIAN):
                 action = self._classifiers.addAction(classifier.label)
                 action.setData(name)
                 action.setCheckable(True)
@@ -157,7 +157,7 @@ class PlanDock(LiveWidget):
     def _end(self) -> None:
         self.progressed.emit(0, 0)
         if run := self.run:
-            self.document.apply("run a simulation", lambda study: replace(study, runs=(*study.runs, run.to_stored())))
+            self.document.apply("run a simulation", edits.record, runs=(*self.document.study.runs, run.to_stored()))
             self.ended.emit(run)
         self.schedule()
 
@@ -176,7 +176,5 @@ class PlanDock(LiveWidget):
         self.refresh()
 
     def _remove_stored(self) -> None:
-        def without(study: Study, index: int) -> Study:
-            return replace(study, runs=study.runs[:index] + study.runs[index + 1 :])
-
-        self.document.apply("remove a simulation", without, self.stored.key)
+        kept = tuple(run for index, run in enumerate(self.document.study.runs) if index != self.stored.key)
+        self.document.apply("remove a simulation", edits.record, runs=kept)

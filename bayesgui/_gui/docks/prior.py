@@ -2,14 +2,13 @@
 
 from functools import partial
 
-from msgspec import structs
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from bayesgui._assessing.results import Results
-from bayesgui._core.presets import PAPER_PRIORS
 from bayesgui._fitting import prior_editing
-from bayesgui._fitting.priors import PRIOR_MEANINGS, PRIOR_TITLES
+from bayesgui._fitting.priors import PRIORS
+from bayesgui._fitting.shares import Sampling, sampling_of, set_sampling, set_share, share_weights
 from bayesgui._gui.docks.belief_editor import BeliefEditor
 from bayesgui._gui.docks.live_widget import Context, Findings, LiveWidget
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
@@ -19,7 +18,7 @@ from bayesgui._gui.widgets.text import Text, plain_label, shortened, tooltip
 from bayesgui._limits import LIMITS
 from bayesgui._presenting.tables import parameter_table
 from bayesgui._study import edits
-from bayesgui._study.prior import PriorModel
+from bayesgui._study.prior import FlatPrior, PaperPrior, PriorName, StatedPrior, UniformBins, shares_one_covariance
 from bayesgui._study.settings import changed
 from bayesgui._wording import TERMS
 
@@ -74,36 +73,36 @@ class PriorDock(LiveWidget):
     def refresh(self) -> None:
         spec, results = self.document.study.settings.prior, self.live.results
         self.model.show_options(
-            {key: title for key, title in PRIOR_TITLES.items() if key != "discrete" or key == spec.model}, spec.model
+            {key: each.title for key, each in PRIORS.items() if key != "discrete" or key == spec.name}, spec.name
         )
         # While the worker is busy, the last sentence stays, so that the fields beneath do not jump.
-        if results or not self.meaning.text().startswith(PRIOR_MEANINGS[spec.model]):
-            self.meaning.say((results and results.prior_words) or PRIOR_MEANINGS[spec.model])
+        if results or not self.meaning.text().startswith(PRIORS[spec.name].meaning):
+            self.meaning.say((results and results.prior_words) or PRIORS[spec.name].meaning)
         self.meaning.setEnabled(results is not None)
         editable = (
-            spec.model not in ("automatic", "binned", "discrete")
+            isinstance(spec, StatedPrior | FlatPrior | PaperPrior)
             and 0 < len(self.live.features) <= LIMITS["features in one model"]
         )
         self.beliefs.setVisible(editable and bool(self.document.study.used_class_names))
         if self.beliefs.isVisibleTo(self):
             self.beliefs.refresh()
-        self.shared.setVisible(spec.model in ("flat", "gaussian"))
-        self.shared.setChecked(spec.covariance == "shared")
-        self.bins.setVisible(spec.model == "binned")
-        self.bins.show_rows(
-            {"bins": Row("Bins per feature", [spec.bins], "A categorical feature keeps its categories.")}
-        )
+        self.shared.setVisible(isinstance(spec, StatedPrior | FlatPrior))
+        self.shared.setChecked(shares_one_covariance(spec))
+        self.bins.setVisible(isinstance(spec, UniformBins))
+        if isinstance(spec, UniformBins):
+            tip = "A categorical feature keeps its categories."
+            self.bins.show_rows({"bins": Row("Bins per feature", [spec.bins], tip)})
         self._show_scales(results)
         self._show_shares()
 
     def _show_scales(self, results: Results | None) -> None:
-        study, model = self.document.study, self.document.study.settings.prior.model
+        study = self.document.study
         features = [
             each
             for each in self.live.features[: LIMITS["features in one model"]]
             if not study.features[each].categories
         ]
-        self._scale_box.setVisible(model in ("automatic", "flat"))
+        self._scale_box.setVisible(bool(study.settings.prior.scales))
         if (names := [(each, study.features[each].name) for each in features]) != self._scale_names:
             self._scale_names = names
             while self._scale_form.rowCount():
@@ -123,14 +122,10 @@ class PriorDock(LiveWidget):
             )
 
     def _show_shares(self) -> None:
-        study, stated = self.document.study, self.document.study.settings.prior.class_probability
-        if stated:
-            kind = "known" if stated.known else "dirichlet"
-        else:
-            kind = "known" if study.settings.prior.model in PAPER_PRIORS else "sample"
+        study, kind = self.document.study, sampling_of(self.document.study)
         self.sampling.show_options(_SAMPLING, kind)
         self.shares.setVisible(kind != "sample")
-        weights = prior_editing.share_weights(study)
+        weights = share_weights(study)
         values = 100 * weights / max(weights.sum(), 1e-300) if kind == "known" else weights
         tip = (
             "Its share of the specimens that you will classify."
@@ -140,9 +135,9 @@ class PriorDock(LiveWidget):
         rows = {at: Row(name, [float(values[at])], tip) for at, name in enumerate(study.used_class_names)}
         self.shares.show_rows(rows, ["Percent" if kind == "known" else "Weight α"])
 
-    def _choose_model(self, model: PriorModel) -> None:
+    def _choose_model(self, model: PriorName) -> None:
         study, features = self.document.study, self.live.features
-        if model == study.settings.prior.model:
+        if model == study.settings.prior.name:
             return
         if model != "gaussian":
             self.document.attempt("change the prior", edits.use_preset, model)
@@ -157,32 +152,15 @@ class PriorDock(LiveWidget):
         self.document.apply("change the bins", edits.set_prior, changed(self.document.study.settings.prior, bins=bins))
 
     def _share(self, shared: bool) -> None:
-        study, features = self.document.study, self.live.prior_features
-        if study.settings.prior.model == "flat":
-            spec = structs.replace(study.settings.prior, covariance="shared" if shared else "per-class")
-            self.document.apply("change the prior", edits.set_prior, spec)
-        else:
-            beliefs = prior_editing.editable_beliefs(study, features)
-            self.document.attempt("change the prior", prior_editing.state_beliefs, features, beliefs, shared)
+        self.document.attempt("change the prior", prior_editing.share_covariance, self.live.prior_features, shared)
 
-    def _choose_sampling(self, kind: str) -> None:
-        study = self.document.study
-        # Left unsaid, the paper's priors would mean equal and known shares.
-        unsaid = kind == "sample" and study.settings.prior.model not in PAPER_PRIORS
-        weights = prior_editing.share_weights(study)
-        if kind != "known" and len(weights):
-            weights = weights * 0 + 1 if kind == "sample" else weights / weights.mean()
-        shares = None if unsaid else prior_editing.shares_for(study, kind == "known", weights)
-        self.document.attempt("change the class probabilities", prior_editing.set_shares, shares)
+    def _choose_sampling(self, sampling: Sampling) -> None:
+        self.document.attempt("change the class probabilities", set_sampling, sampling)
+        self.refresh()
 
     def _set_share(self, position: int, place: int, value: float) -> None:
-        text, study = "change a class probability", self.document.study
-        if self.sampling.key == "known":
-            self.document.apply(text, prior_editing.set_prevalence, position, value / 100)
-        else:
-            weights = prior_editing.share_weights(study)
-            weights[position] = value
-            self.document.apply(text, prior_editing.set_shares, prior_editing.shares_for(study, False, weights))
+        share = value / 100 if self.sampling.key == "known" else value
+        self.document.apply("change a class probability", set_share, position, share)
 
 
 class Parameters(Findings):

@@ -7,8 +7,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 
 from bayesgui._core.arrays import Indices
 from bayesgui._errors import InputError
+from bayesgui._fitting.matrix import missing_value
 from bayesgui._fitting.prediction import FAR_OUTSIDE
-from bayesgui._fitting.sample import missing_value
 from bayesgui._formats.typed_cells import ID, LABEL, type_block
 from bayesgui._gui import theme
 from bayesgui._gui.live import LiveResults

@@ -19,6 +19,7 @@ from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted
 from bayesgui._fitting.sample import Sample
 from bayesgui._presenting.charts.marks import DASH_DOT, DASHED, DOTTED, INK, SOLID, Dash, Mark
 from bayesgui._presenting.charts.view import LAYERS, View
+from bayesgui._study.prior import StatedBins
 from bayesgui._study.settings import ClassifierName
 
 _Mark = TypeVar("_Mark", bound=Mark)
@@ -78,10 +79,8 @@ class Painter(ABC):
 
     def scaled(self, shown: Matrix) -> Matrix:
         points = self.model.scale.forward(self.slice_through(shown))
-        if self.model.spec.model == "discrete":  # between bin numbers, show the nearest bin
-            return np.rint(points).clip(
-                0, len(self.model.spec.classes[self.model.class_names[0]].bin_weights or ()) - 1
-            )
+        if isinstance(spec := self.model.spec, StatedBins):  # between bin numbers, show the nearest bin
+            return np.rint(points).clip(0, len(spec.classes[self.model.class_names[0]]) - 1)
         return points
 
     def densities(self) -> list[Mark]:

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from bayesgui._assessing.pipeline import classifier_order
 from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._errors import InputError
-from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order
 from bayesgui._fitting.sample import Sample
 from bayesgui._presenting.charts.marks import Chart, Mark
 from bayesgui._presenting.charts.plane import Plane

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from bayesgui._core.arrays import Indices, Mask, Matrix
+from bayesgui._fitting.matrix import matrix_of
 from bayesgui._presenting.charts.marks import INK, MUTED, Points, Range, Shape, class_shape, padded
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Study
@@ -54,7 +55,7 @@ class View:
     def positions(self, study: Study) -> Matrix:
         """Shape (specimens, 2); NaN where a value is missing."""
         specimens = study.specimens
-        values = specimens.values[:, list(self.features)]
+        values = matrix_of(study, features=self.features)
         if not self.is_strip:
             return values
         # The golden ratio spreads ties evenly, and gives a specimen the same place after every edit.
