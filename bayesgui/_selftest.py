@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bayesgui._assessing.pipeline import analyse
+from bayesgui._assessing.pipeline import whole_results
 from bayesgui._engine.lane import Lane
 from bayesgui._engine.simulation import simulate
 from bayesgui._engine.worker import Reply
@@ -85,12 +85,14 @@ def _known_value(folder: Path) -> None:
 
 def _methods(folder: Path) -> None:
     for name in EXAMPLES:
-        _expect(finished(analyse(edits.configure(load_example(name), estimators=()))).verdict, f"a verdict for {name}")
+        _expect(
+            finished(whole_results(edits.configure(load_example(name), estimators=()))).verdict, f"a verdict for {name}"
+        )
     classifiers = ("obc", "lda", "qda", "logistic", "ols", "svm", "knn", "tree")
     study = edits.configure(
         load_example("paper"), classifiers=classifiers, estimators=("validation", "cv", "bolstered")
     )
-    results = finished(analyse(study)).classifiers
+    results = finished(whole_results(study)).classifiers
     _expect(tuple(results) == classifiers, "every classifier")
     _expect(
         all(one.error is not None for each in results.values() for one in each.estimators.values()), "every estimate"

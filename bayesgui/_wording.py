@@ -1,4 +1,4 @@
-"""Numbers and terms as users read them, in the window, on the command line and in the report."""
+"""Numbers and lists as users read them."""
 
 import math
 from collections.abc import Sequence
@@ -6,26 +6,6 @@ from collections.abc import Sequence
 from bayesgui._core.estimation.estimate import LossPosterior
 
 SMALLEST_SHOWN = 0.001
-CITATION = "Dalton LA. Application of the sample-conditioned MSE to non-linear classification and censored sampling."
-
-TERMS = {
-    "error": "The Bayesian error estimate: the share of new specimens expected to be misclassified.",
-    "rms": "Uncertainty of the estimate (conditional RMS): how far the true error is likely to be from it, given "
-    "these specimens and the prior.",
-    "interval": "The true value lies in this range with a probability of 95%, if the model and prior hold.",
-    "cost": "The expected cost of one decision, with the costs that you gave to each kind of mistake.",
-    "sensitivity": "Of the specimens that are positive, the share that would be called positive.",
-    "specificity": "Of the specimens that are not positive, the share that would not be called positive.",
-    "positive predictive value": "Of the specimens called positive, the share that are. It depends on the prevalence.",
-    "negative predictive value": "Of the specimens called negative, the share that are. It depends on the prevalence.",
-    "baseline": "The error of ignoring the markers and always guessing the commonest class.",
-    "auc": "Area under the ROC curve: the chance that a positive specimen scores above a negative one.",
-    "stopping": "Censored sampling: collect specimens in batches until the error is low enough and known well enough.",
-    "prior": "What is believed about the classes before seeing these specimens.",
-    "posterior": "The prior, updated by the specimens.",
-    "bayes error": "The least error that any classifier could reach, if the population were known.",
-    "bound": "How far leave-one-out can be from the true error, as an RMS, if nothing is assumed (Dalton, eq. 1).",
-}
 
 
 def percent(share: float, decimals: int = 1) -> str:
@@ -64,16 +44,6 @@ def cost_text(cost: LossPosterior) -> str:
     decimals = max(1 - math.floor(math.log10(max(cost.rms, 1e-4 * cost.largest))), 0)
     low, high = cost.interval
     return f"{cost.mean:.{decimals}f} ({low:.{decimals}f}–{high:.{decimals}f})"
-
-
-def headline_sentence(error: LossPosterior) -> str:
-    low, high = error.interval
-    if high < SMALLEST_SHOWN:
-        return "Fewer than 1 in 1,000 new specimens would be misclassified."
-    of = 100 if error.mean >= 0.02 and high - low >= 0.03 else 1000
-    about = f"About {error.mean * of:.0f}" if error.mean * of >= 1 else "Fewer than 1"
-    ends = f"{low * of:.0f} to {max(high * of, 1):.0f}"
-    return f"{about} in {of:,} new specimens would be misclassified; plausibly {ends}."
 
 
 def number(value: float, digits: int = 4) -> str:

@@ -8,18 +8,18 @@ import sys
 from dataclasses import replace
 from functools import partial
 
-from measuring import processor_seconds, report
+from measuring import paper_sample, processor_seconds, report
 
 # isort: split
 import numpy as np
 
+from bayesgui._assessing.assess import assess_precisely
+from bayesgui._assessing.resampling import Trained
 from bayesgui._core.arrays import Indices, Matrix
-from bayesgui._core.belief import Belief
-from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort, estimate_loss
-from bayesgui._core.rules import OptimalRule, Rule
-from bayesgui._planning.plans import drawable_prior
-from bayesgui._planning.trial import draw_study
-from bayesgui._study.prior import PaperPrior
+from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort
+from bayesgui._fitting.classifiers import Fitted
+from bayesgui._jobs import finished
+from bayesgui._study import edits
 
 PAPERS = replace(DEFAULT_EFFORT, paper_pairs=2**15)
 
@@ -29,13 +29,13 @@ def ring(points: Matrix) -> Indices:
     return ((radii > 0.04) & (radii < 0.3)).astype(np.intp)
 
 
-def time_and_squares(belief: Belief, rule: Rule, effort: Effort, calls: int = 100) -> tuple[float, Matrix]:
+def time_and_squares(trained: Trained, effort: Effort, calls: int = 100) -> tuple[float, Matrix]:
     squares = []
 
     def call(seed: int) -> None:
-        squares.append(
-            estimate_loss(belief, rule, np.random.default_rng(seed), effort=effort).overall.model_variances[0]
-        )
+        reseeded = replace(trained.sample, study=edits.configure(trained.sample.study, seed=seed))
+        found = finished(assess_precisely(Trained(reseeded, trained.fitted), effort=effort))
+        squares.append(found.model_only.overall.model_variances[0])
 
     seconds = [processor_seconds(partial(call, seed)) for seed in range(calls)]
     return float(np.median(seconds)), np.array(squares)
@@ -44,12 +44,9 @@ def time_and_squares(belief: Belief, rule: Rule, effort: Effort, calls: int = 10
 def main() -> int:
     held = []
     for name, size, target in (("OBC", 2, 10_000), ("OBC", 5, 10_000), ("OBC", 10, 10_000), ("a ring", 2, 2_000)):
-        prior = drawable_prior(PaperPrior("medium"), ["0", "1"], [""] * size)
-        posterior = draw_study(prior, 60, seed=0, trial=0).model(prior, 60).posterior
-        rule = OptimalRule(posterior) if name == "OBC" else ring
-        (ours, squares), (papers, noisy) = (
-            time_and_squares(posterior, rule, effort) for effort in (DEFAULT_EFFORT, PAPERS)
-        )
+        sample = paper_sample(size)
+        trained = Trained(sample, sample.fit("obc") if name == "OBC" else Fitted.of_rule(ring, 2))
+        (ours, squares), (papers, noisy) = (time_and_squares(trained, effort) for effort in (DEFAULT_EFFORT, PAPERS))
         variance = max(squares.var(), (0.001 * squares.mean()) ** 2)
         extra = f"{ours * 1e3:.1f} ms, noise {squares.std() / squares.mean() / 2:.2%}"
         held.append(

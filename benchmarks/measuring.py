@@ -9,7 +9,12 @@ from collections.abc import Callable  # noqa: E402
 
 import numpy as np  # noqa: E402
 
+from bayesgui._fitting.sample import Sample  # noqa: E402
+from bayesgui._planning.plans import plan_from_prior, start_of  # noqa: E402
+from bayesgui._planning.trial import draw_future  # noqa: E402
 from bayesgui._study import edits  # noqa: E402
+from bayesgui._study.prior import PaperPrior  # noqa: E402
+from bayesgui._study.records import Design  # noqa: E402
 from bayesgui._study.specimens import Origin  # noqa: E402
 from bayesgui._study.study import Study  # noqa: E402
 
@@ -33,3 +38,10 @@ def gaussian_study(specimens: int, features: int, distance: float = 2.0) -> Stud
     labels = rng.permutation(np.arange(specimens) % 2)
     points = rng.standard_normal((specimens, features)) + labels[:, None] * distance / features**0.5
     return edits.add_points(Study.empty(features), range(features), points, labels, Origin.TYPED)
+
+
+def paper_sample(features: int) -> Sample:
+    """Sixty specimens from the paper's medium prior."""
+    start = start_of(plan_from_prior(PaperPrior("medium"), features, [Design()]))
+    future = draw_future(start, 60, seed=0, trial=0)
+    return start.followed_by(future.points, future.labels)

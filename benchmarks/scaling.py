@@ -12,6 +12,7 @@ from measuring import gaussian_study, report
 
 # isort: split
 from bayesgui._assessing.pipeline import analyse
+from bayesgui._assessing.results import Estimated
 from bayesgui._jobs import finished
 
 SPECIMENS, FEATURES = (200, 2_000, 20_000), (2, 10, 50)
@@ -20,7 +21,7 @@ SPECIMENS, FEATURES = (200, 2_000, 20_000), (2, 10, 50)
 def measure(specimens: int, features: int) -> tuple[float, float]:
     study, start, headline = gaussian_study(specimens, features), time.process_time(), None
     for results in analyse(study):
-        if headline is None and results and results.headline:
+        if headline is None and isinstance(results, Estimated):
             headline = time.process_time() - start
     seconds = time.process_time() - start
     tracemalloc.start()

@@ -7,18 +7,18 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from multiprocessing import get_context
 
-from measuring import processor_seconds, report
+from measuring import paper_sample, processor_seconds, report
 
 # isort: split
-import numpy as np
 import psutil
 
-from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, estimate_loss
-from bayesgui._core.rules import OptimalRule
+from bayesgui._assessing.assess import assess
+from bayesgui._assessing.resampling import Trained
+from bayesgui._core.estimation.refinement import DEFAULT_EFFORT
 from bayesgui._engine.simulation import simulate_on
 from bayesgui._jobs import finished
-from bayesgui._planning.plans import belief_of, plan_from_prior
-from bayesgui._planning.trial import draw_study, run_trials
+from bayesgui._planning.plans import plan_from_prior
+from bayesgui._planning.trial import run_trials
 from bayesgui._study.prior import PaperPrior
 from bayesgui._study.records import Design
 from bayesgui._study.settings import changed
@@ -27,16 +27,12 @@ PLAN = changed(plan_from_prior(PaperPrior("medium"), 2, [Design("obc")]), trials
 
 
 def trial_against_one_rms() -> bool:
-    prior, rng = belief_of(PLAN), np.random.default_rng(0)
-    posterior, effort = (
-        draw_study(prior, 60, 0, 0).model(prior, 60).posterior,
-        replace(DEFAULT_EFFORT, paper_pairs=100_000),
-    )
+    trained, effort = Trained.of(paper_sample(2), "obc"), replace(DEFAULT_EFFORT, paper_pairs=100_000)
     run_trials(PLAN, 0, 50)  # fills the tables of quantiles
     trial = sampler = 0.0
     for start in range(0, 300, 10):  # in turns, so that both meet the same load
         trial += processor_seconds(lambda start=start: run_trials(PLAN, start, start + 10)) / 300
-        sampler += processor_seconds(lambda: estimate_loss(posterior, OptimalRule(posterior), rng, effort=effort)) / 30
+        sampler += processor_seconds(lambda: finished(assess(trained, effort=effort))) / 30
     return report(
         "a censored OBC trial / one RMS from 100,000 pairs",
         trial / sampler,

@@ -77,3 +77,12 @@ def endless_progress():
     while True:
         yield Progress(0.5, "<b>half</b>")
         time.sleep(0.05)
+
+
+def returned(step):
+    """The value of a step that only pauses."""
+    try:
+        while True:
+            next(step)
+    except StopIteration as end:
+        return end.value

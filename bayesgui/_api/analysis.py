@@ -5,9 +5,9 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from bayesgui._api.inputs import Costs, Labelled, Seed, checked_costs, checked_points, checked_seed, column_names
+from bayesgui._api.inputs import GivenCosts, Labelled, Seed, checked_costs, checked_points, checked_seed, column_names
 from bayesgui._api.prior import Prior
-from bayesgui._assessing.pipeline import analyse
+from bayesgui._assessing.pipeline import whole_results
 from bayesgui._core.arrays import Matrix
 from bayesgui._errors import InputError
 from bayesgui._fitting.prediction import Predictions, predict
@@ -26,9 +26,7 @@ class Analysis:
 
     def __init__(self, _study: Study, _classes: NDArray[Any], _named: bool) -> None:
         self._study, self._classes, self._named = _study, _classes, _named
-        self._results = finished(analyse(_study))
-        if self._results.problem:
-            raise InputError(self._results.problem)
+        self._results = finished(whole_results(_study))
 
     def to_dict(self, extras: Sequence[str] = ()) -> dict[str, Any]:
         """What `bayesgui analyze --json` prints.
@@ -38,7 +36,7 @@ class Analysis:
         extras = [extras] if isinstance(extras, str) else extras
         found = {extra_name: finished(work_out(extra_name, self._study, self._results)) for extra_name in extras}
         fields = {extra_name: extra_to_dict(extra) for extra_name, extra in found.items()}
-        return results_to_dict(self._results, self._study.settings) | fields
+        return results_to_dict(self._results) | fields
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The headline classifier's class for each row of `X`, which has all the columns that `analyze` was given."""
@@ -67,7 +65,7 @@ def analyze(
     select_top: int | None = None,
     random_state: Seed = 0,
     *,
-    costs: Costs | None = None,
+    costs: GivenCosts | None = None,
     positive_class: Any = None,
     stopping: Mapping[str, float | None] | None = None,
     tuning: Mapping[str, float | str] | None = None,

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from bayesgui._api.inputs import Costs, Labelled, column_names
+from bayesgui._api.inputs import GivenCosts, Labelled, column_names
 from bayesgui._api.prior import Prior
 from bayesgui._core.arrays import Matrix, Vector
 from bayesgui._core.rules import OptimalRule
@@ -30,7 +30,7 @@ class OptimalBayesianClassifier(ClassifierMixin, BaseEstimator):
     ['control', 'case']
     """
 
-    def __init__(self, prior: Prior | str | None = None, costs: Costs | None = None) -> None:
+    def __init__(self, prior: Prior | str | None = None, costs: GivenCosts | None = None) -> None:
         self.prior = prior
         self.costs = costs
 

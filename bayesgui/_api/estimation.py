@@ -8,14 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesgui._api.classifier import OptimalBayesianClassifier
-from bayesgui._api.inputs import Costs, Labelled, Seed, checked_seed
+from bayesgui._api.inputs import GivenCosts, Labelled, Seed, checked_seed
 from bayesgui._api.prior import Prior
-from bayesgui._core.arrays import Indices, Matrix, random_stream
-from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, estimate_loss
+from bayesgui._assessing.assess import assess_precisely
+from bayesgui._assessing.resampling import Trained
+from bayesgui._core.arrays import Indices, Matrix
+from bayesgui._core.estimation.refinement import DEFAULT_EFFORT
 from bayesgui._core.rules import LinearRule, Rule
 from bayesgui._core.scale import LogScale
 from bayesgui._errors import InputError
+from bayesgui._fitting.classifiers import Fitted
 from bayesgui._fitting.model import Model
+from bayesgui._jobs import finished
 from bayesgui._study.settings import Settings, changed
 
 
@@ -43,7 +47,7 @@ def estimate_error(
     X: ArrayLike,
     y: ArrayLike,
     prior: Prior | str | None = None,
-    costs: Costs | None = None,
+    costs: GivenCosts | None = None,
     random_state: Seed = 0,
     *,
     pairs: int | None = None,
@@ -66,13 +70,13 @@ def estimate_error(
     if not hasattr(model, "predict"):
         raise InputError(f"model must be a fitted classifier with a predict method, not {type(model).__name__}.")
     data = Labelled.check(X, y)
-    sample = data.sample(prior, costs)
-    fitted, loss = sample.model, sample.costs
+    sample = data.sample(prior, costs, seed=checked_seed(random_state))
     effort = DEFAULT_EFFORT
     if pairs is not None:
         effort = replace(effort, paper_pairs=changed(Settings(), paper_pairs=pairs).paper_pairs)
-    rng = random_stream(checked_seed(random_state), "error")
-    estimate = estimate_loss(fitted.posterior, _rule_of(model, data, fitted), rng, loss, effort)
+    sample.model.posterior  # noqa: B018 (a fault of the prior is told before one of the model)
+    trained = Trained(sample, Fitted.of_rule(_rule_of(model, data, sample.model), len(data.classes)))
+    estimate = finished(assess_precisely(trained, sample.costs, effort)).estimate
     by_class = dict(zip(data.classes.tolist(), estimate.by_class, strict=True))
     return ErrorEstimate(
         error=estimate.overall.mean,

@@ -20,7 +20,7 @@ from bayesgui._study.settings import Settings, changed
 from bayesgui._study.specimens import Origin, Specimens
 from bayesgui._study.study import Feature, SpecimenClass, Study
 
-Costs: TypeAlias = Mapping[Any, Mapping[Any, float]]
+GivenCosts: TypeAlias = Mapping[Any, Mapping[Any, float]]
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
 
@@ -77,7 +77,7 @@ class Labelled:
             settings=settings,
         )
 
-    def sample(self, prior: Prior | str | None, costs: Costs | None, **choices: Any) -> Sample:
+    def sample(self, prior: Prior | str | None, costs: GivenCosts | None, **choices: Any) -> Sample:
         settings = Settings(self.checked_spec(prior), costs=checked_costs(costs, self.class_names), **choices)
         return Sample.whole(self.study(settings))
 
@@ -100,7 +100,7 @@ def column_names(X: object) -> list[Any] | None:
     return list(X.columns) if hasattr(X, "columns") else None
 
 
-def checked_costs(costs: Costs | None, class_names: Sequence[str]) -> dict[str, dict[str, float]]:
+def checked_costs(costs: GivenCosts | None, class_names: Sequence[str]) -> dict[str, dict[str, float]]:
     named = {} if costs is None else changed(Settings(), costs=costs).costs
     if strays := {*named, *(name for row in named.values() for name in row)} - set(class_names):
         raise InputError(f"costs name the class '{min(strays)}', but the data has {list(class_names)}.")

@@ -3,21 +3,19 @@
 Each is a generator that pauses after every fit, so that a job can be cancelled there.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 import scipy
 
-from bayesgui._core.arrays import Indices, Matrix, Vector, random_stream
+from bayesgui._assessing.resampling import Bootstrap, Folds, HoldOut, LeaveOneOut, Trained, confusion_of, error_of
+from bayesgui._core.arrays import Indices, random_stream
 from bayesgui._errors import InputError
-from bayesgui._fitting.classifiers import Fitted
-from bayesgui._fitting.sample import Sample
+from bayesgui._fitting.prediction import predict
 from bayesgui._jobs import Pausing
-from bayesgui._study.settings import ClassifierName, EstimatorName
-
-_Split: TypeAlias = tuple[Indices, Indices]
+from bayesgui._study.settings import EstimatorName
+from bayesgui._study.specimens import NO_CLASS
 
 _BOLSTERING_POINTS = 50_000
 
@@ -32,137 +30,61 @@ class Measured:
 class Estimator:
     title: str
     description: str
-    measure: Callable[[Sample, ClassifierName, Fitted], Pausing[Measured]]
+    measure: Callable[[Trained], Pausing[Measured]]
     largest_sample: int = 200_000
     tuning: tuple[str, ...] = ()
 
 
-def measure(estimator: EstimatorName, sample: Sample, name: ClassifierName, fitted: Fitted) -> Pausing[Measured]:
+def measure(estimator: EstimatorName, trained: Trained) -> Pausing[Measured]:
     """Raises `InputError` with the reason if it cannot, or should not, be done."""
     largest = ESTIMATORS[estimator].largest_sample
-    if len(sample) > largest:
+    if len(trained.sample) > largest:
         raise InputError(f"Skipped, as too slow for more than {largest:,} specimens.")
-    return (yield from ESTIMATORS[estimator].measure(sample, name, fitted))
+    return (yield from ESTIMATORS[estimator].measure(trained))
 
 
-def confusion_of(labels: Indices, predicted: Indices, class_count: int) -> Indices:
-    """Counts by true class, then predicted class."""
-    return np.bincount(labels * class_count + predicted, minlength=class_count**2).reshape(class_count, -1)
-
-
-def error_of(confusion: Matrix | Indices, shares: Vector) -> float:
-    """Each class's error, weighted by how common the class is. Classes that were not tested do not count."""
-    totals = confusion.sum(axis=1)
-    tested = totals > 0
-    return float(np.average(1 - confusion.diagonal()[tested] / totals[tested], weights=shares[tested]))
-
-
-def stratified_folds(sample: Sample, folds: int, repeats: int = 1) -> list[_Split]:
-    """Fewer than `folds` if a class is smaller than that."""
-    from sklearn.model_selection import RepeatedStratifiedKFold
-
-    splitter = RepeatedStratifiedKFold(
-        n_splits=min(folds, _smallest_class(sample)), n_repeats=repeats, random_state=_split_seed(sample)
-    )
-    return list(splitter.split(sample.points, sample.labels))
-
-
-def held_out_confusion(sample: Sample, name: ClassifierName, splits: Iterable[_Split]) -> Pausing[Indices]:
-    """Everything that was learnt from the sample is learnt again in each split: features, scales and prior."""
-    confusion = np.zeros((len(sample.classes),) * 2, int)
-    for training, testing in splits:
-        part = sample.part(training)
-        try:
-            fitted = part.fit(name)
-        except InputError as error:
-            raise InputError(f"Too few specimens remain once some are held out. {error}") from None
-        confusion += _test(part, fitted, part.values_of(sample.rows[testing]), sample.labels[testing])
-        yield
-    if not confusion.any():
-        raise InputError("No held-out specimen had all the chosen features.")
-    return confusion
-
-
-def _test(sample: Sample, fitted: Fitted, points: Matrix, labels: Indices) -> Indices:
-    complete = ~np.isnan(points).any(axis=1)
-    predicted = fitted.rule(sample.model.scale.forward(points[complete])) if complete.any() else labels[:0]
-    return confusion_of(labels[complete], predicted, len(sample.classes))
-
-
-def _smallest_class(sample: Sample) -> int:
-    counts = sample.model.counts
-    if counts.min() < 2:
-        raise InputError(f"It needs two specimens of every class, and '{sample.class_names[counts.argmin()]}' has one.")
-    return int(counts.min())
-
-
-def _split_seed(sample: Sample) -> int:
-    """The study's own seed, so that scikit-learn can be given the same splits."""
-    return sample.study.settings.seed % 2**32
-
-
-def _resampled(sample: Sample, name: ClassifierName, splits: Iterable[_Split], how: str) -> Pausing[Measured]:
-    confusion = yield from held_out_confusion(sample, name, splits)
-    return Measured(error_of(confusion, sample.model.class_shares), how)
-
-
-def _training(sample: Sample, name: ClassifierName, fitted: Fitted) -> Pausing[Measured]:
+def _training(trained: Trained) -> Pausing[Measured]:
     yield
-    confusion = _test(sample, fitted, sample.points, sample.labels)
-    return Measured(error_of(confusion, sample.model.class_shares), f"all {len(sample):,} specimens")
+    return _counted(trained, trained.confusion, f"all {len(trained.sample):,} specimens")
 
 
-def _validation(sample: Sample, name: ClassifierName, fitted: Fitted) -> Pausing[Measured]:
-    from sklearn.model_selection import StratifiedShuffleSplit
-
-    _smallest_class(sample)
-    share, classes = sample.study.settings.tuning.validation_share, len(sample.classes)
-    held = int(np.clip(np.ceil(share * len(sample)), classes, len(sample) - classes))
-    splitter = StratifiedShuffleSplit(1, test_size=held, random_state=_split_seed(sample))
-    splits = list(splitter.split(sample.points, sample.labels))
-    return (yield from _resampled(sample, name, splits, f"{held:,} specimens held out"))
+def _validation(trained: Trained) -> Pausing[Measured]:
+    found = yield from trained.out_of_fold(HoldOut(trained.sample.study.settings.tuning.validation_share))
+    return _counted(trained, found.confusion, f"{found.calls.sum():,} specimens held out")
 
 
-def _cross_validation(sample: Sample, name: ClassifierName, fitted: Fitted) -> Pausing[Measured]:
-    asked = sample.study.settings.tuning.folds
-    splits = stratified_folds(sample, asked)
-    how = f"{asked} folds" if len(splits) == asked else f"{len(splits)} folds, not {asked}, as a class is that small"
-    return (yield from _resampled(sample, name, splits, how))
+def _cross_validation(trained: Trained) -> Pausing[Measured]:
+    asked = trained.sample.study.settings.tuning.folds
+    found = yield from trained.out_of_fold(Folds(asked))
+    how = f"{asked} folds" if found.fits == asked else f"{found.fits} folds, not {asked}, as a class is that small"
+    return _counted(trained, found.confusion, how)
 
 
-def _leave_one_out(sample: Sample, name: ClassifierName, fitted: Fitted) -> Pausing[Measured]:
-    _smallest_class(sample)
-    everyone = np.arange(len(sample))
-    splits = [(np.delete(everyone, one), everyone[one : one + 1]) for one in everyone]
-    return (yield from _resampled(sample, name, splits, f"{len(sample):,} fits"))
+def _leave_one_out(trained: Trained) -> Pausing[Measured]:
+    found = yield from trained.out_of_fold(LeaveOneOut())
+    return _counted(trained, found.confusion, f"{found.fits:,} fits")
 
 
-def _bootstrap(sample: Sample, name: ClassifierName, fitted: Fitted) -> Pausing[Measured]:
-    _smallest_class(sample)
-    settings, everyone = sample.study.settings, np.arange(len(sample))
-    rng, asked = random_stream(settings.seed, "bootstrap"), settings.tuning.bootstrap_samples
-    members = [np.flatnonzero(sample.labels == label) for label in range(len(sample.classes))]
-    confusions = []
-    for _ in range(asked):
-        drawn = np.concatenate([rng.choice(group, len(group)) for group in members])
-        try:
-            confusions.append((yield from held_out_confusion(sample, name, [(drawn, np.setdiff1d(everyone, drawn))])))
-        except InputError:
-            yield  # a resample with too few distinct specimens
-    if len(confusions) < asked / 2:
-        raise InputError("Most resamples have too few distinct specimens to fit this classifier.")
-    training = yield from _training(sample, name, fitted)
-    error = 0.368 * training.error + 0.632 * error_of(np.sum(confusions, axis=0), sample.model.class_shares)
-    return Measured(error, f"{len(confusions)} resamples" + f" of {asked} could be used" * (len(confusions) < asked))
+def _bootstrap(trained: Trained) -> Pausing[Measured]:
+    asked, shares = trained.sample.study.settings.tuning.bootstrap_samples, trained.sample.model.class_shares
+    found = yield from trained.out_of_fold(Bootstrap(asked))
+    how = f"{asked} resamples" if found.fits == asked else f"{found.fits} resamples of {asked} could be used"
+    return Measured(0.368 * error_of(trained.confusion, shares) + 0.632 * error_of(found.confusion, shares), how)
 
 
-def _bolstered(sample: Sample, name: ClassifierName, fitted: Fitted) -> Pausing[Measured]:
+def _counted(trained: Trained, confusion: Indices, how: str) -> Measured:
+    return Measured(error_of(confusion, trained.sample.model.class_shares), how)
+
+
+def _bolstered(trained: Trained) -> Pausing[Measured]:
     from scipy.spatial import KDTree
 
-    model = sample.model
+    sample, model, fitted = trained.sample, trained.sample.model, trained.fitted
     if model.spec.is_discrete:
         raise InputError("It is not for the discrete model.")
-    _smallest_class(sample)
+    if model.counts.min() < 2:
+        name = sample.class_names[model.counts.argmin()]
+        raise InputError(f"It needs two specimens of every class, and '{name}' has one.")
     rng, size = random_stream(sample.study.settings.seed, "bolstering"), len(sample.features)
     units = np.where(np.ptp(model.points, axis=0) > 0, model.points.std(axis=0), 1)  # round kernels in z-scores
     errors = []
@@ -181,9 +103,9 @@ def _bolstered(sample: Sample, name: ClassifierName, fitted: Fitted) -> Pausing[
     return Measured(float(model.class_shares @ errors), "Gaussian kernels")
 
 
-def _test_file(sample: Sample, name: ClassifierName, fitted: Fitted) -> Pausing[Measured]:
+def _test_file(trained: Trained) -> Pausing[Measured]:
     yield
-    held_out = sample.study.held_out
+    sample, held_out = trained.sample, trained.sample.study.held_out
     if held_out is None:
         raise InputError("No test file has been given.")
     if lacking := [feature for feature in sample.feature_names if feature not in held_out.features]:
@@ -191,7 +113,8 @@ def _test_file(sample: Sample, name: ClassifierName, fitted: Fitted) -> Pausing[
     names, columns = sample.class_names, [held_out.features.index(feature) for feature in sample.feature_names]
     rows = [row for row, label in enumerate(held_out.labels) if label in names]
     labels = np.array([names.index(held_out.labels[row]) for row in rows], int)
-    confusion = _test(sample, fitted, np.array(held_out.values, float)[np.ix_(rows, columns)], labels)
+    called = predict(sample, trained.fitted, np.array(held_out.values, float)[np.ix_(rows, columns)]).labels
+    confusion = confusion_of(labels[called != NO_CLASS], called[called != NO_CLASS], len(names))
     if not confusion.any():
         raise InputError("The test file has no complete specimen of these classes.")
     # Unless the user has said how common the classes are, the test file's own mix stands.

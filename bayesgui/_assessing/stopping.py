@@ -6,8 +6,10 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from bayesgui._assessing.assess import Assessment
 from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
 from bayesgui._core.estimation.refinement import Effort
+from bayesgui._jobs import Pausing
 from bayesgui._study.settings import StoppingRule
 from bayesgui._wording import estimated, percent
 
@@ -87,13 +89,19 @@ def criteria_of(estimate: LossEstimate, rule: StoppingRule) -> list[Criterion]:
     ]
 
 
-def settle(estimates: Iterator[LossEstimate], rule: StoppingRule) -> tuple[LossEstimate, bool]:
+def settle(assessments: Iterator[Assessment | None], rule: StoppingRule) -> Pausing[Assessment]:
     """Refine only until it is clear whether all criteria are met. A noisy RMS would dip under its limit early."""
-    for estimate in estimates:
-        criteria = criteria_of(estimate, rule)
-        if all(each.is_clear for each in criteria) or any(each.is_clear and not each.is_met for each in criteria):
-            break
-    return estimate, all(each.is_met for each in criteria)
+    for found in assessments:
+        if found:
+            latest, criteria = found, criteria_of(found.estimate, rule)
+            if all(each.is_clear for each in criteria) or any(each.is_clear and not each.is_met for each in criteria):
+                break
+        yield
+    return latest
+
+
+def meets(estimate: LossEstimate, rule: StoppingRule) -> bool:
+    return all(each.is_met for each in criteria_of(estimate, rule))
 
 
 def is_futile(criteria: Sequence[Criterion]) -> bool:

@@ -12,8 +12,8 @@ from bayesgui._core.population import Population
 from bayesgui._fitting.classifiers import Fitted
 from bayesgui._fitting.sample import Sample
 from bayesgui._study.prior import StatedBins
+from bayesgui._study.records import KnownPopulation
 from bayesgui._study.settings import ClassifierName
-from bayesgui._study.study import Study
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def population_of(sample: Sample) -> Population | None:
     """The known population, if it covers the sample's classes and features."""
     if sample.study.population is None or not len(sample.classes) or not len(sample.features):
         return None
-    whole, classes, features = whole_population(sample.study), sample.classes, sample.features
+    whole, classes, features = whole_population(sample.study.population), sample.classes, sample.features
     if classes.max() >= whole.means.shape[0] or features.max() >= whole.means.shape[1]:
         return None
     return replace(
@@ -51,6 +51,5 @@ def true_errors(sample: Sample, fits: Mapping[ClassifierName, Fitted]) -> TrueEr
     return TrueErrors(population.error_of(population.bayes_rule, stream()), errors)
 
 
-def whole_population(study: Study) -> Population:
-    assert study.population
-    return Population(*map(np.array, msgspec.structs.astuple(study.population)))
+def whole_population(known: KnownPopulation) -> Population:
+    return Population(*map(np.array, msgspec.structs.astuple(known)))

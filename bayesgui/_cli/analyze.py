@@ -3,7 +3,7 @@
 from argparse import Namespace
 from dataclasses import replace
 
-from bayesgui._assessing.pipeline import analyse
+from bayesgui._assessing.pipeline import whole_results
 from bayesgui._assessing.results import Results
 from bayesgui._cli import options
 from bayesgui._cli.printing import follow, print_json, print_paragraph, print_table, warn, with_flags
@@ -22,6 +22,7 @@ from bayesgui._presenting import tables
 from bayesgui._presenting.extras import extra_to_dict, work_out
 from bayesgui._presenting.json_output import results_to_dict
 from bayesgui._presenting.notes import notes_of
+from bayesgui._presenting.sentences import answer_of, describe_prior, source_of
 from bayesgui._study import edits
 from bayesgui._study.study import Study
 from bayesgui._study.substitution import substitute
@@ -35,9 +36,10 @@ def analyze_command(arguments: Namespace) -> int:
     study = _configured(_opened(arguments), arguments)
     if arguments.save:
         save_study(study, arguments.save)
-    results = finished(analyse(study))
-    if results.problem:
-        raise located(arguments.file or arguments.example, InputError(results.problem))
+    try:
+        results = finished(whole_results(study))
+    except InputError as error:
+        raise located(arguments.file or arguments.example, error) from None
     for warning in results.warnings:
         warn(f"{'Serious warning' if warning.serious else 'Warning'}: {warning.message}")
     extras = {extra_name: finished(work_out(extra_name, study, results)) for extra_name in arguments.extras}
@@ -52,9 +54,7 @@ def analyze_command(arguments: Namespace) -> int:
             export_numbers(study, arguments.numbers, "results" if arguments.numbers.suffix.lower() == ".csv" else None)
         )
     if arguments.json:
-        print_json(
-            results_to_dict(results, study.settings) | {key: extra_to_dict(each) for key, each in extras.items()}
-        )
+        print_json(results_to_dict(results) | {key: extra_to_dict(each) for key, each in extras.items()})
     else:
         _print_summary(results)
         for extra_name, extra in extras.items():
@@ -127,12 +127,11 @@ def _configured(study: Study, arguments: Namespace) -> Study:
 
 
 def _print_summary(results: Results) -> None:
-    assert results.headline and results.verdict
     sizes = by_class(results.class_names, results.counts)
     print_paragraph(f"{counted(results.sample_size, 'specimen')} ({sizes}); features: {listed(results.features, 12)}.")
-    print_paragraph(f"{results.answer} ({results.headline.source}.)")
+    print_paragraph(f"{answer_of(results)} ({source_of(results)}.)")
     print_paragraph(f"{results.verdict.title}. {results.verdict.reason}")
-    print_paragraph(results.prior_words)
+    print_paragraph(describe_prior(results))
     for table in (tables.error_table, tables.estimator_table, tables.diagnostics_table, tables.criteria_table):
         print_table(table(results))
     if results.skipped:

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from bayesgui._assessing.extras.history import History
-from bayesgui._assessing.pipeline import analyse
+from bayesgui._assessing.pipeline import whole_results
 from bayesgui._assessing.results import Results
 from bayesgui._core.arrays import Indices
 from bayesgui._errors import InputError
@@ -87,12 +87,12 @@ def _sheets(study: Study, wanted: list[str]) -> Generator[Progress | None, None,
     if not set(wanted) & set(_ANALYSED):
         return found
     yield Progress(0, "Analysing")
-    results = yield from awaited(analyse(study))
-    if results.problem:
-        return found | dict.fromkeys(_ANALYSED, results.problem)
-    assert results.predictions
+    try:
+        results = yield from awaited(whole_results(study))
+    except InputError as error:
+        return found | dict.fromkeys(_ANALYSED, str(error))
     found["predictions"] = _prediction_sheet(study, results.predictions, np.arange(len(study.specimens)))
-    found["results"] = _result_sheet(study, results)
+    found["results"] = _result_sheet(results)
     if "history" in wanted:
         yield Progress(0.5, "Working out the stopping history")
         history = yield from awaited(work_out("history", study, results))
@@ -113,9 +113,9 @@ def _prediction_sheet(study: Study, predictions: Predictions, rows: Indices) -> 
     return Sheet(("id", "class", "predicted", *(f"P({name})" for name in names), "note"), [cells(row) for row in rows])
 
 
-def _result_sheet(study: Study, results: Results) -> Sheet:
+def _result_sheet(results: Results) -> Sheet:
     """What --json prints, one value to a row."""
-    return Sheet(("quantity", "value"), list(_flattened(results_to_dict(results, study.settings), ())))
+    return Sheet(("quantity", "value"), list(_flattened(results_to_dict(results), ())))
 
 
 def _flattened(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, Cell]]:

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bayesgui import __version__
-from bayesgui._assessing.pipeline import analyse
-from bayesgui._errors import InputError
+from bayesgui._assessing.pipeline import whole_results
 from bayesgui._export.progress import Progress
 from bayesgui._export.reporting import findings, methods, specimens
 from bayesgui._export.reporting.content import Block, Report, Section
@@ -56,9 +55,7 @@ def _export(
     parts = [part for key, part in _PARTS.items() if key not in study.report.omitted_sections]
     stages = len(parts) + 2
     yield Progress(0, "Analysing")
-    results = yield from awaited(analyse(study))
-    if results.problem:
-        raise InputError(results.problem)
+    results = yield from awaited(whole_results(study))
 
     inputs, sections = ReportInputs(study, results, view, command), []
     for stage, part in enumerate(parts, 1):

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -30,10 +30,16 @@ class Fitted:
     probabilities: _Scores | None = None  # (classes, n): its own idea of P(class | x), if it has one
     linear: LinearRule | None = None
     slowness: float = 1.0  # roughly, the time for one point beside that of a Gaussian rule
+    decide: Rule | None = None  # if it is quicker than going through the scores
+
+    @classmethod
+    def of_rule(cls, rule: Rule, class_count: int) -> Self:
+        """For a classifier that offers nothing but its decisions."""
+        return cls(lambda points: np.eye(class_count)[:, rule(points)], decide=rule)
 
     @property
     def rule(self) -> Rule:
-        return self.linear or (lambda points: best_class(self.scores(points)))
+        return self.decide or self.linear or (lambda points: best_class(self.scores(points)))
 
     def margins(self, points: Matrix, label: int) -> Vector:
         """Positive where `label` is predicted, and the larger the more surely."""

@@ -16,7 +16,7 @@ from bayesgui._core.scale import Binning, LogScale, ScaleChoice
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.priors import class_probability, stated_belief
 from bayesgui._limits import check_limit
-from bayesgui._study.prior import AutomaticPrior, FlatPrior, PriorSpec, UniformBins
+from bayesgui._study.prior import AutomaticPrior, PriorSpec, UniformBins
 from bayesgui._study.study import Feature
 
 _MOST_BINS = 100_000
@@ -33,11 +33,6 @@ class Model:
     points: Matrix  # on the model's scale
     labels: Indices
     given: Belief | None = None  # the posterior, for a simulation that tracks it itself
-
-    @classmethod
-    def of_simulation(cls, prior: Belief, posterior: Belief, points: Matrix, labels: Indices) -> Self:
-        names = [str(number) for number in range(prior.class_count)]
-        return cls.fit(FlatPrior(), names, [Feature("")] * points.shape[1], points, labels, posterior)
 
     @classmethod
     def fit(

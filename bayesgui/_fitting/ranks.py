@@ -1,6 +1,6 @@
 """A choice of features as places in their ranking, so that resampling can choose again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -14,9 +14,12 @@ from bayesgui._study.study import Study
 class Ranks:
     candidates: Indices  # features of the study
     places: Indices  # those in the ranking that were taken, from 0
+    _chosen: dict[int, Indices] = field(default_factory=dict)  # every classifier meets the same folds
 
     def choose(self, study: Study, rows: Indices) -> Indices:
-        return _best_first(study, rows, self.candidates)[self.places]
+        if (key := hash(rows.tobytes())) not in self._chosen:
+            self._chosen[key] = _best_first(study, rows, self.candidates)[self.places]
+        return self._chosen[key]
 
 
 def chosen_features(study: Study, rows: Indices) -> tuple[Indices, Ranks | None]:

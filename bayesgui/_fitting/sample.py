@@ -56,10 +56,10 @@ class Sample:
         return cls(study, rows, np.unique(study.specimens.labels[rows]), features, ranks)
 
     @classmethod
-    def whole(cls, study: Study) -> Self:
+    def whole(cls, study: Study, posterior: Belief | None = None) -> Self:
         """For a study that a program has made, with nothing to leave out."""
         rows, features = np.arange(len(study.specimens)), np.arange(len(study.features))
-        return cls(study, rows, np.arange(len(study.classes)), features)
+        return cls(study, rows, np.arange(len(study.classes)), features, posterior=posterior)
 
     def part(self, positions: Indices) -> Self:
         """The sample that some of these specimens would have made by themselves, choice of features included."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bayesgui._assessing.pipeline import analyse
-from bayesgui._assessing.results import Results
+from bayesgui._assessing.results import Described, Results
 from bayesgui._engine.warm_up import warm_up
 from bayesgui._engine.worker import Failure
 from bayesgui._fitting.prior_editing import prior_features
@@ -27,7 +27,7 @@ class LiveResults(QObject):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.document = document
-        self.results: Results | None = None
+        self.results: Described | None = None
         self.failure = ""
         self.reveals_truth = False
         self._study: Study | None = None
@@ -62,10 +62,10 @@ class LiveResults(QObject):
     def is_working(self) -> bool:
         return self._settling.isActive() or self.channel.busy
 
-    def shown_results(self) -> Results | None:
+    def shown_results(self) -> Described | None:
         """The results, without a practice study's truth until that is revealed."""
         results = self.results
-        if results is None or results.bayes_error is None or self.reveals_truth:
+        if not isinstance(results, Results) or results.bayes_error is None or self.reveals_truth:
             return results
         classifiers = {name: replace(each, true_error=None) for name, each in results.classifiers.items()}
         return replace(results, classifiers=classifiers, bayes_error=None)
@@ -100,8 +100,8 @@ class LiveResults(QObject):
     def _analyse(self) -> None:
         self.channel.submit(analyse, self._study)
 
-    def _receive(self, value: Results | Extra) -> None:
-        if isinstance(value, Results):
+    def _receive(self, value: Described | Extra) -> None:
+        if isinstance(value, Described):
             self.results, self._chosen = value, value.features
         elif self._extra_name:
             self._extras[self._extra_name] = value
@@ -123,7 +123,7 @@ class LiveResults(QObject):
         self.failed.emit(failure)
 
     def _work_on_extras(self) -> None:
-        if not (self.results and self.results.finished and self.results.verdict):
+        if not (isinstance(self.results, Results) and self.results.finished):
             return
         extra_name = next((each for each in EXTRAS if each in self._wanted - self._complete), None)
         if extra_name != self._extra_name:

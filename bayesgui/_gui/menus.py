@@ -1,21 +1,15 @@
 """The menus, and the actions in them."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from bayesgui._gui import theme
 from bayesgui._gui.canvas.tools import TOOLS
+from bayesgui._gui.command_table import Command, commands_of
 from bayesgui._gui.commands.files import recent_files
-from bayesgui._gui.commands.table import Command, commands_of
 from bayesgui._gui.storage import preferences
 from bayesgui._gui.widgets.text import caption
-
-if TYPE_CHECKING:
-    from bayesgui._gui.window import MainWindow
+from bayesgui._gui.workspace import Workspace
 
 _SELECTION = "relabel unlabel exclude include delete"
 _NAMES = "plus rename_class recolour remove_class | add_feature rename_x rename_y"
@@ -46,7 +40,7 @@ _ICONS = ("open", "save", "undo", "redo", *TOOLS, "fit", "plus")
 class Menus:
     """Builds the actions and the menu bar, and keeps them in step with the study."""
 
-    def __init__(self, window: MainWindow) -> None:
+    def __init__(self, window: Workspace) -> None:
         self._window, self._commands = window, commands_of(window)
         self.actions = {key: self._action(command) for key, command in self._commands.items()}
         self._add_history()

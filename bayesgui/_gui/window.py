@@ -1,54 +1,27 @@
-"""The main window, which only assembles its parts."""
+"""The main window, which only adds the menus and bars to the workspace and connects them."""
 
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QPushButton, QToolButton
+from PySide6.QtWidgets import QApplication, QPushButton, QToolButton
 
 from bayesgui._export.figure_source import FigureSource
-from bayesgui._gui.canvas.pane import CanvasPane
 from bayesgui._gui.canvas.tools import TOOLS
 from bayesgui._gui.class_bar import ClassBar
-from bayesgui._gui.commands.editing import EditCommands
-from bayesgui._gui.commands.exports import ExportCommands
-from bayesgui._gui.commands.files import FileCommands
-from bayesgui._gui.commands.imports import ImportCommands
 from bayesgui._gui.dialogs.crash import report_failure
-from bayesgui._gui.dialogs.help import HelpWindow
-from bayesgui._gui.docks.arrangement import Docks
-from bayesgui._gui.docks.live_widget import Context
-from bayesgui._gui.document import Document
-from bayesgui._gui.live import LiveResults
 from bayesgui._gui.menus import Menus
-from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.status import StatusBar
 from bayesgui._gui.widgets.layouts import toolbar
 from bayesgui._gui.widgets.text import tell
+from bayesgui._gui.workspace import Workspace
 from bayesgui._planning.figure_one import is_figure_one
 from bayesgui._planning.tally import Run
 
 
-class MainWindow(QMainWindow):
+class MainWindow(Workspace):
     def __init__(self) -> None:
         super().__init__()
-        self.document = Document(self)
-        self.live = LiveResults(self.document)
-        self.pane = CanvasPane(self.live)
-        self.canvas = self.pane.canvas
-        self.modal_jobs = ModalJobs(self)
-        self.imports = ImportCommands(self, self.live, self.modal_jobs)
-        self.files = FileCommands(self, self.document, self.modal_jobs, self.imports)
-        self.editing = EditCommands(self, self.live)
-        self.exports = exports = ExportCommands(self, self.canvas, self.modal_jobs)
-        self.docks = Docks(
-            self,
-            Context(
-                self.live,
-                lambda chart: exports.figure(FigureSource(chart)),
-                lambda chart: exports.copy_figure(FigureSource(chart)),
-            ),
-        )
         self.menus = Menus(self)
         self.class_bar = ClassBar(self.document, self.menus.actions["plus"])
         self.status = StatusBar(self.live, self.docks.plan.cancel)
@@ -60,24 +33,6 @@ class MainWindow(QMainWindow):
         self.docks.restore()
         self._start_afresh()
         self._retitle()
-
-    def choose_tool(self, tool: str, checked: bool = True) -> None:
-        self.menus.actions[tool].setChecked(True)
-        self.canvas.set_tool(tool)
-        self.canvas.setFocus()
-
-    def reveal_truth(self, revealed: bool) -> None:
-        self.live.reveal_truth(revealed)
-        self.canvas.show_layer("truth", revealed)
-
-    def reproduce_figure_one(self) -> None:
-        self.docks.reveal("plan")
-        self.docks.plan.start_figure_one()
-
-    def show_help(self) -> None:
-        manual = self.findChild(HelpWindow) or HelpWindow(self)
-        manual.show()
-        manual.raise_()
 
     def shut_down(self) -> None:
         """Stop every worker and thread."""
@@ -127,6 +82,7 @@ class MainWindow(QMainWindow):
 
     def _connect(self) -> None:
         document, canvas, docks, menus = self.document, self.canvas, self.docks, self.menus
+        self.tool_chosen.connect(lambda tool: menus.actions[tool].setChecked(True))
         document.replaced.connect(self._start_afresh)
         document.changed.connect(self._retitle)
         document.history.cleanChanged.connect(self._retitle)

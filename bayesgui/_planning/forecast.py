@@ -1,26 +1,25 @@
 """How many more specimens it will take, found by simulating future batches from the posterior."""
 
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from bayesgui._assessing.extras.history import NOT_AFTER_SELECTION
-from bayesgui._assessing.results import Headline, Results
-from bayesgui._assessing.stopping import DECIDING_EFFORT, Criterion, criteria_of, is_futile, settle
+from bayesgui._assessing.results import Results
+from bayesgui._assessing.stopping import DECIDING_EFFORT, Criterion, criteria_of, is_futile
 from bayesgui._core.arrays import random_stream
-from bayesgui._core.estimation.refinement import endless_refinement
+from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.population import Population
 from bayesgui._errors import InputError
-from bayesgui._fitting.classifiers import fit_classifier
-from bayesgui._fitting.model import Model
 from bayesgui._fitting.sample import Sample
-from bayesgui._planning.trial import NEGLIGIBLE_WEIGHT
+from bayesgui._jobs import awaited
+from bayesgui._planning.sequential import Future, Start, collect
 from bayesgui._wording import number, percent
 
-FUTURES = 100
+FUTURES, _FEWEST_FUTURES = 100, 20
 _HORIZON = 500  # more specimens, unless the user has set a largest sample
 _RANGE = (0.1, 0.5, 0.9)
 _FEWEST_TO_QUOTE = 5
@@ -74,7 +73,6 @@ class Forecast:
 
 
 def forecast(sample: Sample, results: Results) -> Iterator[Forecast | None]:
-    assert results.headline and results.verdict
     rule = sample.study.settings.stopping
     if sample.ranks:
         raise InputError(NOT_AFTER_SELECTION.format("forecast"))
@@ -85,35 +83,26 @@ def forecast(sample: Sample, results: Results) -> Iterator[Forecast | None]:
     if results.verdict.code != "continue":
         raise InputError("No forecast is needed.")
     horizon = rule.largest - len(sample) if rule.largest else max(_HORIZON, len(sample), rule.smallest)
-    needed = []
-    for future in range(FUTURES):
-        if more := (yield from _specimens_needed(sample, results.headline, horizon, future)):
-            needed.append(more)
-        if future >= 19:
-            yield Forecast(tuple(needed), future + 1, horizon, rule.price)
+    model, settings, needed = sample.model, sample.study.settings, []
+    start = Start(model.posterior, sample.class_names, model.points, model.labels, settings)
 
+    def schedule(collected: int, estimate: LossEstimate | None) -> int:
+        criteria, count = criteria_of(estimate or results.headline.estimate, rule), len(sample) + collected
+        if collected >= horizon or is_futile(criteria):
+            return 0
+        stride = max(_stride(criteria, count), rule.smallest - count, 1)
+        return min(collected + rule.batch * math.ceil(stride / rule.batch), horizon)
 
-def _specimens_needed(sample: Sample, headline: Headline, horizon: int, future: int) -> Generator[None, None, int]:
-    """In one possible future; 0 if the criteria are not met within the horizon."""
-    model, settings, rule = sample.model, sample.study.settings, sample.study.settings.stopping
-    rng = random_stream(settings.seed, "forecast", future)
-    population = Population.draw_from(model.posterior, rng)
-    labels = population.draw_labels(horizon, rng)
-    points = population.draw_points(labels, rng)
-    more, criteria = 0, criteria_of(headline.error, rule)
-    while more < horizon and not is_futile(criteria):
-        stride = max(_stride(criteria, len(sample) + more), rule.smallest - len(sample) - more, 1)
-        more = min(more + rule.batch * math.ceil(stride / rule.batch), horizon)
-        posterior = model.posterior.updated(points[:more], labels[:more]).pruned(NEGLIGIBLE_WEIGHT)
-        everything = np.vstack([model.points, points[:more]]), np.append(model.labels, labels[:more])
-        later = Model.of_simulation(model.prior, posterior, *everything)
-        fitted = fit_classifier(headline.classifier, later, settings.tuning, sample.costs)
-        estimate, met = settle(endless_refinement(posterior, fitted.rule, rng, None, fitted.within(_EFFORT)), rule)
-        if met:
-            return more
-        criteria = criteria_of(estimate, rule)
-        yield
-    return 0
+    for index in range(FUTURES):
+        rng = random_stream(settings.seed, "forecast", index)
+        population = Population.draw_from(model.posterior, rng)
+        labels = population.draw_labels(horizon, rng)
+        future = Future(population, population.draw_points(labels, rng), labels)
+        end = yield from awaited(collect(start, future, results.lead, schedule, _EFFORT, rng))
+        if end.met:
+            needed.append(end.collected)
+        if index + 1 >= _FEWEST_FUTURES:
+            yield Forecast(tuple(needed), index + 1, horizon, rule.price)
 
 
 def _stride(criteria: list[Criterion], count: int) -> float:

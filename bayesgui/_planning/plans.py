@@ -5,15 +5,17 @@ from typing import get_args
 
 import numpy as np
 
-from bayesgui._assessing.results import Results
+from bayesgui._assessing.results import Described, Estimated
 from bayesgui._core.belief import Belief
 from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.priors import PRIORS, stated_belief
+from bayesgui._fitting.sample import Sample
 from bayesgui._limits import check_limit
+from bayesgui._planning.sequential import Start
 from bayesgui._study.prior import PRESETS, AutomaticPrior, ClassPrior, ClassShares, Information, PriorSpec, StatedPrior
 from bayesgui._study.records import Design, Plan
-from bayesgui._study.settings import StoppingRule, changed
+from bayesgui._study.settings import Settings, StoppingRule, changed
 from bayesgui._study.study import Study
 
 FIRST_PER_CLASS = 2
@@ -69,37 +71,40 @@ def plan_from_prior(spec: PriorSpec, dimensions: int | None, designs: Sequence[D
     return plan_from_belief(PRIORS[spec.name].title, drawable_prior(spec, names, features), names, designs)
 
 
-def plan_for_study(study: Study, results: Results | None, source: str, designs: Sequence[Design]) -> Plan:
-    """`source` is a key of `SOURCES`. `results` are the study's, if they are ready."""
+def plan_for_study(study: Study, results: Described | None, source: str, designs: Sequence[Design]) -> Plan:
+    """`source` is a key of `SOURCES`. `results` are the study's, as far as they have come."""
     settings, names = study.settings, study.used_class_names
     if not designs:
         raise InputError("Choose a classifier to simulate.")
     features = results.features if results else study.used_feature_names
     if source == "posterior":
-        if not (results and results.posterior and results.posterior.gaussians):
-            raise InputError("There is no Gaussian posterior yet. Add pilot specimens, or start from a prior.")
-        if results.selected_from:
-            raise InputError(
-                "This posterior is optimistic, as its features were chosen on these specimens. Use a prior."
-            )
-        belief, names = results.posterior, results.class_names
+        plan = _plan_from_pilot(study, results, designs)
     elif source == "prior":
-        belief = drawable_prior(settings.prior, names, features)
+        plan = plan_from_belief(SOURCES[source], drawable_prior(settings.prior, names, features), names, designs)
     else:
-        names = ["0", "1"]
+        names = names if len(names) == 2 else ["0", "1"]  # its own two classes bring their costs
         belief = drawable_prior(PRESETS[source], names, features or [""] * PAPER_DIMENSIONS)
-    pilot = results.sample_size if results and source == "posterior" else 0
-    plan = changed(plan_from_belief(SOURCES[source], belief, names, designs), pilot=pilot)
-    return changed(
-        plan, stopping=settings.stopping, tuning=settings.tuning, paper_pairs=settings.paper_pairs, seed=settings.seed
-    )
+        plan = plan_from_belief(SOURCES[source], belief, names, designs)
+    shared = ("stopping", "tuning", "costs", "paper_pairs", "seed")
+    return changed(plan, **{name: getattr(settings, name) for name in shared})
 
 
-def belief_of(plan: Plan) -> Belief:
-    names = list(plan.priors[0].classes)
-    features = [""] * plan.priors[0].dimensions
-    parts = [drawable_prior(spec, names, features) for spec in plan.priors]
-    return Belief(tuple(part.models[0] for part in parts), np.array(plan.weights), parts[0].class_probability)
+def _plan_from_pilot(study: Study, results: Described | None, designs: Sequence[Design]) -> Plan:
+    if not (isinstance(results, Estimated) and results.posterior.gaussians):
+        raise InputError("There is no Gaussian posterior yet. Add pilot specimens, or start from a prior.")
+    if results.selected_from:
+        raise InputError("This posterior is optimistic, as its features were chosen on these specimens. Use a prior.")
+    model = Sample.of(study).model
+    plan = plan_from_belief(SOURCES["posterior"], results.posterior, results.class_names, designs)
+    return changed(plan, pilot=results.sample_size, pilot_specimens={"points": model.points, "labels": model.labels})
+
+
+def start_of(plan: Plan) -> Start:
+    names, size, pilot = plan.priors[0].stated_classes, plan.priors[0].dimensions, plan.pilot_specimens
+    parts = [drawable_prior(spec, names, [""] * size) for spec in plan.priors]
+    belief = Belief(tuple(part.models[0] for part in parts), np.array(plan.weights), parts[0].class_probability)
+    settings = Settings(plan.priors[0], tuning=plan.tuning, costs=plan.costs, stopping=plan.stopping)
+    return Start(belief, names, np.reshape(pilot.points, (-1, size)), np.array(pilot.labels, int), settings)
 
 
 def largest_sample(rule: StoppingRule) -> int:

@@ -70,10 +70,16 @@ def unknown_population(study: Study, source: str, rng: np.random.Generator) -> S
 def draw_batch(study: Study) -> Study:
     """Add one batch of the stopping rule's size, with random labels."""
     rng = random_stream(study.settings.seed, "practice labels", study.specimens.next_key)
-    return _with_drawn(study, whole_population(study).draw_labels(study.settings.stopping.batch, rng))
+    return _with_drawn(study, _population(study).draw_labels(study.settings.stopping.batch, rng))
 
 
 def _with_drawn(study: Study, labels: Indices) -> Study:
     rng = random_stream(study.settings.seed, "practice points", study.specimens.next_key)
-    points = whole_population(study).draw_points(labels, rng)
+    points = _population(study).draw_points(labels, rng)
     return edits.add_points(study, range(points.shape[1]), points, labels, Origin.SIMULATED)
+
+
+def _population(study: Study) -> Population:
+    if study.population is None:
+        raise InputError("Only a practice study has a population to draw from.")
+    return whole_population(study.population)

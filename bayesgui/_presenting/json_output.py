@@ -4,21 +4,20 @@ from typing import Any
 
 import msgspec
 
+from bayesgui._assessing.assess import Method
 from bayesgui._assessing.checks import Caution
 from bayesgui._assessing.results import ClassifierResult, Results
 from bayesgui._assessing.stopping import Verdict
 from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
 from bayesgui._formats.prior_file import prior_to_dict
 from bayesgui._presenting.notes import leave_one_out_bound, notes_of
-from bayesgui._study.settings import Settings
+from bayesgui._presenting.sentences import describe_class_probability, describe_prior
 
 _COST_KEYS = {"error": "cost", "error_standard_error": "cost_standard_error"}
 
 
-def results_to_dict(results: Results, settings: Settings) -> dict[str, Any]:
-    """For finished results without a problem."""
-    headline, names = results.headline, results.class_names
-    assert headline and results.verdict
+def results_to_dict(results: Results) -> dict[str, Any]:
+    headline, names, settings = results.headline, results.class_names, results.settings
     guess, guessing_error = results.baseline
     return {
         "features": results.features,
@@ -28,9 +27,9 @@ def results_to_dict(results: Results, settings: Settings) -> dict[str, Any]:
         },
         "skipped": [{"row": each.row, "reason": each.reason} for each in results.skipped],
         "headline": {
-            "classifier": headline.classifier,
-            "method": "resampling" if headline.resampled else "bayesian",
-            **_loss(headline.error.overall),
+            "classifier": results.lead,
+            "method": "resampling" if headline.method is Method.RESAMPLED else "bayesian",
+            **_loss(headline.estimate.overall),
         },
         "classifiers": {name: _classifier(each, results) for name, each in results.classifiers.items()},
         "unavailable": dict(results.unavailable),
@@ -47,7 +46,7 @@ def results_to_dict(results: Results, settings: Settings) -> dict[str, Any]:
         "baseline": {"class": guess, "error": guessing_error},
         "prior": {
             "stated": prior_to_dict(settings.prior),
-            "description": f"{results.prior_words} {results.shares_words}",
+            "description": f"{describe_prior(results)} {describe_class_probability(results)}",
             "log_features": results.logged_features,
         },
         "selected_from": results.selected_from,

@@ -23,8 +23,7 @@ def notes_of(results: Results) -> list[str]:
 
 def precision_note(results: Results) -> str:
     """How the headline classifier's estimate was computed, and how finely."""
-    assert results.headline
-    estimate = results.classifiers[results.headline.classifier].error
+    estimate = results.classifiers[results.lead].error
     if not estimate.points:
         return "The estimate and its RMS are exact."
     errors = f"{estimate.overall.mean_standard_error:.3%} and {estimate.overall.rms_standard_error:.3%}"

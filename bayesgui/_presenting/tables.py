@@ -15,14 +15,16 @@ from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.matrix import rows_to_predict
+from bayesgui._fitting.model import cost_matrix
 from bayesgui._fitting.prediction import FAR_OUTSIDE
 from bayesgui._planning.figure_one import is_figure_one, published
 from bayesgui._planning.plans import design_title
 from bayesgui._planning.tally import FIGURES, Run
 from bayesgui._presenting.notes import leave_one_out_bound
+from bayesgui._presenting.sentences import TERMS, describe_class_probability
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
-from bayesgui._wording import TERMS, cost_text, error_text, estimated, interval_text, number, percent, rms_text
+from bayesgui._wording import cost_text, error_text, estimated, interval_text, number, percent, rms_text
 
 # A heading that is also a key of this gets that explanation.
 HEADING_TERMS = {
@@ -100,8 +102,7 @@ def estimator_table(results: Results) -> Table:
 
 
 def confusion_table(results: Results) -> Table:
-    assert results.headline
-    name = results.headline.classifier
+    name = results.lead
     counts = results.classifiers[name].confusion.tolist()
     rows = [(true, *(f"{count:,}" for count in row)) for true, row in zip(results.class_names, counts, strict=True)]
     headings = ("True class", *(f"called {each}" for each in results.class_names))
@@ -112,14 +113,15 @@ def confusion_table(results: Results) -> Table:
 def diagnostics_table(results: Results) -> Table:
     rows = [(name.capitalize(), proportion.text) for name, proportion in results.diagnostics.items()]
     guess, error = results.baseline
-    note = f"Always guessing '{guess}' gives an error of {percent(error, int(error < 0.1))}. {results.shares_words}"
+    guessing = f"Always guessing '{guess}' gives an error of {percent(error, 1 if error < 0.1 else 0)}."
+    note = f"{guessing} {describe_class_probability(results)}"
     return Table(f"With '{results.positive_class}' as positive", ("Measure", "Estimate (95% interval)"), rows, note)
 
 
 def prediction_table(study: Study, results: Results, most: int) -> Table | None:
     """The first specimens that have no class in use, if there are any."""
     found, unknown = results.predictions, np.flatnonzero(rows_to_predict(study))
-    if found is None or not len(unknown):
+    if not len(unknown):
         return None
     rows = []
     for row in unknown[:most].tolist():
@@ -136,7 +138,6 @@ def prediction_table(study: Study, results: Results, most: int) -> Table | None:
 
 
 def criteria_table(results: Results) -> Table:
-    assert results.verdict
     rows = [
         (each.title(results.class_names), each.value_text, each.limit_text, _state(each))
         for each in results.verdict.criteria
@@ -165,7 +166,6 @@ def roles_table(roles: FeatureRoles, results: Results) -> Table:
 
 def parameter_table(results: Results) -> Table:
     """The prior and the posterior side by side. Of a weighted list, the member that weighs most."""
-    assert results.prior and results.posterior
     rows: list[tuple[str, ...]] = []
     for index, name in enumerate(results.class_names):
         before, after = _parameters(results.prior, index), _parameters(results.posterior, index)
@@ -226,4 +226,8 @@ def run_table(run: Run) -> Table:
     note = f"Means of {len(run):,} trials ± standard error; seed {run.plan.seed}."
     if run.plan.pilot:
         note = f"Sample sizes are in addition to the {run.plan.pilot:,} specimens already in hand. {note}"
+        if not run.plan.pilot_specimens.labels:
+            note += " In this older run, only the OBC was fitted to those too; run it again for the others."
+    if cost_matrix(run.plan.costs, run.plan.priors[0].stated_classes) is not None:
+        note += " The classifiers allowed for the costs; the figures are error rates."
     return Table(run.plan.title, ("Design", *FIGURES.values()), rows, f"{note} {_EARLY_STOP}" if beside_paper else note)

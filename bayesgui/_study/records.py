@@ -5,7 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from bayesgui._study.prior import StatedPrior
-from bayesgui._study.settings import ClassifierName, StoppingRule, Tuning
+from bayesgui._study.settings import ClassifierName, Costs, StoppingRule, Tuning
 
 
 class Source(Struct, frozen=True, forbid_unknown_fields=True):
@@ -40,6 +40,13 @@ class Design(Struct, frozen=True, forbid_unknown_fields=True):
     fixed: Annotated[int, Meta(ge=2, le=200_000)] | None = None
 
 
+class Pilot(Struct, frozen=True, forbid_unknown_fields=True):
+    """Specimens already in hand, on the model's scale."""
+
+    points: tuple[tuple[float, ...], ...] = ()
+    labels: tuple[int, ...] = ()
+
+
 class Plan(Struct, frozen=True, forbid_unknown_fields=True):
     """The inputs of a simulation. Its belief about the population is a weighted list of Gaussian priors."""
 
@@ -53,6 +60,8 @@ class Plan(Struct, frozen=True, forbid_unknown_fields=True):
     paper_pairs: Annotated[int, Meta(ge=8, le=10**9)] | None = None
     seed: Annotated[int, Meta(ge=0)] = 0
     pilot: Annotated[int, Meta(ge=0)] = 0  # specimens that the belief already rests on
+    pilot_specimens: Pilot = Pilot()  # empty in a run from version 1, which fitted only the OBC to them
+    costs: Costs = {}
 
 
 class Trials(Struct, frozen=True, forbid_unknown_fields=True):

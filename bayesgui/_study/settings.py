@@ -17,6 +17,7 @@ _Limit = Annotated[float, Meta(gt=0, le=1)]
 _Positive = Annotated[float, Meta(gt=0, le=LARGEST_AMOUNT)]
 _NotNegative = Annotated[float, Meta(ge=0, le=LARGEST_AMOUNT)]
 _Count = Annotated[int, Meta(ge=1, le=200_000)]
+Costs: TypeAlias = dict[str, dict[str, _NotNegative]]  # by true class, then predicted class
 
 
 class StoppingRule(Struct, frozen=True, forbid_unknown_fields=True):
@@ -54,7 +55,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     classifiers: Annotated[tuple[ClassifierName, ...], Meta(min_length=1)] = ("obc", "lda", "qda")
     estimators: tuple[EstimatorName, ...] = ("training", "cv", "loo")
     tuning: Tuning = Tuning()
-    costs: dict[str, dict[str, _NotNegative]] = {}  # by true class, then predicted class
+    costs: Costs = {}
     positive_class: str | None = None  # None is the last that is not named like a control group
     stopping: StoppingRule = StoppingRule()
     subject_columns: tuple[str, ...] = ()  # rows that agree in these text columns stay together in every split

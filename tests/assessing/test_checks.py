@@ -2,9 +2,11 @@ import numpy as np
 import pytest
 from making import gaussian_sample, results_of, study_of
 
+from bayesgui._assessing.assess import Method
 from bayesgui._core.lab_terms import LabTerms
 from bayesgui._fitting.prior_editing import prior_from_unused_features, state_beliefs
 from bayesgui._fitting.sample import Sample
+from bayesgui._presenting.sentences import answer_of
 from bayesgui._study import edits
 from bayesgui._study.prior import FlatPrior
 
@@ -98,8 +100,8 @@ def test_features_chosen_on_noise_do_not_fool_the_headline(picked):
     if picked:
         study = edits.pick_features(study, Sample.of(study).features.tolist()[1:], seeing_ranks=True)
     results = results_of(study)
-    low, high = results.headline.error.overall.interval
-    assert results.headline.resampled and low < 0.5 < high
+    low, high = results.headline.estimate.overall.interval
+    assert results.headline.method is Method.RESAMPLED and low < 0.5 < high
     assert results.classifiers["obc"].error.overall.interval[1] < 0.5
     assert "optimistic" in next(each.message for each in results.warnings if each.code == "selection")
 
@@ -107,13 +109,13 @@ def test_features_chosen_on_noise_do_not_fool_the_headline(picked):
 def test_a_stated_prior_does_not_switch_off_the_correction_for_selection():
     study = study_of(*gaussian_sample(20, 300, 0), select_top=3)
     results = results_of(prior_from_unused_features(study, Sample.of(study).features.tolist()))
-    assert results.headline.resampled and results.headline.error.overall.interval[1] > 0.5
+    assert results.headline.method is Method.RESAMPLED and results.headline.estimate.overall.interval[1] > 0.5
 
 
 def test_one_typo_cannot_make_the_answer_look_good():
     X, y = gaussian_sample(40, distance=1.3)
     X[5, 0] = 999
-    assert results_of(study_of(X, y)).answer.startswith("Not to be relied on")
+    assert answer_of(results_of(study_of(X, y))).startswith("Not to be relied on")
 
 
 def test_a_feature_that_repeats_the_class_ranks_first():
@@ -132,4 +134,4 @@ def test_keeping_the_best_of_picked_features_still_allows_for_the_picking():
     fix = warnings_of(picked)["few_specimens"].remedy
     results = results_of(fix.edit(picked))
     assert (fix.label, results.selected_from) == ("Keep the best 9", 2000)
-    assert results.headline.error.overall.interval[1] > 0.5
+    assert results.headline.estimate.overall.interval[1] > 0.5

@@ -2,23 +2,22 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from making import gaussian_sample, results_of, study_of
+from making import gaussian_sample, results_of, returned, study_of
 from msgspec import structs
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
+from bayesgui._assessing.assess import assess
+from bayesgui._assessing.resampling import Trained
 from bayesgui._assessing.stopping import Criterion, settle
-from bayesgui._core.estimation.refinement import Effort, endless_refinement
-from bayesgui._core.population import Population
+from bayesgui._core.estimation.refinement import Effort
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import finished
 from bayesgui._planning.examples import paper_setting
-from bayesgui._planning.practice import draw_batch, start_practice
 from bayesgui._presenting.extras import work_out
 from bayesgui._study import edits
 from bayesgui._study.prior import FlatPrior, PaperPrior
 from bayesgui._study.settings import StoppingRule
-from bayesgui._study.specimens import Origin
 from bayesgui._study.study import Study
 
 
@@ -44,26 +43,24 @@ def test_the_verdict_is_the_first_that_applies(per_class, distance, rule, verdic
 
 def test_work_is_spent_only_near_a_limit():
     sample = Sample.of(paper_setting())
-    rms = results_of(sample.study).headline.error.overall.rms
+    rms = results_of(sample.study).headline.estimate.overall.rms
 
     def points_spent(limit):
-        rounds = endless_refinement(
-            sample.model.posterior, sample.fit("obc").rule, np.random.default_rng(0), None, Effort(first_round=512)
-        )
-        return settle(rounds, StoppingRule(rms=limit, class_rms=1, error=1, class_error=1))[0].points
+        rounds = assess(Trained.of(sample, "obc"), effort=Effort(first_round=1024))
+        return returned(settle(rounds, StoppingRule(rms=limit, class_rms=1, error=1, class_error=1))).estimate.points
 
-    assert points_spent(0.7 * rms) == 512 and points_spent(rms * 1.001) > 10_000
+    assert points_spent(0.7 * rms) == 1024 and points_spent(rms * 1.001) > 10_000
 
 
 def test_a_value_within_its_own_noise_of_the_limit_is_not_met():
-    loss = replace(results_of(paper_setting()).headline.error.overall, rms=0.0294, rms_standard_error=0.0002)
+    loss = replace(results_of(paper_setting()).headline.estimate.overall, rms=0.0294, rms_standard_error=0.0002)
     assert not Criterion("rms", None, loss, 0.0295).is_met and Criterion("rms", None, loss, 0.03).is_met
 
 
 def test_the_history_is_the_analysis_of_each_first_part():
     study = paper_setting()
     step = extra("history", study).steps[4]
-    earlier = results_of(edits.delete(study, study.specimens.keys[step.n :])).headline.error.overall
+    earlier = results_of(edits.delete(study, study.specimens.keys[step.n :])).headline.estimate.overall
     assert step.n == 20 and (step.error, step.rms) == pytest.approx((earlier.mean, earlier.rms), rel=0.03)
 
 
@@ -82,20 +79,6 @@ def test_the_history_says_when_rows_are_sorted_by_class():
     assert "sorted by class" not in extra("history", study_of(X, y)).sentence
 
 
-def test_the_forecast_follows_the_square_root_law_and_prices_it():
-    study = study_of(*gaussian_sample(40, distance=2.5), prior=FlatPrior(), classifiers=["lda"])
-    rms = results_of(study).headline.error.overall.rms
-    found = extra("forecast", edits.configure(study, stopping={"rms": rms / 2**0.5, "class_rms": 1, "price": 50}))
-    low, middle, high = found.quantiles
-    assert low < 80 < high and middle == pytest.approx(80, abs=16) and found.chance > 0.95
-    assert found.to_dict()["cost"] == 50 * middle
-
-
-def test_the_forecast_says_when_the_criteria_are_out_of_reach():
-    study = study_of(*gaussian_sample(40, distance=1), prior=FlatPrior(), classifiers=["lda"], stopping={"error": 0.05})
-    assert "under 5%" in extra("forecast", study).sentence
-
-
 def test_the_roc_curve_matches_scikit_learn_and_the_binormal_auc():
     X, y = gaussian_sample(1500, 1, distance=1.5)
     study = study_of(X, y, prior=FlatPrior(), classifiers=["lda"])
@@ -112,7 +95,7 @@ def test_a_features_role_is_the_error_without_it():
     study = study_of(X + y[:, None] * [0, 2.5], y, classifiers=["obc", "lda"])
     noise, signal = extra("roles", study).roles
     assert signal.without.mean == pytest.approx(
-        results_of(edits.use_features(study, [0])).headline.error.overall.mean, abs=0.003
+        results_of(edits.use_features(study, [0])).headline.estimate.overall.mean, abs=0.003
     )
     assert signal.without.mean > 0.4 > 0.2 > noise.without.mean
     assert signal.weights["lda"] > 4 * abs(noise.weights["lda"])
@@ -124,25 +107,6 @@ def test_a_stronger_prior_is_surer_and_the_stated_one_stands_in_the_middle():
     assert np.all(np.diff([each.error.rms for each in variants[:5]]) < 0)
 
 
-def test_practice_draws_marked_specimens_and_knows_the_truth():
-    population = Population(np.array([0.5, 0.5]), np.array([[0.0, 0], [2, 0]]), np.array([np.eye(2)] * 2))
-    study = start_practice(Study.empty(), population)
-    for _ in range(9):
-        study = draw_batch(study)
-    results = results_of(edits.configure(study, estimators=()))
-    assert len(study.specimens) == 40 and (study.specimens.origins == Origin.SIMULATED).all()
-    assert results.bayes_error == pytest.approx(stats.norm.cdf(-1), abs=0.002)
-    line = results.classifiers["lda"].linear
-    margins = (population.means @ line.coefficients + line.intercept) / np.linalg.norm(line.coefficients)
-    assert results.classifiers["lda"].true_error == pytest.approx(stats.norm.cdf(margins * [1, -1]).mean(), abs=0.003)
-
-
 def test_a_stopping_rule_is_checked_when_changed():
     with pytest.raises(ValueError, match="largest"):
         edits.configure(Study.empty(), stopping=structs.asdict(StoppingRule()) | {"largest": 2})
-
-
-def test_practice_never_draws_the_same_batch_again():
-    study = paper_setting()
-    study = draw_batch(edits.delete(study, study.specimens.keys[:4]))
-    assert len(np.unique(study.specimens.values, axis=0)) == 60

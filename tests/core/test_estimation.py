@@ -8,14 +8,18 @@ from scipy import stats
 from bayesgui._core.automatic import fit_automatic
 from bayesgui._core.belief import Belief, ClassProbability
 from bayesgui._core.discrete import DiscreteModel
-from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, estimate_loss
+from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, endless_refinement
 from bayesgui._core.rules import LinearRule, OptimalRule, error_loss
 
 LINE = LinearRule(np.array([1.0, 0.7]), -1.1)
 
 
 def estimate(belief, rule, loss=None, seed=0, **effort):
-    return estimate_loss(belief, rule, np.random.default_rng(seed), loss, replace(DEFAULT_EFFORT, **effort))
+    effort = replace(DEFAULT_EFFORT, **effort)
+    for found in endless_refinement(belief, rule, np.random.default_rng(seed), loss, effort):
+        if effort.is_met_by(found) and not effort.paper_pairs:
+            break
+    return found
 
 
 def box(points):

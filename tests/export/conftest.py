@@ -58,7 +58,7 @@ def results(study):
 @pytest.fixture(scope="session")
 def printed(study, results):
     """What --json prints."""
-    return results_to_dict(results, study.settings)
+    return results_to_dict(results)
 
 
 @pytest.fixture(scope="session")

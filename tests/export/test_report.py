@@ -16,10 +16,10 @@ from bayesgui._export.report import SECTIONS, export_report
 from bayesgui._export.reporting.methods import quoted
 from bayesgui._jobs import finished
 from bayesgui._presenting.extras import EXTRAS, work_out
+from bayesgui._presenting.sentences import CITATION
 from bayesgui._study import edits
 from bayesgui._study.prior import UniformBins
 from bayesgui._study.study import ReportChoices
-from bayesgui._wording import CITATION
 
 COMMAND = ("bayesgui", "analyze", "my $plate; 'one'.csv")
 

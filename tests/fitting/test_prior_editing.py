@@ -33,8 +33,8 @@ def test_a_further_feature_leaves_the_belief_about_the_others_as_it_was():
     study = edit_weight(study)
     widened = edit_weight(edits.use_features(study, [0, 1, 2]))
     assert len(widened.settings.prior.features) == 3 and results_of(widened).headline
-    narrowed = results_of(edits.use_features(widened, [0, 1])).headline.error.overall.mean
-    assert narrowed == pytest.approx(results_of(study).headline.error.overall.mean)
+    narrowed = results_of(edits.use_features(widened, [0, 1])).headline.estimate.overall.mean
+    assert narrowed == pytest.approx(results_of(study).headline.estimate.overall.mean)
 
 
 def test_a_mistyped_class_can_be_removed_once_it_is_empty():

@@ -9,6 +9,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
+from bayesgui._assessing.assess import Method
 from bayesgui._formats.study_file import encode_study
 from bayesgui._gui.document import Document
 from bayesgui._study import edits
@@ -209,7 +210,7 @@ def test_a_wide_table_is_ranked_searched_and_picked_from(user):
     user.focus(dock.table)
     dock.table.setCurrentIndex(dock.model.index(0, 0))
     user.press("Space")
-    assert user.results().features == results.features[:2] and user.results().headline.resampled
+    assert user.results().features == results.features[:2] and user.results().headline.method is Method.RESAMPLED
 
 
 EDITS = st.one_of(

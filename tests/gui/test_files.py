@@ -23,6 +23,7 @@ from bayesgui._gui.dialogs.wait import WaitDialog
 from bayesgui._gui.document import Document
 from bayesgui._gui.recovery import Autosave, abandoned_copies
 from bayesgui._gui.remedies import CONTROLS, with_controls
+from bayesgui._presenting.sentences import answer_of
 from bayesgui._study import edits
 from bayesgui._study.study import Study
 
@@ -244,13 +245,13 @@ def test_a_report_is_of_the_study_as_it_stands(user, tmp_path):
         click_button(dialog, "Export…")
 
     user.open(study_of(*gaussian_sample(), stopping={"largest": 36}))
-    stale = user.results().headline.sentence
+    stale = answer_of(user.results())
     user.document.apply("delete", edits.delete, range(4))
     user.pick_file(tmp_path / "report.pdf")
     user.expect(entitle)
     user.trigger("report")
     page = " ".join(PdfReader(tmp_path / "report.pdf").pages[0].extract_text().split())
-    assert "Serum markers" in page and user.results().headline.sentence in page and stale not in page
+    assert "Serum markers" in page and answer_of(user.results()) in page and stale not in page
 
 
 def test_f1_opens_every_page_of_the_manual(user):

@@ -11,6 +11,7 @@ from bayesgui.__main__ import main
 from bayesgui._gui import theme
 from bayesgui._gui.dialogs.crash import CrashDialog, report_exception
 from bayesgui._gui.widgets.text import Text
+from bayesgui._presenting.sentences import answer_of
 from bayesgui._presenting.tables import error_table
 from bayesgui._study import edits
 
@@ -20,18 +21,18 @@ def test_from_an_empty_canvas_to_a_reopened_study(user, tmp_path, capsys):
     user.wait(lambda: "Click on the plot" in headline.message.text())
     user.click_two_classes()
     assert user.study.specimens.values == pytest.approx(np.array(CONTROLS + DISEASED), abs=0.04)
-    automatic = user.results().headline.error.overall.mean
-    assert headline.sentence.text() == user.results().answer and not headline.is_dimmed
+    automatic = user.results().headline.estimate.overall.mean
+    assert headline.sentence.text() == answer_of(user.results()) and not headline.is_dimmed
 
     user.choose(prior.model, "Stated by you")
     user.enter(prior.beliefs.lab.overall.fields["worth", 0], "12,5")
     assert headline.is_dimmed and user.study.settings.prior.classes["control"].mean_weight == 12.5
-    stated = user.results().headline.error.overall.mean
+    stated = user.results().headline.estimate.overall.mean
     assert stated > automatic
 
     user.focus(user.canvas)
     user.press("Ctrl+Z", "Ctrl+Z")
-    assert user.results().headline.error.overall.mean == automatic
+    assert user.results().headline.estimate.overall.mean == automatic
     user.press("Ctrl+Y", "Ctrl+Y")
     user.pick_file(tmp_path / "clicked")
     user.press("Ctrl+S")
@@ -40,7 +41,7 @@ def test_from_an_empty_canvas_to_a_reopened_study(user, tmp_path, capsys):
     assert not len(user.study.specimens)
     user.pick_file(tmp_path / "clicked.bayes")
     user.press("Ctrl+O")
-    assert user.results().headline.error.overall.mean == stated and user.canvas.tool == "select"
+    assert user.results().headline.estimate.overall.mean == stated and user.canvas.tool == "select"
     assert user.docks.result.details.overall.table == error_table(results_of(user.study), by_class=False)
     main(["analyze", str(tmp_path / "clicked.bayes"), "--json"])
     assert json.loads(capsys.readouterr().out)["headline"]["error"] == stated
@@ -151,7 +152,7 @@ def test_the_last_edit_wins_during_a_long_run_and_cancel_keeps_its_trials(user):
     user.press("V")
     for step in range(20):
         user.drag(user.study.specimens.values[0], (2 + step % 2 * 3, 1), steps=2)
-    assert user.results().headline.error.overall.mean == results_of(user.study).headline.error.overall.mean
+    assert user.results().headline.estimate.overall.mean == results_of(user.study).headline.estimate.overall.mean
     assert plan.channel.busy
     click_button(user.window.status, "Cancel")
     (stored,) = user.study.runs

@@ -30,10 +30,13 @@ def check_sample(sample: Sample) -> list[Caution]:
 
 def run_checks(sample: Sample, bayesian: LossPosterior, held_out: Indices | None) -> tuple[Caution, ...]:
     """Serious ones first. `held_out` is the headline classifier's cross-validated confusion, if there can be one."""
-    against_resampling = check_selection if sample.ranks else check_agreement
     cautions = [
         *check_sample(sample),
-        *against_resampling(sample, bayesian, held_out),
+        *(
+            check_selection(sample.ranks, bayesian, held_out)
+            if sample.ranks
+            else check_agreement(sample, bayesian, held_out)
+        ),
         *check_signal(sample, bayesian, held_out),
     ]
     return tuple(sorted(cautions, key=lambda caution: not caution.serious))

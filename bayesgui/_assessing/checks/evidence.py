@@ -7,9 +7,10 @@ import numpy as np
 import scipy
 
 from bayesgui._assessing.checks.caution import USE_AUTOMATIC, Caution
-from bayesgui._assessing.estimators import error_of
+from bayesgui._assessing.resampling import error_of
 from bayesgui._core.arrays import Indices, is_positive_definite, scatter_of
 from bayesgui._core.estimation.estimate import LossPosterior
+from bayesgui._fitting.ranks import Ranks
 from bayesgui._fitting.sample import Sample
 from bayesgui._study.prior import AutomaticPrior
 from bayesgui._wording import error_text, percent
@@ -38,10 +39,9 @@ def check_agreement(sample: Sample, bayesian: LossPosterior, held_out: Indices |
         yield Caution("cross_validation_differs", message, resampled > bayesian.mean, remedy)
 
 
-def check_selection(sample: Sample, bayesian: LossPosterior, held_out: Indices | None) -> Iterator[Caution]:
-    assert sample.ranks
+def check_selection(ranks: Ranks, bayesian: LossPosterior, held_out: Indices | None) -> Iterator[Caution]:
     chosen = (
-        f"The features were chosen from {len(sample.ranks.candidates):,} on these same specimens, so the Bayesian "
+        f"The features were chosen from {len(ranks.candidates):,} on these same specimens, so the Bayesian "
         f"estimate of {error_text(bayesian)} is optimistic."
     )
     if held_out is None:

@@ -6,17 +6,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bayesgui._assessing.assess import assess
 from bayesgui._assessing.checks import check_size
+from bayesgui._assessing.resampling import Trained
 from bayesgui._assessing.results import Results
-from bayesgui._assessing.stopping import DECIDING_EFFORT, criteria_of, settle
+from bayesgui._assessing.stopping import DECIDING_EFFORT, meets, settle
 from bayesgui._core.arrays import random_stream
 from bayesgui._core.estimation.estimate import LossEstimate
-from bayesgui._core.estimation.refinement import ROUGH_EFFORT, endless_refinement
+from bayesgui._core.estimation.refinement import ROUGH_EFFORT
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
+from bayesgui._jobs import Pausing
 from bayesgui._study.settings import ClassifierName, StoppingRule
 
 _MOST_STEPS = 80
+_EFFORT = replace(DECIDING_EFFORT, first_round=ROUGH_EFFORT.first_round)
 
 NOT_AFTER_SELECTION = "There is no {}: as the features were chosen on these specimens, it would be optimistic."
 
@@ -57,7 +61,6 @@ class History:
 
 
 def history(sample: Sample, results: Results) -> Iterator[History | None]:
-    assert results.headline
     if sample.ranks:
         raise InputError(NOT_AFTER_SELECTION.format("history of the estimate"))
     rule, count = sample.study.settings.stopping, len(sample)
@@ -67,25 +70,24 @@ def history(sample: Sample, results: Results) -> Iterator[History | None]:
     for size in range(2 * len(sample.classes), count, stride):
         try:
             part = sample.part(np.arange(size))
-            step = _step(part, _estimate(part, results.headline.classifier))
+            step = _step(part, (yield from _estimate(part, results.lead)))
         except InputError:
             yield None  # too few specimens so far
         else:
             yield (found := replace(found, steps=(*found.steps, step)))
-    yield replace(found, steps=(*found.steps, _step(sample, results.headline.error)))
+    yield replace(found, steps=(*found.steps, _step(sample, results.headline.estimate)))
 
 
-def _estimate(part: Sample, name: ClassifierName) -> LossEstimate:
-    settings, fitted = part.study.settings, part.fit(name)
+def _estimate(part: Sample, name: ClassifierName) -> Pausing[LossEstimate]:
+    settings, trained = part.study.settings, Trained.of(part, name)
     if not part.model.counts.all():
         raise InputError("A class has not appeared yet.")
-    effort = fitted.within(replace(DECIDING_EFFORT, first_round=ROUGH_EFFORT.first_round))
     rng = random_stream(settings.seed, "history", len(part))
-    return settle(endless_refinement(part.model.posterior, fitted.rule, rng, None, effort), settings.stopping)[0]
+    return (yield from settle(assess(trained, effort=_EFFORT, rng=rng), settings.stopping)).estimate
 
 
 def _step(part: Sample, estimate: LossEstimate) -> Step:
     rule, loss = part.study.settings.stopping, estimate.overall
     enough = len(part) >= rule.smallest and not any(caution.serious for caution in check_size(part))
-    met = enough and all(each.is_met for each in criteria_of(estimate, rule))
+    met = enough and meets(estimate, rule)
     return Step(len(part), loss.mean, *loss.interval, loss.rms, met)

@@ -6,14 +6,17 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
+from bayesgui._assessing.assess import assess_precisely
 from bayesgui._assessing.checks import check_sample
-from bayesgui._assessing.extras.variants import error_in
+from bayesgui._assessing.resampling import Trained
 from bayesgui._assessing.results import Results
 from bayesgui._assessing.stopping import VERDICT_TITLES, VerdictCode, judge
 from bayesgui._core.estimation.estimate import LossPosterior
+from bayesgui._core.estimation.refinement import VARIANT_EFFORT
 from bayesgui._core.lab_terms import scaled_worth
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
+from bayesgui._jobs import awaited
 from bayesgui._study import edits
 from bayesgui._study.prior import (
     AutomaticPrior,
@@ -70,8 +73,7 @@ class Robustness:
 
 
 def robustness(sample: Sample, results: Results) -> Iterator[Robustness | None]:
-    assert results.headline and results.verdict
-    name, found = results.headline.classifier, Robustness(())
+    name, found = results.lead, Robustness(())
     standing = [each.message for each in results.warnings if each.serious and each.code not in _ABOUT_THE_PRIOR]
     for title, prior in _priors(sample).items():
         if prior is None:
@@ -79,13 +81,14 @@ def robustness(sample: Sample, results: Results) -> Iterator[Robustness | None]:
         else:
             other = replace(sample, study=edits.configure(sample.study, prior=prior))
             try:
-                estimate = yield from error_in(other, name)
+                assessment = yield from awaited(assess_precisely(Trained.of(other, name), effort=VARIANT_EFFORT))
             except InputError:
                 continue
             doubts = standing + [each.message for each in check_sample(other) if each.serious]
-            decisive = results.headline.error if results.headline.resampled else estimate
-            verdict = judge(decisive, sample.study.settings.stopping, len(sample), sample.class_names, doubts)
-            variant = Variant(title, estimate.overall, verdict.code, False)
+            verdict = judge(
+                assessment.estimate, sample.study.settings.stopping, len(sample), sample.class_names, doubts
+            )
+            variant = Variant(title, assessment.model_only.overall, verdict.code, False)
         yield (found := Robustness((*found.variants, variant)))
 
 

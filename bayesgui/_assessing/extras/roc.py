@@ -52,8 +52,7 @@ class Roc:
 
 
 def roc(sample: Sample, results: Results) -> Iterator[Roc | None]:
-    assert results.headline
-    fitted, positive, model = sample.fit(results.headline.classifier), sample.positive, sample.model
+    fitted, positive, model = sample.fit(results.lead), sample.positive, sample.model
     observed = _curve(fitted.margins(model.points, positive), sample.labels == positive, None)
     yield None
     if isinstance(bins := model.posterior.models[0], DiscreteModel):

@@ -7,11 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec import structs
 
-from bayesgui._assessing.extras.variants import error_in
+from bayesgui._assessing.assess import assess_precisely
+from bayesgui._assessing.resampling import Trained
 from bayesgui._assessing.results import Results
 from bayesgui._core.estimation.estimate import LossPosterior
+from bayesgui._core.estimation.refinement import VARIANT_EFFORT
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
+from bayesgui._jobs import awaited
 from bayesgui._study import edits
 from bayesgui._study.prior import StatedPrior
 from bayesgui._study.settings import ClassifierName
@@ -49,18 +52,15 @@ class FeatureRoles:
 
 
 def roles(sample: Sample, results: Results) -> Iterator[FeatureRoles | None]:
-    assert results.headline
-    name, study, spreads = results.headline.classifier, sample.study, sample.model.points.std(axis=0)
+    name, study, spreads = results.lead, sample.study, sample.model.points.std(axis=0)
     if isinstance(prior := study.settings.prior, StatedPrior):  # by name, so that a feature can be dropped from it
         study = edits.set_prior(study, structs.replace(prior, features=prior.features or tuple(sample.feature_names)))
     found = FeatureRoles((), results.classifiers[name].error.overall)
     for column, feature in enumerate(sample.feature_names):
+        fewer = Sample(study, sample.rows, sample.classes, np.delete(sample.features, column))
         try:
-            without = (
-                yield from error_in(
-                    Sample(study, sample.rows, sample.classes, np.delete(sample.features, column)), name
-                )
-            ).overall
+            found_without = yield from awaited(assess_precisely(Trained.of(fewer, name), effort=VARIANT_EFFORT))
+            without = found_without.estimate.overall
         except InputError:
             without = None
         weights = {

@@ -1,6 +1,5 @@
 """Choose an estimator for each model of a belief, and work in rounds until the result is precise enough."""
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -43,31 +42,16 @@ class Effort:
 
 
 DEFAULT_EFFORT = Effort()
+# For a study that differs from the user's own in one respect.
+VARIANT_EFFORT = Effort(0.001, first_round=2**14, most_points=2**18)
 # For values that are only plotted, or are one of many that get averaged.
 ROUGH_EFFORT = Effort(0.002, 0.03, 0.0005, first_round=2**12, largest_round=2**15, most_points=2**16)
-
-
-def estimate_loss(
-    belief: Belief, rule: Rule, rng: np.random.Generator, loss: Matrix | None = None, effort: Effort = DEFAULT_EFFORT
-) -> LossEstimate:
-    """The Bayesian estimate of `rule`'s loss, by default its error rate, under a proper `belief`."""
-    return deque(refine_loss(belief, rule, rng, loss, effort), maxlen=1)[0]
-
-
-def refine_loss(
-    belief: Belief, rule: Rule, rng: np.random.Generator, loss: Matrix | None = None, effort: Effort = DEFAULT_EFFORT
-) -> Iterator[LossEstimate]:
-    """Ever better estimates, until `effort` is met or spent."""
-    for estimate in endless_refinement(belief, rule, rng, loss, effort):
-        yield estimate
-        if effort.paper_pairs is None and effort.is_met_by(estimate):
-            return
 
 
 def endless_refinement(
     belief: Belief, rule: Rule, rng: np.random.Generator, loss: Matrix | None, effort: Effort
 ) -> Iterator[LossEstimate]:
-    """Ever better estimates, until the work is spent: for callers with their own idea of precise enough."""
+    """Ever better estimates of `rule`'s loss, by default its error rate, until the work is spent."""
     loss = error_loss(belief.class_count) if loss is None else loss
 
     def combine(moments: list[Moments], method: str, points: int) -> LossEstimate:

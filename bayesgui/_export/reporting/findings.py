@@ -18,16 +18,9 @@ from bayesgui._presenting.charts import estimates
 from bayesgui._presenting.charts.simulations import figure_one_charts, run_charts
 from bayesgui._presenting.charts.view import provenance
 from bayesgui._presenting.notes import notes_of
+from bayesgui._presenting.sentences import TERMS, answer_of, describe_class_probability, describe_prior
 from bayesgui._presenting.tables import run_table
-from bayesgui._wording import (
-    TERMS,
-    cost_text,
-    counted,
-    error_text,
-    interval_text,
-    listed,
-    rms_text,
-)
+from bayesgui._wording import cost_text, counted, error_text, interval_text, listed, rms_text
 
 _MAIN_WIDTH_MM, _NARROW_MM, _MEDIUM_MM = 130, 85, 125
 _SYMBOLS = (
@@ -38,10 +31,9 @@ _SYMBOLS = (
 
 def summary(inputs: ReportInputs) -> list[Block]:
     study, results = inputs.study, inputs.results
-    assert results.headline and results.verdict
-    name, error = results.headline.classifier, results.headline.error.overall
+    name, error = results.lead, results.headline.estimate.overall
     classes = [f"{each} ({count:,})" for each, count in zip(results.class_names, results.counts, strict=True)]
-    how = "by cross-validation that chooses the features again" if results.headline.resampled else "Bayesian estimate"
+    how = results.headline.method.value
     basis = (
         f"{counted(results.sample_size, 'specimen')} in the classes {listed(classes, 12)} were classified by "
         f"{listed(results.features)}. The error of the {CLASSIFIERS[name].title} is {error_text(error)} "
@@ -52,7 +44,7 @@ def summary(inputs: ReportInputs) -> list[Block]:
     shown = [f"{key} {results.diagnostics[key].text}" for key in ("sensitivity", "specificity")]
     unmeasured = provenance(study)
     return [
-        Paragraph(results.answer, "answer"),
+        Paragraph(answer_of(results), "answer"),
         Paragraph(f"{basis} For '{results.positive_class}': {listed(shown)}."),
         Paragraph(results.verdict.reason, lead=f"{results.verdict.title}."),
         *(
@@ -68,7 +60,7 @@ def summary(inputs: ReportInputs) -> list[Block]:
 
 def prior(inputs: ReportInputs) -> list[Block]:
     results, spec = inputs.results, inputs.study.settings.prior
-    words = f"{results.prior_words} {results.shares_words}"
+    words = f"{describe_prior(results)} {describe_class_probability(results)}"
     return [
         Paragraph(words, lead=f"{PRIORS[spec.name].title}."),
         *([] if spec.is_discrete else [Paragraph(_SYMBOLS)]),
@@ -98,7 +90,6 @@ def diagnostics(inputs: ReportInputs) -> list[Block]:
 
 def stopping(inputs: ReportInputs) -> list[Block]:
     results, history = inputs.results, inputs.extras["history"]
-    assert results.verdict
     return [
         Paragraph(results.verdict.reason, lead=f"{results.verdict.title}."),
         Paragraph(inputs.extras["forecast"].sentence, lead="Forecast."),

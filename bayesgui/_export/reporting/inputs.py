@@ -12,7 +12,7 @@ from bayesgui._study.study import Study
 @dataclass(frozen=True, eq=False)
 class ReportInputs:
     study: Study
-    results: Results  # finished, and without a problem
+    results: Results
     view: View | None  # of the main figure
     command: Sequence[str]  # reproduces the numbers
     extras: dict[str, Extra] = field(default_factory=dict)  # by extra_name; only those that an included section needs

@@ -6,8 +6,8 @@ import sys
 from collections.abc import Iterator, Sequence
 
 from bayesgui import __version__
+from bayesgui._assessing.assess import Method, checking_folds
 from bayesgui._assessing.estimators import ESTIMATORS
-from bayesgui._assessing.pipeline import SELECTION_FOLDS, selection_repeats
 from bayesgui._assessing.results import Results
 from bayesgui._export.reporting.content import Block, Paragraph, TableBlock
 from bayesgui._export.reporting.inputs import ReportInputs
@@ -15,10 +15,11 @@ from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.priors import PRIORS
 from bayesgui._planning.forecast import Forecast
 from bayesgui._presenting.charts.view import provenance
+from bayesgui._presenting.sentences import CITATION
 from bayesgui._presenting.tables import Table
 from bayesgui._study.prior import FlatPrior, StatedPrior, UniformBins
 from bayesgui._study.settings import ClassifierName, Settings, StoppingRule
-from bayesgui._wording import CITATION, counted, listed, number, percent
+from bayesgui._wording import counted, listed, number, percent
 
 _ALL = 50  # names in a list: a methods section leaves none out
 _TUNING = {
@@ -77,7 +78,6 @@ def _data(inputs: ReportInputs) -> Iterator[str]:
 
 def _model(results: Results, settings: Settings) -> Iterator[str]:
     spec = settings.prior
-    assert results.posterior and results.headline
     if isinstance(spec, UniformBins):
         yield f"Numeric features were cut into at most {spec.bins} bins each."
     model = "multinomial over the bins" if spec.is_discrete else "Gaussian"
@@ -87,7 +87,7 @@ def _model(results: Results, settings: Settings) -> Iterator[str]:
     known = f"were fixed at {listed([percent(each) for each in shares.mean], _ALL)}"
     yield f"Each class was modelled as {model}, under {PRIORS[spec.name].in_methods}."
     yield f"Class probabilities {known if shares.known else 'were learnt from the sample under a Dirichlet prior'}."
-    if results.classifiers[results.headline.classifier].cost:
+    if results.classifiers[results.lead].cost:
         costs = [
             f"{number(cost)} for calling {true} {called}"
             for true, row in settings.costs.items()
@@ -98,8 +98,7 @@ def _model(results: Results, settings: Settings) -> Iterator[str]:
 
 
 def _estimates(results: Results, settings: Settings) -> Iterator[str]:
-    assert results.headline
-    lead = results.headline.classifier
+    lead = results.lead
     others = [_classifier(name, settings) for name in results.classifiers if name != lead]
     yield f"The main classifier was {_classifier(lead, settings)}" + (
         f", compared with {listed(others, _ALL)}." if others else "."
@@ -108,8 +107,9 @@ def _estimates(results: Results, settings: Settings) -> Iterator[str]:
         "The error was estimated by its posterior mean (the Bayesian error estimate), with its sample-conditioned "
         "root-mean-square error (RMS) [1] and a 95% credible interval from a beta approximation to its posterior."
     )
-    if results.headline.resampled:
-        folds, repeats = min(SELECTION_FOLDS, *results.counts), selection_repeats(results.sample_size)
+    if results.headline.method is Method.RESAMPLED:
+        scheme = checking_folds(results.sample_size, is_selected=True)
+        folds, repeats = min(scheme.count, *results.counts), scheme.repeats
         yield (
             "As that estimate is optimistic after feature selection, the reported error comes from "
             f"{counted(repeats, 'run')} of stratified {folds}-fold cross-validation, with the selection repeated in "
@@ -129,7 +129,6 @@ def _classifier(name: ClassifierName, settings: Settings) -> str:
 
 def _stopping(inputs: ReportInputs) -> Iterator[str]:
     settings, verdict = inputs.study.settings, inputs.results.verdict
-    assert verdict
     held = f"{sum(each.is_met for each in verdict.criteria)} of these {len(verdict.criteria)} held"
     yield f"The stopping criteria [1] were {criteria_words(settings.stopping)}; {held}."
     if verdict.code == "unreliable":

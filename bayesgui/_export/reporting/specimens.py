@@ -42,9 +42,8 @@ def data(inputs: ReportInputs) -> list[Block]:
 
 
 def by_specimen(inputs: ReportInputs) -> list[Block]:
-    study, predictions, headline = inputs.study, inputs.results.predictions, inputs.results.headline
-    assert predictions and headline
-    sample, specimens, label = Sample.of(study), study.specimens, CLASSIFIERS[headline.classifier].label
+    study, predictions = inputs.study, inputs.results.predictions
+    sample, specimens, label = Sample.of(study), study.specimens, CLASSIFIERS[inputs.results.lead].label
 
     def cells(row: int) -> tuple[str, ...]:
         given = "–" if specimens.labels[row] == NO_CLASS else study.class_names[specimens.labels[row]]

@@ -7,40 +7,34 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 
-from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._core.arrays import Vector
 from bayesgui._engine.warm_up import warm_up
 from bayesgui._gui.canvas.handles import prior_handles
+from bayesgui._gui.canvas.surface import Surface
 from bayesgui._gui.canvas.tools import TOOLS, Gesture, pan
 from bayesgui._gui.channel import Channel
 from bayesgui._gui.live import LiveResults
-from bayesgui._gui.widgets.plot import Plot
 from bayesgui._presenting.charts.marks import Mark, Points
 from bayesgui._presenting.charts.scene import Scene, draw_scene
 from bayesgui._presenting.charts.view import View, misclassified_mark, specimen_marks
 from bayesgui._wording import estimated, number
 
 _OVERLAYS, _SPECIMENS, _RINGS = 0, 1, 2  # depths
-_REACH = 9  # pixels, within which the pointer is on a point
 _FADE_MS = 400
 _PANS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Down: (0, -1), Qt.Key.Key_Up: (0, 1)}
 _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
 
-class Canvas(Plot):
+class Canvas(Surface):
     view_changed = Signal()  # its features or layers
     drawn = Signal()
     pointed = Signal(str)
-    hinted = Signal(str)
     menu_wanted = Signal(object)
-    row_wanted = Signal()  # for the values that a click cannot give
 
     def __init__(self, live: LiveResults) -> None:
-        super().__init__()
-        self.live, self.document = live, live.document
-        self.tool, self.unlocked = "add", False
-        self.view = View((0, 1))
+        super().__init__(live)
+        self.tool = "add"
         self.overlay = Scene(self.view)
-        self.positions: Matrix = np.empty((0, 2))
         self._features: list[int] = []
         self._specimen_marks: list[Points] = []
         self._rings: list[Mark] = []
@@ -79,23 +73,6 @@ class Canvas(Plot):
     @property
     def marks(self) -> list[Mark]:
         return [*self._specimen_marks, *self.overlay.marks, *self._rings]
-
-    def to_data(self, pixel: QPointF) -> Vector:
-        point = self.box.mapSceneToView(self.viewportTransform().inverted()[0].map(pixel))
-        return np.array([point.x(), point.y()])
-
-    def to_pixel(self, x: float, y: float) -> QPointF:
-        return self.viewportTransform().map(self.box.mapViewToScene(QPointF(x, y)))
-
-    @property
-    def pixel_size(self) -> Vector:
-        return np.diff(self.box.viewRange()).ravel() / np.maximum([self.box.width(), self.box.height()], 1)
-
-    def near(self, at: Vector, points: Matrix, reach: float = _REACH) -> Indices:
-        """Which of `points` lie within `reach` pixels, nearest first."""
-        distances = np.hypot(*((points - at) / self.pixel_size).T)
-        within = np.flatnonzero(distances <= reach)
-        return within[np.argsort(distances[within])]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.setFocus()

@@ -1,21 +1,17 @@
 """What the mouse does. A gesture is a generator: it starts at the press, is sent each move, and ends on release."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Generator
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from bayesgui._core.arrays import Matrix, Vector
 from bayesgui._fitting.prior_editing import move_centre
 from bayesgui._gui.canvas.handles import prior_handles
+from bayesgui._gui.canvas.surface import Surface
 from bayesgui._presenting.charts.marks import DASHED, Line
 from bayesgui._study import edits
 from bayesgui._study.specimens import Origin
-
-if TYPE_CHECKING:
-    from bayesgui._gui.canvas.canvas import Canvas
 
 Gesture: TypeAlias = Generator[None, Vector, None]
 
@@ -30,15 +26,15 @@ class Tool(NamedTuple):
     title: str
     key: str
     tip: str
-    gesture: Callable[[Canvas, Vector, bool], Gesture]
+    gesture: Callable[[Surface, Vector, bool], Gesture]
 
 
-def pan(canvas: Canvas, start: Vector, adding: bool) -> Gesture:
+def pan(canvas: Surface, start: Vector, adding: bool) -> Gesture:
     while True:
         canvas.box.translateBy((start - (yield)) * [1, not canvas.view.is_strip])
 
 
-def _select(canvas: Canvas, start: Vector, adding: bool) -> Gesture:
+def _select(canvas: Surface, start: Vector, adding: bool) -> Gesture:
     document = canvas.document
     for name, handle in prior_handles(document.study, canvas.view, canvas.live.prior_features).items():
         if len(canvas.near(start, np.column_stack([handle.x, handle.y]))):
@@ -54,7 +50,7 @@ def _select(canvas: Canvas, start: Vector, adding: bool) -> Gesture:
         yield from _drag_selection(canvas, start)
 
 
-def _select_box(canvas: Canvas, start: Vector, adding: bool) -> Gesture:
+def _select_box(canvas: Surface, start: Vector, adding: bool) -> Gesture:
     document = canvas.document
     kept = document.selection if adding else document.selection[:0]
     document.select(kept)
@@ -69,7 +65,7 @@ def _select_box(canvas: Canvas, start: Vector, adding: bool) -> Gesture:
         canvas.show_marks([], _BOX)
 
 
-def _drag_selection(canvas: Canvas, start: Vector) -> Gesture:
+def _drag_selection(canvas: Surface, start: Vector) -> Gesture:
     document, features, gesture = canvas.document, canvas.view.features, object()
     while _pixels_between(canvas, start, at := (yield)) < _SLIP:
         pass
@@ -87,7 +83,7 @@ def _drag_selection(canvas: Canvas, start: Vector) -> Gesture:
         at = yield
 
 
-def _drag_prior(canvas: Canvas, name: str) -> Gesture:
+def _drag_prior(canvas: Surface, name: str) -> Gesture:
     gesture = object()
     while True:
         to = _rounded(canvas, (yield)[None])[0]
@@ -96,14 +92,14 @@ def _drag_prior(canvas: Canvas, name: str) -> Gesture:
         )
 
 
-def _add(canvas: Canvas, start: Vector, adding: bool) -> Gesture:
+def _add(canvas: Surface, start: Vector, adding: bool) -> Gesture:
     if _place(canvas, "add a point", start[None], None) and len(canvas.live.features) > 2:
         canvas.document.select(canvas.document.study.specimens.keys[-1:])
         canvas.row_wanted.emit()
     yield
 
 
-def _spray(canvas: Canvas, at: Vector, adding: bool) -> Gesture:
+def _spray(canvas: Surface, at: Vector, adding: bool) -> Gesture:
     if len(canvas.live.features) > 2:
         canvas.hinted.emit("Spray needs one or two features in use, as it cannot give values to the others.")
         return
@@ -114,7 +110,7 @@ def _spray(canvas: Canvas, at: Vector, adding: bool) -> Gesture:
             pass
 
 
-def _erase(canvas: Canvas, at: Vector, adding: bool) -> Gesture:
+def _erase(canvas: Surface, at: Vector, adding: bool) -> Gesture:
     document, gesture = canvas.document, object()
     while True:
         keys = document.study.specimens.keys[canvas.near(at, canvas.positions, _ERASER_REACH)]
@@ -122,20 +118,20 @@ def _erase(canvas: Canvas, at: Vector, adding: bool) -> Gesture:
         at = yield
 
 
-def _place(canvas: Canvas, text: str, points: Matrix, gesture: object) -> bool:
+def _place(canvas: Surface, text: str, points: Matrix, gesture: object) -> bool:
     document, features, values = canvas.document, canvas.view.features, _rounded(canvas, points)
     return document.attempt(
         text, edits.add_points, features, values, document.active_class, Origin.CLICKED, gesture=gesture
     )
 
 
-def _rounded(canvas: Canvas, points: Matrix) -> Matrix:
+def _rounded(canvas: Surface, points: Matrix) -> Matrix:
     """The coordinates that are features, with no more digits than a pixel can tell."""
     decimals = -np.floor(np.log10(canvas.pixel_size)).astype(int)
     return np.column_stack([points[:, axis].round(decimals[axis]) for axis in range(len(canvas.view.features))])
 
 
-def _pixels_between(canvas: Canvas, one: Vector, other: Vector) -> float:
+def _pixels_between(canvas: Surface, one: Vector, other: Vector) -> float:
     return float(np.hypot(*((one - other) / canvas.pixel_size)))
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QListWidget, QMessageBox, QTextBrowser, Q
 from bayesgui import __version__
 from bayesgui._assets import manual
 from bayesgui._gui.widgets.layouts import row
-from bayesgui._wording import CITATION
+from bayesgui._presenting.sentences import CITATION
 
 _ABOUT = (
     f"BayesGUI {__version__}\n\nHow well do my markers separate the groups, how sure is that, and can I stop "

@@ -8,9 +8,9 @@ from bayesgui._errors import InputError
 from bayesgui._gui.document import Document
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.layouts import button, column, row
+from bayesgui._presenting.sentences import TERMS
 from bayesgui._study import edits
 from bayesgui._study.settings import Settings, changed
-from bayesgui._wording import TERMS
 
 
 class _Field(NamedTuple):

@@ -9,9 +9,9 @@ from bayesgui._gui.widgets.layouts import column, row, scrolling
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, plain_label, tooltip
 from bayesgui._presenting.charts.estimates import roc_chart
+from bayesgui._presenting.sentences import TERMS
 from bayesgui._presenting.tables import confusion_table, diagnostics_table
 from bayesgui._study import edits
-from bayesgui._wording import TERMS
 
 
 class DiagnosticsDock(LiveWidget):

@@ -42,7 +42,7 @@ class RobustnessView(Findings):
         self.chart, self.sentence = self.chart_view(legend=False), Text()
         self.arrange((self.chart, 1), self.sentence)
 
-    def is_ready(self, results: Results) -> bool:
+    def is_ready(self) -> bool:
         return self.live.is_complete(self.extra_name)
 
     def display(self, results: Results, extra: Robustness) -> None:

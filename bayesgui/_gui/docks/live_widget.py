@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from bayesgui._assessing.results import Results
+from bayesgui._assessing.results import Estimated, Refused, Results
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.remedies import with_controls
 from bayesgui._gui.widgets.layouts import Part, column, holder
@@ -54,6 +54,7 @@ class Findings(LiveWidget):
     """Shows results, or one of the extras. Until they arrive, the last ones stay, dimmed and out of reach."""
 
     extra_name = ""
+    stage: type[Estimated] = Results  # the earliest that it can show
     tells_problems = False  # why there are no results; once in the window is enough
 
     def __init__(self, context: Context) -> None:
@@ -69,20 +70,20 @@ class Findings(LiveWidget):
         self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._veil = _Veil(self)
 
-    def is_ready(self, results: Results) -> bool:
-        return results.verdict is not None
+    def is_ready(self) -> bool:
+        return True
 
-    def display(self, results: Results, extra: Any) -> None:
+    def display(self, results: Any, extra: Any) -> None:
         raise NotImplementedError
 
     def refresh(self) -> None:
         results, extra = self.live.shown_results(), self.live.extra(self.extra_name)
-        problem = self.live.failure or (results.problem if results else "")
+        problem = self.live.failure or (results.problem if isinstance(results, Refused) else "")
         if problem:
             self._say(with_controls(problem) if self.tells_problems else "")
         elif isinstance(extra, Unavailable):
             self._say(extra.sentence)
-        elif results and self.is_ready(results) and (extra or not self.extra_name):
+        elif isinstance(results, self.stage) and self.is_ready() and (extra or not self.extra_name):
             if self._shown is not (latest := extra or results):
                 self._shown = latest
                 self.display(results, extra)

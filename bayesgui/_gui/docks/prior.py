@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from bayesgui._assessing.results import Results
+from bayesgui._assessing.results import Described, Estimated, Results
 from bayesgui._fitting import prior_editing
 from bayesgui._fitting.priors import PRIORS
 from bayesgui._fitting.shares import Sampling, sampling_of, set_sampling, set_share, share_weights
@@ -16,11 +16,11 @@ from bayesgui._gui.widgets.layouts import Fold, checkbox, column, holder, scroll
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, plain_label, shortened, tooltip
 from bayesgui._limits import LIMITS
+from bayesgui._presenting.sentences import TERMS, describe_prior
 from bayesgui._presenting.tables import parameter_table
 from bayesgui._study import edits
 from bayesgui._study.prior import FlatPrior, PaperPrior, PriorName, StatedPrior, UniformBins, shares_one_covariance
 from bayesgui._study.settings import changed
-from bayesgui._wording import TERMS
 
 _SAMPLING = {
     "sample": "No, they came as they are",
@@ -77,7 +77,7 @@ class PriorDock(LiveWidget):
         )
         # While the worker is busy, the last sentence stays, so that the fields beneath do not jump.
         if results or not self.meaning.text().startswith(PRIORS[spec.name].meaning):
-            self.meaning.say((results and results.prior_words) or PRIORS[spec.name].meaning)
+            self.meaning.say(describe_prior(results) if isinstance(results, Estimated) else PRIORS[spec.name].meaning)
         self.meaning.setEnabled(results is not None)
         editable = (
             isinstance(spec, StatedPrior | FlatPrior | PaperPrior)
@@ -95,7 +95,7 @@ class PriorDock(LiveWidget):
         self._show_scales(results)
         self._show_shares()
 
-    def _show_scales(self, results: Results | None) -> None:
+    def _show_scales(self, results: Described | None) -> None:
         study = self.document.study
         features = [
             each
@@ -115,7 +115,7 @@ class PriorDock(LiveWidget):
                 self._scale_form.addRow(plain_label(shortened(name, 16), name), self._scales[each])
         for each, choice in self._scales.items():
             feature, chosen = study.features[each], ""
-            if results and results.headline and feature.scale == "automatic":
+            if isinstance(results, Estimated) and feature.scale == "automatic":
                 chosen = ": log" if feature.name in results.logged_features else ": as is"
             choice.show_options(
                 {"automatic": f"Automatic{chosen}", "linear": "As is", "log": "Log scale"}, feature.scale

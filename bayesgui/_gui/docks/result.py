@@ -5,15 +5,16 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from bayesgui._assessing.checks import Caution
-from bayesgui._assessing.results import Results
+from bayesgui._assessing.results import Estimated, Results
 from bayesgui._gui.docks.live_widget import Context, Findings
 from bayesgui._gui.widgets.layouts import Fold, button, clear, column, row, scrolling
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, shortened
 from bayesgui._presenting.charts.estimates import error_posterior_chart
 from bayesgui._presenting.notes import notes_of, precision_note
+from bayesgui._presenting.sentences import TERMS, answer_of, source_of
 from bayesgui._presenting.tables import error_table, prediction_table
-from bayesgui._wording import TERMS, listed, rms_text
+from bayesgui._wording import listed, rms_text
 
 
 class ResultDock(QWidget):
@@ -24,7 +25,7 @@ class ResultDock(QWidget):
 
 
 class HeadlineView(Findings):
-    tells_problems = True
+    stage, tells_problems = Estimated, True
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -33,16 +34,11 @@ class HeadlineView(Findings):
         self.message.say("", "ink")
         self.arrange(self.sentence, self.uncertainty)
 
-    def is_ready(self, results: Results) -> bool:
-        return results.headline is not None
-
-    def display(self, results: Results, extra: None) -> None:
-        headline = results.headline
-        assert headline
-        self.sentence.say(results.answer, "bad" if results.is_doubtful else "ink")
-        rough = "" if results.verdict or results.classifiers[headline.classifier].precise else " Refining…"
-        term = "RMS" if headline.resampled else "conditional RMS"
-        self.uncertainty.say(f"Uncertainty {rms_text(headline.error.overall.rms)} ({term}). {headline.source}.{rough}")
+    def display(self, results: Estimated, extra: None) -> None:
+        self.sentence.say(answer_of(results), "bad" if results.is_doubtful else "ink")
+        rough = "" if isinstance(results, Results) or results.classifiers[results.lead].precise else " Refining…"
+        rms = rms_text(results.headline.estimate.overall.rms)
+        self.uncertainty.say(f"Uncertainty {rms} (RMS). {source_of(results)}.{rough}")
 
 
 class Details(Findings):

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
+from bayesgui._assessing.results import Results
 from bayesgui._core.arrays import Indices
 from bayesgui._errors import InputError
 from bayesgui._fitting.matrix import missing_value
@@ -140,7 +141,8 @@ class SpecimenModel(QAbstractTableModel):
 
     def _prediction(self, specimen: int) -> tuple[str, float, bool] | None:
         """Nothing while the results are for another study."""
-        found = self._live.results and self._live.results.predictions
+        results = self._live.results
+        found = results.predictions if isinstance(results, Results) else None
         if (
             not found
             or self.study.specimens is not self._document.study.specimens

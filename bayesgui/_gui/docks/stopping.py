@@ -13,8 +13,8 @@ from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text
 from bayesgui._planning.forecast import Forecast
 from bayesgui._presenting.charts.estimates import history_charts
+from bayesgui._presenting.sentences import TERMS
 from bayesgui._presenting.tables import criteria_table
-from bayesgui._wording import TERMS
 
 _TONES = {"stop": "good", "unreliable": "bad", "futile": "caution", "limit": "caution", "continue": "ink"}
 
@@ -41,7 +41,6 @@ class VerdictView(Findings):
         super()._say(text or "Once there is an estimate, this says whether you can stop collecting.")
 
     def display(self, results: Results, extra: None) -> None:
-        assert results.verdict
         self.title.say(results.verdict.title, _TONES[results.verdict.code])
         self.reason.say(results.verdict.reason)
 
@@ -76,7 +75,7 @@ class HistoryView(Findings):
         self.charts, self.sentence = (self.chart_view(), self.chart_view()), Text(tone="muted")
         self.arrange((row(*self.charts), 1), self.sentence)
 
-    def is_ready(self, results: Results) -> bool:
+    def is_ready(self) -> bool:
         return self.live.is_complete(self.extra_name)  # a part of it would show the wrong first crossing
 
     def display(self, results: Results, extra: History) -> None:

@@ -76,8 +76,7 @@ def comparison_chart(results: Results, with_estimators: bool = True) -> Chart:
 
 
 def error_posterior_chart(results: Results) -> Chart:
-    assert results.headline
-    loss = results.headline.error.overall
+    loss = results.headline.estimate.overall
     low, high = loss.interval
     edges = np.linspace(max(low - (high - low), 0), min(high + (high - low), 1), 241)
     x, density = 50 * (edges[1:] + edges[:-1]), np.diff(loss.probability_below(edges)) / np.diff(100 * edges)

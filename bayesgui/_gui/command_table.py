@@ -1,10 +1,8 @@
 """The table of commands: each one's title and key, and when it applies."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtGui import QKeySequence
 
@@ -15,13 +13,11 @@ from bayesgui._gui.dialogs.help import show_about
 from bayesgui._gui.dialogs.settings import StoppingDialog, TuningDialog
 from bayesgui._gui.storage import preferences
 from bayesgui._gui.widgets.layouts import run_dialog
+from bayesgui._gui.workspace import Workspace
 from bayesgui._planning.examples import EXAMPLES
 from bayesgui._planning.practice import draw_batch
 from bayesgui._study import edits
 from bayesgui._study.specimens import NO_CLASS
-
-if TYPE_CHECKING:
-    from bayesgui._gui.window import MainWindow
 
 _Key = QKeySequence.StandardKey
 
@@ -34,7 +30,7 @@ class Command(NamedTuple):
     checkable: bool = False
 
 
-def commands_of(window: MainWindow) -> dict[str, Command]:
+def commands_of(window: Workspace) -> dict[str, Command]:
     document, canvas, files, imports = window.document, window.canvas, window.files, window.imports
     editing, exports, on_selection = window.editing, window.exports, window.editing.on_selection
 

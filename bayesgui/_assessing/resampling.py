@@ -1,0 +1,176 @@
+"""Every split of a sample, and what a classifier makes of the specimens that it was not fitted to.
+
+Splits are of subjects, so one subject's rows never straddle one. They use the study's own seed, so that scikit-learn
+can be given the same ones.
+"""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Self, TypeAlias
+
+import numpy as np
+
+from bayesgui._core.arrays import Indices, Matrix, Vector, random_stream
+from bayesgui._core.rules import best_class
+from bayesgui._errors import InputError
+from bayesgui._fitting.classifiers import Fitted
+from bayesgui._fitting.sample import Sample
+from bayesgui._jobs import Pausing
+from bayesgui._study.settings import ClassifierName
+
+# The subjects to fit to, with any repeats, and those to test on.
+_Split: TypeAlias = tuple[Indices, Indices]
+
+
+@dataclass(frozen=True)
+class Folds:
+    count: int  # fewer, if a class has fewer subjects
+    repeats: int = 1
+
+    def splits(self, strata: Indices, seed: int) -> Iterable[_Split]:
+        from sklearn.model_selection import RepeatedStratifiedKFold
+
+        count = max(min(self.count, _smallest_class(strata), np.unique_counts(strata).counts.max()), 2)
+        splitter = RepeatedStratifiedKFold(n_splits=count, n_repeats=self.repeats, random_state=seed % 2**32)
+        with warnings.catch_warnings(action="ignore"):  # of a rare stratum, whose classes are in others too
+            return list(splitter.split(strata, strata))
+
+
+@dataclass(frozen=True)
+class HoldOut:
+    share: float
+
+    def splits(self, strata: Indices, seed: int) -> Iterable[_Split]:
+        from sklearn.model_selection import StratifiedShuffleSplit
+
+        kinds = len(np.unique(strata))
+        held = int(np.clip(np.ceil(self.share * len(strata)), kinds, len(strata) - kinds))
+        return list(StratifiedShuffleSplit(1, test_size=held, random_state=seed % 2**32).split(strata, strata))
+
+
+@dataclass(frozen=True)
+class LeaveOneOut:
+    def splits(self, strata: Indices, seed: int) -> Iterable[_Split]:
+        everyone = np.arange(len(strata))
+        return ((np.delete(everyone, one), everyone[one : one + 1]) for one in everyone)
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    count: int
+
+    def splits(self, strata: Indices, seed: int) -> Iterable[_Split]:
+        rng, members = random_stream(seed, "bootstrap"), [np.flatnonzero(strata == each) for each in np.unique(strata)]
+        for _ in range(self.count):
+            drawn = np.concatenate([rng.choice(group, len(group)) for group in members])
+            yield drawn, np.setdiff1d(np.arange(len(strata)), drawn)
+
+
+Scheme: TypeAlias = Folds | HoldOut | LeaveOneOut | Bootstrap
+
+
+@dataclass(frozen=True, eq=False)
+class OutOfFold:
+    """By specimen, in the sample's order."""
+
+    labels: Indices
+    calls: Indices  # (specimens, classes): how often it was called each class while held out
+    scores: Matrix  # (specimens, classes): the mean of its scores while held out; NaN if it never was
+    fits: int
+
+    @property
+    def confusion(self) -> Indices:
+        """Counts by true class, then predicted class."""
+        return np.array([self.calls[self.labels == label].sum(axis=0) for label in range(self.calls.shape[1])])
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """A classifier with the sample that it was fitted to and, if it can be fitted again, the way to do that."""
+
+    sample: Sample
+    fitted: Fitted
+    refit: Callable[[Sample], Fitted] | None = None
+    _found: dict[Scheme, OutOfFold] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, sample: Sample, name: ClassifierName) -> Self:
+        return cls(sample, sample.fit(name), partial(Sample.fit, name=name))
+
+    @cached_property
+    def confusion(self) -> Indices:
+        """On the specimens that it was fitted to."""
+        return confusion_of(self.sample.labels, self.fitted.rule(self.sample.model.points), len(self.sample.classes))
+
+    def out_of_fold(self, scheme: Scheme) -> Pausing[OutOfFold]:
+        """Worked out once for each scheme. Raises `InputError` with the reason if it cannot be."""
+        if self.refit is None:
+            raise InputError("The classifier cannot be fitted again.")
+        if scheme not in self._found:
+            self._found[scheme] = yield from _resample(self.sample, self.refit, scheme)
+        return self._found[scheme]
+
+
+def splits_of(sample: Sample, scheme: Scheme) -> Iterator[tuple[Indices, Indices]]:
+    """The positions in the sample to fit to, and those to test on."""
+    subjects = sample.subjects
+    strata = np.zeros(subjects.max() + 1, int)  # for each subject, a bit for each of its classes
+    np.bitwise_or.at(strata, subjects, 1 << sample.labels)
+    for label, name in enumerate(sample.class_names):
+        if np.count_nonzero(strata >> label & 1) < 2:
+            raise InputError(f"It needs two specimens of every class, and '{name}' has one.")
+    try:
+        splits = scheme.splits(strata, sample.study.settings.seed)
+    except ValueError as error:
+        raise InputError(f"These subjects are too few to be split: {error}") from None
+    if len(strata) == len(subjects):
+        yield from splits
+        return
+    for training, testing in splits:
+        times = np.bincount(training, minlength=len(strata))[subjects]
+        yield np.repeat(np.arange(len(subjects)), times), np.flatnonzero(np.isin(subjects, testing))
+
+
+def _smallest_class(strata: Indices) -> int:
+    return min(int((strata >> label & 1).sum()) for label in range(int(strata.max()).bit_length()))
+
+
+def _resample(sample: Sample, refit: Callable[[Sample], Fitted], scheme: Scheme) -> Pausing[OutOfFold]:
+    """Everything that was learnt from the sample is learnt again in each split: features, scales and prior."""
+    shape = len(sample), len(sample.classes)
+    calls, totals, fits = np.zeros(shape, int), np.zeros(shape), 0
+    for training, testing in splits_of(sample, scheme):
+        yield
+        part = sample.part(training)
+        try:
+            fitted = refit(part)
+        except InputError as error:
+            if isinstance(scheme, Bootstrap):  # a resample may have too few distinct specimens
+                continue
+            raise InputError(f"Too few specimens remain once some are held out. {error}") from None
+        fits += 1
+        points = part.values_of(sample.rows[testing])
+        if (complete := ~np.isnan(points).any(axis=1)).any():
+            scores = fitted.scores(part.model.scale.forward(points[complete]))
+            calls[testing[complete], best_class(scores)] += 1
+            totals[testing[complete]] += scores.T
+    if isinstance(scheme, Bootstrap) and fits < scheme.count / 2:
+        raise InputError("Most resamples have too few distinct specimens to fit this classifier.")
+    if not calls.any():
+        raise InputError("No held-out specimen had all the chosen features.")
+    times = calls.sum(axis=1, keepdims=True)
+    return OutOfFold(sample.labels, calls, totals / np.where(times, times, np.nan), fits)
+
+
+def confusion_of(labels: Indices, predicted: Indices, class_count: int) -> Indices:
+    """Counts by true class, then predicted class."""
+    return np.bincount(labels * class_count + predicted, minlength=class_count**2).reshape(class_count, -1)
+
+
+def error_of(confusion: Matrix | Indices, shares: Vector) -> float:
+    """Each class's error, weighted by how common the class is. Classes that were not tested do not count."""
+    totals = confusion.sum(axis=1)
+    tested = totals > 0
+    return float(np.average(1 - confusion.diagonal()[tested] / totals[tested], weights=shares[tested]))

@@ -1,0 +1,73 @@
+"""Sentences and terms as users read them, in the window, on the command line and in the report."""
+
+import numpy as np
+
+from bayesgui._assessing.results import Estimated
+from bayesgui._core.estimation.estimate import LossPosterior
+from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.priors import PRIORS
+from bayesgui._study.prior import AutomaticPrior
+from bayesgui._wording import SMALLEST_SHOWN, by_class, listed, percent
+
+CITATION = "Dalton LA. Application of the sample-conditioned MSE to non-linear classification and censored sampling."
+
+
+TERMS = {
+    "error": "The Bayesian error estimate: the share of new specimens expected to be misclassified.",
+    "rms": "Uncertainty of the estimate (conditional RMS): how far the true error is likely to be from it, given "
+    "these specimens and the prior.",
+    "interval": "The true value lies in this range with a probability of 95%, if the model and prior hold.",
+    "cost": "The expected cost of one decision, with the costs that you gave to each kind of mistake.",
+    "sensitivity": "Of the specimens that are positive, the share that would be called positive.",
+    "specificity": "Of the specimens that are not positive, the share that would not be called positive.",
+    "positive predictive value": "Of the specimens called positive, the share that are. It depends on the prevalence.",
+    "negative predictive value": "Of the specimens called negative, the share that are. It depends on the prevalence.",
+    "baseline": "The error of ignoring the markers and always guessing the commonest class.",
+    "auc": "Area under the ROC curve: the chance that a positive specimen scores above a negative one.",
+    "stopping": "Censored sampling: collect specimens in batches until the error is low enough and known well enough.",
+    "prior": "What is believed about the classes before seeing these specimens.",
+    "posterior": "The prior, updated by the specimens.",
+    "bayes error": "The least error that any classifier could reach, if the population were known.",
+    "bound": "How far leave-one-out can be from the true error, as an RMS, if nothing is assumed (Dalton, eq. 1).",
+}
+
+
+def describe_prior(results: Estimated) -> str:
+    """What the prior is and, where it had a choice, what it chose for these specimens."""
+    sentences = [PRIORS[results.settings.prior.name].meaning]
+    if isinstance(results.settings.prior, AutomaticPrior):
+        posterior = results.posterior
+        shared = float(posterior.weights @ np.array([each.shared for each in posterior.gaussians]))
+        spreads = "the same spread" if shared >= 0.5 else "different spreads"
+        sentences.append(
+            f"Here it gives the classes {spreads} ({percent(min(max(shared, 1 - shared), 0.99), 0)} of its weight)."
+        )
+    if logged := results.logged_features:
+        sentences.append(f"It uses a log scale for {listed(logged)}.")
+    return " ".join(sentences)
+
+
+def describe_class_probability(results: Estimated) -> str:
+    shares = results.posterior.class_probability
+    each = by_class(results.class_names, [percent(share, 0) for share in shares.mean])
+    return f"The classes' shares are {'taken as known' if shares.known else 'learnt from the sample'} ({each})."
+
+
+def headline_sentence(error: LossPosterior) -> str:
+    low, high = error.interval
+    if high < SMALLEST_SHOWN:
+        return "Fewer than 1 in 1,000 new specimens would be misclassified."
+    of = 100 if error.mean >= 0.02 and high - low >= 0.03 else 1000
+    about = f"About {error.mean * of:.0f}" if error.mean * of >= 1 else "Fewer than 1"
+    ends = f"{low * of:.0f} to {max(high * of, 1):.0f}"
+    return f"{about} in {of:,} new specimens would be misclassified; plausibly {ends}."
+
+
+def answer_of(results: Estimated) -> str:
+    """The headline in plain words. It never stands alone if a serious warning speaks against it."""
+    sentence = headline_sentence(results.headline.estimate.overall)
+    return f"Not to be relied on (see the warnings). {sentence}" if results.is_doubtful else sentence
+
+
+def source_of(results: Estimated) -> str:
+    return f"{CLASSIFIERS[results.lead].label}, {results.headline.method.value}"

@@ -1,0 +1,51 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from making import gaussian_sample, results_of, returned, study_of
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+
+from bayesgui._assessing.resampling import Bootstrap, Folds, HoldOut, LeaveOneOut, Trained, splits_of
+from bayesgui._fitting.sample import Sample
+from bayesgui._study import edits
+from bayesgui._study.prior import FlatPrior
+
+SCHEMES = [Folds(5, 2), HoldOut(0.3), LeaveOneOut(), Bootstrap(5)]
+
+
+def with_subjects(study, subjects):
+    return edits.configure(edits.set_text_column(study, "id", list(map(str, subjects))), subject_columns=["id"])
+
+
+@given(st.sampled_from(SCHEMES), st.integers(0, 99), st.booleans())
+def test_a_subjects_rows_never_straddle_a_split(scheme, seed, paired):
+    X, y = gaussian_sample(30, seed=seed)
+    subjects = np.random.default_rng(seed).integers(8, size=60) + (0 if paired else 8 * y)
+    if isinstance(scheme, HoldOut) and paired:
+        subjects = np.array([np.sum(y[:at] == y[at]) % 8 for at in range(60)])
+    splits = list(splits_of(Sample.of(with_subjects(study_of(X, y, seed=seed), subjects)), scheme))
+    assert splits and all(not set(subjects[train]) & set(subjects[test]) for train, test in splits)
+    assert all({*train, *test} == set(range(60)) for train, test in splits)
+
+
+def test_replicates_kept_together_cannot_flatter_a_rule_that_memorises():
+    X, y = gaussian_sample(20, 5, distance=0)
+    copies = np.repeat(X, 4, axis=0) + np.random.default_rng(0).normal(0, 0.01, (160, 5))
+    study = study_of(copies, np.repeat(y, 4), classifiers=["knn"], tuning={"neighbours": 1}, estimators=["cv"])
+    apart, together = (
+        results_of(each).classifiers["knn"].estimators["cv"].error
+        for each in (study, with_subjects(study, np.arange(160) // 4))
+    )
+    assert apart < 0.05 and together > 0.35
+
+
+def test_out_of_fold_scores_are_scikit_learns_and_are_worked_out_once():
+    X, y = gaussian_sample()
+    sample, parts = Sample.of(study_of(X, y, prior=FlatPrior(), seed=3)), []
+    trained = Trained(sample, sample.fit("lda"), lambda part: parts.append(part) or part.fit("lda"))
+    found = returned(trained.out_of_fold(Folds(5)))
+    folds = StratifiedKFold(5, shuffle=True, random_state=3)
+    expected = cross_val_predict(LinearDiscriminantAnalysis(), X, y, cv=folds, method="decision_function")
+    assert found.scores[:, 1] - found.scores[:, 0] == pytest.approx(expected)
+    assert returned(trained.out_of_fold(Folds(5))) is found and len(parts) == 5

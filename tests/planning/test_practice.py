@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+from making import results_of
+from scipy import stats
+
+from bayesgui._core.population import Population
+from bayesgui._planning.examples import paper_setting
+from bayesgui._planning.practice import draw_batch, start_practice
+from bayesgui._study import edits
+from bayesgui._study.specimens import Origin
+from bayesgui._study.study import Study
+
+
+def test_practice_draws_marked_specimens_and_knows_the_truth():
+    population = Population(np.array([0.5, 0.5]), np.array([[0.0, 0], [2, 0]]), np.array([np.eye(2)] * 2))
+    study = start_practice(Study.empty(), population)
+    for _ in range(9):
+        study = draw_batch(study)
+    results = results_of(edits.configure(study, estimators=()))
+    assert len(study.specimens) == 40 and (study.specimens.origins == Origin.SIMULATED).all()
+    assert results.bayes_error == pytest.approx(stats.norm.cdf(-1), abs=0.002)
+    line = results.classifiers["lda"].linear
+    margins = (population.means @ line.coefficients + line.intercept) / np.linalg.norm(line.coefficients)
+    assert results.classifiers["lda"].true_error == pytest.approx(stats.norm.cdf(margins * [1, -1]).mean(), abs=0.003)
+
+
+def test_practice_never_draws_the_same_batch_again():
+    study = paper_setting()
+    study = draw_batch(edits.delete(study, study.specimens.keys[:4]))
+    assert len(np.unique(study.specimens.values, axis=0)) == 60
