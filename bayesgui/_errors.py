@@ -21,6 +21,7 @@ class Remedy(Enum):
     KEEP_BEST = auto()
     SUBSTITUTE = auto()
     BINNED_MODEL = auto()
+    POSITIVE_CLASS = auto()
 
 
 class Advice(str):

@@ -9,6 +9,8 @@ LIMITS = {
     "features in one model": 50,
     "classes": 12,
 }
+# Beyond these, squares and sums of squares leave the range of a float.
+LARGEST_VALUE, LARGEST_WORTH = 1e120, 1e12
 
 
 def check_limit(what: str, count: int, advice: str = "") -> None:

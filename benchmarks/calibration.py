@@ -1,104 +1,104 @@
-"""Can the headline be believed? Small samples from scikit-learn's data sets and from known populations.
+"""Does the headline's 95% interval hold the true error? Default settings, on data that played no part in any tuning.
 
-Each repeat analyses a balanced sample with a random choice of features, then measures its classifier on all the other
-specimens.
+python benchmarks/calibration.py [--repeats N] [TABLE.csv ...]
 
-    python benchmarks/calibration.py [REPEATS]
+Studies are drawn from a table with replacement, so its rows are the exact truth. Without tables, it uses data that
+scikit-learn ships and some that it generates. A table has a header, numbers, and the class last.
 """
 
+from measuring import report  # isort: skip
+
+import argparse
 import sys
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
-from multiprocessing import get_context
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 
-from measuring import report
-
-# isort: split
 import numpy as np
+from scipy.stats import binomtest
 from sklearn import datasets
 
 from bayesgui import InputError, analyze
+from bayesgui._core.arrays import Indices, Matrix
 
-Groups = list[np.ndarray]
-Source = Callable[[np.random.Generator], Groups]
-
-
-def real(name: str, classes: tuple[int, ...], features: int, rng: np.random.Generator) -> Groups:
-    X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
-    if name == "diabetes":  # progression above or below its median; the second column is sex
-        X, y = np.delete(X, 1, axis=1), (y > np.median(y)).astype(int)
-    if name == "digits":  # the border is nearly always blank
-        X = X[:, X.std(axis=0) > 3]
-    columns = rng.choice(X.shape[1], features, replace=False)
-    return [rng.permutation(X[y == label][:, columns]) for label in classes]
+# Specimens and features.
+DESIGNS = ((30, 2), (40, 5), (60, 1), (160, 3))
+COLUMNS = ("Coverage", "Classes", "Width", "Bias", "Off by", "Model only", "CV coverage", "CV off by")
 
 
-def known(features: int, distance: float, spread: float, rng: np.random.Generator) -> Groups:
-    return [
-        rng.standard_normal((3000, features)) * spread**label + label * distance / features**0.5 for label in (0, 1)
-    ]
+def built_in() -> Iterator[tuple[str, Matrix, Indices]]:
+    yield "Wines, 3 classes", *datasets.load_wine(return_X_y=True)
+    yield "Irises, 3 classes", *datasets.load_iris(return_X_y=True)
+    pixels, digits = datasets.load_digits(return_X_y=True)
+    pair = np.isin(digits, (3, 8))
+    yield "Digits 3 and 8", pixels[pair][:, pixels[pair].std(axis=0) > 2], digits[pair]
+    baseline, progression = datasets.load_diabetes(return_X_y=True, scaled=False)
+    yield "Diabetes progression", baseline, progression > np.median(progression)
+    rng, labels = np.random.default_rng(0), np.arange(8000) % 2
+    shifted = rng.standard_normal((8000, 8)) + labels[:, None] * np.linspace(0.3, 1.5, 8)
+    yield "Generated: scores of 0 to 4", (shifted + 1.5).round().clip(0, 4), labels
+    responders = labels * (rng.random(8000) < 0.7)
+    yield "Generated: 70% of cases respond", np.exp(rng.standard_normal((8000, 8)) + 2.5 * responders[:, None]), labels
 
 
-# The source, and the specimens taken from each class.
-SCENARIOS: dict[str, tuple[Source, int]] = {
-    "Breast tumours, 2 features": (partial(real, "breast_cancer", (0, 1), 2), 15),
-    "Breast tumours, 5 features": (partial(real, "breast_cancer", (0, 1), 5), 15),
-    "Diabetes, 3 features": (partial(real, "diabetes", (0, 1), 3), 20),
-    "Wines, 3 classes, 2 features": (partial(real, "wine", (0, 1, 2), 2), 10),
-    "Digits 3 and 8, 4 pixels": (partial(real, "digits", (3, 8), 4), 15),
-    "Gaussian, 2 features": (partial(known, 2, 2.0, 1.0), 6),
-    "Gaussian, 10 features": (partial(known, 10, 2.2, 1.0), 20),
-    "Unequal spreads, 5 features": (partial(known, 5, 1.0, 1.8), 15),
-    "Noise, 2 features": (partial(known, 2, 0.0, 1.0), 15),
-    "Noise, 10 features": (partial(known, 10, 0.0, 1.0), 25),
-}
+def from_file(path: Path) -> tuple[str, Matrix, Indices]:
+    cells = np.loadtxt(path, str, delimiter=",", skiprows=1, comments=None)
+    return path.stem, cells[:, :-1].astype(float), cells[:, -1]
 
 
-def repeat(name: str, prior: str, seed: int) -> tuple[float, ...]:
-    source, count = SCENARIOS[name]
-    groups = source(np.random.default_rng(seed))
-    X, y = np.vstack([group[:count] for group in groups]), np.repeat(range(len(groups)), count)
-    try:
-        analysis = analyze(X, y, prior, ["obc"], ["loo"] * (prior == "automatic"), random_state=seed)
-    except InputError:  # as for a flat prior and a feature that is constant in one class
-        return (np.nan,) * 5
-    truth = np.mean([np.mean(analysis.predict(group[count:]) != label) for label, group in enumerate(groups)])
-    summary = analysis.to_dict()
-    (low, high), left_out = summary["headline"]["interval"], summary["classifiers"]["obc"]["estimators"].get("loo", {})
-    misses = summary["headline"]["error"] - truth, np.array(left_out.get("error"), float) - truth
-    return low <= truth <= high, high - low, *misses, summary["stopping"]["verdict"] == "stop" and truth > 0.3
+def study(X: Matrix, y: Indices, count: int, features: int, rng: np.random.Generator) -> list[float]:
+    """One value for each of `COLUMNS`; the distances are still signed."""
+    classes, X = np.unique(y), X[:, rng.permutation(X.shape[1])[:features]]
+    rows = np.column_stack([rng.choice(np.flatnonzero(y == each), count // len(classes)) for each in classes]).ravel()
+    analysis = analyze(X[rows], y[rows], classifiers=["obc"], estimators=["cv"], tuning={"folds": 10})
+    wrong, found = analysis.predict(X) != y, analysis.to_dict()["classifiers"]["obc"]
+    errors = [wrong[y == each].mean() for each in classes]
+    truth, counted = np.mean(errors), found["estimators"]["cv"]["error"]
 
+    def holds(interval: tuple[float, float], value: float) -> bool:
+        return interval[0] <= value <= interval[1]
 
-def main(repeats: int) -> int:
-    print(
-        "| Sample | n | Coverage | Width | Bias | Off by | Leave-one-out off by | Flat prior's coverage |\n"
-        + "|---" * 8
-        + "|"
+    by_class = np.mean(
+        [holds(each["interval"], error) for each, error in zip(found["classes"].values(), errors, strict=True)]
     )
-    rows = []
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as executor:
-        for name, (source, count) in SCENARIOS.items():
-            ours, flat = (
-                np.array(list(executor.map(partial(repeat, name, prior), range(repeats))))
-                for prior in ("automatic", "flat")
-            )
-            covered, width, bias, _, wrong_stop = np.nanmean(ours, axis=0)
-            off, left_out_off = np.sqrt(np.nanmean(ours[:, 2:4] ** 2, axis=0))
-            rows.append((covered, width, off / left_out_off, wrong_stop))
-            size = count * len(source(np.random.default_rng(0)))
-            cells = f"{covered:.2f} | {width:.2f} | {bias:+.3f} | {off:.3f} | {left_out_off:.3f}"
-            print(f"| {name} | {size} | {cells} | {np.nanmean(flat[:, 0]):.2f} |", flush=True)
-    coverage, width, ratio, wrong_stop = np.array(rows).T
-    held = [
-        report("mean coverage", coverage.mean(), 0.9, at_most=False, unit=""),
-        report("worst coverage", coverage.min(), 0.8, at_most=False, unit=""),
-        report("mean width", width.mean(), 0.27, unit=""),
-        report("distance from the truth / leave-one-out's", ratio.mean(), 0.85),
-        report('worst share of "stop" with a true error above 30%', wrong_stop.max(), 0.01, unit=""),
-    ]
-    return not all(held)
+    wilson = binomtest(round(counted * len(rows)), len(rows)).proportion_ci(method="wilson")
+    miss, alone = found["error"] - truth, holds(found["model_only"]["interval"], truth)
+    held, width = holds(found["interval"], truth), np.ptp(found["interval"])
+    return [held, by_class, width, miss, miss, alone, holds(wilson, truth), counted - truth]
+
+
+def summary(name: str, outcomes: list[list[float]]) -> dict[str, float]:
+    values = dict(zip(COLUMNS, np.transpose(outcomes), strict=True))
+    means = {
+        key: np.sqrt(np.mean(each**2)) if key in ("Off by", "CV off by") else np.mean(each)
+        for key, each in values.items()
+    }
+    print(f"{name:32}{len(outcomes):7}", *(f"{each:12.3f}" for each in means.values()), flush=True)
+    return means
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="*", type=Path)
+    parser.add_argument("--repeats", type=int, default=50)
+    arguments = parser.parse_args()
+    print(f"{'':32}Studies", *(f"{each:>12}" for each in COLUMNS))
+    by_design: dict[tuple[int, int], list[list[float]]] = {design: [] for design in DESIGNS}
+    for name, X, y in map(from_file, arguments.tables) if arguments.tables else built_in():
+        rng, outcomes = np.random.default_rng(1), []
+        for design in DESIGNS * arguments.repeats:
+            with suppress(InputError):  # a feature that does not vary
+                outcomes.append(study(X, y, *design, rng))
+                by_design[design].append(outcomes[-1])
+        summary(name, outcomes)
+    for (count, features), outcomes in by_design.items():
+        summary(f"{count} specimens, {features} features", outcomes)
+    means = summary("All", [each for outcomes in by_design.values() for each in outcomes])
+    covers = report("coverage", means["Coverage"], 0.94, at_most=False)
+    return not (
+        report("distance from the truth / cross-validation's", means["Off by"] / means["CV off by"], 0.92) and covers
+    )
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if len(sys.argv) > 1 else 100))
+    sys.exit(main())

@@ -69,12 +69,14 @@ def analyze(
     positive_class: Any = None,
     stopping: Mapping[str, float | None] | None = None,
     tuning: Mapping[str, float | str] | None = None,
+    trust_model: bool = False,
 ) -> Analysis:
     """Estimate each classifier's error, check the model, and say whether to stop collecting.
 
     `X` has shape (specimens, features), in the order of collection, and `y` holds their classes. `select_top` keeps
     that many features, and makes the headline allow for the choice. `stopping` and `tuning` change entries of the
-    stopping rule and of the classifiers' settings. Input that cannot be used raises `InputError`.
+    stopping rule and of the classifiers' settings. `trust_model` makes the paper's estimate the headline, in
+    place of the one that is checked against the specimens. Input that cannot be used raises `InputError`.
 
     >>> from sklearn.datasets import load_iris
     >>> from bayesgui import analyze
@@ -96,6 +98,7 @@ def analyze(
         seed=checked_seed(random_state),
         costs=checked_costs(costs, data.class_names),
         positive_class=positive,
+        trust_model=trust_model,
         stopping=changed(StoppingRule(), **(stopping or {})),
         tuning=changed(Tuning(), **(tuning or {})),
     )

@@ -2,35 +2,45 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from bayesgui._assessing.resampling import Folds, OutOfFold, Trained
 from bayesgui._core.arrays import Matrix, random_stream
+from bayesgui._core.estimation.checking import Evidence, PlugIn
 from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort, endless_refinement
 from bayesgui._core.rules import error_loss
 from bayesgui._errors import InputError
 from bayesgui._jobs import Pausing
+from bayesgui._study.prior import AutomaticPrior
 
 _CHECKING_FOLDS = 10
 _SELECTION_FOLDS, _SELECTION_REPEATS = 5, 10
 # Cross-validation that repeats a selection is about as noisy as an independent test set this much smaller.
 _SELECTION_EFFICIENCY = 0.7
+# Of the points that the model's own estimate takes.
+_PLUG_IN_SHARE = 0.25
 
 
 class Method(Enum):
     BAYESIAN = "Bayesian estimate"
+    CHECKED = "Bayesian estimate checked against the specimens"
     RESAMPLED = "cross-validation that repeats the choice of features"
 
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
     method: Method
-    estimate: LossEstimate  # the one to believe
+    estimate: LossEstimate  # the one to believe: one of the next two
     model_only: LossEstimate  # the paper's, which takes the model and the features as given
+    checked: LossEstimate | None  # what the specimens make of it, if they were asked
+    is_refitted: bool = False  # held-out specimens had their say
+    is_provisional: bool = False  # a first value, before they do
 
 
 def assess(
@@ -39,17 +49,20 @@ def assess(
     effort: Effort = DEFAULT_EFFORT,
     rng: np.random.Generator | None = None,
 ) -> Iterator[Assessment | None]:
-    """Ever finer assessments of `loss`, by default the error rate, until the caller has enough or `effort` is spent."""
-    sample, posterior = trained.sample, trained.sample.model.posterior
+    """Ever finer assessments of `loss`, by default the error rate, until the caller has enough or `effort` is spent.
+
+    If `trained` cannot be fitted again, the check takes its form that needs no refitting.
+    """
+    sample, fitted = trained.sample, trained.fitted
     loss = error_loss(len(sample.classes)) if loss is None else loss
     rng = rng or random_stream(sample.study.settings.seed, "error")
-    resampled = None
-    if sample.ranks and (held_out := (yield from cross_validated(trained))):
-        rates = held_out.confusion / np.maximum(held_out.confusion.sum(axis=1, keepdims=True), 1)
-        counts = rates * sample.model.counts[:, None] * _SELECTION_EFFICIENCY
-        resampled = LossEstimate.from_counts(counts, loss, posterior.class_probability, "resampling")
-    for model_only in endless_refinement(posterior, trained.fitted.rule, rng, loss, trained.fitted.within(effort)):
-        yield Assessment(Method.RESAMPLED if resampled else Method.BAYESIAN, resampled or model_only, model_only)
+    rounds = endless_refinement(sample.model.posterior, fitted.rule, rng, loss, fitted.within(effort))
+    first, check = next(rounds), _Check(trained, loss)
+    if trained.refit and not sample.ranks:  # after a selection, only resampling gives a value worth showing
+        yield replace(check.of(first, None), is_provisional=True)
+    held_out = yield from cross_validated(trained)
+    for model_only in chain([first], rounds):
+        yield replace(check.of(model_only, held_out), is_refitted=held_out is not None)
 
 
 def assess_precisely(
@@ -58,8 +71,48 @@ def assess_precisely(
     """`assess`, until the precision that `effort` asks for."""
     for found in assess(trained, loss, effort):
         yield found
-        if found and effort.is_met_by(found.model_only) and not effort.paper_pairs:
+        if found and not found.is_provisional and effort.is_met_by(found.model_only) and not effort.paper_pairs:
             return
+
+
+class _Check:
+    """Chooses the method, and keeps the plug-in's Monte Carlo in step with the model's."""
+
+    def __init__(self, trained: Trained, loss: Matrix) -> None:
+        self._trained, self._sample, self._loss = trained, trained.sample, loss
+        self._shares = trained.sample.model.posterior.class_probability
+
+    def of(self, model_only: LossEstimate, held_out: OutOfFold | None) -> Assessment:
+        if self._sample.ranks and held_out:
+            resampled = self._counted(held_out, _SELECTION_EFFICIENCY, "resampling")
+            return Assessment(Method.RESAMPLED, resampled, model_only, resampled)
+        if self._sample.study.settings.trusts_model:
+            beside = self._beside(model_only, held_out) if held_out else None
+            return Assessment(Method.BAYESIAN, model_only, model_only, beside)
+        checked = self._corrected(model_only, held_out)
+        return Assessment(Method.CHECKED, checked, model_only, checked)
+
+    def _beside(self, model_only: LossEstimate, held_out: OutOfFold) -> LossEstimate:
+        """Any other prior may be what is wrong, so its check leans on no model at all."""
+        if isinstance(self._sample.study.settings.prior, AutomaticPrior):
+            return self._corrected(model_only, held_out)
+        return self._counted(held_out, 1, "cross-validation")
+
+    def _counted(self, held_out: OutOfFold, efficiency: float, method: str) -> LossEstimate:
+        rates = held_out.confusion / np.maximum(held_out.confusion.sum(axis=1, keepdims=True), 1)
+        counts = rates * self._sample.model.counts[:, None] * efficiency
+        return LossEstimate.from_counts(counts, self._loss, self._shares, method)
+
+    def _corrected(self, model_only: LossEstimate, held_out: OutOfFold | None) -> LossEstimate:
+        plug_in = self._plug_in.refined_to(int(_PLUG_IN_SHARE * model_only.points))
+        evidence = Evidence(self._trained.confusion, held_out.confusion if held_out else None, self._loss, self._shares)
+        method = f"{model_only.method}, checked" if held_out else f"{model_only.method}, checked without refitting"
+        return evidence.corrected(model_only, plug_in, self._trained.fitted.memorises, method)
+
+    @cached_property
+    def _plug_in(self) -> PlugIn:
+        rng = random_stream(self._sample.study.settings.seed, "plug-in")
+        return PlugIn(self._sample.model.groups, self._trained.fitted.rule, self._loss, rng)
 
 
 def checking_folds(sample_size: int, is_selected: bool) -> Folds:

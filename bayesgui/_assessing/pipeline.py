@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
-from bayesgui._assessing.assess import assess, assess_precisely, cross_validated
+from bayesgui._assessing.assess import assess, assess_precisely
 from bayesgui._assessing.checks import run_checks
 from bayesgui._assessing.diagnostics import diagnostics_of, positive_or_not_loss
 from bayesgui._assessing.estimators import measure
@@ -23,6 +22,7 @@ from bayesgui._fitting.prediction import predict
 from bayesgui._fitting.ranks import feature_scores
 from bayesgui._fitting.sample import Sample, fit_headline
 from bayesgui._jobs import Pausing, awaited
+from bayesgui._study.positive_class import is_guess
 from bayesgui._study.settings import ClassifierName, EstimatorName
 from bayesgui._study.study import Study
 
@@ -65,7 +65,7 @@ def _describe(sample: Sample) -> Described:
 
 def _stages(sample: Sample, described: Described) -> Iterator[Estimated | None]:
     lead, fitted = fit_headline(sample)
-    trained = Trained(sample, fitted, partial(Sample.fit, name=lead))
+    trained = Trained.of(sample, lead, fitted)
     for result in _refined(trained, gives_verdict=True):
         yield (estimated := _estimated(described, sample, lead, result)) if result else None
     results = yield from _judged(estimated, trained)
@@ -83,6 +83,7 @@ def _estimated(described: Described, sample: Sample, lead: ClassifierName, resul
         posterior=sample.model.posterior,
         logged_features=sample.model.logged_features,
         positive_class=sample.class_names[sample.positive],
+        positive_is_guess=is_guess(sample.class_names, described.settings.positive_class),
         lead=lead,
         classifiers={lead: result},
     )
@@ -91,21 +92,24 @@ def _estimated(described: Described, sample: Sample, lead: ClassifierName, resul
 def _refined(trained: Trained, gives_verdict: bool = False) -> Iterator[ClassifierResult | None]:
     """From rough to precise, and then with its expected cost."""
     settings, effort = trained.sample.study.settings, _effort(trained.sample)
-    enough = effort.most_points
+    fitted, enough = trained.fitted, effort.most_points
     for found in assess(trained, effort=effort):
         if found is None:
             yield None
             continue
         precise, points = effort.is_met_by(found.model_only), found.model_only.points
-        yield (result := ClassifierResult(found, precise, trained.confusion, trained.fitted.linear))
-        if precise and not effort.paper_pairs:
+        result = ClassifierResult(
+            found, settings.trusts_model, precise, trained.confusion, fitted.linear, fitted.converged
+        )
+        yield result if gives_verdict or not found.is_provisional else None
+        if precise and not found.is_provisional and not effort.paper_pairs:
             enough = min(enough, _CLOSE_CALL_WORK * points)
             clear = all(criterion.is_clear for criterion in criteria_of(found.estimate, settings.stopping))
             if clear or not gives_verdict or points >= enough:
                 break
     if trained.sample.costs is not None:
         cost = yield from awaited(assess_precisely(trained, trained.sample.costs, effort))
-        yield replace(result, cost=cost.model_only)
+        yield replace(result, cost_assessment=cost)
 
 
 def _effort(sample: Sample) -> Effort:
@@ -118,16 +122,14 @@ def _judged(estimated: Estimated, trained: Trained) -> Pausing[Results]:
     if len(sample.classes) > 2:
         one_against_rest = positive_or_not_loss(len(sample.classes), sample.positive)
         mistakes = yield from awaited(assess_precisely(trained, one_against_rest, _effort(sample)))
-    held_out = yield from cross_validated(trained)
-    warnings = run_checks(sample, headline.model_only.overall, held_out.confusion if held_out else None)
-    doubts = [warning.message for warning in warnings if warning.serious]
+    warnings = yield from run_checks(trained, headline)
     shares, rng = estimated.posterior.class_probability, random_stream(settings.seed, "ratios")
     return Results(
         **vars(estimated),
         predictions=predict(sample, trained.fitted, matrix_of(sample.study, features=sample.features)),
         diagnostics=diagnostics_of(mistakes.estimate, shares, sample.positive, rng),
         warnings=warnings,
-        verdict=judge(headline.estimate, settings.stopping, len(sample), sample.class_names, doubts),
+        verdict=judge(headline.estimate, sample, warnings),
     )
 
 

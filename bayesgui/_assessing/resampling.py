@@ -47,7 +47,13 @@ class HoldOut:
 
         kinds = len(np.unique(strata))
         held = int(np.clip(np.ceil(self.share * len(strata)), kinds, len(strata) - kinds))
-        return list(StratifiedShuffleSplit(1, test_size=held, random_state=seed % 2**32).split(strata, strata))
+        training, testing = next(
+            StratifiedShuffleSplit(1, test_size=held, random_state=seed % 2**32).split(strata, strata)
+        )
+        for kind in np.unique(strata):  # a rare class can be rounded out of either side
+            training, testing = _with_one_of(kind, strata, training, testing)
+            testing, training = _with_one_of(kind, strata, testing, training)
+        return [(training, testing)]
 
 
 @dataclass(frozen=True)
@@ -69,6 +75,8 @@ class Bootstrap:
 
 
 Scheme: TypeAlias = Folds | HoldOut | LeaveOneOut | Bootstrap
+# Fits to some positions of a sample, and scores others: shape (tested, classes), NaN where one lacks a value.
+Refit: TypeAlias = Callable[[Sample, Indices, Indices], Matrix]
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,12 +100,15 @@ class Trained:
 
     sample: Sample
     fitted: Fitted
-    refit: Callable[[Sample], Fitted] | None = None
+    refit: Refit | None = None
     _found: dict[Scheme, OutOfFold] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, sample: Sample, name: ClassifierName) -> Self:
-        return cls(sample, sample.fit(name), partial(Sample.fit, name=name))
+    def of(cls, sample: Sample, name: ClassifierName, fitted: Fitted | None = None) -> Self:
+        return cls(sample, fitted or sample.fit(name), partial(_refit, name))
+
+    def without_refitting(self) -> Self:
+        return type(self)(self.sample, self.fitted)
 
     @cached_property
     def confusion(self) -> Indices:
@@ -133,29 +144,42 @@ def splits_of(sample: Sample, scheme: Scheme) -> Iterator[tuple[Indices, Indices
         yield np.repeat(np.arange(len(subjects)), times), np.flatnonzero(np.isin(subjects, testing))
 
 
+def _with_one_of(kind: int, strata: Indices, side: Indices, other: Indices) -> _Split:
+    if kind in strata[side]:
+        return side, other
+    moved = int(np.argmax(strata[other] == kind))
+    return np.append(side, other[moved]), np.delete(other, moved)
+
+
 def _smallest_class(strata: Indices) -> int:
     return min(int((strata >> label & 1).sum()) for label in range(int(strata.max()).bit_length()))
 
 
-def _resample(sample: Sample, refit: Callable[[Sample], Fitted], scheme: Scheme) -> Pausing[OutOfFold]:
-    """Everything that was learnt from the sample is learnt again in each split: features, scales and prior."""
+def _refit(name: ClassifierName, sample: Sample, training: Indices, testing: Indices) -> Matrix:
+    """Everything that was learnt from the sample is learnt again: features, scales, fences and prior."""
+    part = sample.part(training)
+    fitted, points = part.fit(name), part.values_of(sample.rows[testing])
+    scores, complete = np.full((len(testing), len(sample.classes)), np.nan), ~np.isnan(points).any(axis=1)
+    if complete.any():
+        scores[complete] = fitted.scores(part.model.scale.forward(points[complete])).T
+    return scores
+
+
+def _resample(sample: Sample, refit: Refit, scheme: Scheme) -> Pausing[OutOfFold]:
     shape = len(sample), len(sample.classes)
     calls, totals, fits = np.zeros(shape, int), np.zeros(shape), 0
     for training, testing in splits_of(sample, scheme):
         yield
-        part = sample.part(training)
         try:
-            fitted = refit(part)
+            scores = refit(sample, training, testing)
         except InputError as error:
             if isinstance(scheme, Bootstrap):  # a resample may have too few distinct specimens
                 continue
             raise InputError(f"Too few specimens remain once some are held out. {error}") from None
         fits += 1
-        points = part.values_of(sample.rows[testing])
-        if (complete := ~np.isnan(points).any(axis=1)).any():
-            scores = fitted.scores(part.model.scale.forward(points[complete]))
-            calls[testing[complete], best_class(scores)] += 1
-            totals[testing[complete]] += scores.T
+        scored = ~np.isnan(scores).any(axis=1)
+        calls[testing[scored], best_class(scores[scored].T)] += 1
+        totals[testing[scored]] += scores[scored]
     if isinstance(scheme, Bootstrap) and fits < scheme.count / 2:
         raise InputError("Most resamples have too few distinct specimens to fit this classifier.")
     if not calls.any():

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from bayesgui._assessing.assess import Assessment
+from bayesgui._assessing.assess import Assessment, Method
 from bayesgui._assessing.checks.caution import Caution
 from bayesgui._assessing.diagnostics import Proportion
 from bayesgui._assessing.stopping import Verdict
@@ -25,16 +25,26 @@ class EstimatorResult:
 @dataclass(frozen=True, eq=False)
 class ClassifierResult:
     assessment: Assessment  # of its error rate
+    trusts_model: bool
     precise: bool  # the Monte Carlo has reached the default precision
     confusion: Indices  # on the sample itself, by true and predicted class
     linear: LinearRule | None
-    cost: LossEstimate | None = None
+    converged: bool
+    cost_assessment: Assessment | None = None
     true_error: float | None = None  # in a practice study
     estimators: dict[EstimatorName, EstimatorResult] = field(default_factory=dict)
 
     @property
     def error(self) -> LossEstimate:
-        return self.assessment.model_only
+        return self._quoted(self.assessment)
+
+    @property
+    def cost(self) -> LossEstimate | None:
+        return self._quoted(self.cost_assessment) if self.cost_assessment else None
+
+    def _quoted(self, assessment: Assessment) -> LossEstimate:
+        """Where the model is trusted, only the headline allows for a selection of features."""
+        return assessment.model_only if self.trusts_model else assessment.estimate
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -69,6 +79,7 @@ class Estimated(Described):
     posterior: Belief
     logged_features: list[str]
     positive_class: str
+    positive_is_guess: bool  # neither chosen by the user nor settled by the names
     lead: ClassifierName  # which gives the headline
     classifiers: dict[ClassifierName, ClassifierResult]
 
@@ -79,6 +90,12 @@ class Estimated(Described):
     @property
     def is_doubtful(self) -> bool:
         return False
+
+    @property
+    def is_optimistic(self) -> bool:
+        """Whether each classifier's own figures ignore that the features were chosen on these specimens."""
+        corrected = self.headline.method is Method.RESAMPLED and not self.settings.trusts_model
+        return self.selected_from is not None and not corrected
 
     @property
     def baseline(self) -> tuple[str, float]:

@@ -1,14 +1,17 @@
 """The stopping criteria of censored sampling, and the verdict on whether to go on collecting."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from bayesgui._assessing.assess import Assessment
+from bayesgui._assessing.checks.caution import Caution
+from bayesgui._assessing.checks.prior import RESTS_ON_PRIOR
 from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
 from bayesgui._core.estimation.refinement import Effort
+from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing
 from bayesgui._study.settings import StoppingRule
 from bayesgui._wording import estimated, percent
@@ -92,7 +95,7 @@ def criteria_of(estimate: LossEstimate, rule: StoppingRule) -> list[Criterion]:
 def settle(assessments: Iterator[Assessment | None], rule: StoppingRule) -> Pausing[Assessment]:
     """Refine only until it is clear whether all criteria are met. A noisy RMS would dip under its limit early."""
     for found in assessments:
-        if found:
+        if found and not found.is_provisional:
             latest, criteria = found, criteria_of(found.estimate, rule)
             if all(each.is_clear for each in criteria) or any(each.is_clear and not each.is_met for each in criteria):
                 break
@@ -109,10 +112,15 @@ def is_futile(criteria: Sequence[Criterion]) -> bool:
     return precise and any(each.is_hopeless for each in criteria)
 
 
-def judge(
-    estimate: LossEstimate, rule: StoppingRule, count: int, class_names: Sequence[str], doubts: Sequence[str]
-) -> Verdict:
-    """`doubts` are the messages of the serious warnings."""
+def judge(estimate: LossEstimate, sample: Sample, warnings: Sequence[Caution]) -> Verdict:
+    verdict = _verdict(estimate, sample, [warning.message for warning in warnings if warning.serious])
+    if verdict.code in ("stop", "futile") and any(warning.code == RESTS_ON_PRIOR for warning in warnings):
+        return replace(verdict, reason=f"{verdict.reason} This rests mostly on the prior, not on the specimens.")
+    return verdict
+
+
+def _verdict(estimate: LossEstimate, sample: Sample, doubts: Sequence[str]) -> Verdict:
+    rule, count, class_names = sample.study.settings.stopping, len(sample), sample.class_names
     criteria = tuple(criteria_of(estimate, rule))
     unmet = [each for each in criteria if not each.is_met]
     if doubts:

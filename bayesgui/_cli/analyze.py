@@ -68,7 +68,7 @@ def _opened(arguments: Namespace) -> Study:
         table = read_safely(arguments.file, reading)
         for note in table.notes:
             warn(f"Note: {with_flags(note)}")
-        study = new_study(table, arguments.file.name, arguments.classes)
+        study = new_study(table, arguments.file.name, arguments.classes, arguments.positive)
         test_reading = ReadOptions(encoding=reading.encoding, decimal=reading.decimal, label=table.options.label)
     else:
         if replace(reading, features=None, label=None) != ReadOptions() or (reading.label and not arguments.test):
@@ -111,7 +111,7 @@ def _configured(study: Study, arguments: Namespace) -> Study:
         check_same_classes(prior, study.used_class_names)
         study = edits.set_prior(study, prior)
     if arguments.log and "log" not in study.settings.prior.scales:
-        raise InputError("--log needs the automatic or the flat prior; any other is stated in the features' own units.")
+        raise InputError("--log needs the automatic or the flat prior; a stated one names its own 'log_features'.")
     if arguments.select_top is not None:
         study = edits.select_top(study, arguments.select_top)
     chosen = options.given(
@@ -120,6 +120,7 @@ def _configured(study: Study, arguments: Namespace) -> Study:
         positive_class=arguments.positive,
         paper_pairs=arguments.pairs,
         seed=arguments.seed,
+        trust_model=arguments.trust_model,
     )
     stopping = options.with_assignments(study.settings.stopping, arguments.stopping)
     tuning = options.with_assignments(study.settings.tuning, arguments.tuning)
@@ -138,4 +139,4 @@ def _print_summary(results: Results) -> None:
         shown = [f"row {each.row} ({each.reason})" for each in results.skipped]
         print_paragraph(f"Left out: {listed(shown, 20)}.")
     for note in notes_of(results):
-        print_paragraph(note)
+        print_paragraph(with_flags(note))

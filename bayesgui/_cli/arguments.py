@@ -1,6 +1,6 @@
 """The commands and their flags. These are a public interface: add to them, and never change one."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
@@ -57,10 +57,12 @@ def _analyze(parser: ArgumentParser) -> None:
     add("--test", type=Path, metavar="FILE", help="a separate table of labelled specimens to test on")
     add("--classifiers", nargs="+", choices=get_args(ClassifierName), metavar="NAME", help="of: %(choices)s")
     add("--estimators", nargs="*", choices=get_args(EstimatorName), metavar="NAME", help="of: %(choices)s")
-    add("--positive", metavar="CLASS", help="the class that counts as positive (default: the last, controls apart)")
+    add("--positive", metavar="CLASS", help="the class that counts as positive (default: guessed from the names)")
     add(
         "--cost", nargs=3, action="append", default=[], metavar=("TRUE", "PREDICTED", "COST"), help="one mistake's cost"
     )
+    add("--trust-model", action=BooleanOptionalAction,
+        help="give the paper's estimate as the headline, not the one checked against the specimens")  # fmt: skip
     add("--extras", nargs="+", default=[], choices=EXTRAS, metavar="NAME", help="costly parts, of: %(choices)s")
     add("--save", type=Path, metavar="STUDY", help="write the study, to open in the window or to predict with")
     add("--report", type=Path, metavar="FILE", help="write a report (.pdf or .html)")

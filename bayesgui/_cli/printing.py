@@ -29,6 +29,7 @@ FLAGS = {
     Remedy.KEEP_BEST: "--select-top",
     Remedy.SUBSTITUTE: "--substitute",
     Remedy.BINNED_MODEL: "--prior binned",
+    Remedy.POSITIVE_CLASS: "--positive",
 }
 
 

@@ -11,6 +11,8 @@ Matrix: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 
+_ROUNDING = 1e-13  # relative
+
 
 def random_stream(seed: int, purpose: str, chunk: int = 0) -> np.random.Generator:
     """A stream that depends on nothing else, so neither on the order of work nor on who does it."""
@@ -18,9 +20,18 @@ def random_stream(seed: int, purpose: str, chunk: int = 0) -> np.random.Generato
 
 
 def scatter_of(points: Matrix) -> Matrix:
-    """The sum of squares and products about the mean."""
-    centred = points - points.mean(axis=0)
-    return centred.T @ centred
+    """The sum of squares and products about the mean. Rounding noise is not a spread."""
+    mean = points.mean(axis=0)
+    centred = points - mean
+    scatter = centred.T @ centred
+    if (constant := scatter.diagonal() <= len(points) * (_ROUNDING * mean) ** 2).any():
+        scatter[constant] = scatter[:, constant] = 0
+    return scatter
+
+
+def varies(points: Matrix) -> Mask:
+    """For each feature, whether its values differ by more than rounding."""
+    return np.ptp(points, axis=0) > _ROUNDING * np.abs(points[0])
 
 
 def is_positive_definite(matrix: Matrix) -> bool:

@@ -1,5 +1,6 @@
 """A Gaussian prior in a scientist's terms, and priors made from other data."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -39,6 +40,21 @@ class LabTerms:
     @property
     def covariance(self) -> Matrix:
         return self.correlation * np.outer(self.spread, self.spread)
+
+    def in_logarithms(self, feature: int) -> Self:
+        """The typical value becomes a median, and one spread above it a fold."""
+        typical, spread = self.typical[feature], self.spread[feature]
+        return self.with_feature(feature, math.log(typical), math.log1p(spread / typical))
+
+    def out_of_logarithms(self, feature: int) -> Self:
+        median = math.exp(self.typical[feature])
+        return self.with_feature(feature, median, median * math.expm1(self.spread[feature]))
+
+    def with_feature(self, feature: int, typical: float, spread: float) -> Self:
+        changed = np.arange(len(self.typical)) == feature
+        return replace(
+            self, typical=np.where(changed, typical, self.typical), spread=np.where(changed, spread, self.spread)
+        )
 
     def to_belief(self) -> NormalInverseWishart:
         scatter = self.spread_worth * self.correlation * np.outer(self.spread, self.spread)

@@ -13,7 +13,7 @@ def separation_scores(values: Matrix, labels: Indices) -> Vector:
         return np.zeros(values.shape[1])
     present = ~np.isnan(values)
     members = (labels == np.unique(labels)[:, None]).astype(float)
-    with np.errstate(divide="ignore", invalid="ignore"):
+    with np.errstate(all="ignore"):
         centred = np.where(present, values - np.fmin.reduce(values, axis=0, initial=np.inf), 0)
         counts, sums = members @ present, members @ centred
         total = counts.sum(axis=0)

@@ -8,6 +8,7 @@ from typing import Literal, Self, TypeAlias
 import numpy as np
 
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
+from bayesgui._core.wild_values import fences
 
 ScaleChoice: TypeAlias = Literal["automatic", "linear", "log"]
 
@@ -53,6 +54,10 @@ class LogScale:
 
     def _gains(self, points: Matrix, labels: Indices) -> Vector:
         """The rise in each feature's within-class Gaussian log-likelihood, Jacobian included."""
+        # A value that is wild on both scales must not choose between them.
+        low, high = fences(points, labels)
+        log_low, log_high = self.inverse(np.array(fences(self.forward(points), labels)))
+        points = points.clip(np.minimum(low, log_low), np.maximum(high, log_high))
 
         def log_spread(values: Matrix) -> Vector:
             groups = [values[labels == label] for label in np.unique(labels)]

@@ -1,10 +1,9 @@
 """The table of classifiers. The window, the command line and the report all read it."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -16,9 +15,12 @@ from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort
 from bayesgui._core.rules import LinearRule, OptimalRule, Rule, best_class, cost_scores
 from bayesgui._errors import InputError
 from bayesgui._fitting.model import Model
+from bayesgui._fitting.standardised import Standardised
 from bayesgui._study.prior import Family
 from bayesgui._study.settings import ClassifierName, Settings, Tuning
 
+_SVM_STEPS = 10**7
+_TIE_BREAK = 1e-6  # too little to outweigh one vote
 _Scores = Callable[[Matrix], Matrix]
 
 
@@ -30,12 +32,14 @@ class Fitted:
     probabilities: _Scores | None = None  # (classes, n): its own idea of P(class | x), if it has one
     linear: LinearRule | None = None
     slowness: float = 1.0  # roughly, the time for one point beside that of a Gaussian rule
+    memorises: bool = False  # its mistakes on its own specimens say little about new ones
+    converged: bool = True
     decide: Rule | None = None  # if it is quicker than going through the scores
 
     @classmethod
-    def of_rule(cls, rule: Rule, class_count: int) -> Self:
+    def of_rule(cls, rule: Rule, class_count: int, memorises: bool = True) -> Self:
         """For a classifier that offers nothing but its decisions."""
-        return cls(lambda points: np.eye(class_count)[:, rule(points)], decide=rule)
+        return cls(lambda points: np.eye(class_count)[:, rule(points)], memorises=memorises, decide=rule)
 
     @property
     def rule(self) -> Rule:
@@ -99,7 +103,7 @@ def _lda(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
 
     if not is_positive_definite(np.sum([scatter_of(group) for group in model.groups], axis=0)):
         raise _singular(len(model.points), len(model.features) + len(model.groups), "in all")
-    fit = _Standardised(LinearDiscriminantAnalysis(priors=model.class_shares, tol=1e-8), model)
+    fit = Standardised(LinearDiscriminantAnalysis(priors=model.class_shares, tol=1e-8), model)
     return _linear_log_scores(*fit.linear_scores(), costs)
 
 
@@ -109,7 +113,7 @@ def _qda(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
     for name, group in zip(model.class_names, model.groups, strict=True):
         if not is_positive_definite(scatter_of(group)):
             raise _singular(len(group), len(model.features) + 1, f"of '{name}'")
-    fit = _Standardised(QuadraticDiscriminantAnalysis(priors=model.class_shares, tol=0.0), model)
+    fit = Standardised(QuadraticDiscriminantAnalysis(priors=model.class_shares, tol=0.0), model)
     return Fitted(lambda points: cost_scores(fit.decisions(points), costs), partial(_probabilities, fit.decisions))
 
 
@@ -122,15 +126,19 @@ def _singular(count: int, needed: int, whose: str) -> InputError:
 def _logistic(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
     from sklearn.linear_model import LogisticRegression
 
-    slopes, intercepts = _Standardised(LogisticRegression(C=tuning.logistic_c, max_iter=1000), model).linear_scores()
-    return _linear_log_scores(slopes, intercepts + np.log(model.class_shares / model.counts), costs)
+    # Under a weak penalty the likelihood is nearly flat, and the usual solver stops far from its peak.
+    solver = {"solver": "newton-cholesky", "tol": 1e-8 / tuning.logistic_c} if tuning.logistic_c > 10 else {}
+    fit = Standardised(LogisticRegression(C=tuning.logistic_c, max_iter=1000, **solver), model)
+    slopes, intercepts = fit.linear_scores()
+    fitted = _linear_log_scores(slopes, intercepts + np.log(model.class_shares / model.counts), costs)
+    return replace(fitted, converged=fit.converged)
 
 
 def _least_squares(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
     from sklearn.linear_model import LinearRegression
 
     indicators = np.eye(len(model.groups))[model.labels]
-    return _linear(*_Standardised(LinearRegression(), model, indicators).linear_scores())
+    return _linear(*Standardised(LinearRegression(), model, indicators).linear_scores())
 
 
 def _svm(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
@@ -138,10 +146,11 @@ def _svm(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
 
     if len(model.points) > 20_000:
         raise InputError("It is too slow for more than 20,000 specimens.")
-    fit = _Standardised(SVC(kernel=tuning.svm_kernel, C=tuning.svm_c, max_iter=10**7), model)
+    fit = Standardised(SVC(kernel=tuning.svm_kernel, C=tuning.svm_c, max_iter=_SVM_STEPS), model)
     if tuning.svm_kernel == "linear" and len(model.groups) == 2:
-        return _linear(*fit.linear_scores())
-    return Fitted(fit.decisions, slowness=2 + len(fit.estimator.support_) / 10)
+        return replace(_linear(*fit.linear_scores()), converged=fit.converged)
+    slowness = 2 + len(fit.estimator.support_) / 10
+    return Fitted(fit.decisions, slowness=slowness, memorises=tuning.svm_kernel == "rbf", converged=fit.converged)
 
 
 def _neighbours(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
@@ -150,48 +159,28 @@ def _neighbours(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
     count, size = model.points.shape
     if count < tuning.neighbours:
         raise InputError(f"It needs {tuning.neighbours} specimens, as many as its neighbours.")
-    votes = _Standardised(KNeighborsClassifier(tuning.neighbours), model).probabilities
-    return Fitted(votes, votes, slowness=8 + (count * size / 500 if size > 3 else 0))
+    votes = Standardised(KNeighborsClassifier(tuning.neighbours, weights=_nearly_equal_votes), model).probabilities
+    return Fitted(votes, votes, slowness=8 + (count * size / 500 if size > 3 else 0), memorises=True)
+
+
+def _nearly_equal_votes(distances: Matrix) -> Matrix:
+    """A tied vote goes to the nearer neighbours, never to the class whose name comes first."""
+    shares = distances / (distances.sum(axis=1, keepdims=True) + np.finfo(float).tiny)
+    return 1 - _TIE_BREAK * (shares - _TIE_BREAK * 0.5 ** np.arange(distances.shape[1]))
 
 
 def _tree(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
     from sklearn.tree import DecisionTreeClassifier
 
-    votes = _Standardised(DecisionTreeClassifier(max_depth=tuning.tree_depth, random_state=0), model).probabilities
-    return Fitted(votes, votes)
+    fit = Standardised(DecisionTreeClassifier(max_depth=tuning.tree_depth, random_state=0), model)
+    centres = [fit.z_scores(group).mean(axis=0) for group in model.groups]
 
+    def scores(points: Matrix) -> Matrix:
+        """A tied leaf goes to the class whose centre is nearest."""
+        distances = np.array([((fit.z_scores(points) - centre) ** 2).sum(axis=1) for centre in centres])
+        return fit.probabilities(points) - _TIE_BREAK * distances / (1 + distances.sum(axis=0))
 
-class _Standardised:
-    """A scikit-learn estimator fitted on z-scores, since its tolerances, penalties and distances assume them."""
-
-    def __init__(self, estimator: Any, model: Model, targets: Matrix | None = None) -> None:
-        from sklearn import config_context
-
-        self._centre, spread = model.points.mean(axis=0), model.points.std(axis=0)
-        self._spread = np.where(np.ptp(model.points, axis=0) > 0, spread, 1)
-        with warnings.catch_warnings(action="ignore"), config_context(skip_parameter_validation=True):
-            try:
-                self.estimator = estimator.fit(self._z(model.points), model.labels if targets is None else targets)
-            except (ValueError, np.linalg.LinAlgError) as error:
-                raise InputError(f"It cannot be fitted to this sample: {error}") from error
-
-    def _z(self, points: Matrix) -> Matrix:
-        return np.clip((points - self._centre) / self._spread, -1e15, 1e15)
-
-    def decisions(self, points: Matrix) -> Matrix:
-        values = self.estimator.decision_function(self._z(points))
-        return values.T if values.ndim == 2 else np.array([np.zeros_like(values), values])
-
-    def probabilities(self, points: Matrix) -> Matrix:
-        return self.estimator.predict_proba(self._z(points)).T
-
-    def linear_scores(self) -> tuple[Matrix, Vector]:
-        """A slope for each class and feature, and an intercept for each class, on the model's scale."""
-        slopes = self.estimator.coef_ / self._spread
-        intercepts = self.estimator.intercept_ - slopes @ self._centre
-        if len(slopes) == 1:
-            return np.vstack([np.zeros_like(slopes), slopes]), np.append(0, intercepts)
-        return slopes, intercepts
+    return Fitted(scores, fit.probabilities, memorises=True)
 
 
 def _probabilities(log_scores: _Scores, points: Matrix) -> Matrix:
@@ -257,3 +246,6 @@ def classifier_order(settings: Settings) -> list[ClassifierName]:
     if settings.prior.is_discrete:
         chosen = list(dict.fromkeys([*chosen, "obc", "histogram"]))
     return sorted(chosen or settings.classifiers, key=lambda name: name != "obc")
+
+
+NOT_CONVERGED = "did not converge, so its boundary is not the best one. Lower its setting C."

@@ -7,16 +7,17 @@ from typing import Self
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, varies
 from bayesgui._core.automatic import fit_automatic
 from bayesgui._core.belief import Belief, ClassProbability, split_by_class
 from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.rules import error_loss
 from bayesgui._core.scale import Binning, LogScale, ScaleChoice
+from bayesgui._core.wild_values import tamed
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.priors import class_probability, stated_belief
-from bayesgui._limits import check_limit
-from bayesgui._study.prior import AutomaticPrior, PriorSpec, UniformBins
+from bayesgui._limits import LARGEST_VALUE, check_limit
+from bayesgui._study.prior import AutomaticPrior, PriorSpec, UniformBins, logged_by
 from bayesgui._study.study import Feature
 
 _MOST_BINS = 100_000
@@ -49,6 +50,9 @@ class Model:
             "features in one model", len(features), Advice("Choose fewer, or keep the best few.", Remedy.KEEP_BEST)
         )
         check_limit("classes", len(class_names), Advice("Choose the classes to compare.", Remedy.CLASSES))
+        if not spec.is_discrete and given is None:
+            _check_magnitudes(features, points)
+            points = _without_rounding_noise(points, labels)
         scale = _choose_scale(spec, features, points, labels)
         return cls(spec, class_names, features, scale, scale.forward(points), labels, given)
 
@@ -66,8 +70,15 @@ class Model:
         return np.bincount(self.labels, minlength=len(self.class_names))
 
     @cached_property
+    def fitting_points(self) -> Matrix:
+        """What classifiers and the posterior are fitted to. They are judged on `points`, wild values and all."""
+        sturdy = isinstance(self.spec, AutomaticPrior) and self.given is None
+        return tamed(self.points, self.labels) if sturdy else self.points
+
+    @cached_property
     def groups(self) -> list[Matrix]:
-        return split_by_class(self.points, self.labels, len(self.class_names))
+        """`fitting_points`, by class."""
+        return split_by_class(self.fitting_points, self.labels, len(self.class_names))
 
     @property
     def class_probability(self) -> ClassProbability:
@@ -94,7 +105,7 @@ class Model:
             return self.given, self.given
         if isinstance(self.spec, AutomaticPrior):
             self._check_variation()
-            fit = fit_automatic(self.points, self.labels, self.class_probability)
+            fit = fit_automatic(self.fitting_points, self.labels, self.class_probability)
             return fit.prior, fit.posterior
         if isinstance(self.scale, Binning):
             uniform = DiscreteModel(np.ones((len(self.class_names), self.scale.bin_count)))
@@ -112,9 +123,8 @@ class Model:
                 raise InputError(f"Add a specimen of '{name}'.")
         if len(self.points) == len(self.class_names):
             raise InputError("Each class has only 1 sample point. Add a second specimen, to show how much they vary.")
-        varies = np.any([np.ptp(group, axis=0) > 0 for group in self.groups], axis=0)
-        if not varies.all():
-            name = self.features[int(varies.argmin())].name
+        if not (varying := varies_within_a_class(self.fitting_points, self.labels)).all():
+            name = self.features[int(varying.argmin())].name
             raise InputError(f"'{name}' does not vary within any class. Add specimens that differ, or leave it out.")
 
     def _improper_reason(self, posterior: Belief, index: int) -> str:
@@ -145,6 +155,28 @@ def cost_matrix(costs: Mapping[str, Mapping[str, float]], class_names: Sequence[
     return None if np.array_equal(matrix, usual) else matrix
 
 
+def varies_within_a_class(points: Matrix, labels: Indices) -> Mask:
+    return np.any([varies(points[labels == label]) for label in np.unique(labels)], axis=0)
+
+
+def _check_magnitudes(features: Sequence[Feature], points: Matrix) -> None:
+    for feature, largest in zip(features, np.abs(points).max(axis=0).tolist(), strict=True):
+        if largest and not 1 / LARGEST_VALUE <= largest <= LARGEST_VALUE:
+            raise InputError(
+                f"'{feature.name}' reaches {largest:.3g}, which is too {'large' if largest > 1 else 'small'} to "
+                "compute with. Check its values, or give it in other units."
+            )
+
+
+def _without_rounding_noise(points: Matrix, labels: Indices) -> Matrix:
+    """A logarithm would magnify the difference between 1 and 0.9999999999999999."""
+    points = points.copy()
+    for label in np.unique(labels):
+        group = points[labels == label]
+        points[labels == label] = np.where(varies(group), group, group[0])
+    return points
+
+
 def _choose_scale(spec: PriorSpec, features: Sequence[Feature], points: Matrix, labels: Indices) -> LogScale | Binning:
     if isinstance(spec, UniformBins):
         binning = Binning.choose(points, spec.bins, [len(feature.categories) for feature in features])
@@ -155,5 +187,16 @@ def _choose_scale(spec: PriorSpec, features: Sequence[Feature], points: Matrix, 
         raise InputError(
             Advice(f"'{name}' holds categories. Leave it out, or use the binned model.", Remedy.BINNED_MODEL)
         )
-    choices: list[ScaleChoice] = [each.scale if each.scale in spec.scales else "linear" for each in features]
+    scale = log_scale(spec, features, points, labels)
+    for feature, is_logged in zip(features, scale.logged, strict=True):
+        if feature.name in logged_by(spec) and not is_logged:
+            raise InputError(f"The prior is about the logarithm of '{feature.name}', which has no value above 0.")
+    return scale
+
+
+def log_scale(spec: PriorSpec, features: Sequence[Feature], points: Matrix, labels: Indices) -> LogScale:
+    choices: list[ScaleChoice] = [
+        each.scale if each.scale in spec.scales else "log" if each.name in logged_by(spec) else "linear"
+        for each in features
+    ]
     return LogScale.choose(points, labels, choices)

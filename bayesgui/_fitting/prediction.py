@@ -8,6 +8,7 @@ from bayesgui._core.arrays import Indices, Mask, Matrix
 from bayesgui._core.scale import LogScale
 from bayesgui._fitting.classifiers import Fitted
 from bayesgui._fitting.sample import Sample
+from bayesgui._limits import LARGEST_VALUE
 from bayesgui._study.specimens import NO_CLASS
 
 FAR_OUTSIDE = "far outside the observed range, so its class is a guess"
@@ -28,7 +29,7 @@ def predict(sample: Sample, fitted: Fitted, points: Matrix) -> Predictions:
     model, complete = sample.model, ~np.isnan(points).any(axis=1)
     labels, probabilities = np.full(len(points), NO_CLASS), np.full((len(points), len(sample.classes)), np.nan)
     if complete.any():
-        scaled = model.scale.forward(points[complete])
+        scaled = model.scale.forward(_within_reach(sample, points[complete]))
         labels[complete] = fitted.rule(scaled)
         own = fitted.probabilities
         probabilities[complete] = own(scaled).T if own else model.posterior.probabilities(scaled)
@@ -39,3 +40,10 @@ def predict(sample: Sample, fitted: Fitted, points: Matrix) -> Predictions:
     low, high = seen.min(axis=0), seen.max(axis=0)
     far = ((new < low - _FAR * (high - low)) | (new > high + _FAR * (high - low))).any(axis=1)
     return Predictions(sample.class_names, labels, probabilities, far & complete)
+
+
+def _within_reach(sample: Sample, points: Matrix) -> Matrix:
+    """Distances from an absurd value would overflow, and its class no longer depends on just how absurd it is."""
+    largest = np.abs(sample.points).max(axis=0)
+    reach = 1e15 * np.where(largest, largest, 1).clip(max=LARGEST_VALUE)
+    return points if sample.model.spec.is_discrete else points.clip(-reach, reach)

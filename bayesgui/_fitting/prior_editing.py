@@ -1,22 +1,25 @@
 """Edits of a study's prior that need more than the prior itself: defaults, presets, pilots and unused features."""
 
+import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from msgspec import structs
 
 from bayesgui._core.arrays import Vector
 from bayesgui._core.gaussian import NormalInverseWishart
-from bayesgui._core.lab_terms import LabTerms, from_discarded_features, from_pilot
+from bayesgui._core.lab_terms import LabTerms
 from bayesgui._errors import InputError
-from bayesgui._fitting.matrix import eligible_rows, matrix_of
+from bayesgui._fitting.matrix import complete_rows, eligible_rows, matrix_of
+from bayesgui._fitting.model import log_scale
 from bayesgui._fitting.priors import stated_belief
 from bayesgui._fitting.shares import sampling_of, set_shares, shares_for
 from bayesgui._limits import check_limit
 from bayesgui._study import edits
-from bayesgui._study.prior import ClassPrior, FlatPrior, StatedPrior, shares_one_covariance
+from bayesgui._study.prior import ClassPrior, FlatPrior, StatedPrior, logged_by, shares_one_covariance
 from bayesgui._study.study import Study
 
 Beliefs = dict[str, NormalInverseWishart]
@@ -27,6 +30,19 @@ def prior_features(study: Study, in_model: Sequence[int]) -> list[int]:
     names = study.feature_names if study.settings.prior.features else []
     stated = [names.index(name) for name in study.settings.prior.features or () if name in names]
     return list(dict.fromkeys([*stated, *in_model]))
+
+
+def logged_in_prior(study: Study, features: Sequence[int], pilot: Study | None = None) -> list[bool]:
+    """Whether a prior on each feature is about its logarithm: as stated, or else as the present prior has it."""
+    spec, chosen = study.settings.prior, [study.features[each] for each in features]
+    if not spec.scales:
+        return [each.name in logged_by(spec) for each in chosen]
+    source = pilot or study
+    rows = complete_rows(source, eligible_rows(source), np.array(features, int))
+    if len(rows) < 2:
+        return [each.scale == "log" for each in chosen]
+    scale = log_scale(spec, chosen, matrix_of(source, rows, features), source.specimens.labels[rows])
+    return scale.logged.tolist()
 
 
 def editable_beliefs(study: Study, features: Sequence[int]) -> Beliefs:
@@ -57,10 +73,15 @@ def _widened(belief: NormalInverseWishart, covered: list[int], weak: NormalInver
 
 def weak_terms(study: Study, features: Sequence[int]) -> LabTerms:
     """Worth one specimen, and the same for every class, so that it does not count the specimens twice."""
-    typical, spread = [], []
-    for column in matrix_of(study, features=features).T:
-        seen = column[~np.isnan(column)]
+    typical, spread, logged = [], [], logged_in_prior(study, features)
+    for column, is_logged in zip(matrix_of(study, features=features).T, logged, strict=True):
+        seen = np.log(column[column > 0]) if is_logged else column[~np.isnan(column)]
         enough = len(seen) > 1 and np.ptp(seen) > 0
+        if is_logged:  # round as a median and a fold, which is how they are shown
+            median, fold = np.exp([seen.mean(), seen.std(ddof=1)]) if enough else (5.0, 2.0)
+            typical.append(math.log(float(f"{median:.3g}")))
+            spread.append(math.log1p(float(f"{fold - 1:.2g}")))
+            continue
         spread.append(float(f"{seen.std(ddof=1):.2g}") if enough else 2.0)
         typical.append(round(seen.mean(), 1 - int(np.floor(np.log10(spread[-1])))) if enough else 5.0)
     return LabTerms(np.array(typical), np.array(spread), np.eye(len(features)), 1.0, 1.0)
@@ -68,23 +89,28 @@ def weak_terms(study: Study, features: Sequence[int]) -> LabTerms:
 
 def begin_stating(study: Study, features: Sequence[int]) -> Study:
     """Turn a preset into a stated prior that can be edited in lab terms."""
-    _check_ready(study, features)
+    check_ready(study, features)
     weak = weak_terms(study, features).to_belief()
     beliefs = {name: each if LabTerms.of(each) else weak for name, each in editable_beliefs(study, features).items()}
     return state_beliefs(study, features, beliefs, shares_one_covariance(study.settings.prior))
 
 
 def state_beliefs(
-    study: Study, features: Sequence[int], beliefs: Mapping[str, NormalInverseWishart], shared: bool
+    study: Study,
+    features: Sequence[int],
+    beliefs: Mapping[str, NormalInverseWishart],
+    shared: bool,
+    logged: Sequence[bool] | None = None,
 ) -> Study:
-    """Make these the stated prior. If `shared`, the first one's spread stands for all."""
-    _check_ready(study, features)
+    """Make these the stated prior, by default on the present scales. If `shared`, the first's spread stands for all."""
+    check_ready(study, features)
     spec, first = study.settings.prior, next(iter(beliefs.values()))
     common = {"scatter": first.scatter, "degrees_of_freedom": first.degrees_of_freedom} if shared else {}
     ordered = {name: beliefs[name] for name in study.class_names if name in beliefs}
     classes = {name: ClassPrior.from_belief(replace(each, **common)) for name, each in ordered.items()}  # type: ignore[arg-type]
     names = tuple(study.features[index].name for index in features)
-    stated = StatedPrior(classes, shared, features=names)
+    logs = tuple(compress(names, logged_in_prior(study, features) if logged is None else logged))
+    stated = StatedPrior(classes, shared, logs, features=names)
     known = sampling_of(study) == "known"
     shares = shares_for(study, known) if spec.class_probability or known else None
     if spec.class_probability and set(classes) <= set(spec.class_probability.weights):
@@ -92,7 +118,7 @@ def state_beliefs(
     return set_shares(edits.set_prior(study, stated), shares)
 
 
-def _check_ready(study: Study, features: Sequence[int]) -> None:
+def check_ready(study: Study, features: Sequence[int]) -> None:
     if not features or len(study.used_class_names) < 2:
         raise InputError("A prior needs two classes and a feature in use.")
     check_limit("features in one model", len(features))
@@ -109,29 +135,34 @@ def share_covariance(study: Study, features: Sequence[int], shared: bool) -> Stu
     return state_beliefs(study, features, editable_beliefs(study, features), shared)
 
 
+def set_scale(study: Study, features: Sequence[int], feature: int, scale: str) -> Study:
+    """A stated prior keeps its typical values, and its spreads become folds or the reverse."""
+    study = edits.set_scale(study, feature, scale)
+    logged, place = logged_in_prior(study, features), features.index(feature)
+    if not isinstance(study.settings.prior, StatedPrior) or logged[place] == (scale == "log"):
+        return study
+    beliefs = {}
+    for name, belief in editable_beliefs(study, features).items():
+        terms = LabTerms.of(belief)
+        if terms is None or (scale == "log" and terms.typical[place] <= 0):
+            raise InputError(f"To change this scale, first give '{name}' a spread, and a typical value above 0.")
+        beliefs[name] = (terms.in_logarithms(place) if scale == "log" else terms.out_of_logarithms(place)).to_belief()
+    logged[place] = scale == "log"
+    return state_beliefs(study, features, beliefs, study.settings.prior.shared, logged)
+
+
+def centres(study: Study, features: Sequence[int]) -> dict[str, Vector]:
+    """The typical values of each class in use, in the user's units."""
+    beliefs, logged = editable_beliefs(study, features), logged_in_prior(study, features)
+    means = {name: beliefs[name].mean for name in study.used_class_names}
+    return {name: np.exp(mean, out=mean.copy(), where=logged) for name, mean in means.items()}
+
+
 def move_centre(study: Study, features: Sequence[int], class_name: str, moved: Sequence[int], to: Vector) -> Study:
     """Set one class's expected values of the features `moved`."""
     belief = editable_beliefs(study, features)[class_name]
     mean = belief.mean.copy()
-    mean[[features.index(each) for each in moved]] = to
+    for feature, is_logged, value in zip(moved, logged_in_prior(study, moved), to.tolist(), strict=True):
+        if value > 0 or not is_logged:
+            mean[features.index(feature)] = math.log(value) if is_logged else value
     return state_belief(study, features, class_name, replace(belief, mean=mean))
-
-
-def prior_from_pilot(study: Study, features: Sequence[int], pilot: Study) -> Study:
-    """`pilot` has the same features and classes as `study`."""
-    values, beliefs = matrix_of(pilot, features=features), {}
-    for name in study.used_class_names:
-        rows = (pilot.specimens.labels == study.class_names.index(name)) & ~np.isnan(values).any(axis=1)
-        beliefs[name] = from_pilot(values[rows])
-    return state_beliefs(study, features, beliefs, shared=False)
-
-
-def prior_from_unused_features(study: Study, features: Sequence[int]) -> Study:
-    rows = eligible_rows(study)
-    values = matrix_of(study, rows, np.setdiff1d(study.numeric_features, features))
-    values, labels = values[:, ~np.isnan(values).any(axis=0)], study.specimens.labels[rows]
-    beliefs = {
-        name: from_discarded_features(values[labels == study.class_names.index(name)], len(features))
-        for name in study.used_class_names
-    }
-    return state_beliefs(study, features, beliefs, shared=False)

@@ -10,7 +10,17 @@ from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.gaussian import GaussianModel, NormalInverseWishart
 from bayesgui._core.presets import paper_prior
 from bayesgui._errors import InputError
-from bayesgui._study.prior import FlatPrior, Information, PaperPrior, PriorName, PriorSpec, StatedBins, StatedPrior
+from bayesgui._limits import LARGEST_VALUE, LARGEST_WORTH
+from bayesgui._study.prior import (
+    ClassPrior,
+    FlatPrior,
+    Information,
+    PaperPrior,
+    PriorName,
+    PriorSpec,
+    StatedBins,
+    StatedPrior,
+)
 
 PAPER_PRIOR_NOTE = (
     "This prior is the paper's, for values near 0 with a spread of 0.17. It is meant for simulation and practice."
@@ -32,7 +42,7 @@ PRIORS: dict[PriorName, PriorWords] = {
     ),
     "gaussian": PriorWords(
         "Stated by you",
-        "The prior is used exactly as stated, in the features' own units.",
+        "The prior is used exactly as stated.",
         "a stated normal-inverse-Wishart prior",
     ),
     "flat": PriorWords(
@@ -64,6 +74,7 @@ def class_probability(spec: PriorSpec, class_names: Sequence[str]) -> ClassProba
     if shares is None:
         return ClassProbability(np.ones(len(class_names)), known=isinstance(spec, PaperPrior))
     _check_stated(shares.weights, class_names, "class probability")
+    _check_worth("A class's Dirichlet weight", max(shares.weights.values()))
     return ClassProbability(np.array([shares.weights[name] for name in class_names]), known=bool(shares.known))
 
 
@@ -79,12 +90,15 @@ def stated_belief(spec: PriorSpec, class_names: Sequence[str], feature_names: Se
             model = paper_prior(spec.information, len(feature_names))
         case StatedPrior():
             _check_stated(spec.classes, class_names, "prior")
+            for name in class_names:
+                _check_magnitudes(name, spec.classes[name])
             columns = _prior_columns(spec, feature_names)
             beliefs = tuple(spec.classes[name].to_belief().marginal(columns) for name in class_names)
             model = GaussianModel(beliefs, spec.shared)
         case StatedBins():
             _check_stated(spec.classes, class_names, "prior")
             model = DiscreteModel(np.array([spec.classes[name] for name in class_names], float))
+            _check_worth("A bin's weight", model.bin_weights.max())
         case _:
             raise InputError(f"The {spec.name} prior needs specimens.")
     return Belief.single(model, class_probability(spec, class_names))
@@ -97,6 +111,19 @@ def check_same_classes(spec: PriorSpec, class_names: Sequence[str]) -> None:
         raise InputError(
             f"The prior names the classes {sorted(named)}, but the data has {sorted(class_names)}. "
             "Give both the same class names."
+        )
+
+
+def _check_magnitudes(name: str, stated: ClassPrior) -> None:
+    _check_worth(f"The prior of '{name}'", max(stated.mean_weight, abs(stated.degrees_of_freedom)))
+    if max(np.abs(stated.mean).max(), np.sqrt(np.diag(stated.scatter).max())) > LARGEST_VALUE:
+        raise InputError(f"The prior of '{name}' has values too large to compute with. Give it in other units.")
+
+
+def _check_worth(what: str, worth: float) -> None:
+    if worth > LARGEST_WORTH:
+        raise InputError(
+            f"{what} is worth {worth:.3g} specimens, and at most {LARGEST_WORTH:.0e} can be computed with."
         )
 
 

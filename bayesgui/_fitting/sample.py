@@ -1,7 +1,6 @@
 """The part of a study that is analysed: which specimens, classes and features, and why the others are left out."""
 
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -19,15 +18,15 @@ from bayesgui._fitting.matrix import (
     rows_to_predict,
     subjects_of,
 )
-from bayesgui._fitting.model import Model, cost_matrix
+from bayesgui._fitting.model import Model, cost_matrix, varies_within_a_class
 from bayesgui._fitting.ranks import Ranks, chosen_features
 from bayesgui._study import edits
+from bayesgui._study.positive_class import positive_position
+from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.settings import ClassifierName
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
 from bayesgui._wording import listed
-
-_CONTROL_NAME = re.compile(r"controls?|ctrl|normal|healthy|benign|neg(ative)?|no|none|placebo|wt|wild.?type", re.I)
 
 
 @dataclass(frozen=True)
@@ -63,14 +62,18 @@ class Sample:
 
     def part(self, positions: Indices) -> Self:
         """The sample that some of these specimens would have made by themselves, choice of features included."""
-        rows = self.rows[positions]
-        if not self.ranks:
-            return type(self)(self.study, rows, self.classes, self.features)
-        features = self.ranks.choose(self.study, rows)
-        study, prior = self.study, self.study.settings.prior
-        if prior.features and not {study.features[index].name for index in features} <= set(prior.features):
-            study = edits.use_preset(study, "automatic")  # the stated prior says nothing of these features
-        return type(self)(study, complete_rows(study, rows, features), self.classes, features, self.ranks)
+        part = replace(self, rows=self.rows[positions])
+        if self.ranks:
+            study, prior, features = self.study, self.study.settings.prior, self.ranks.choose(self.study, part.rows)
+            if prior.features and not {study.features[index].name for index in features} <= set(prior.features):
+                study = edits.use_preset(study, "automatic")  # the stated prior says nothing of these features
+            part = replace(part, study=study, rows=complete_rows(study, part.rows, features), features=features)
+        if isinstance(part.study.settings.prior, AutomaticPrior) and len(part):
+            # A marker that is seldom detected may never be in these few.
+            varying = varies_within_a_class(part.points, part.labels)
+            if varying.any() and not varying.all():
+                return replace(part, features=part.features[varying])
+        return part
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -157,14 +160,6 @@ class Sample:
         if not (group := self.study.classes[specimens.labels[row]]).used:
             return f"the class '{group.name}' is not in use"
         return missing_value(self.study, row, self.features)
-
-
-def positive_position(class_names: list[str], chosen: str | None) -> int:
-    """The class that the user chose, or else the last that is not named like a control group."""
-    if chosen in class_names:
-        return class_names.index(chosen)
-    cases = [position for position, name in enumerate(class_names) if not _CONTROL_NAME.fullmatch(name)]
-    return cases[-1] if cases else len(class_names) - 1
 
 
 def fit_headline(sample: Sample) -> tuple[ClassifierName, Fitted]:

@@ -12,15 +12,19 @@ from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables import ImportedTable, Preview
 from bayesgui._limits import LIMITS, check_limit
 from bayesgui._study import edits
+from bayesgui._study.positive_class import positive_position
 from bayesgui._study.records import HeldOut, Source
 from bayesgui._study.selection import Selection
+from bayesgui._study.settings import Settings
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Feature, SpecimenClass, Study
 
 _KEPT_OF_A_WIDE_TABLE = 3
 
 
-def new_study(table: ImportedTable, name: str, classes: Sequence[str] | None = None) -> Study:
+def new_study(
+    table: ImportedTable, name: str, classes: Sequence[str] | None = None, positive: str | None = None
+) -> Study:
     """`classes` are those to compare, in order; specimens of any other are kept, and predicted."""
     found = class_names_in(table)
     chosen = found if classes is None else list(dict.fromkeys(_find(each, found, name) for each in classes))
@@ -30,14 +34,18 @@ def new_study(table: ImportedTable, name: str, classes: Sequence[str] | None = N
         Advice(f"Choose the classes of {name} to compare, or another class column.", Remedy.CLASSES, Remedy.LABEL),
     )
     names = chosen + [each for each in found if each not in chosen]
+    by_colour = names.copy()
+    if len(chosen) > 1:  # the positive class always has the second colour
+        by_colour.insert(1, by_colour.pop(positive_position(chosen, positive)))
     positions = {each: index for index, each in enumerate(table.feature_names)}
     empty = Study(
         features=tuple(
             Feature(each, categories=table.categories.get(index, ())) for index, each in enumerate(table.feature_names)
         ),
         classes=tuple(
-            structs.replace(SpecimenClass.numbered(each, at), used=at < len(chosen)) for at, each in enumerate(names)
+            structs.replace(SpecimenClass.numbered(each, by_colour.index(each)), used=each in chosen) for each in names
         ),
+        settings=Settings(positive_class=positive if positive in chosen else None),
         specimens=Specimens.create(np.empty((0, len(positions))), 0, Origin.IMPORTED),
         selection=Selection(tuple(positions[each] for each in table.options.features or ())),
     )

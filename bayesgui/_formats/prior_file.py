@@ -21,6 +21,7 @@ from bayesgui._study.prior import (
     StatedPrior,
     UniformBins,
     checked_prior,
+    logged_by,
     plain,
 )
 
@@ -41,6 +42,7 @@ class _Layout(Struct, forbid_unknown_fields=True):
     classes: dict[str, _ClassLayout] = {}
     class_probability: ClassShares | None = None
     features: tuple[str, ...] | None = None
+    log_features: tuple[str, ...] = ()
     bins: BinCount = UniformBins().bins
 
 
@@ -61,7 +63,11 @@ def prior_to_dict(prior: PriorSpec) -> dict[str, Any]:
         fields["classes"] = prior.classes
     elif isinstance(prior, StatedBins):
         fields["classes"] = {name: {"bin_weights": weights} for name, weights in prior.classes.items()}
-    fields |= {"class_probability": prior.class_probability, "features": prior.features}
+    fields |= {
+        "class_probability": prior.class_probability,
+        "features": prior.features,
+        "log_features": logged_by(prior),
+    }
     if isinstance(prior, UniformBins):
         fields["bins"] = prior.bins
     return msgspec.json.decode(msgspec.json.encode({key: value for key, value in fields.items() if value}))
@@ -71,9 +77,12 @@ def _source(layout: _Layout) -> PriorSpec:
     shared = layout.covariance == "shared"
     if layout.model in PRESETS and layout.classes:
         raise InputError(f"The {layout.model} prior takes no 'classes'; leave them out, or use the model 'gaussian'.")
+    if layout.log_features and layout.model != "gaussian":
+        raise InputError("Only a prior of the model 'gaussian' takes 'log_features'.")
     match layout.model:
         case "gaussian":
-            return StatedPrior({name: _class_prior(name, each) for name, each in layout.classes.items()}, shared)
+            classes = {name: _class_prior(name, each) for name, each in layout.classes.items()}
+            return StatedPrior(classes, shared, layout.log_features)
         case "discrete":
             return StatedBins({name: each.bin_weights for name, each in layout.classes.items()})
         case "flat":

@@ -16,6 +16,7 @@ CONTROLS = {
     Remedy.KEEP_BEST: "Features > Keep the best",
     Remedy.SUBSTITUTE: "Data > Substitute",
     Remedy.BINNED_MODEL: "Prior > Bins",
+    Remedy.POSITIVE_CLASS: "Positive class",
 }
 
 

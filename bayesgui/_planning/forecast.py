@@ -84,7 +84,7 @@ def forecast(sample: Sample, results: Results) -> Iterator[Forecast | None]:
         raise InputError("No forecast is needed.")
     horizon = rule.largest - len(sample) if rule.largest else max(_HORIZON, len(sample), rule.smallest)
     model, settings, needed = sample.model, sample.study.settings, []
-    start = Start(model.posterior, sample.class_names, model.points, model.labels, settings)
+    start = Start(model.posterior, sample.class_names, model.fitting_points, model.labels, settings)
 
     def schedule(collected: int, estimate: LossEstimate | None) -> int:
         criteria, count = criteria_of(estimate or results.headline.estimate, rule), len(sample) + collected

@@ -96,14 +96,15 @@ def _plan_from_pilot(study: Study, results: Described | None, designs: Sequence[
         raise InputError("This posterior is optimistic, as its features were chosen on these specimens. Use a prior.")
     model = Sample.of(study).model
     plan = plan_from_belief(SOURCES["posterior"], results.posterior, results.class_names, designs)
-    return changed(plan, pilot=results.sample_size, pilot_specimens={"points": model.points, "labels": model.labels})
+    specimens, checked = {"points": model.fitting_points, "labels": model.labels}, not study.settings.trusts_model
+    return changed(plan, pilot=results.sample_size, pilot_specimens=specimens, checked=checked)
 
 
 def start_of(plan: Plan) -> Start:
     names, size, pilot = plan.priors[0].stated_classes, plan.priors[0].dimensions, plan.pilot_specimens
     parts = [drawable_prior(spec, names, [""] * size) for spec in plan.priors]
     belief = Belief(tuple(part.models[0] for part in parts), np.array(plan.weights), parts[0].class_probability)
-    settings = Settings(plan.priors[0], tuning=plan.tuning, costs=plan.costs, stopping=plan.stopping)
+    settings = Settings(tuning=plan.tuning, costs=plan.costs, stopping=plan.stopping, trust_model=not plan.checked)
     return Start(belief, names, np.reshape(pilot.points, (-1, size)), np.array(pilot.labels, int), settings)
 
 

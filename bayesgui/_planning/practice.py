@@ -5,18 +5,19 @@ from dataclasses import replace
 
 import msgspec
 import numpy as np
+from msgspec import structs
 
 from bayesgui._assessing.truth import whole_population
 from bayesgui._core.arrays import Indices, random_stream
 from bayesgui._core.lab_terms import LabTerms
 from bayesgui._core.population import Population
 from bayesgui._errors import InputError
-from bayesgui._fitting.prior_editing import editable_beliefs, weak_terms
+from bayesgui._fitting.prior_editing import editable_beliefs, logged_in_prior, weak_terms
 from bayesgui._fitting.shares import share_weights
 from bayesgui._limits import check_limit
 from bayesgui._planning.plans import FIRST_PER_CLASS, drawable_prior
 from bayesgui._study import edits
-from bayesgui._study.prior import PRESETS
+from bayesgui._study.prior import PRESETS, StatedPrior
 from bayesgui._study.records import KnownPopulation
 from bayesgui._study.selection import Selection
 from bayesgui._study.specimens import Origin, Specimens
@@ -40,12 +41,19 @@ def practice_setting(study: Study, features: Sequence[int]) -> Study:
     check_limit("features in one model", len(features))
     if not features or len(study.used_class_names) < 2 or not set(features) <= set(study.numeric_features):
         raise InputError("Practice needs two classes in use, and only numeric features.")
+    if isinstance(prior := study.settings.prior, StatedPrior) and prior.logged:
+        # Populations are Gaussian, so practice is on the logarithms themselves.
+        study = edits.set_prior(study, structs.replace(prior, logged=()))
+        for index in (each for each in features if study.features[each].name in prior.logged):
+            study = edits.rename_feature(study, index, f"ln {study.features[index].name}")
     return edits.use_features(study, features)
 
 
 def suggested_classes(study: Study) -> dict[str, LabTerms]:
     """What a stated prior expects of each class in use; or else classes that lie one spread apart."""
     beliefs, weak = editable_beliefs(study, study.used_features), weak_terms(study, study.used_features)
+    for place in np.flatnonzero(logged_in_prior(study, study.used_features)).tolist():
+        weak = weak.out_of_logarithms(place)
     stated = {name: LabTerms.of(each) for name, each in beliefs.items() if name in study.settings.prior.stated_classes}
     return {
         name: stated.get(name) or replace(weak, typical=weak.typical + position * weak.spread)

@@ -20,6 +20,7 @@ from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import awaited
+from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.settings import ClassifierName, Settings
 from bayesgui._study.specimens import Origin, Specimens
 from bayesgui._study.study import Study
@@ -47,7 +48,9 @@ class Start:
     def _study(self) -> Study:
         study = Study.empty(self.points.shape[1], tuple(self.class_names))
         features = tuple(structs.replace(feature, scale="linear") for feature in study.features)
-        return replace(study, features=features, settings=self.settings)
+        # The belief is given, so the prior no longer matters, and must not change the scale.
+        settings = structs.replace(self.settings, prior=AutomaticPrior(), trust_model=self.settings.trusts_model)
+        return replace(study, features=features, settings=settings)
 
 
 @dataclass(frozen=True, eq=False)

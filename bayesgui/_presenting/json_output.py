@@ -1,10 +1,12 @@
 """Results as plain JSON values. The keys are a public interface: add to them, and never change one."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import msgspec
 
-from bayesgui._assessing.assess import Method
+from bayesgui._assessing.assess import Assessment, Method
 from bayesgui._assessing.checks import Caution
 from bayesgui._assessing.results import ClassifierResult, Results
 from bayesgui._assessing.stopping import Verdict
@@ -29,15 +31,18 @@ def results_to_dict(results: Results) -> dict[str, Any]:
         "headline": {
             "classifier": results.lead,
             "method": "resampling" if headline.method is Method.RESAMPLED else "bayesian",
+            "checked": headline.method is not Method.BAYESIAN,
             **_loss(headline.estimate.overall),
+            **_both(headline, lambda estimate: _loss(estimate.overall)),
         },
         "classifiers": {name: _classifier(each, results) for name, each in results.classifiers.items()},
         "unavailable": dict(results.unavailable),
         "stopping": _verdict(results.verdict, names),
         "warnings": [_warning(each) for each in results.warnings],
-        "notes": notes_of(results),
+        "notes": list(map(str, notes_of(results))),
         "diagnostics": {
             "positive_class": results.positive_class,
+            "positive_class_is_guess": results.positive_is_guess,
             **{
                 name.replace(" ", "_"): {"value": each.value, "interval": list(each.interval)}
                 for name, each in results.diagnostics.items()
@@ -71,20 +76,30 @@ def _estimate(estimate: LossEstimate, class_names: list[str]) -> dict[str, Any]:
     return {**_loss(estimate.overall), "classes": by_class, "method": estimate.method}
 
 
+def _both(assessment: Assessment, fields: Callable[[LossEstimate], dict[str, Any]]) -> dict[str, Any]:
+    checked = assessment.checked
+    return {"model_only": fields(assessment.model_only), "checked_estimate": fields(checked) if checked else None}
+
+
+def _cost(estimate: LossEstimate) -> dict[str, Any]:
+    return {_COST_KEYS.get(key, key): value for key, value in _loss(estimate.overall).items()}
+
+
 def _classifier(result: ClassifierResult, results: Results) -> dict[str, Any]:
     names = results.class_names
     fields = {
         **_estimate(result.error, names),
+        **_both(result.assessment, partial(_estimate, class_names=names)),
+        "converged": result.converged,
         "precise": result.precise,
-        "optimistic": results.selected_from is not None,
+        "optimistic": results.is_optimistic,
         "confusion": {
             true: dict(zip(names, row, strict=True)) for true, row in zip(names, result.confusion.tolist(), strict=True)
         },
         "estimators": {name: msgspec.to_builtins(each) for name, each in result.estimators.items()},
     }
-    if result.cost:
-        cost = _loss(result.cost.overall)
-        fields["expected_cost"] = {_COST_KEYS.get(key, key): value for key, value in cost.items()}
+    if result.cost and result.cost_assessment:
+        fields["expected_cost"] = _cost(result.cost) | _both(result.cost_assessment, _cost)
     if result.linear:
         fields["coefficients"] = dict(zip(results.features, result.linear.coefficients.tolist(), strict=True))
         fields["intercept"] = result.linear.intercept

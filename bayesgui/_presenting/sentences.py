@@ -13,10 +13,16 @@ CITATION = "Dalton LA. Application of the sample-conditioned MSE to non-linear c
 
 
 TERMS = {
-    "error": "The Bayesian error estimate: the share of new specimens expected to be misclassified.",
+    "error": "The share of new specimens expected to be misclassified.",
+    "checked": "The Bayesian estimate, corrected by how the classifier really does on these specimens. It holds even "
+    "if the markers are skewed, tied or have outliers.",
+    "model only": "The paper's Bayesian estimate. It is right if the classes have the shape that the model assumes.",
+    "trust": "Give the paper's estimate as the answer, without checking it against the specimens. It is sharper, but "
+    "on real measurements its interval misses far more often than 5% of the time.",
+    "positive class": "The class that the test is meant to detect. Sensitivity is about this class.",
     "rms": "Uncertainty of the estimate (conditional RMS): how far the true error is likely to be from it, given "
     "these specimens and the prior.",
-    "interval": "The true value lies in this range with a probability of 95%, if the model and prior hold.",
+    "interval": "The true value lies in this range with a probability of about 95%, for new specimens like these.",
     "cost": "The expected cost of one decision, with the costs that you gave to each kind of mistake.",
     "sensitivity": "Of the specimens that are positive, the share that would be called positive.",
     "specificity": "Of the specimens that are not positive, the share that would not be called positive.",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bayesgui._assessing.assess import Method
 from bayesgui._assessing.estimators import ESTIMATORS
 from bayesgui._assessing.extras.roles import FeatureRoles
 from bayesgui._assessing.results import Results
@@ -12,7 +13,7 @@ from bayesgui._assessing.stopping import Criterion
 from bayesgui._core.arrays import Vector
 from bayesgui._core.belief import Belief
 from bayesgui._core.discrete import DiscreteModel
-from bayesgui._core.estimation.estimate import LossPosterior
+from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.matrix import rows_to_predict
 from bayesgui._fitting.model import cost_matrix
@@ -22,6 +23,7 @@ from bayesgui._planning.plans import design_title
 from bayesgui._planning.tally import FIGURES, Run
 from bayesgui._presenting.notes import leave_one_out_bound
 from bayesgui._presenting.sentences import TERMS, describe_class_probability
+from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
 from bayesgui._wording import cost_text, error_text, estimated, interval_text, number, percent, rms_text
@@ -32,7 +34,8 @@ HEADING_TERMS = {
     "RMS": TERMS["rms"],
     "95% interval": TERMS["interval"],
     "Expected cost": TERMS["cost"],
-    "Bayesian": TERMS["error"],
+    "Checked": TERMS["checked"],
+    "Model only": TERMS["model only"],
     "Bayes error": TERMS["bayes error"],
     "True error": "The share of the whole population that the classifier gets wrong.",
     "Claimed RMS": "The root of the mean conditional MSE: how far off the estimates said they would be.",
@@ -68,21 +71,21 @@ def error_table(results: Results, by_class: bool = True) -> Table:
         for class_name, loss in zip(results.class_names, result.error.by_class, strict=True) if by_class else ():
             rows.append((f"    {class_name}", *_cells(loss), *[""] * len(columns)))
     notes = [f"{CLASSIFIERS[name].label} is unavailable. {reason}" for name, reason in results.unavailable.items()]
-    if results.selected_from:
+    if results.is_optimistic:
         notes.insert(0, "These are optimistic, as the features were chosen on these specimens.")
     if results.bayes_error is not None:
         notes.append(f"The Bayes error is {percent(results.bayes_error)}.")
     headings = ("Classifier", "Error", "RMS", "95% interval", *columns)
-    return Table("Bayesian error estimates", headings, rows, " ".join(notes))
+    return Table("Error estimates", headings, rows, " ".join(notes))
 
 
 def estimator_table(results: Results) -> Table:
     """Estimators down, classifiers across."""
     outcomes = list(results.classifiers.values())
-    rows = [
-        ("Bayesian", *(f"{error_text(each.error.overall)} ± {rms_text(each.error.overall.rms)}" for each in outcomes))
-    ]
-    notes = ["Each estimate ± its conditional RMS."]
+    checked = ("Checked", *(_with_rms(each.assessment.checked) for each in outcomes))
+    model_only = ("Model only", *(_with_rms(each.assessment.model_only) for each in outcomes))
+    rows = [model_only, checked] if results.settings.trusts_model else [checked, model_only]
+    notes = ["Each estimate ± its conditional RMS.", _what_was_checked(results)]
     for name, estimator in ESTIMATORS.items():
         found = [each.estimators.get(name) for each in outcomes]
         if any(found):
@@ -99,6 +102,21 @@ def estimator_table(results: Results) -> Table:
         )
     labels = (CLASSIFIERS[name].label for name in results.classifiers)
     return Table("Error estimators", ("Estimator", *labels), rows, " ".join(notes))
+
+
+def _with_rms(estimate: LossEstimate | None) -> str:
+    return f"{error_text(estimate.overall)} ± {rms_text(estimate.overall.rms)}" if estimate else "–"
+
+
+def _what_was_checked(results: Results) -> str:
+    if results.headline.method is Method.RESAMPLED:
+        return f"Checked: by {Method.RESAMPLED.value}. Model only: the paper's estimate, which ignores that choice."
+    how = (
+        "corrected by the specimens"
+        if isinstance(results.settings.prior, AutomaticPrior)
+        else "from held-out specimens alone"
+    )
+    return f"Checked: {how}. Model only: the paper's Bayesian estimate."
 
 
 def confusion_table(results: Results) -> Table:
@@ -226,6 +244,8 @@ def run_table(run: Run) -> Table:
     note = f"Means of {len(run):,} trials ± standard error; seed {run.plan.seed}."
     if run.plan.pilot:
         note = f"Sample sizes are in addition to the {run.plan.pilot:,} specimens already in hand. {note}"
+        if run.plan.checked:
+            note += " Estimates were checked against the specimens, as on the bench."
         if not run.plan.pilot_specimens.labels:
             note += " In this older run, only the OBC was fitted to those too; run it again for the others."
     if cost_matrix(run.plan.costs, run.plan.priors[0].stated_classes) is not None:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from bayesgui._errors import InputError
 from bayesgui._limits import check_limit
-from bayesgui._study.prior import PRESETS, PriorSpec, checked_prior, rename_key, without_key
+from bayesgui._study.prior import PRESETS, PriorSpec, StatedPrior, checked_prior, rename_key, without_key
 from bayesgui._study.settings import LARGEST_AMOUNT, changed
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Feature, SpecimenClass, Study
@@ -141,6 +141,8 @@ def add_feature(study: Study, name: str) -> Study:
 def rename_feature(study: Study, index: int, name: str) -> Study:
     old, prior, held_out = study.features[index].name, study.settings.prior, study.held_out
     name = _new_name(name, [other for other in study.feature_names if other != old], "feature")
+    if isinstance(prior, StatedPrior):
+        prior = structs.replace(prior, logged=_renamed(prior.logged, old, name))
     if prior.features:
         study = set_prior(study, structs.replace(prior, features=_renamed(prior.features, old, name)))
     if held_out:
@@ -154,6 +156,10 @@ def set_scale(study: Study, index: int, scale: str) -> Study:
 
 def use_features(study: Study, features: Sequence[int]) -> Study:
     return replace(study, selection=study.selection.using(features))
+
+
+def drop_feature(study: Study, index: int) -> Study:
+    return use_features(study, [each for each in study.used_features if each != index])
 
 
 def pick_features(study: Study, features: Sequence[int], seeing_ranks: bool) -> Study:

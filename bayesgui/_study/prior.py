@@ -103,6 +103,7 @@ class PaperPrior(_Prior, frozen=True, tag="paper"):
 class StatedPrior(_Prior, frozen=True, tag="gaussian"):
     classes: dict[str, ClassPrior]
     shared: bool = False
+    logged: tuple[str, ...] = ()  # of `features`, those whose natural logarithms it describes
 
     @property
     def dimensions(self) -> int:
@@ -133,6 +134,10 @@ PRESETS: dict[str, PriorSpec] = {
         UniformBins(),
     )
 }
+
+
+def logged_by(prior: PriorSpec) -> tuple[str, ...]:
+    return prior.logged if isinstance(prior, StatedPrior) else ()
 
 
 def shares_one_covariance(prior: PriorSpec) -> bool:
@@ -170,6 +175,8 @@ def checked_prior(prior: PriorSpec) -> PriorSpec:
             fault = _gaussian_fault(prior, name) if isinstance(prior, StatedPrior) else _discrete_fault(prior, name)
             if fault:
                 raise InputError(f"In the prior of '{name}', {fault}.")
+    if strays := set(logged_by(prior)) - set(prior.features or ()):
+        raise InputError(f"The prior puts '{min(strays)}' on a log scale, so it must name it under 'features'.")
     if prior.class_probability is not None:
         _check_shares(prior.class_probability, prior.stated_classes)
     return prior

@@ -62,6 +62,7 @@ class Plan(Struct, frozen=True, forbid_unknown_fields=True):
     pilot: Annotated[int, Meta(ge=0)] = 0  # specimens that the belief already rests on
     pilot_specimens: Pilot = Pilot()  # empty in a run from version 1, which fitted only the OBC to them
     costs: Costs = {}
+    checked: bool = False  # estimates are checked against the specimens, in the form that needs no refitting
 
 
 class Trials(Struct, frozen=True, forbid_unknown_fields=True):

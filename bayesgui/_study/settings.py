@@ -56,11 +56,17 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     estimators: tuple[EstimatorName, ...] = ("training", "cv", "loo")
     tuning: Tuning = Tuning()
     costs: Costs = {}
-    positive_class: str | None = None  # None is the last that is not named like a control group
+    positive_class: str | None = None  # None is guessed from the names
     stopping: StoppingRule = StoppingRule()
     subject_columns: tuple[str, ...] = ()  # rows that agree in these text columns stay together in every split
     paper_pairs: Annotated[int, Meta(ge=8, le=10**9)] | None = None  # use the paper's sampler with this many pairs
     seed: Annotated[int, Meta(ge=0)] = 0
+    trust_model: bool = False  # under the automatic prior too
+
+    @property
+    def trusts_model(self) -> bool:
+        """Whether estimates are the paper's, rather than checked against the specimens."""
+        return self.trust_model or not isinstance(self.prior, AutomaticPrior)
 
 
 _KINDS = {"int": "a whole number", "float": "a number", "str": "a name", "array": "a list", "object": "values by name"}

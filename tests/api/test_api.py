@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from making import gaussian_sample
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
@@ -65,7 +67,7 @@ def test_analyze_and_estimate_error_give_the_same_numbers():
 )
 def test_a_shortcut_gives_what_predict_alone_would(model, points, prior):
     model.fit(points, Y)
-    short, long = (estimate_error(each, points, Y, prior) for each in (model, OnlyPredict(model)))
+    short, long = (estimate_error(each, points, Y, prior, trust_model=True) for each in (model, OnlyPredict(model)))
     assert (short.error, short.rms) == pytest.approx((long.error, long.rms), abs=0.001)
 
 
@@ -178,12 +180,100 @@ def test_the_api_imports_no_qt():
     assert all(getattr(bayesgui, name).__doc__ for name in bayesgui.__all__)
 
 
-@pytest.mark.parametrize(("names", "positive"), [(["carrier", "normal"], "carrier"), (["a", "b"], "b")])
-def test_a_control_group_is_not_the_positive_class_by_default(names, positive):
-    summary = analyze(X, np.array(names)[LABELS], classifiers=["lda"], estimators=[]).to_dict()
-    assert summary["diagnostics"]["positive_class"] == positive
-
-
 @pytest.mark.parametrize("name", bayesgui.__all__)
 def test_the_source_of_each_public_name_can_be_read(name):
     assert re.search(rf"(class|def) {name}\b", inspect.getsource(getattr(bayesgui, name)))
+
+
+def test_a_model_that_can_be_refitted_is_checked_and_the_papers_estimate_stands_beside_it():
+    model = LogisticRegression().fit(X, Y)
+    checked, trusting = estimate_error(model, X, Y), estimate_error(model, X, Y, trust_model=True)
+    assert (checked.method, trusting.method) == ("exact, checked", "exact")
+    assert checked.model_only == trusting and trusting.model_only is None and checked.rms > trusting.rms
+    headline = analyze(X, Y, classifiers=["logistic"], estimators=[], trust_model=True).to_dict()["headline"]
+    assert headline["error"] == headline["model_only"]["error"] and not headline["checked"]
+
+
+def flipped(model):
+    model.coef_, model.intercept_ = -model.coef_, -model.intercept_
+    return model
+
+
+@pytest.mark.parametrize("disguise", [OnlyPredict, FrozenEstimator, flipped])
+def test_the_method_says_when_a_model_cannot_be_refitted(disguise):
+    model = disguise(LogisticRegression().fit(X, Y))
+    found = estimate_error(model, X, Y)
+    assert "not checked" in found.method and found.error == estimate_error(model, X, Y, trust_model=True).error
+
+
+def test_a_model_that_memorises_is_not_believed_and_its_refits_are_seeded():
+    noise, labels = gaussian_sample(40, distance=0)
+    forest = ExtraTreesClassifier(5).fit(noise, labels)
+    found = estimate_error(forest, noise, labels)
+    assert forest.score(noise, labels) == 1 and found.interval[0] < 0.5 < found.interval[1]
+    assert found == estimate_error(forest, noise, labels) and forest.random_state is None
+
+
+@pytest.mark.parametrize("prior", [None, "flat", "binned"])
+@pytest.mark.parametrize("power", [-300, -200, -110, 110, 200, 300])
+def test_extreme_values_get_the_same_answer_or_a_refusal(prior, power):
+    def error(points):
+        return analyze(points, Y, prior, estimators=["cv"]).to_dict()["headline"]["error"]
+
+    if abs(power) > 120 and prior != "binned":
+        with pytest.raises(InputError, match="other units"):
+            error(X * [10.0**power, 1])
+    else:
+        assert error(X * [10.0**power, 1]) == pytest.approx(error(X), abs=0.002)
+
+
+def test_an_absurd_new_value_still_gets_probabilities():
+    assert analyze(X, Y, estimators=[]).predict_proba([[1e200, 0], [0, -1e300]]).sum(axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        stated(degrees_of_freedom=1e300),
+        stated(mean_weight=1e300),
+        stated(mean=[1e300, 0]),
+        stated(scatter=[[1e300, 0], [0, 1]]),
+        stated() | {"class_probability": {"dirichlet": {"control": 1e308, "sick": 1e308}}},
+    ],
+)
+def test_an_absurd_prior_is_refused(spec):
+    with pytest.raises(InputError, match="compute"):
+        analyze(X, Y, Prior.from_dict(spec))
+
+
+def test_a_prior_on_a_log_scale_is_the_same_prior_on_the_logarithms():
+    logged = Prior.from_dict(stated() | {"features": ["a", "b"], "log_features": ["a"]})
+    on_logs, plain = (
+        analyze(points, Y, prior, estimators=[]).to_dict()
+        for points, prior in ((np.c_[np.exp(X[:, 0]), X[:, 1]], logged), (X, Prior.from_dict(stated())))
+    )
+    assert on_logs["headline"]["error"] == pytest.approx(plain["headline"]["error"])
+    assert on_logs["prior"]["log_features"] == ["a"] and Prior.from_dict(logged.to_dict()) == logged
+
+
+@pytest.mark.parametrize(
+    ("names", "positive", "is_guess"),
+    [
+        (["carrier", "normal"], "carrier", False),
+        (["HC", "AD"], "AD", False),
+        (["a", "b"], "b", True),
+        ([1, 2], "2", True),
+    ],
+)
+def test_the_positive_class_is_said_to_be_a_guess_until_it_is_confirmed(names, positive, is_guess):
+    guessed, confirmed = (
+        analyze(X, np.array(names)[LABELS], classifiers=["lda"], estimators=[], positive_class=chosen).to_dict()
+        for chosen in (None, positive)
+    )
+    assert guessed["diagnostics"]["positive_class"] == positive
+    assert (
+        guessed["diagnostics"]["positive_class_is_guess"]
+        == any("guess" in each for each in guessed["notes"])
+        == is_guess
+    )
+    assert not confirmed["diagnostics"]["positive_class_is_guess"] and not confirmed["notes"]

@@ -1,12 +1,17 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from making import gaussian_sample, results_of, study_of
 
 from bayesgui._assessing.assess import Method
+from bayesgui._assessing.checks.specimens import check_copies
 from bayesgui._core.lab_terms import LabTerms
-from bayesgui._fitting.prior_editing import prior_from_unused_features, state_beliefs
+from bayesgui._fitting.derived_priors import prior_from_unused_features
+from bayesgui._fitting.prediction import predict
+from bayesgui._fitting.prior_editing import state_beliefs
 from bayesgui._fitting.sample import Sample
-from bayesgui._presenting.sentences import answer_of
+from bayesgui._presenting.tables import estimator_table
 from bayesgui._study import edits
 from bayesgui._study.prior import FlatPrior
 
@@ -102,7 +107,8 @@ def test_features_chosen_on_noise_do_not_fool_the_headline(picked):
     results = results_of(study)
     low, high = results.headline.estimate.overall.interval
     assert results.headline.method is Method.RESAMPLED and low < 0.5 < high
-    assert results.classifiers["obc"].error.overall.interval[1] < 0.5
+    assert results.headline.model_only.overall.interval[1] < 0.5
+    assert results.classifiers["obc"].error is results.headline.estimate and not results.is_optimistic
     assert "optimistic" in next(each.message for each in results.warnings if each.code == "selection")
 
 
@@ -112,10 +118,17 @@ def test_a_stated_prior_does_not_switch_off_the_correction_for_selection():
     assert results.headline.method is Method.RESAMPLED and results.headline.estimate.overall.interval[1] > 0.5
 
 
-def test_one_typo_cannot_make_the_answer_look_good():
-    X, y = gaussian_sample(40, distance=1.3)
-    X[5, 0] = 999
-    assert answer_of(results_of(study_of(X, y))).startswith("Not to be relied on")
+@pytest.mark.parametrize("wild", [999, -99, 1e-6, 1e9])
+@pytest.mark.parametrize("name", ["obc", "lda", "qda", "logistic"])
+def test_one_typo_is_named_and_swings_neither_the_boundary_nor_the_answer(name, wild):
+    (X, y), new = gaussian_sample(40, distance=1.8), gaussian_sample(500, distance=1.8, seed=1)[0] + 10
+    clean = study_of(X + 10, y, classifiers=[name])
+    spoilt = edits.set_values(clean, [5], [0], [wild])
+    calls = [predict(sample := Sample.of(each), sample.fit(name), new).labels for each in (clean, spoilt)]
+    before, after = results_of(clean), results_of(spoilt)
+    assert np.mean(calls[0] != calls[1]) < 0.06
+    assert after.headline.estimate.overall.mean == pytest.approx(before.headline.estimate.overall.mean, abs=0.03)
+    assert not after.is_doubtful and any(each.specimens == (5,) for each in after.warnings)
 
 
 def test_a_feature_that_repeats_the_class_ranks_first():
@@ -135,3 +148,62 @@ def test_keeping_the_best_of_picked_features_still_allows_for_the_picking():
     results = results_of(fix.edit(picked))
     assert (fix.label, results.selected_from) == ("Keep the best 9", 2000)
     assert results.headline.estimate.overall.interval[1] > 0.5
+
+
+def test_skew_and_ties_void_a_verdict_only_where_the_model_is_trusted():
+    X, y = gaussian_sample(150, distance=4)
+    study = study_of(np.c_[np.maximum(X[:, 0], 1), np.exp(2 * X[:, 1]) - 9], y)
+    assert {"skewed", "ties"} <= set(warnings_of(study)) and results_of(study).verdict.code == "stop"
+    assert results_of(edits.configure(study, trust_model=True)).verdict.code == "unreliable"
+
+
+def test_a_trusted_model_that_the_specimens_contradict_is_serious_and_quotes_the_figure_of_compare():
+    X, y = gaussian_sample(200, distance=6)
+    study = study_of(X + 40 * (np.arange(400) % 25 == 0)[:, None] * y[:, None], y, prior=FlatPrior())  # a long tail
+    results, caution = results_of(study), warnings_of(study)["cross_validation_differs"]
+    (_, shown), *_ = (row for row in estimator_table(results).rows if row[0] == "Checked")
+    assert caution.serious and shown.split()[0] in caution.message
+    assert results_of(caution.remedy.edit(study)).verdict.code == "stop"
+
+
+@pytest.mark.parametrize(("features", "times"), [(2, 2), (2, 3), (1, 2), (6, [1] * 8 + [4] * 8)])
+def test_copied_rows_are_serious_and_one_click_from_mended(features, times):
+    X, y = gaussian_sample(8, features)
+    study = study_of(np.repeat(X.round(3), times, axis=0), np.repeat(y, times))
+    caution = warnings_of(study)["copies"]
+    assert caution.serious and len(Sample.of(caution.remedy.edit(study))) == 16
+
+
+@given(st.integers(0, 999), st.integers(1, 4), st.sampled_from([10, 40, 200]), st.sampled_from([0.5, 1, 2]))
+def test_coarse_scores_and_undetected_markers_are_no_copies(seed, features, per_class, step):
+    X, y = gaussian_sample(per_class, features, seed=seed)
+    alike = X + X[:, :1]
+    for points in (np.round(X / step), np.round(alike / step), np.where(alike[:, :1] < 2.5, 0, np.exp(X))):
+        assert not list(check_copies(Sample.of(study_of(points, y))))
+
+
+@pytest.mark.parametrize("derive", [lambda a, b: a * b / 405, lambda a, b: a + 2 * b, lambda a, b: (a / b).round(3)])
+def test_a_feature_that_follows_from_others_is_named_with_a_button_to_drop_it(derive):
+    X, y = gaussian_sample(features=4)
+    X = np.exp(X / 2)
+    study = study_of(np.column_stack([X[:, :3], derive(X[:, 0], X[:, 2]), X[:, 3]]), y)
+    caution = warnings_of(study)["dependent_feature"]
+    assert caution.message.startswith("Marker 4 follows almost exactly from Marker 1 and Marker 3,")
+    assert not caution.serious and caution.remedy.edit(study).used_features == (0, 1, 2, 4)
+
+
+def test_features_that_are_only_alike_or_wild_together_do_not_follow_from_each_other():
+    X, y = gaussian_sample()
+    assert "dependent_feature" not in warnings_of(study_of(np.c_[X[:, 0], X[:, 0] + 0.1 * X[:, 1]], y))
+    X[3] = 5000
+    assert "dependent_feature" not in warnings_of(study_of(X, y))
+
+
+def test_a_verdict_that_rests_mostly_on_the_prior_says_so():
+    def verdict(per_class):
+        return results_of(
+            with_stated_prior(study_of(*gaussian_sample(per_class, distance=3)), (0.0, 2.1), worth=40)
+        ).verdict
+
+    assert verdict(6).code == verdict(50).code == "stop"
+    assert "mostly on the prior" in verdict(6).reason and "prior" not in verdict(50).reason

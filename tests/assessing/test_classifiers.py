@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from making import gaussian_sample, results_of, study_of
 from numpy.testing import assert_allclose
-from scipy import stats
+from scipy import special, stats
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import LeaveOneOut, RepeatedStratifiedKFold, StratifiedShuffleSplit, cross_val_predict
@@ -15,9 +15,13 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from bayesgui._assessing.estimators import ESTIMATORS
+from bayesgui._assessing.resampling import HoldOut, splits_of
 from bayesgui._core.arrays import random_stream
 from bayesgui._errors import Remedy, remedies_of
+from bayesgui._fitting import classifiers
 from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.sample import Sample
+from bayesgui._presenting.notes import notes_of
 from bayesgui._presenting.tables import confusion_table, estimator_table
 from bayesgui._study import edits
 from bayesgui._study.prior import AutomaticPrior, ClassShares, FlatPrior, UniformBins
@@ -25,14 +29,37 @@ from bayesgui._study.records import HeldOut, Source
 from bayesgui._study.settings import ClassifierName, EstimatorName
 from bayesgui._study.study import Feature
 
+
+class Neighbours(KNeighborsClassifier):
+    def predict(self, X):
+        """By brute force: the most votes, and then the least distance."""
+        distances, rows = self.kneighbors(X)
+        return np.array(
+            [
+                min(set(near), key=lambda label: (-np.sum(near == label), apart[near == label].sum()))
+                for near, apart in zip(self._y[rows], distances, strict=True)
+            ]
+        )
+
+
+class Tree(DecisionTreeClassifier):
+    def fit(self, X, y):
+        self.centres_ = np.array([X[y == label].mean(axis=0) for label in np.unique(y)])
+        return super().fit(X, y)
+
+    def predict(self, X):
+        votes, distances = self.predict_proba(X), np.linalg.norm(X[:, None] - self.centres_, axis=2)
+        return np.where(votes == votes.max(axis=1, keepdims=True), distances, np.inf).argmin(axis=1)
+
+
 PEERS = {
     "lda": LinearDiscriminantAnalysis(),
     "qda": QuadraticDiscriminantAnalysis(),
     "logistic": LogisticRegression(),
     "ols": RidgeClassifier(alpha=1e-9),
     "svm": SVC(),
-    "knn": KNeighborsClassifier(),
-    "tree": DecisionTreeClassifier(max_depth=3, random_state=0),
+    "knn": Neighbours(),
+    "tree": Tree(max_depth=3, random_state=0),
 }
 FLAT = FlatPrior()
 
@@ -118,7 +145,7 @@ def unbalanced(small, **settings):
 
 
 def test_a_class_that_is_never_predicted_still_has_its_column():
-    results = unbalanced(2, classifiers=["knn"])
+    results = unbalanced(2, classifiers=["knn"], trust_model=True)
     assert confusion_table(results).rows == [("control", "15", "0"), ("disease", "2", "0")]
     assert results.diagnostics["sensitivity"].value < 0.001
     assert results.baseline == ("control", pytest.approx(3 / 19))
@@ -189,3 +216,58 @@ def test_the_binned_model_counts_categories():
     results = results_of(edits.set_prior(study, UniformBins()))
     assert [each.mean for each in results.classifiers["histogram"].error.by_class] == pytest.approx([0.3, 0.2])
     assert "at most" in estimator_table(results).note
+
+
+@pytest.mark.parametrize("name", ["knn", "tree"])
+def test_ties_never_go_by_the_order_of_the_classes(name):
+    X, y = gaussian_sample(14, distance=1.5, classes=3)
+    new = gaussian_sample(200, classes=3, seed=1)[0]
+    one, other = (Sample.of(study_of(X, labels, prior=FLAT)).fit(name).rule(new) for labels in (y, 2 - y))
+    assert np.array_equal(one, 2 - other)
+
+
+def test_a_validation_split_tests_every_class():
+    X, y = gaussian_sample(36)
+    rows = [*np.flatnonzero(y == 0), *np.flatnonzero(y == 1)[:4]]
+    for share, seed in ((0.1, 0), (0.1, 1), (0.02, 0), (0.97, 0)):
+        ((training, testing),) = splits_of(Sample.of(study_of(X[rows], y[rows], seed=seed)), HoldOut(share))
+        assert set(y[rows][training]) == set(y[rows][testing]) == {0, 1} and len(training) + len(testing) == 40
+
+
+def test_logistic_regression_with_a_weak_penalty_reaches_its_peak():
+    X, y = gaussian_sample(distance=6)
+    line = Sample.of(study_of(X, y, prior=FLAT, tuning={"logistic_c": 1e6})).fit("logistic").linear
+    residuals = y - special.expit(X @ line.coefficients + line.intercept)
+    z_scores, slopes = (X - X.mean(axis=0)) / X.std(axis=0), line.coefficients * X.std(axis=0)
+    assert 1e6 * residuals @ z_scores == pytest.approx(slopes, rel=0.01)  # where the gradient is zero
+
+
+def test_a_fit_that_has_not_converged_is_said(monkeypatch):
+    monkeypatch.setattr(classifiers, "_SVM_STEPS", 10**4)  # to give up sooner
+    tuning = {"svm_kernel": "linear", "svm_c": 1e9}
+    alone, second = (
+        results_of(study_of(*gaussian_sample(distance=1), classifiers=names, tuning=tuning))
+        for names in (["svm"], ["obc", "svm"])
+    )
+    assert "did not converge" in alone.verdict.reason and not second.is_doubtful
+    assert any("SVM did not converge" in note for note in notes_of(second))
+
+
+@pytest.mark.parametrize("constant", [0, 0.1, 1])
+def test_a_feature_that_is_constant_in_a_class_is_ordinary(constant):
+    X, y = gaussian_sample(18, 4)
+    X[:, :2] = np.where(y[:, None] == 0, constant, np.exp(X[:, :2]).round() + constant)
+    noisy = X * (1 + np.random.default_rng(0).choice([0, 2e-16, -2e-16], X.shape))
+    exact, rounded = (
+        results_of(study_of(each, y, classifiers=["obc", "qda"], estimators=["cv"])) for each in (X, noisy)
+    )
+    assert (
+        exact.headline.is_refitted and exact.headline.model_only.overall.mean > 0.005 and "qda" in rounded.unavailable
+    )
+    assert rounded.headline.estimate.overall.mean == pytest.approx(exact.headline.estimate.overall.mean, abs=0.002)
+
+
+def test_a_marker_seen_in_one_specimen_does_not_stop_the_folds():
+    X, y = gaussian_sample()
+    results = results_of(study_of(np.c_[X, np.arange(40) == 7], y, estimators=["loo"]))
+    assert results.headline.is_refitted and results.classifiers["obc"].estimators["loo"].error < 0.3

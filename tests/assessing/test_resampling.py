@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -42,8 +44,8 @@ def test_replicates_kept_together_cannot_flatter_a_rule_that_memorises():
 
 def test_out_of_fold_scores_are_scikit_learns_and_are_worked_out_once():
     X, y = gaussian_sample()
-    sample, parts = Sample.of(study_of(X, y, prior=FlatPrior(), seed=3)), []
-    trained = Trained(sample, sample.fit("lda"), lambda part: parts.append(part) or part.fit("lda"))
+    plain, parts = Trained.of(Sample.of(study_of(X, y, prior=FlatPrior(), seed=3)), "lda"), []
+    trained = replace(plain, refit=lambda *split: parts.append(split) or plain.refit(*split))
     found = returned(trained.out_of_fold(Folds(5)))
     folds = StratifiedKFold(5, shuffle=True, random_state=3)
     expected = cross_val_predict(LinearDiscriminantAnalysis(), X, y, cv=folds, method="decision_function")

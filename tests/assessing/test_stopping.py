@@ -110,3 +110,22 @@ def test_a_stronger_prior_is_surer_and_the_stated_one_stands_in_the_middle():
 def test_a_stopping_rule_is_checked_when_changed():
     with pytest.raises(ValueError, match="largest"):
         edits.configure(Study.empty(), stopping=structs.asdict(StoppingRule()) | {"largest": 2})
+
+
+def test_the_checked_history_ends_at_the_headline_and_is_near_each_earlier_one():
+    X, y = gaussian_sample(30)
+    study = study_of(np.maximum(X, 0.5), y)
+    *_, step, last = extra("history", study).steps
+    now, earlier = (results_of(each).headline for each in (study, edits.delete(study, range(step.n, 60))))
+    assert (last.error, last.rms) == (now.estimate.overall.mean, now.estimate.overall.rms)
+    assert (step.error, step.rms) == pytest.approx(
+        (earlier.estimate.overall.mean, earlier.estimate.overall.rms), rel=0.12
+    )
+    assert step.rms > 1.12 * earlier.model_only.overall.rms
+
+
+def test_priors_that_give_no_verdict_give_no_comfort():
+    few = extra("sensitivity", study_of(*gaussian_sample(4)))
+    wide = extra("sensitivity", study_of(*gaussian_sample(20, 6)))
+    assert "no verdict" in few.sentence and "none can confirm" in wide.sentence
+    assert "the verdict holds" in extra("sensitivity", study_of(*gaussian_sample(100, distance=3))).sentence

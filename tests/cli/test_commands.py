@@ -171,3 +171,19 @@ def test_every_remedy_is_a_real_flag_and_no_lower_layer_knows_one(capsys):
     package = Path(bayesgui.__file__).parent
     sources = [path for path in package.rglob("*.py") if "_cli" not in path.parts]
     assert [path for path in sources if any(flag in path.read_text("utf-8") for flag in flags)] == []
+
+
+def test_the_papers_estimate_stands_beside_the_checked_one_and_can_be_the_headline(table, run):
+    checked, trusting = (
+        run("analyze", table, *flags, "--json") for flags in ((), ("--trust-model", "--save", "s.bayes"))
+    )
+    assert (checked["headline"]["checked"], trusting["headline"]["checked"]) == (True, False)
+    assert checked["headline"]["method"] == trusting["headline"]["method"] == "bayesian"
+    for one, other in [
+        (each["headline"] for each in (checked, trusting)),
+        (each["classifiers"]["qda"] for each in (checked, trusting)),
+    ]:
+        assert one["model_only"]["error"] == pytest.approx(other["error"], abs=0.001)
+        assert other["checked_estimate"]["error"] == pytest.approx(one["error"], abs=0.001)
+    assert run("analyze", "s.bayes", "--json") == trusting
+    assert run("analyze", "s.bayes", "--no-trust-model", "--json") == checked

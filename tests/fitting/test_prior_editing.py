@@ -6,6 +6,7 @@ from making import gaussian_sample, results_of, study_of
 
 from bayesgui._errors import InputError
 from bayesgui._fitting import prior_editing
+from bayesgui._fitting.derived_priors import prior_from_pilot
 from bayesgui._fitting.shares import set_sampling, set_shares, shares_for
 from bayesgui._study import edits
 from bayesgui._study.prior import PaperPrior
@@ -52,4 +53,54 @@ def test_without_two_classes_in_use_a_prior_says_so():
     with pytest.raises(InputError, match="two classes"):
         set_sampling(study, "known")
     with pytest.raises(InputError, match="two classes"):
-        prior_editing.prior_from_pilot(study, [0, 1], study)
+        prior_from_pilot(study, [0, 1], study)
+
+
+def skewed(seed=0):
+    X, y = gaussian_sample(30, seed=seed)
+    return study_of(np.c_[np.exp(1.2 * X[:, 0] + 2), X[:, 1]], y)
+
+
+def test_stating_a_prior_keeps_the_log_scale_and_about_the_same_answer():
+    before, after = results_of(skewed()), results_of(prior_editing.begin_stating(skewed(), [0, 1]))
+    assert after.logged_features == before.logged_features == ["Marker 1"]
+    assert after.headline.estimate.overall.mean == pytest.approx(before.headline.estimate.overall.mean, abs=0.04)
+
+
+def test_a_logged_centre_is_in_the_users_units_through_a_move_a_rename_and_a_change_of_scale():
+    study = prior_editing.move_centre(
+        prior_editing.begin_stating(skewed(), [0, 1]), [0, 1], "control", [0], np.array([7.0])
+    )
+    study = edits.rename_feature(study, 0, "IL6")
+    assert study.settings.prior.logged == ("IL6",) and study.settings.prior.classes["control"].mean[0] == np.log(7)
+    linear = prior_editing.set_scale(study, [0, 1], 0, "linear")
+    again = prior_editing.set_scale(linear, [0, 1], 0, "log")
+    assert not linear.settings.prior.logged
+    assert [prior_editing.centres(each, [0, 1])["control"][0] for each in (study, linear, again)] == pytest.approx(
+        [7] * 3
+    )
+    assert np.allclose(again.settings.prior.classes["control"].scatter, study.settings.prior.classes["control"].scatter)
+
+
+def test_a_pilot_of_a_skewed_marker_gives_a_prior_on_its_logarithm():
+    pilot = skewed(1)
+    prior = prior_from_pilot(skewed(), [0, 1], pilot).settings.prior
+    logs = np.log(pilot.specimens.values[pilot.specimens.labels == 1, 0])
+    assert prior.logged == ("Marker 1",) and prior.classes["disease"].mean[0] == pytest.approx(logs.mean())
+
+
+def test_a_pilot_that_shares_specimens_with_the_study_is_refused():
+    study, other = skewed(), skewed(1)
+    overlapping = edits.append(other, study.specimens.subset(np.arange(5)))
+    for pilot in (study, overlapping):
+        with pytest.raises(InputError, match="same values"):
+            prior_from_pilot(study, [0, 1], pilot)
+    with pytest.raises(InputError, match="ids that the study has too: P7"):
+        prior_from_pilot(edits.name_specimens(study, [3], ["P7"]), [0, 1], edits.name_specimens(other, [9], ["P7"]))
+
+
+def test_coarse_scores_that_agree_by_chance_are_a_fair_pilot_but_not_for_themselves():
+    study, pilot = (study_of(X.round(), y) for X, y in (gaussian_sample(seed=seed) for seed in (0, 1)))
+    assert prior_from_pilot(study, [0, 1], pilot).settings.prior.classes
+    with pytest.raises(InputError, match="same values"):
+        prior_from_pilot(study, [0, 1], study)

@@ -239,3 +239,12 @@ def test_version_2_opens_whole():
     study, stored = decode_study(content), json.loads(content)
     assert holds({**stored, "written_by": f"BayesGUI {__version__}"}, json.loads(encode_study(study)))
     assert all([study.specimens.texts, study.selection.looked_at, study.settings.subject_columns, study.runs])
+
+
+@pytest.mark.parametrize(
+    ("names", "positive"), [(("cancer", "healthy"), None), (("HC", "SLE"), None), (("a", "b"), "a")]
+)
+def test_the_positive_class_always_starts_with_one_colour(names, positive):
+    study = importing.new_study(read_text("x,group\n" + "1.5,{}\n2.5,{}\n".format(*names) * 3), "a.csv", None, positive)
+    colours = [each.colour for each in study.classes]
+    assert (colours.pop(Sample.of(study).positive), *colours) == ("#d55e00", "#0072b2")

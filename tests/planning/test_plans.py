@@ -35,7 +35,7 @@ def test_the_papers_noisy_sampler_stops_early():
 
 
 def test_the_claimed_rms_is_realised_under_a_pilots_posterior():
-    study = study_of(*gaussian_sample(8))
+    study = study_of(*gaussian_sample(8), trust_model=True)
     plan = changed(plan_for_study(study, results_of(study), "posterior", [Design("lda", 24)]), trials=400)
     means = finished(simulate(plan)).means(0)
     assert len(plan.priors) > 1
@@ -77,3 +77,10 @@ def test_a_stored_run_that_left_its_pilot_out_says_so():
     run = planned(study_of(*gaussian_sample()), "posterior", Design("lda", 8), trials=2)
     older = replace(run, plan=changed(run.plan, pilot_specimens={}))
     assert "only the OBC" in run_table(older).note and "only the OBC" not in run_table(run).note
+
+
+def test_a_plan_from_a_pilot_is_as_unsure_as_the_bench():
+    study = study_of(*gaussian_sample(30), classifiers=["lda"])
+    for each in (study, edits.configure(study, trust_model=True)):
+        claimed = planned(each, "posterior", Design("lda", 2), trials=10).means(0)["claimed_rms"].value
+        assert claimed == pytest.approx(results_of(each).headline.estimate.overall.rms, rel=0.06)

@@ -1,11 +1,12 @@
 import numpy as np
 import pytest
-from making import results_of
+from making import gaussian_sample, results_of, study_of
 from scipy import stats
 
 from bayesgui._core.population import Population
+from bayesgui._fitting import prior_editing
 from bayesgui._planning.examples import paper_setting
-from bayesgui._planning.practice import draw_batch, start_practice
+from bayesgui._planning.practice import draw_batch, practice_setting, start_practice
 from bayesgui._study import edits
 from bayesgui._study.specimens import Origin
 from bayesgui._study.study import Study
@@ -28,3 +29,9 @@ def test_practice_never_draws_the_same_batch_again():
     study = paper_setting()
     study = draw_batch(edits.delete(study, study.specimens.keys[:4]))
     assert len(np.unique(study.specimens.values, axis=0)) == 60
+
+
+def test_practice_under_a_logged_prior_is_on_the_logarithms():
+    X, y = gaussian_sample()
+    setting = practice_setting(prior_editing.begin_stating(study_of(np.exp(2 * X), y), [0, 1]), [0, 1])
+    assert setting.feature_names == ["ln Marker 1", "ln Marker 2"] and not setting.settings.prior.logged

@@ -1,42 +1,43 @@
-"""Checks on whether the model, and so the headline, can be believed."""
+"""Warnings: what speaks against the headline. docs/warnings.md explains each."""
 
-from bayesgui._assessing.checks.caution import Caution, Fix
-from bayesgui._assessing.checks.evidence import check_agreement, check_selection, check_signal
-from bayesgui._assessing.checks.prior import check_conflict, check_paper_prior, check_size
+from bayesgui._assessing.assess import Assessment, cross_validated
+from bayesgui._assessing.checks.caution import Caution
+from bayesgui._assessing.checks.dependence import check_dependence
+from bayesgui._assessing.checks.evidence import (
+    Headline,
+    check_agreement,
+    check_convergence,
+    check_selection,
+    check_signal,
+)
+from bayesgui._assessing.checks.prior import check_conflict, check_paper_prior, check_prior_weight, check_size
 from bayesgui._assessing.checks.shape import check_outliers, check_tails
-from bayesgui._assessing.checks.specimens import check_left_out, check_repeats, check_ties
-from bayesgui._core.arrays import Indices
-from bayesgui._core.estimation.estimate import LossPosterior
-from bayesgui._fitting.sample import Sample
+from bayesgui._assessing.checks.specimens import check_copies, check_left_out, check_repeats, check_ties
+from bayesgui._assessing.resampling import Trained
+from bayesgui._jobs import Pausing
 
-__all__ = ["Caution", "Fix", "check_sample", "check_size", "run_checks"]
+__all__ = ["Caution", "check_size", "run_checks"]
 
 _SAMPLE_CHECKS = (
     check_repeats,
+    check_copies,
     check_size,
     check_conflict,
     check_paper_prior,
+    check_prior_weight,
+    check_dependence,
     check_ties,
     check_tails,
     check_outliers,
     check_left_out,
 )
+_HEADLINE_CHECKS = (check_convergence, check_selection, check_agreement, check_signal)
 
 
-def check_sample(sample: Sample) -> list[Caution]:
-    """The checks that need no classifier."""
-    return [caution for check in _SAMPLE_CHECKS for caution in check(sample)]
-
-
-def run_checks(sample: Sample, bayesian: LossPosterior, held_out: Indices | None) -> tuple[Caution, ...]:
-    """Serious ones first. `held_out` is the headline classifier's cross-validated confusion, if there can be one."""
-    cautions = [
-        *check_sample(sample),
-        *(
-            check_selection(sample.ranks, bayesian, held_out)
-            if sample.ranks
-            else check_agreement(sample, bayesian, held_out)
-        ),
-        *check_signal(sample, bayesian, held_out),
-    ]
+def run_checks(trained: Trained, headline: Assessment) -> Pausing[tuple[Caution, ...]]:
+    """Serious ones first."""
+    held_out = yield from cross_validated(trained)
+    cautions = [caution for check in _SAMPLE_CHECKS for caution in check(trained.sample)]
+    judged = Headline(trained, headline, held_out.confusion if held_out else None)
+    cautions += [caution for check in _HEADLINE_CHECKS for caution in check(judged)]
     return tuple(sorted(cautions, key=lambda caution: not caution.serious))

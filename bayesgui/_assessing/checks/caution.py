@@ -25,3 +25,7 @@ class Caution:
 
 USE_AUTOMATIC = Fix("Use the automatic prior", partial(edits.use_preset, name="automatic"))
 USE_BINS = Fix("Use bins", partial(edits.use_preset, name="binned"))
+STOP_TRUSTING = Fix("Use the checked estimate", partial(edits.configure, trust_model=False))
+
+
+ALLOWED_FOR = "The estimate allows for that."

@@ -2,63 +2,82 @@
 
 import math
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import scipy
 
-from bayesgui._assessing.checks.caution import USE_AUTOMATIC, Caution
-from bayesgui._assessing.resampling import error_of
+from bayesgui._assessing.assess import Assessment, Method
+from bayesgui._assessing.checks.caution import STOP_TRUSTING, USE_AUTOMATIC, Caution
+from bayesgui._assessing.resampling import Trained, error_of
 from bayesgui._core.arrays import Indices, is_positive_definite, scatter_of
-from bayesgui._core.estimation.estimate import LossPosterior
-from bayesgui._fitting.ranks import Ranks
+from bayesgui._fitting.classifiers import NOT_CONVERGED
 from bayesgui._fitting.sample import Sample
 from bayesgui._study.prior import AutomaticPrior
-from bayesgui._wording import error_text, percent
+from bayesgui._wording import error_text
 
 _SIGNAL_LEVEL = 0.025  # for each of two tests
 _STANDARD_ERRORS_APART = 2.5
 _LEAST_GAP = 0.03
 
 
-def check_agreement(sample: Sample, bayesian: LossPosterior, held_out: Indices | None) -> Iterator[Caution]:
-    if held_out is None:
+class Headline(NamedTuple):
+    trained: Trained
+    assessment: Assessment
+    held_out: Indices | None  # its cross-validated confusion, if there can be one
+
+
+def check_convergence(headline: Headline) -> Iterator[Caution]:
+    if not headline.trained.fitted.converged:
+        yield Caution("not_converged", f"The classifier's fit {NOT_CONVERGED}", serious=True)
+
+
+def check_agreement(headline: Headline) -> Iterator[Caution]:
+    """Where the model is trusted, nothing else would show that the specimens contradict it."""
+    sample, assessment, held_out = headline.trained.sample, headline.assessment, headline.held_out
+    if assessment.method is not Method.BAYESIAN or assessment.checked is None or held_out is None:
         return
-    shares, counts = sample.model.class_shares, sample.model.counts
+    bayesian, shares, counts = assessment.model_only.overall, sample.model.class_shares, sample.model.counts
     resampled = error_of(held_out, shares)
     # Without a signal, held-out specimens do worse than chance, as each one's absence tilts the fit against it.
     if min(resampled, bayesian.interval[1]) >= 1 - shares.max() - _LEAST_GAP / 2:
         return
-    middle = (resampled + bayesian.mean) / 2
+    middle, checked = (resampled + bayesian.mean) / 2, assessment.checked.overall
     noise = math.sqrt(middle * (1 - middle) * (shares**2 / counts).sum())
-    if abs(resampled - bayesian.mean) > max(_STANDARD_ERRORS_APART * noise, min(_LEAST_GAP, middle)):
+    # A count of few mistakes is no proof of an even lower error.
+    gap = resampled - bayesian.mean if resampled > bayesian.mean else bayesian.mean - checked.mean
+    if gap > max(_STANDARD_ERRORS_APART * noise, min(_LEAST_GAP, middle)):
         message = (
-            f"Cross-validation gives an error of {percent(resampled, int(resampled < 0.1))}, far from the Bayesian "
-            f"estimate of {error_text(bayesian)}. The model or the prior may not suit these specimens."
+            f"Checked against the specimens, the error is {error_text(checked)}, far from the model's own estimate of "
+            f"{error_text(bayesian)}. The model or the prior may not suit these specimens."
         )
-        remedy = None if isinstance(sample.model.spec, AutomaticPrior) else USE_AUTOMATIC
-        yield Caution("cross_validation_differs", message, resampled > bayesian.mean, remedy)
+        fix = STOP_TRUSTING if isinstance(sample.model.spec, AutomaticPrior) else USE_AUTOMATIC
+        yield Caution("cross_validation_differs", message, True, fix)
 
 
-def check_selection(ranks: Ranks, bayesian: LossPosterior, held_out: Indices | None) -> Iterator[Caution]:
+def check_selection(headline: Headline) -> Iterator[Caution]:
+    if not (ranks := headline.trained.sample.ranks):
+        return
     chosen = (
-        f"The features were chosen from {len(ranks.candidates):,} on these same specimens, so the Bayesian "
-        f"estimate of {error_text(bayesian)} is optimistic."
+        f"The features were chosen from {len(ranks.candidates):,} on these same specimens, so the model's own "
+        f"estimate of {error_text(headline.assessment.model_only.overall)} is optimistic."
     )
-    if held_out is None:
+    if headline.held_out is None:
         yield Caution("selection", f"{chosen} There are too few specimens to correct it by resampling.", serious=True)
     else:
         yield Caution("selection", f"{chosen} The headline comes from cross-validation that repeats the choice.")
 
 
-def check_signal(sample: Sample, bayesian: LossPosterior, held_out: Indices | None) -> Iterator[Caution]:
-    counts = sample.model.counts
+def check_signal(headline: Headline) -> Iterator[Caution]:
+    sample, held_out = headline.trained.sample, headline.held_out
     if held_out is None and (sample.ranks or sample.model.spec.is_discrete):
         return  # there is no test to make
-    if min(_chance_of_means(sample), 1.0 if held_out is None else _chance_of_hits(held_out, counts)) < _SIGNAL_LEVEL:
+    by_hits = 1.0 if held_out is None else _chance_of_hits(held_out, sample.model.counts)
+    if min(_chance_of_means(sample), by_hits) < _SIGNAL_LEVEL:
         return
     guessing = 1 - float(sample.model.posterior.class_probability.mean.max())
     # An estimate that agrees can still carry a verdict: that the markers are not good enough.
-    claims_signal = not sample.ranks and bayesian.interval[1] < guessing - _LEAST_GAP
+    claims_signal = not sample.ranks and headline.assessment.estimate.overall.interval[1] < guessing - _LEAST_GAP
     message = "These specimens give no evidence that the markers tell the classes apart at all."
     if claims_signal:
         message += " The estimate rests on the prior."
@@ -73,7 +92,7 @@ def _chance_of_means(sample: Sample) -> float:
     within = np.sum([scatter_of(group) for group in model.groups], axis=0)
     if not is_positive_definite(within):
         return 1.0
-    ratio = np.linalg.slogdet(scatter_of(model.points))[1] - np.linalg.slogdet(within)[1]
+    ratio = np.linalg.slogdet(scatter_of(model.fitting_points))[1] - np.linalg.slogdet(within)[1]
     return float(scipy.special.chdtrc(size * (classes - 1), max((len(sample) - 1 - (size + classes) / 2) * ratio, 0)))
 
 

@@ -14,10 +14,11 @@ from bayesgui._core.scale import Binning
 from bayesgui._fitting.priors import PAPER_PRIOR_NOTE
 from bayesgui._fitting.sample import Sample
 from bayesgui._study import edits
-from bayesgui._study.prior import AutomaticPrior, PaperPrior
+from bayesgui._study.prior import AutomaticPrior, PaperPrior, StatedBins, StatedPrior
 from bayesgui._study.specimens import Origin
-from bayesgui._wording import counted
+from bayesgui._wording import counted, number
 
+RESTS_ON_PRIOR = "rests_on_prior"
 SPECIMENS_PER_BIN = 2
 _CONFLICT_LEVEL = 0.002
 _SPECIMENS_PER_FEATURE = 3
@@ -55,6 +56,22 @@ def check_paper_prior(sample: Sample) -> Iterator[Caution]:
     simulated = sample.study.specimens.origins[sample.rows] == Origin.SIMULATED
     if isinstance(sample.model.spec, PaperPrior) and not simulated.all():
         yield Caution("paper_prior", PAPER_PRIOR_NOTE, remedy=USE_AUTOMATIC)
+
+
+def check_prior_weight(sample: Sample) -> Iterator[Caution]:
+    model = sample.model
+    if isinstance(model.spec, StatedBins):
+        worth = sum(sum(model.spec.classes[name]) for name in sample.class_names)
+    elif isinstance(model.spec, StatedPrior | PaperPrior):
+        worth = sum(each.mean_weight for each in model.prior.gaussians[0].classes)
+    else:
+        return
+    if worth > len(sample):
+        message = (
+            f"The prior is worth {number(worth, 3)} specimens, and you have {len(sample):,}. So the estimate and the "
+            "verdict rest mostly on the prior, and are only as good as it is."
+        )
+        yield Caution(RESTS_ON_PRIOR, message)
 
 
 def check_conflict(sample: Sample) -> Iterator[Caution]:

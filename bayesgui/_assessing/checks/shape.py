@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 import scipy
 
-from bayesgui._assessing.checks.caution import USE_AUTOMATIC, Caution, Fix
-from bayesgui._core.arrays import is_positive_definite, scatter_of
+from bayesgui._assessing.checks.caution import ALLOWED_FOR, USE_AUTOMATIC, Caution, Fix
+from bayesgui._core.arrays import Matrix, is_positive_definite, scatter_of, varies
+from bayesgui._core.belief import split_by_class
 from bayesgui._core.gaussian import squared_lengths, triangular_inverse
 from bayesgui._fitting.sample import Sample
 from bayesgui._study import edits
@@ -21,11 +22,15 @@ _KURTOSIS = 2.0
 _FEWEST_FOR_SHAPE = 12
 
 
+def _observed(sample: Sample) -> list[Matrix]:
+    return split_by_class(sample.model.points, sample.labels, len(sample.classes))
+
+
 def check_tails(sample: Sample) -> Iterator[Caution]:
     from scipy import stats
 
     model = sample.model
-    groups = [group for group in model.groups if len(group) >= 4 and np.ptp(group, axis=0).all()]
+    groups = [group for group in _observed(sample) if len(group) >= 4 and varies(group).all()]
     if model.spec.is_discrete or sum(map(len, groups)) < _FEWEST_FOR_SHAPE:
         return
     scores = np.vstack([(group - group.mean(axis=0)) / group.std(axis=0) for group in groups])
@@ -34,16 +39,17 @@ def check_tails(sample: Sample) -> Iterator[Caution]:
         skewed = (np.abs(skews) > _SKEW) & (stats.skewtest(scores).pvalue < level)
         heavy = (stats.kurtosis(scores) > _KURTOSIS) & (stats.kurtosistest(scores).pvalue < 2 * level) & ~skewed
     names = np.array(sample.feature_names, object)
-    if skewed.any():
-        message = (
-            f"{listed(list(names[skewed]))} {'is' if skewed.sum() == 1 else 'are'} skewed, which the model ignores."
-        )
+    trusting, fix = sample.study.settings.trusts_model, _log_remedy(sample, np.flatnonzero(skewed & (skews > 0)))
+    skew = f"{listed(list(names[skewed]))} {'is' if skewed.sum() == 1 else 'are'} skewed"
+    if skewed.any() and trusting:
         serious = bool((np.abs(skews[skewed]) > _SERIOUS_SKEW).any())
-        yield Caution("skewed", message, serious, _log_remedy(sample, np.flatnonzero(skewed & (skews > 0))))
+        yield Caution("skewed", f"{skew}, which the model ignores.", serious, fix)
+    elif skewed.any():
+        hope = " A log scale may give a better boundary." if fix else ""
+        yield Caution("skewed", f"{skew}. {ALLOWED_FOR}{hope}", remedy=fix)
     if heavy.any():
-        yield Caution(
-            "heavy_tails", f"Extreme values of {listed(list(names[heavy]))} are commoner than the model expects."
-        )
+        message = f"Extreme values of {listed(list(names[heavy]))} are commoner than the model expects."
+        yield Caution("heavy_tails", message if trusting else f"{message} {ALLOWED_FOR}")
 
 
 def _log_remedy(sample: Sample, columns: np.ndarray) -> Fix | None:
@@ -63,7 +69,7 @@ def check_outliers(sample: Sample) -> Iterator[Caution]:
     if model.spec.is_discrete:
         return
     chances = np.ones(len(sample))
-    for label, group in enumerate(model.groups):
+    for label, group in enumerate(_observed(sample)):
         count = len(group)
         if count >= size + 5 and is_positive_definite(scatter := scatter_of(group)):
             shares = squared_lengths(triangular_inverse(np.linalg.cholesky(scatter)), group, group.mean(axis=0))

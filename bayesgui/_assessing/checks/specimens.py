@@ -2,18 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
-from bayesgui._assessing.checks.caution import USE_BINS, Caution
+from bayesgui._assessing.checks.caution import ALLOWED_FOR, USE_BINS, Caution, Fix
 from bayesgui._assessing.checks.prior import SPECIMENS_PER_BIN
-from bayesgui._fitting.matrix import eligible_rows
+from bayesgui._core.coincidence import copies_beyond_chance
+from bayesgui._fitting.matrix import eligible_rows, matrix_of
 from bayesgui._fitting.sample import Sample
+from bayesgui._study import edits
 from bayesgui._study.prior import UniformBins
 from bayesgui._wording import listed, number
 
 _TIED_SHARE, _SERIOUS_TIED_SHARE = 0.12, 0.35
 _LEFT_OUT_SHARE = 0.1
+_MOST_COMPARED = 50  # columns
 
 
 def check_repeats(sample: Sample) -> Iterator[Caution]:
@@ -26,6 +30,21 @@ def check_repeats(sample: Sample) -> Iterator[Caution]:
         )
         keys = [int(key) for key, name in zip(sample.keys, names, strict=True) if name in repeated]
         yield Caution("repeated_ids", message, True, specimens=tuple(keys))
+
+
+def check_copies(sample: Sample) -> Iterator[Caution]:
+    # Rows that differ in any other column are no copies.
+    columns = np.union1d(sample.features, np.arange(min(len(sample.study.features), _MOST_COMPARED)))
+    values = matrix_of(sample.study, sample.rows, columns)
+    copies = copies_beyond_chance(values)
+    if len(copies) >= len(sample) / 2:
+        keys = tuple(sample.keys[copies].tolist())
+        message = (
+            f"{len(copies):,} of the {len(sample):,} rows are exact copies of earlier ones, too many for chance. A "
+            "copy is no new specimen, so every estimate looks surer than it is. Keep one of each."
+        )
+        fix = Fix("Exclude the copies", partial(edits.exclude, keys=keys, reason="a copy of an earlier row"))
+        yield Caution("copies", message, True, fix, keys)
 
 
 def check_ties(sample: Sample) -> Iterator[Caution]:
@@ -44,8 +63,12 @@ def check_ties(sample: Sample) -> Iterator[Caution]:
         most = max(piles)[0]
         message = (
             f"{'Up to ' if len(piles) > 1 else ''}{most} specimens share one extreme value, as at a detection limit: "
-            f"{listed([text for _, text in piles])}. The model expects no such pile."
+            f"{listed([text for _, text in piles])}. "
         )
+        if not sample.study.settings.trusts_model:
+            yield Caution("ties", message + ALLOWED_FOR)
+            return
+        message += "The model expects no such pile."
         affordable = SPECIMENS_PER_BIN * UniformBins().bins ** len(sample.features) <= len(sample)
         yield Caution("ties", message, most >= _SERIOUS_TIED_SHARE * len(sample), USE_BINS if affordable else None)
 

@@ -82,6 +82,8 @@ def _estimate(part: Sample, name: ClassifierName) -> Pausing[LossEstimate]:
     settings, trained = part.study.settings, Trained.of(part, name)
     if not part.model.counts.all():
         raise InputError("A class has not appeared yet.")
+    if settings.trusts_model or not trained.fitted.memorises:
+        trained = trained.without_refitting()
     rng = random_stream(settings.seed, "history", len(part))
     return (yield from settle(assess(trained, effort=_EFFORT, rng=rng), settings.stopping)).estimate
 

@@ -1,13 +1,13 @@
 """How the estimate and the verdict change as the prior is made weaker or stronger."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from msgspec import structs
 
 from bayesgui._assessing.assess import assess_precisely
-from bayesgui._assessing.checks import check_sample
+from bayesgui._assessing.checks import run_checks
 from bayesgui._assessing.resampling import Trained
 from bayesgui._assessing.results import Results
 from bayesgui._assessing.stopping import VERDICT_TITLES, VerdictCode, judge
@@ -32,8 +32,6 @@ from bayesgui._study.prior import (
 from bayesgui._wording import error_text
 
 _FACTORS = {0.1: "10× weaker", 1 / 3: "3× weaker", 1.0: "", 3.0: "3× stronger", 10.0: "10× stronger"}
-# Warnings about one prior, which say nothing about another.
-_ABOUT_THE_PRIOR = {"prior_conflict", "cross_validation_differs", "few_specimens"}
 
 
 class Variant(NamedTuple):
@@ -51,17 +49,17 @@ class Robustness:
     def sentence(self) -> str:
         if len(self.variants) < 2:
             return "No other prior suits these specimens."
-        errors = sorted((variant.error for variant in self.variants), key=lambda error: error.mean)
-        low, high = error_text(errors[0]), error_text(errors[-1])
-        span = f"stays at {low}" if low == high else f"runs from {low} to {high}"
         yours = next((variant for variant in self.variants if variant.is_yours), self.variants[0])
-        others = [each for each in self.variants if each.verdict != yours.verdict]
-        change = (
-            "the verdict holds, except where a prior is too unreliable to give one" if others else "the verdict holds"
-        )
-        if differing := next((each for each in others if each.verdict != "unreliable"), None):
+        if yours.verdict == "unreliable":
+            return f"Across these priors the estimate {_span(self.variants)}. Under yours there is no verdict to test."
+        sound = [variant for variant in self.variants if variant.verdict != "unreliable"]
+        if len(sound) == 1:
+            return "Every other prior draws a serious warning on these specimens, so none can confirm the verdict."
+        change = "the verdict holds"
+        if differing := next((each for each in sound if each.verdict != yours.verdict), None):
             change = f"the verdict changes ({differing.title}: “{VERDICT_TITLES[differing.verdict]}”)"
-        return f"Across these priors the Bayesian estimate {span}, and {change}."
+        priors = "these priors" if len(sound) == len(self.variants) else "the priors that give a verdict"
+        return f"Across {priors} the estimate {_span(sound)}, and {change}."
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -72,23 +70,26 @@ class Robustness:
         }
 
 
+def _span(variants: Sequence[Variant]) -> str:
+    errors = sorted((variant.error for variant in variants), key=lambda error: error.mean)
+    low, high = error_text(errors[0]), error_text(errors[-1])
+    return f"stays at {low}" if low == high else f"runs from {low} to {high}"
+
+
 def robustness(sample: Sample, results: Results) -> Iterator[Robustness | None]:
     name, found = results.lead, Robustness(())
-    standing = [each.message for each in results.warnings if each.serious and each.code not in _ABOUT_THE_PRIOR]
     for title, prior in _priors(sample).items():
         if prior is None:
-            variant = Variant(title, results.classifiers[name].error.overall, results.verdict.code, True)
+            variant = Variant(title, results.headline.estimate.overall, results.verdict.code, True)
         else:
             other = replace(sample, study=edits.configure(sample.study, prior=prior))
             try:
-                assessment = yield from awaited(assess_precisely(Trained.of(other, name), effort=VARIANT_EFFORT))
+                trained = Trained.of(other, name)
+                assessment = yield from awaited(assess_precisely(trained, effort=VARIANT_EFFORT))
             except InputError:
                 continue
-            doubts = standing + [each.message for each in check_sample(other) if each.serious]
-            verdict = judge(
-                assessment.estimate, sample.study.settings.stopping, len(sample), sample.class_names, doubts
-            )
-            variant = Variant(title, assessment.model_only.overall, verdict.code, False)
+            verdict = judge(assessment.estimate, other, (yield from run_checks(trained, assessment)))
+            variant = Variant(title, assessment.estimate.overall, verdict.code, False)
         yield (found := Robustness((*found.variants, variant)))
 
 
@@ -115,7 +116,8 @@ def _priors(sample: Sample) -> dict[str, PriorSpec | None]:
             return structs.replace(spec, classes=weights)
         beliefs = [ClassPrior.from_belief(scaled_worth(each, factor)) for each in model.prior.gaussians[0].classes]
         classes = dict(zip(sample.class_names, beliefs, strict=True))
-        return StatedPrior(classes, shares_one_covariance(spec), class_probability=shares)
+        names, logged = tuple(sample.feature_names), tuple(model.logged_features)
+        return StatedPrior(classes, shares_one_covariance(spec), logged, features=names, class_probability=shares)
 
     priors = {title or "as stated": scaled(factor) if title else None for factor, title in _FACTORS.items()}
     return priors if spec.is_discrete else priors | {"automatic": automatic}

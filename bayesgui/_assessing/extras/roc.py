@@ -34,7 +34,9 @@ class Roc:
     @property
     def sentence(self) -> str:
         expected = "above 0.99" if self.bayesian.auc > 0.995 else f"{self.bayesian.auc:.2f}"
-        sentence = f"AUC {expected} expected on new specimens; {self.observed.auc:.2f} observed on these."
+        sentence = (
+            f"AUC {expected} expected on new specimens if the model holds; {self.observed.auc:.2f} observed on these."
+        )
         if self.optimistic:
             sentence += " Both are optimistic, as the features were chosen on these specimens; "
             sentence += "the operating point allows for that."

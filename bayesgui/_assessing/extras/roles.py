@@ -14,7 +14,7 @@ from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._core.estimation.refinement import VARIANT_EFFORT
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
-from bayesgui._jobs import awaited
+from bayesgui._jobs import Pausing, awaited
 from bayesgui._study import edits
 from bayesgui._study.prior import StatedPrior
 from bayesgui._study.settings import ClassifierName
@@ -31,9 +31,15 @@ class Role(NamedTuple):
 class FeatureRoles:
     roles: tuple[Role, ...]
     with_all: LossPosterior
+    optimistic: bool
 
     @property
     def sentence(self) -> str:
+        caveat = " These errors are optimistic, as they ignore the choice of features." if self.optimistic else ""
+        return self._finding + caveat
+
+    @property
+    def _finding(self) -> str:
         known = [(role.without, role.feature) for role in self.roles if role.without]
         if not known:
             return "There is no other feature to fall back on."
@@ -55,12 +61,14 @@ def roles(sample: Sample, results: Results) -> Iterator[FeatureRoles | None]:
     name, study, spreads = results.lead, sample.study, sample.model.points.std(axis=0)
     if isinstance(prior := study.settings.prior, StatedPrior):  # by name, so that a feature can be dropped from it
         study = edits.set_prior(study, structs.replace(prior, features=prior.features or tuple(sample.feature_names)))
-    found = FeatureRoles((), results.classifiers[name].error.overall)
+    with_all = results.classifiers[name].error.overall
+    if sample.ranks and not study.settings.trusts_model:  # on a par with the others, which take the features as given
+        with_all = yield from _error_of(replace(sample, ranks=None), name)
+    found = FeatureRoles((), with_all, optimistic=sample.ranks is not None)
     for column, feature in enumerate(sample.feature_names):
-        fewer = Sample(study, sample.rows, sample.classes, np.delete(sample.features, column))
         try:
-            found_without = yield from awaited(assess_precisely(Trained.of(fewer, name), effort=VARIANT_EFFORT))
-            without = found_without.estimate.overall
+            fewer = Sample(study, sample.rows, sample.classes, np.delete(sample.features, column))
+            without = yield from _error_of(fewer, name)
         except InputError:
             without = None
         weights = {
@@ -69,3 +77,10 @@ def roles(sample: Sample, results: Results) -> Iterator[FeatureRoles | None]:
             if result.linear
         }
         yield (found := replace(found, roles=(*found.roles, Role(feature, without, weights))))
+
+
+def _error_of(sample: Sample, name: ClassifierName) -> Pausing[LossPosterior]:
+    trained = Trained.of(sample, name)
+    if sample.study.settings.trusts_model:
+        trained = trained.without_refitting()
+    return (yield from awaited(assess_precisely(trained, effort=VARIANT_EFFORT))).estimate.overall

@@ -1,5 +1,6 @@
 """The parts of the report about how well the classes are told apart."""
 
+from bayesgui._assessing.assess import Method
 from bayesgui._assessing.extras.history import History
 from bayesgui._assessing.extras.robustness import Robustness
 from bayesgui._assessing.extras.roc import Roc
@@ -39,13 +40,21 @@ def summary(inputs: ReportInputs) -> list[Block]:
         f"{listed(results.features)}. The error of the {CLASSIFIERS[name].title} is {error_text(error)} "
         f"({how}; 95% interval {interval_text(error)}; RMS {rms_text(error.rms)})."
     )
+    if results.headline.method is not Method.BAYESIAN:
+        alone = results.headline.model_only.overall
+        basis += f" The model alone gives {error_text(alone)} (RMS {rms_text(alone.rms)})."
+    elif checked := results.headline.checked:
+        basis += (
+            f" Checked against the specimens, it is {error_text(checked.overall)} ({interval_text(checked.overall)})."
+        )
     if cost := results.classifiers[name].cost:
         basis += f" The expected cost is {cost_text(cost.overall)}."
     shown = [f"{key} {results.diagnostics[key].text}" for key in ("sensitivity", "specificity")]
+    guessed = " (guessed to be the positive class)" if results.positive_is_guess else ""
     unmeasured = provenance(study)
     return [
         Paragraph(answer_of(results), "answer"),
-        Paragraph(f"{basis} For '{results.positive_class}': {listed(shown)}."),
+        Paragraph(f"{basis} For '{results.positive_class}'{guessed}: {listed(shown)}."),
         Paragraph(results.verdict.reason, lead=f"{results.verdict.title}."),
         *(
             Paragraph(each.message, "serious", "Serious warning.")

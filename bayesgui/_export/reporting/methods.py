@@ -9,6 +9,7 @@ from bayesgui import __version__
 from bayesgui._assessing.assess import Method, checking_folds
 from bayesgui._assessing.estimators import ESTIMATORS
 from bayesgui._assessing.results import Results
+from bayesgui._core.wild_values import FENCE
 from bayesgui._export.reporting.content import Block, Paragraph, TableBlock
 from bayesgui._export.reporting.inputs import ReportInputs
 from bayesgui._fitting.classifiers import CLASSIFIERS
@@ -17,7 +18,7 @@ from bayesgui._planning.forecast import Forecast
 from bayesgui._presenting.charts.view import provenance
 from bayesgui._presenting.sentences import CITATION
 from bayesgui._presenting.tables import Table
-from bayesgui._study.prior import FlatPrior, StatedPrior, UniformBins
+from bayesgui._study.prior import AutomaticPrior, FlatPrior, StatedPrior, UniformBins
 from bayesgui._study.settings import ClassifierName, Settings, StoppingRule
 from bayesgui._wording import counted, listed, number, percent
 
@@ -83,6 +84,8 @@ def _model(results: Results, settings: Settings) -> Iterator[str]:
     model = "multinomial over the bins" if spec.is_discrete else "Gaussian"
     if isinstance(spec, StatedPrior | FlatPrior):
         model += f" with {'a shared' if spec.shared else 'its own'} covariance"
+    if isinstance(spec, AutomaticPrior):
+        yield f"For fitting, values were winsorised at {FENCE:g} robust standard deviations beyond the class medians."
     shares = results.posterior.class_probability
     known = f"were fixed at {listed([percent(each) for each in shares.mean], _ALL)}"
     yield f"Each class was modelled as {model}, under {PRIORS[spec.name].in_methods}."
@@ -107,9 +110,18 @@ def _estimates(results: Results, settings: Settings) -> Iterator[str]:
         "The error was estimated by its posterior mean (the Bayesian error estimate), with its sample-conditioned "
         "root-mean-square error (RMS) [1] and a 95% credible interval from a beta approximation to its posterior."
     )
+    scheme = checking_folds(results.sample_size, is_selected=results.selected_from is not None)
+    folds, repeats = min(scheme.count, *results.counts), scheme.repeats
+    if results.headline.method is Method.CHECKED:
+        evidence = (
+            f"stratified {folds}-fold cross-validation" if results.headline.is_refitted else "no cross-validation"
+        )
+        yield (
+            "As real measurements are not Gaussian, the reported error, sensitivity and specificity were then "
+            f"corrected, class by class, with the classifier's observed mistakes and {evidence}, in which every step "
+            "of the fit was repeated; their intervals have the binomial variance of each class."
+        )
     if results.headline.method is Method.RESAMPLED:
-        scheme = checking_folds(results.sample_size, is_selected=True)
-        folds, repeats = min(scheme.count, *results.counts), scheme.repeats
         yield (
             "As that estimate is optimistic after feature selection, the reported error comes from "
             f"{counted(repeats, 'run')} of stratified {folds}-fold cross-validation, with the selection repeated in "
@@ -141,12 +153,17 @@ def _stopping(inputs: ReportInputs) -> Iterator[str]:
 def _precision(results: Results, seed: int) -> Table:
     rows: list[tuple[str, ...]] = []
     for name, result in results.classifiers.items():
-        estimate, loss = result.error, result.error.overall
+        estimate, loss = result.assessment.model_only, result.assessment.model_only.overall
         noise = percent(loss.mean_standard_error, 3), percent(loss.rms_standard_error, 3)
         work = (f"{estimate.points:,}", *noise) if estimate.points else ("–",) * 3
         rows.append((CLASSIFIERS[name].label, estimate.method, *work))
     headings = ("Classifier", "Method", "Points per class", "SE of the error", "SE of the RMS")
-    return Table("Monte Carlo precision", headings, rows, f"SE, standard error. BayesGUI {__version__}, seed {seed}.")
+    return Table(
+        "Monte Carlo precision",
+        headings,
+        rows,
+        f"SE, standard error, of the model-only estimate. BayesGUI {__version__}, seed {seed}.",
+    )
 
 
 def _reproduction(command: Sequence[str]) -> list[Block]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bayesgui._fitting.prior_editing import editable_beliefs
+from bayesgui._fitting.prior_editing import centres
 from bayesgui._presenting.charts.marks import Points
 from bayesgui._presenting.charts.view import View
 from bayesgui._study.prior import StatedPrior
@@ -20,9 +20,8 @@ def prior_handles(study: Study, view: View, features: Sequence[int]) -> dict[str
     ):
         return {}
     handles: dict[str, Points] = {}
-    beliefs = editable_beliefs(study, features)
-    for name, belief in ((name, beliefs[name]) for name in study.used_class_names):
-        x, y = np.append(belief.mean[[features.index(each) for each in view.features]], 0)[:2, None]
+    for name, centre in centres(study, features).items():
+        x, y = np.append(centre[[features.index(each) for each in view.features]], 0)[:2, None]
         colour = study.classes[study.class_names.index(name)].colour
         handles[name] = Points(x, y, colour, "plus", 17, False, "" if handles else "Prior's centre (drag it)")
     return handles

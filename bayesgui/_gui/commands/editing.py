@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QColorDialog, QWidget
 
 from bayesgui._errors import InputError
-from bayesgui._fitting.prior_editing import prior_from_unused_features
+from bayesgui._fitting.derived_priors import prior_from_unused_features
 from bayesgui._fitting.priors import check_same_classes
 from bayesgui._formats.prior_file import load_prior, save_prior
 from bayesgui._gui.dialogs import prompts

@@ -9,11 +9,11 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from bayesgui._errors import InputError
-from bayesgui._fitting.prior_editing import prior_from_pilot
+from bayesgui._fitting.derived_priors import prior_from_pilot
 from bayesgui._formats import importing
 from bayesgui._formats.tables import ImportedTable, Preview, ReadOptions, preview
 from bayesgui._gui.dialogs import prompts
-from bayesgui._gui.dialogs.import_table import ImportDialog
+from bayesgui._gui.dialogs.import_table import ChosenClasses, ImportDialog
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.widgets.layouts import run_dialog
@@ -33,8 +33,8 @@ class ImportCommands(QObject):
     def new_study(self, source: Path | str) -> Study | None:
         made = []
 
-        def commit(table: ImportedTable, classes: list[str] | None) -> None:
-            made.append(importing.ready_to_analyse(importing.new_study(table, _name(source), classes)))
+        def commit(table: ImportedTable, classes: ChosenClasses) -> None:
+            made.append(importing.ready_to_analyse(importing.new_study(table, _name(source), *classes)))
 
         self._confirm(source, commit, choose=True)
         return made[0] if made else None
@@ -115,7 +115,7 @@ class ImportCommands(QObject):
     def _confirm(
         self,
         source: Path | str,
-        commit: Callable[[ImportedTable, list[str] | None], object],
+        commit: Callable[[ImportedTable, ChosenClasses], object],
         asked: ReadOptions = ReadOptions(),  # noqa: B008
         choose: bool = False,
     ) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QGridLayout, QListWidget, QTableWidget, QTableWidgetItem, QWidget
@@ -20,6 +20,8 @@ from bayesgui._gui.remedies import CONTROLS, with_controls
 from bayesgui._gui.widgets.fields import Choice
 from bayesgui._gui.widgets.layouts import button, column, dialog_buttons, holder, row, scrolling
 from bayesgui._gui.widgets.text import Text, plain_label
+from bayesgui._presenting.sentences import TERMS
+from bayesgui._study.positive_class import is_guess, positive_position
 from bayesgui._wording import by_class, counted
 
 # By field of `ReadOptions`.
@@ -42,8 +44,13 @@ _MOST_LISTED = 200  # features; more are better chosen by rank, once imported
 _Check = Qt.CheckState
 
 
+class ChosenClasses(NamedTuple):
+    compared: list[str] | None = None
+    positive: str | None = None  # None while it is only a guess
+
+
 class ImportDialog(QDialog):
-    """`commit(table, classes)` may refuse with `InputError`; `classes` is None unless `choose` is set."""
+    """`commit` may refuse with `InputError`. The classes are asked about only if `choose` is set."""
 
     def __init__(
         self,
@@ -52,7 +59,7 @@ class ImportDialog(QDialog):
         source: Path | str,
         asked: ReadOptions,
         first: Preview,
-        commit: Callable[[ImportedTable, list[str] | None], object],
+        commit: Callable[[ImportedTable, ChosenClasses], object],
         choose: bool,
     ) -> None:
         super().__init__(parent)
@@ -76,6 +83,10 @@ class ImportDialog(QDialog):
             (self.classes, "Classes to compare"),
         ):
             widget.setAccessibleName(name)
+        self._chosen_positive: str | None = None
+        self.positive = Choice(CONTROLS[Remedy.POSITIVE_CLASS], self._show_positive, TERMS["positive class"])
+        self._positive_note = Text(tone="caution")
+        self.classes.itemChanged.connect(lambda: self._show_positive(self._chosen_positive))
         self._many = Text(tone="muted")
         ticks = row(
             button("All", partial(self._tick_all, _Check.Checked)),
@@ -90,6 +101,9 @@ class ImportDialog(QDialog):
                 self._ticks,
                 Text("Classes to compare; the rest are predicted"),
                 (self.classes, 1),
+                plain_label(CONTROLS[Remedy.POSITIVE_CLASS], TERMS["positive class"]),
+                self.positive,
+                self._positive_note,
             )
         )
         lists.setFixedWidth(210)
@@ -102,7 +116,7 @@ class ImportDialog(QDialog):
             )
         )
         lists.setVisible(choose)
-        self.resize(920, 560)
+        self.resize(920, 600)
         channel.value.connect(self._show)
         channel.failed.connect(self._fail)
         self._show(first)
@@ -115,7 +129,9 @@ class ImportDialog(QDialog):
         if self._choose and self.features.count():
             table = replace(table, options=replace(table.options, features=tuple(_ticked(self.features))))
         try:
-            self._commit(table, _ticked(self.classes) if self._choose else None)
+            self._commit(
+                table, ChosenClasses(_ticked(self.classes), self.positive.key) if self._choose else ChosenClasses()
+            )
         except InputError as error:
             self.problem.say(with_controls(advice_of(error)))
         else:
@@ -159,6 +175,15 @@ class ImportDialog(QDialog):
         self._ticks.setVisible(len(names) <= _MOST_LISTED)
         classes = class_names_in(table)[:_MOST_LISTED] if table else []
         _fill(self.classes, classes, classes)
+        self._show_positive(self._chosen_positive)
+
+    def _show_positive(self, chosen: str | None) -> None:
+        """Where the names do not tell, a hasty Enter must not confirm the guess."""
+        self._chosen_positive, names = chosen, _ticked(self.classes)
+        likeliest, guess = names[positive_position(names, chosen)] if names else None, is_guess(names, chosen)
+        options: dict[str | None, str] = {None: f"{likeliest} (a guess)"} if guess else {}
+        self.positive.show_options(options | {name: name for name in names}, None if guess else likeliest)
+        self._positive_note.say("Which class should the test detect?" if guess else "")
 
     def _show_notes(self, notes: list[str]) -> None:
         """Many of them scroll, to leave the table its room."""

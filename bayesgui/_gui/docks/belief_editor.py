@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from bayesgui._core.gaussian import NormalInverseWishart
 from bayesgui._core.lab_terms import LabTerms
-from bayesgui._fitting.prior_editing import editable_beliefs, state_belief
+from bayesgui._fitting.prior_editing import editable_beliefs, logged_in_prior, state_belief
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.lab_form import LabForm
@@ -42,7 +42,7 @@ class BeliefEditor(QWidget):
         self.lab.setVisible(terms is not None)
         self._too_vague.setVisible(terms is None)
         if terms:
-            self.lab.show_terms(terms, names)
+            self.lab.show_terms(terms, names, logged_in_prior(study, self._live.prior_features))
         self.weights.show_rows(
             {
                 "mean_weight": Row("ν, weight of m", [belief.mean_weight], "The mean m is worth this many specimens."),
@@ -56,7 +56,7 @@ class BeliefEditor(QWidget):
         whole = len(names) <= _LARGEST_TYPED_SCATTER
         self._too_large.setVisible(not whole)
         scatter = belief.scatter if whole else belief.scatter.diagonal()[:, None]
-        tip = "The mean m, and the scatter matrix S. The expected covariance is S / (κ − D − 1)."
+        tip = "The mean m, and the scatter matrix S. The expected covariance is S / (κ − D − 1). Logs are natural."
         rows = {at: Row(name, [belief.mean[at], *scatter[at]], tip) for at, name in enumerate(names)}
         self.arrays.show_rows(
             rows, ["m", *(f"S {at + 1}" for at in range(len(names)))] if whole else ["m", "S diagonal"]

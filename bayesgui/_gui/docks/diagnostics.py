@@ -2,7 +2,6 @@
 
 from bayesgui._assessing.extras.roc import Roc
 from bayesgui._assessing.results import Results
-from bayesgui._fitting.sample import positive_position
 from bayesgui._gui.docks.live_widget import Context, Findings, LiveWidget
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.layouts import column, row, scrolling
@@ -12,6 +11,7 @@ from bayesgui._presenting.charts.estimates import roc_chart
 from bayesgui._presenting.sentences import TERMS
 from bayesgui._presenting.tables import confusion_table, diagnostics_table
 from bayesgui._study import edits
+from bayesgui._study.positive_class import positive_position
 
 
 class DiagnosticsDock(LiveWidget):

@@ -19,9 +19,18 @@ from bayesgui._limits import LIMITS
 from bayesgui._presenting.sentences import TERMS, describe_prior
 from bayesgui._presenting.tables import parameter_table
 from bayesgui._study import edits
-from bayesgui._study.prior import FlatPrior, PaperPrior, PriorName, StatedPrior, UniformBins, shares_one_covariance
+from bayesgui._study.prior import (
+    AutomaticPrior,
+    FlatPrior,
+    PaperPrior,
+    PriorName,
+    StatedPrior,
+    UniformBins,
+    shares_one_covariance,
+)
 from bayesgui._study.settings import changed
 
+_SCALES = {"linear": "As is", "log": "Log scale"}
 _SAMPLING = {
     "sample": "No, they came as they are",
     "known": "Yes; I expect this prevalence",
@@ -36,6 +45,7 @@ class PriorDock(LiveWidget):
         super().__init__(context)
         self.model = Choice("Prior", self._choose_model, TERMS["prior"])
         self.meaning = Text(tone="muted")
+        self.trust = checkbox("Trust the model", self._set_trust, TERMS["trust"])
         self._scales: dict[int, Choice] = {}
         self._scale_form = QFormLayout()
         self._scale_form.setContentsMargins(0, 0, 0, 0)
@@ -56,6 +66,7 @@ class PriorDock(LiveWidget):
         self._column = column(
             self.model,
             self.meaning,
+            self.trust,
             self._scale_box,
             self.bins,
             self.beliefs,
@@ -86,6 +97,8 @@ class PriorDock(LiveWidget):
         self.beliefs.setVisible(editable and bool(self.document.study.used_class_names))
         if self.beliefs.isVisibleTo(self):
             self.beliefs.refresh()
+        self.trust.setVisible(isinstance(spec, AutomaticPrior))
+        self.trust.setChecked(self.document.study.settings.trust_model)
         self.shared.setVisible(isinstance(spec, StatedPrior | FlatPrior))
         self.shared.setChecked(shares_one_covariance(spec))
         self.bins.setVisible(isinstance(spec, UniformBins))
@@ -96,18 +109,18 @@ class PriorDock(LiveWidget):
         self._show_shares()
 
     def _show_scales(self, results: Described | None) -> None:
-        study = self.document.study
+        study, prior = self.document.study, self.document.study.settings.prior
         features = [
             each
             for each in self.live.features[: LIMITS["features in one model"]]
             if not study.features[each].categories
         ]
-        self._scale_box.setVisible(bool(study.settings.prior.scales))
+        self._scale_box.setVisible(bool(prior.scales) or isinstance(prior, StatedPrior))
         if (names := [(each, study.features[each].name) for each in features]) != self._scale_names:
             self._scale_names = names
             while self._scale_form.rowCount():
                 self._scale_form.removeRow(0)
-            tip = "A log scale suits a marker whose spread grows with its level. The plot stays in your own units."
+            tip = "A log scale suits a marker whose spread grows with its level."
             self._scales = {
                 each: Choice(f"Scale of {name}", partial(self._set_scale, each), tip) for each, name in names
             }
@@ -115,11 +128,12 @@ class PriorDock(LiveWidget):
                 self._scale_form.addRow(plain_label(shortened(name, 16), name), self._scales[each])
         for each, choice in self._scales.items():
             feature, chosen = study.features[each], ""
+            if isinstance(prior, StatedPrior):
+                choice.show_options(_SCALES, "log" if feature.name in prior.logged else "linear")
+                continue
             if isinstance(results, Estimated) and feature.scale == "automatic":
                 chosen = ": log" if feature.name in results.logged_features else ": as is"
-            choice.show_options(
-                {"automatic": f"Automatic{chosen}", "linear": "As is", "log": "Log scale"}, feature.scale
-            )
+            choice.show_options({"automatic": f"Automatic{chosen}", **_SCALES}, feature.scale)
 
     def _show_shares(self) -> None:
         study, kind = self.document.study, sampling_of(self.document.study)
@@ -146,7 +160,11 @@ class PriorDock(LiveWidget):
         self.refresh()
 
     def _set_scale(self, feature: int, scale: str) -> None:
-        self.document.apply("change a scale", edits.set_scale, feature, scale)
+        self.document.attempt("change a scale", prior_editing.set_scale, self.live.prior_features, feature, scale)
+        self.refresh()
+
+    def _set_trust(self, trusted: bool) -> None:
+        self.document.attempt("change the estimate", edits.configure, trust_model=trusted)
 
     def _set_bins(self, key: str, place: int, bins: int) -> None:
         self.document.apply("change the bins", edits.set_prior, changed(self.document.study.settings.prior, bins=bins))

@@ -1,5 +1,6 @@
 """A class described as a scientist would: typical values, spreads, a correlation, and how sure that is."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -11,6 +12,14 @@ from bayesgui._core.lab_terms import LabTerms
 from bayesgui._errors import InputError
 from bayesgui._gui.widgets.fields import NumberGrid, Row
 from bayesgui._gui.widgets.layouts import column
+from bayesgui._gui.widgets.text import shortened
+from bayesgui._limits import LARGEST_VALUE
+
+_TIP = "The class's expected mean and standard deviation, in the feature's own units."
+_LOG_TIP = (
+    "On a log scale: the class's expected median, and its spread as a fold. With a fold of 2, two thirds of the "
+    "specimens lie between half the median and twice it."
+)
 
 
 class LabForm(QWidget):
@@ -20,10 +29,15 @@ class LabForm(QWidget):
         self.features, self.overall = NumberGrid(self._set_feature), NumberGrid(self._set_overall)
         self.setLayout(column(self.features, self.overall))
 
-    def show_terms(self, terms: LabTerms, names: Sequence[str]) -> None:
-        self.terms = terms
-        tip = "The class's expected mean and standard deviation, in the feature's own units."
-        rows = {at: Row(name, [terms.typical[at], terms.spread[at]], tip) for at, name in enumerate(names)}
+    def show_terms(self, terms: LabTerms, names: Sequence[str], logged: Sequence[bool] = ()) -> None:
+        self.terms, self._logged = terms, {at for at, is_logged in enumerate(logged) if is_logged}
+        rows = {}
+        for at, name in enumerate(names):
+            values = np.array([terms.typical[at], terms.spread[at]])
+            if at in self._logged:
+                rows[at] = Row(f"{shortened(name, 14)} (×fold)", np.exp(values.clip(max=700)).tolist(), _LOG_TIP)
+            else:
+                rows[at] = Row(name, values.tolist(), _TIP)
         self.features.show_rows(rows, ["Typical", "Spread"])
         overall = {}
         if len(pairs := terms.correlation[np.triu_indices(len(names), 1)]):
@@ -31,19 +45,23 @@ class LabForm(QWidget):
             tip = "Between the features within this class; one value stands for every pair."
             overall["correlation"] = Row("Correlation", [pairs[0] if alike else None], tip, "" if alike else "mixed")
         if self._with_worth:
-            alike = abs(terms.worth - terms.spread_worth) < 1e-9
+            alike = -1e-9 < terms.worth - terms.spread_worth < 1 + 1e-9  # a pilot spends one specimen on its mean
             tip = "You are as sure of these values as if this many specimens had shown them."
             blank = "" if alike else f"{terms.worth:.3g} and {terms.spread_worth:.3g}"
             overall["worth"] = Row("Worth (specimens)", [terms.worth if alike else None], tip, blank)
         self.overall.show_rows(overall)
 
     def _set_feature(self, feature: int, place: int, value: float) -> None:
-        if place == 1 and not 1e-150 < value < 1e150:
+        if feature in self._logged:
+            what, least = (("median", 0), ("fold", 1))[place]
+            if value <= least:
+                raise InputError(f"On a log scale, a {what} must be above {least}.")
+            value = math.log(value)
+        if place == 1 and not 1 / LARGEST_VALUE < value < LARGEST_VALUE:
             raise InputError("A spread must be above 0.")
-        field = ("typical", "spread")[place]
-        values = getattr(self.terms, field).copy()
-        values[feature] = value
-        self._change(replace(self.terms, **{field: values}))
+        values = [self.terms.typical[feature], self.terms.spread[feature]]
+        values[place] = value
+        self._change(self.terms.with_feature(feature, *values))
 
     def _set_overall(self, key: str, place: int, value: float | None) -> None:
         if value is None:

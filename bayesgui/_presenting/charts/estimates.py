@@ -29,8 +29,8 @@ from bayesgui._presenting.charts.marks import (
 from bayesgui._presenting.charts.painter import TRUTH_COLOUR
 
 ACCENT = "#0072b2"
-_ESTIMATOR_COLOURS = ("#7f7f7f", "#cc79a7", "#0072b2", "#d55e00", "#009e73", "#e69f00", "#882255")
-_BAYESIAN = "Bayesian estimate, 95% interval"
+_ESTIMATOR_COLOURS = ("#7f7f7f", "#cc79a7", "#0072b2", "#d55e00", "#009e73", "#e69f00", "#882255", "#56b4e9")
+_ESTIMATE = "Estimate, 95% interval"
 
 
 def interval_chart(
@@ -41,38 +41,45 @@ def interval_chart(
     bars = joined(
         [np.column_stack([100 * np.array(loss.interval), [y, y]]) for (_, loss), y in zip(rows, heights, strict=True)]
     )
-    means = Points(100 * np.array([loss.mean for _, loss in rows]), heights, label=_BAYESIAN)
+    means = Points(100 * np.array([loss.mean for _, loss in rows]), heights, label=_ESTIMATE)
     shown = np.concatenate([bars[0], *(np.ravel(mark.value if isinstance(mark, Guide) else mark.x) for mark in extra)])  # type: ignore[union-attr]
     ticks = tuple((float(y), name) for (name, _), y in zip(rows, heights, strict=True))
     marks = (Line(*bars, width=2), means, *extra)
     return Chart(title, "Error (%)", "", marks, (0, padded(shown)[1]), (0.3 - len(rows), 0.5), None, ticks, caption)
 
 
-def comparison_chart(results: Results, with_estimators: bool = True) -> Chart:
-    """Each classical estimate stands beneath the Bayesian one, with a bar of one conditional RMS either side."""
+def comparison_chart(results: Results) -> Chart:
+    """Each classical estimate stands beneath the main one, with a bar of one conditional RMS either side."""
     extra: list[Mark] = []
     outcomes = list(results.classifiers.values())
-    used = [name for name in ESTIMATORS if with_estimators and any(name in each.estimators for each in outcomes)]
-    for place, name in enumerate(used):
-        found = [(row, each.estimators.get(name)) for row, each in enumerate(outcomes)]
-        drawn = [(100 * one.error, 100 * (one.rms or 0), row) for row, one in found if one and one.error is not None]
-        if drawn:
-            errors, spreads, rows = np.array(drawn).T
-            heights, number = -rows - 0.1 - 0.6 * (place + 0.5) / len(used), list(ESTIMATORS).index(name)
-            ends = np.maximum(errors[:, None] + spreads[:, None] * [-1, 1], 0)
-            bars = joined([np.column_stack([pair, [y, y]]) for pair, y in zip(ends, heights, strict=True)])
-            colour = _ESTIMATOR_COLOURS[number % len(_ESTIMATOR_COLOURS)]
-            extra += [
-                Line(*bars, colour, 1),
-                Points(errors, heights, colour, class_shape(number + 2), 6, label=ESTIMATORS[name].title),
-            ]
+    others = _other_estimates(results)
+    for place, (title, (style, drawn)) in enumerate(others.items()):
+        errors, spreads, rows = np.array(drawn).T * [[100], [100], [1]]
+        heights = -rows - 0.1 - 0.6 * (place + 0.5) / len(others)
+        ends = np.maximum(errors[:, None] + spreads[:, None] * [-1, 1], 0)
+        bars = joined([np.column_stack([pair, [y, y]]) for pair, y in zip(ends, heights, strict=True)])
+        colour = _ESTIMATOR_COLOURS[style % len(_ESTIMATOR_COLOURS)]
+        extra += [Line(*bars, colour, 1), Points(errors, heights, colour, class_shape(style + 2), 6, label=title)]
     if truths := [(100 * each.true_error, -row) for row, each in enumerate(outcomes) if each.true_error is not None]:
         extra.append(Points(*np.array(truths).T, colour=TRUTH_COLOUR, shape="cross", label="True error"))  # type: ignore[misc]
-    caption = "Thin bars reach one conditional RMS either side." if used else ""
-    if results.selected_from:
+    caption = "Thin bars reach one conditional RMS either side." if others else ""
+    if results.is_optimistic:
         caption += " The Bayesian estimates are optimistic, as the features were chosen on these specimens."
     rows = [(CLASSIFIERS[name].label, each.error.overall) for name, each in results.classifiers.items()]
     return interval_chart("Classifiers and error estimators", rows, extra, caption.strip())
+
+
+def _other_estimates(results: Results) -> dict[str, tuple[int, list[tuple[float, float, int]]]]:
+    """By title: the number of its style, and the error, RMS and row of each classifier that has it."""
+    outcomes, trusting = list(results.classifiers.values()), results.settings.trusts_model
+    beside = [each.assessment.checked if trusting else each.assessment.model_only for each in outcomes]
+    drawn = [(each.overall.mean, each.overall.rms, row) for row, each in enumerate(beside) if each]
+    found = {"Checked" if trusting else "Model only": (len(ESTIMATORS), drawn)}
+    for style, (name, estimator) in enumerate(ESTIMATORS.items()):
+        measured = [(row, each.estimators.get(name)) for row, each in enumerate(outcomes)]
+        drawn = [(one.error, one.rms or 0, row) for row, one in measured if one and one.error is not None]
+        found[estimator.title] = style, drawn
+    return {title: each for title, each in found.items() if each[1]}
 
 
 def error_posterior_chart(results: Results) -> Chart:

@@ -1,0 +1,129 @@
+"""Someone else's fitted classifier, as one that can be assessed."""
+
+import math
+import warnings
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.base import OneToOneFeatureMixin, clone
+from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
+from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import Pipeline
+
+from bayesgui._api.classifier import OptimalBayesianClassifier
+from bayesgui._api.inputs import Labelled
+from bayesgui._assessing.resampling import Trained
+from bayesgui._core.arrays import Indices, Matrix
+from bayesgui._core.rules import LinearRule, Rule
+from bayesgui._core.scale import LogScale
+from bayesgui._errors import InputError
+from bayesgui._fitting.classifiers import Fitted
+from bayesgui._fitting.model import Model
+from bayesgui._fitting.sample import Sample
+
+# Refitted to the same specimens, it must call this share of them as it did, or it was not simply fitted to them.
+_LEAST_AGREEMENT = 0.9
+
+
+def trained_of(classifier: Any, data: Labelled, sample: Sample) -> Trained:
+    """It can be fitted again only where that is needed, and is known to work."""
+    rule = _rule_of(classifier, data, sample.model)
+    if sample.study.settings.trusts_model:
+        return Trained(sample, Fitted.of_rule(rule, len(data.classes)))
+    fitted = Fitted.of_rule(rule, len(data.classes), memorises=not _is_smooth(classifier))
+    trained = Trained(sample, fitted, partial(_refit, classifier, data))
+    try:
+        again = _refit(classifier, data, sample, sample.rows, sample.rows).argmax(axis=1)
+    except InputError:
+        return trained.without_refitting()
+    return trained if np.mean(again == rule(sample.model.points)) >= _LEAST_AGREEMENT else trained.without_refitting()
+
+
+def _refit(classifier: Any, data: Labelled, sample: Sample, training: Indices, testing: Indices) -> Matrix:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            if (fresh := clone(classifier)) is classifier:
+                raise TypeError("It is frozen.")
+            unseeded = [
+                key for key, value in fresh.get_params().items() if key.endswith("random_state") and value is None
+            ]
+            fresh.set_params(**dict.fromkeys(unseeded, sample.study.settings.seed % 2**32))
+            fresh.fit(_as_given(classifier, data, data.points[training]), data.classes[data.labels[training]])
+            called = _predict(fresh, data, data.points[testing])
+    except Exception as error:  # it is not our code, and may fail in any way
+        raise InputError(str(error)) from error
+    return np.eye(len(data.classes))[called]
+
+
+def _is_smooth(classifier: Any) -> bool:
+    """Whether it is a linear or Gaussian rule in the features as given, and so cannot memorise its specimens."""
+    *steps, last = [step for _, step in classifier.steps] if isinstance(classifier, Pipeline) else [classifier]
+    gaussian = isinstance(last, OptimalBayesianClassifier | QuadraticDiscriminantAnalysis | GaussianNB)
+    return all(isinstance(step, OneToOneFeatureMixin) for step in steps) and (gaussian or hasattr(last, "coef_"))
+
+
+def _as_given(classifier: Any, data: Labelled, points: Matrix) -> Any:
+    return data.frame(points) if data.columns and hasattr(classifier, "feature_names_in_") else points
+
+
+def _predict(classifier: Any, data: Labelled, points: Matrix) -> Indices:
+    predicted = classifier.predict(_as_given(classifier, data, points))
+    return _class_numbers(np.asarray(predicted).reshape(len(points)), data.classes)
+
+
+def _rule_of(classifier: Any, data: Labelled, fitted: Model) -> Rule:
+    """`classifier` as a function from the model's scale to class numbers, by the fastest route that is faithful."""
+    scale = fitted.scale
+    if not isinstance(scale, LogScale):
+        raise InputError("estimate_error cannot bin for you. Give X as bin numbers, with a prior of model 'discrete'.")
+
+    def predict(points: Matrix) -> Indices:
+        return _predict(classifier, data, scale.inverse(points))
+
+    if type(classifier) is OptimalBayesianClassifier and _shares_scale(classifier, data, scale):
+        return classifier._rule
+    if not scale.logged.any() and not fitted.spec.is_discrete and (linear := _linear_rule(classifier, data)):
+        # Having coefficients does not prove that predict uses them, as with a tuned threshold.
+        probes = np.vstack([data.points, _around_boundary(linear, data.points)])
+        if np.array_equal(linear(probes), predict(probes)):
+            return linear
+    return predict
+
+
+def _shares_scale(classifier: OptimalBayesianClassifier, data: Labelled, scale: LogScale) -> bool:
+    own = getattr(classifier, "_scale", None)
+    return (
+        isinstance(own, LogScale)
+        and np.array_equal(own.floors, scale.floors, equal_nan=True)
+        and np.array_equal(classifier.classes_, data.classes)
+        and list(getattr(classifier, "feature_names_in_", data.columns or ())) == list(data.columns or ())
+    )
+
+
+def _linear_rule(classifier: Any, data: Labelled) -> LinearRule | None:
+    slopes, intercept = (np.ravel(getattr(classifier, name, ())) for name in ("coef_", "intercept_"))
+    if len(data.classes) != 2 or slopes.shape != data.points.shape[1:] or intercept.shape != (1,):
+        return None
+    sign = 1 if getattr(classifier, "classes_", data.classes)[1] == data.classes[1] else -1
+    return LinearRule(sign * slopes.astype(float), sign * float(intercept[0]))
+
+
+def _around_boundary(rule: LinearRule, points: Matrix) -> Matrix:
+    """The points moved to just either side of the boundary."""
+    scores = points @ rule.coefficients + rule.intercept
+    step = rule.coefficients / (math.hypot(*rule.coefficients) ** 2 or 1)
+    return np.vstack([points - np.outer(scores + side * scores.std(), step) for side in (-1e-4, 1e-4)])
+
+
+def _class_numbers(predicted: np.ndarray, classes: np.ndarray) -> Indices:
+    numbers, known = np.zeros(len(predicted), np.int8), predicted == classes[0]
+    for number, label in enumerate(classes[1:], 1):
+        matches = predicted == label
+        numbers += np.int8(number) * matches
+        known |= matches
+    if not known.all():
+        raise InputError(
+            f"The model predicts {predicted[~known][0]!r}, which is not a class in y. Use the same labels."
+        )
+    return numbers

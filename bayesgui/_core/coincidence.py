@@ -1,0 +1,49 @@
+"""Whether equal rows are one specimen over again, or different specimens whose values happen to agree."""
+
+import math
+
+import numpy as np
+
+from bayesgui._core.arrays import Indices, Matrix, Vector
+
+_FEWEST_DISTINCT = 6
+# Features go together, which makes coincidences commoner than independence would.
+_MARGIN = 4
+_MISSING = -1e300  # unlike NaN, it equals itself
+
+
+def copies_beyond_chance(values: Matrix) -> Indices:
+    """The rows that repeat an earlier one, if coarse values and detection limits cannot explain them; or else none."""
+    values = np.nan_to_num(values, nan=_MISSING)
+    distinct, firsts, kinds, counts = np.unique(
+        values, return_index=True, return_inverse=True, return_counts=True, axis=0
+    )
+    repeats = np.setdiff1d(np.arange(len(values)), firsts)
+    if len(distinct) < _FEWEST_DISTINCT or not len(repeats):
+        return repeats[:0]
+    if len(distinct) >= 2 * _FEWEST_DISTINCT and np.gcd.reduce(counts) > 1:  # the whole table, several times over
+        return repeats
+    at_limits = ((distinct == distinct.min(axis=0)) | (distinct == distinct.max(axis=0))).all(axis=1)
+    repeats = repeats[~at_limits[kinds[repeats]]]
+    # Were whole rows to agree by chance, then single features of different rows would agree far more often.
+    rates = sorted((_tied_pairs(column) + 1) / _pairs(len(distinct)) for column in distinct.T if np.ptp(column))
+    by_chance = _pairs(len(values)) * math.prod(rates[:2]) if len(rates) > 1 else math.inf
+    return repeats if len(repeats) > _MARGIN * by_chance else repeats[:0]
+
+
+def shared_rows(one: Matrix, other: Matrix) -> int:
+    """How many rows of `one` are also in `other`, if that is more than ties within each would lead one to expect."""
+    kinds = np.unique(np.nan_to_num(np.vstack([one, other]), nan=_MISSING), return_inverse=True, axis=0)[1]
+    left, right = kinds[: len(one)], kinds[len(one) :]
+    shared = int(np.isin(left, right).sum())
+    rate = (_tied_pairs(left) + _tied_pairs(right) + 0.5) / max(_pairs(len(left)) + _pairs(len(right)), 1)
+    same = np.array_equal(np.sort(left), np.sort(right))
+    return shared if same or shared > _MARGIN * rate * len(left) * len(right) else 0
+
+
+def _pairs(count: int) -> float:
+    return count * (count - 1) / 2
+
+
+def _tied_pairs(values: Vector | Indices) -> float:
+    return sum(map(_pairs, np.unique_counts(values).counts.tolist()))

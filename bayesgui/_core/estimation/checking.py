@@ -1,0 +1,142 @@
+"""The model's estimate, corrected by what the specimens themselves show. docs/checked-estimate.md derives it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from bayesgui._core.arrays import Indices, Matrix, Vector, scatter_of
+from bayesgui._core.belief import ClassProbability
+from bayesgui._core.discrete import DiscreteModel
+from bayesgui._core.estimation.estimate import LossEstimate
+from bayesgui._core.estimation.moments import REPLICATES, Moments
+from bayesgui._core.estimation.points import normal_quantiles, power_of_two, shifted_sobol
+from bayesgui._core.rules import LinearRule, Rule
+
+# Specimens' worth of belief that a class has the model's shape: the concentration of a Dirichlet process.
+SHAPE_WORTH = 10
+# The share that is believed of the model's allowance for fitting, which a sceptical prior overstates.
+OPTIMISM_BELIEVED = 0.7
+HELD_OUT_SHARE = 0.3
+# Specimens' worth of the model against held-out counts, for a rule that memorises its own specimens.
+MODEL_WORTH = 20
+# Specimens added to each class, both as right and as wrong.
+PSEUDO_COUNT = 0.25
+_SHORTEST_RUN, _LONGEST_RUN = 2**6, 2**11  # Sobol points in one replicate
+
+
+class Noisy(NamedTuple):
+    """Each class's loss, with its Monte Carlo error."""
+
+    values: Vector
+    errors: Vector
+
+
+class PlugIn:
+    """The loss of a rule if each class were the Gaussian with its sample's mean and covariance."""
+
+    def __init__(self, groups: Sequence[Matrix], rule: Rule, loss: Matrix, rng: np.random.Generator) -> None:
+        self._rule, self._loss, self._rng = rule, loss, rng
+        self._means = np.array([group.mean(axis=0) for group in groups])
+        self._roots = np.array([_covariance_root(group) for group in groups])
+        self._totals, self._run = np.zeros((len(groups), REPLICATES)), 0
+
+    def refined_to(self, points: int) -> Noisy:
+        """From at least so many points for each class, those of earlier calls included."""
+        rule, loss = self._rule, self._loss
+        if isinstance(rule, LinearRule):
+            spreads = np.linalg.norm(rule.coefficients @ self._roots, axis=1) + 1e-150
+            called_second = scipy.special.ndtr((self._means @ rule.coefficients + rule.intercept) / spreads)
+            return Noisy(loss[:, 0] + (loss[:, 1] - loss[:, 0]) * called_second, np.zeros(2))
+        while (lacking := max(points // REPLICATES, _SHORTEST_RUN) - self._run) > 0:
+            run = min(power_of_two(lacking), _LONGEST_RUN)
+            for label, (mean, root) in enumerate(zip(self._means, self._roots, strict=True)):
+                normals = normal_quantiles(shifted_sobol(len(mean), REPLICATES, run, self._rng))
+                losses = loss[label].take(rule((root @ normals).T + mean))
+                self._totals[label] += losses.reshape(REPLICATES, run).sum(axis=1)
+            self._run += run
+        replicates = self._totals / self._run
+        return Noisy(replicates.mean(axis=1), replicates.std(axis=1, ddof=1) / math.sqrt(REPLICATES))
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """What the specimens show of one rule, as counts by true and predicted class."""
+
+    own: Indices  # on the specimens that it was fitted to
+    held_out: Indices | None
+    loss: Matrix
+    class_probability: ClassProbability
+
+    def corrected(self, model_only: LossEstimate, plug_in: Noisy, memorises: bool, method: str) -> LossEstimate:
+        counts = self.own.sum(axis=1)
+        modelled = np.array([each.mean for each in model_only.by_class])
+        optimism, gap = modelled - plug_in.values, self._mean_losses(self.own) - plug_in.values
+        own_share = counts / (counts + SHAPE_WORTH)
+        means = plug_in.values + OPTIMISM_BELIEVED * optimism + own_share * gap
+        if memorises:
+            means = self._levelled(means, self._with_held_out(modelled, counts / (counts + MODEL_WORTH)))
+        elif self.held_out is not None:
+            # Where the model fits very badly, its optimism and the gap would count one fault twice.
+            gloomiest = np.max([modelled, self._mean_losses(self.own), self._mean_losses(self.held_out)], axis=0)
+            means = np.minimum(self._with_held_out(means, HELD_OUT_SHARE), gloomiest)
+        estimate = replace(self._as_if_counted(means, method), points=model_only.points)
+        modelled_errors = np.array([each.mean_standard_error for each in model_only.by_class])
+        errors = OPTIMISM_BELIEVED * np.hypot(modelled_errors, plug_in.errors)  # neither weighs more than that
+        return _with_errors(estimate, self._as_if_counted(means + errors, method)) if errors.any() else estimate
+
+    def _with_held_out(self, means: Vector, share: Vector | float) -> Vector:
+        if self.held_out is None:
+            return means
+        counted = np.where(self.held_out.any(axis=1), self._mean_losses(self.held_out), means)
+        return means + share * (counted - means)
+
+    def _levelled(self, means: Vector, level: Vector) -> Vector:
+        """Moved to the overall loss of `level`. An unstable rule's folds share their mistakes out in other ways."""
+        shares, least = self.class_probability.mean, self.loss.min(axis=1)
+        room = np.sqrt(np.maximum(level - least, 1e-12) * np.ptp(self.loss, axis=1))
+        return means + room * (shares @ (level - means)) / (shares @ room or 1)
+
+    def _mean_losses(self, confusion: Indices) -> Vector:
+        return (confusion * self.loss).sum(axis=1) / np.maximum(confusion.sum(axis=1), 1)
+
+    def _as_if_counted(self, means: Vector, method: str) -> LossEstimate:
+        """The model learnt from these same specimens, so each class is known no better than from a count of them."""
+        counts, least, span = self.own.sum(axis=1), self.loss.min(axis=1), np.ptp(self.loss, axis=1)
+        shares = np.clip((means - least) / np.where(span, span, 1), 0, 1)
+        shares = (shares * counts + PSEUDO_COUNT) / (counts + 2 * PSEUDO_COUNT)
+        spotless = 0.5 / (counts + 1)  # what Jeffreys' prior makes of no mistake at all
+        shares = shares.clip(spotless, 1 - spotless)
+        variances = self._unevenness * span**2 * shares * (1 - shares) / (counts + 2)
+        moments = [Moments.exact(least + span * shares, np.diag(variances))]
+        return LossEstimate.combine(moments, np.ones(1), self.class_probability, self.loss.max(axis=1), method, 0)
+
+    @cached_property
+    def _unevenness(self) -> Vector:
+        """The variance of one specimen's loss, beside that of a loss which is all or nothing. Only costs lower it."""
+        weights = self.own + 1 / len(self.own)
+        means, variances = DiscreteModel(weights).loss_moments(self.loss)
+        widest = (means - self.loss.min(axis=1)) * (self.loss.max(axis=1) - means)
+        return variances * (weights.sum(axis=1) + 1) / np.where(widest > 0, widest, 1)
+
+
+def _covariance_root(group: Matrix) -> Matrix:
+    """It may be singular. Found on the correlations, so that units do not matter."""
+    covariance = scatter_of(group) / max(len(group) - 1, 1)
+    spreads = np.sqrt(covariance.diagonal())
+    units = np.where(spreads, spreads, 1)
+    values, vectors = np.linalg.eigh(covariance / np.outer(units, units))
+    return spreads[:, None] * (vectors * np.sqrt(values.clip(0))) @ vectors.T
+
+
+def _with_errors(estimate: LossEstimate, shifted: LossEstimate) -> LossEstimate:
+    """`shifted` is the same estimate, with its inputs moved by their Monte Carlo errors."""
+    overall, *by_class = (
+        replace(one, mean_standard_error=abs(other.mean - one.mean), rms_standard_error=abs(other.rms - one.rms))
+        for one, other in zip((estimate.overall, *estimate.by_class), (shifted.overall, *shifted.by_class), strict=True)
+    )
+    return replace(estimate, overall=overall, by_class=tuple(by_class))
