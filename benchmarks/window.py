@@ -77,8 +77,8 @@ def settle(window: MainWindow) -> None:
 
 def responsiveness(window: MainWindow) -> list[bool]:
     window.document.open(gaussian_study(200, 2), "Benchmark")
-    plan = window.docks.plan
-    window.docks.reveal("plan")
+    plan = window.pages.plan
+    window.pages.put("plan", "below")
     settle(window)
     idle = fluency(window)
     boundary, estimate = after_an_edit(window)

@@ -40,7 +40,7 @@ def main(folder: Path) -> None:
     window.resize(1366, 748)
 
     def busy() -> bool:
-        return window.live.is_working or window.canvas.channel.busy or window.docks.plan.channel.busy
+        return window.live.is_working or window.canvas.channel.busy or window.pages.plan.channel.busy
 
     finished(export_numbers(load_example("two-markers"), table := folder / "tumours.csv", "specimens"))
     asked = ReadOptions()
@@ -55,9 +55,9 @@ def main(folder: Path) -> None:
     window.files.open_example("paper")
     window.document.apply("state a prior", begin_stating, window.live.features)
     window.canvas.show_layer("prior", True)
-    window.docks.reveal("plan")
-    window.docks.plan.source.setCurrentText("This study's prior")
-    window.docks.plan.run_button.click()
+    window.pages.reveal("plan")
+    window.pages.plan.source.setCurrentText("This study's prior")
+    window.pages.plan.run_button.click()
     take(window, "planning", busy)
     window.shut_down()
 

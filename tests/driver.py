@@ -14,6 +14,7 @@ CONTROLS, DISEASED = [(2, 2), (3, 4), (2, 5), (4, 3), (3, 6), (1, 3)], [(6, 5), 
 class Driver:
     def __init__(self, window, qtbot, monkeypatch):
         self.window, self.canvas, self.document, self.docks = window, window.canvas, window.document, window.docks
+        self.pages = window.pages
         self._qtbot, self._monkeypatch = qtbot, monkeypatch
         self._answers, self.messages, self._surprises = [], [], []
         self._watch = QTimer(interval=10)
@@ -54,10 +55,12 @@ class Driver:
         widget.setFocus()
         QApplication.processEvents()
 
-    def show(self, panel):
-        self.docks.reveal(panel)
+    def show(self, key):
+        """A page or a panel."""
+        owner = self.pages if key in self.pages.titles else self.docks
+        owner.reveal(key)
         self._qtbot.wait(20)
-        return getattr(self.docks, panel)
+        return getattr(owner, key)
 
     def pixel(self, point):
         return self.canvas.to_pixel(*point).toPoint()

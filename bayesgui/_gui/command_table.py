@@ -49,8 +49,8 @@ def commands_of(window: Workspace) -> dict[str, Command]:
             "Recover unsaved work…",
             lambda: None if files.offer_recovery() else document.noted.emit("Nothing was recovered."),
         ),
-        "figure": Command("Export &figure…", exports.figure, "Ctrl+E"),
-        "copy_figure": Command("Copy figure", exports.copy_figure, "Ctrl+Shift+C"),
+        "figure": Command("Export &figure…", lambda: exports.figure(window.figure_in_front()), "Ctrl+E"),
+        "copy_figure": Command("Copy figure", lambda: exports.copy_figure(window.figure_in_front()), "Ctrl+Shift+C"),
         "report": Command("Export &report…", exports.report, "Ctrl+R"),
         "workbook": Command("All, as a workbook…", partial(exports.numbers, None)),
         **{f"csv:{key}": Command(f"{title}, as CSV…", partial(exports.numbers, key)) for key, title in SHEETS.items()},
@@ -82,10 +82,14 @@ def commands_of(window: Workspace) -> dict[str, Command]:
         },
         "fit": Command("&Fit to the specimens", canvas.fit, "F"),
         **{
-            f"panel:{key}": Command(frame.windowTitle(), partial(window.docks.reveal, key, True), f"Ctrl+{number}")
-            for number, (key, frame) in enumerate(window.docks.frames.items(), 1)
+            f"page:{key}": Command(title, partial(window.reveal, key), f"Ctrl+{number}")
+            for number, (key, title) in enumerate(window.pages.titles.items(), 1)
         },
-        "reset_layout": Command("&Reset the layout", window.docks.reset),
+        **{
+            f"panel:{key}": Command(frame.windowTitle(), partial(window.reveal, key), f"Ctrl+{number % 10}")
+            for number, (key, frame) in enumerate(window.docks.frames.items(), len(window.pages.titles) + 1)
+        },
+        "reset_layout": Command("&Reset the layout", window.reset_layout),
         **{
             f"theme:{key}": Command(title, partial(_choose_theme, key), checkable=True)
             for key, title in theme.THEMES.items()

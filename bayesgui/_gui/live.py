@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from bayesgui._assessing.pipeline import analyse
-from bayesgui._assessing.results import Described, Results
+from bayesgui._assessing.results import Described, Estimated, Refused, Results
 from bayesgui._engine.warm_up import warm_up
 from bayesgui._engine.worker import Failure
 from bayesgui._fitting.prior_editing import prior_features
@@ -16,6 +16,8 @@ from bayesgui._study.study import Study
 
 # A drag edits the study many times a second; its overlays need the processor more than estimates do.
 _SETTLING_MS = 45
+# The Result panel asks for this, and it is slow, so it gives way to what a page asks for.
+_ALWAYS_WANTED = "forecast"
 
 
 class LiveResults(QObject):
@@ -29,11 +31,12 @@ class LiveResults(QObject):
         self.document = document
         self.results: Described | None = None
         self.failure = ""
+        self.problem = ""  # why there is no estimate; it stands until there is one, or another reason
         self.reveals_truth = False
         self._study: Study | None = None
         self._chosen: list[str] = []
         self._extras: dict[str, Extra] = {}
-        self._wanted: set[str] = set()
+        self._wanted: dict[object, str] = {}  # by whoever shows it
         self._complete: set[str] = set()
         self._extra_name: str | None = None  # being worked out; None while the main job runs
         self.channel = Channel(self, niceness=8, warm_up=warm_up)
@@ -80,8 +83,9 @@ class LiveResults(QObject):
     def is_complete(self, extra_name: str) -> bool:
         return extra_name in self._complete
 
-    def want(self, extra_names: tuple[str, ...], wanted: bool) -> None:
-        self._wanted = self._wanted | set(extra_names) if wanted else self._wanted - set(extra_names)
+    def want(self, asker: object, extra_name: str) -> None:
+        """An empty name withdraws the wish."""
+        self._wanted[asker] = extra_name
         self._work_on_extras()
 
     def close(self) -> None:
@@ -103,6 +107,8 @@ class LiveResults(QObject):
     def _receive(self, value: Described | Extra) -> None:
         if isinstance(value, Described):
             self.results, self._chosen = value, value.features
+            if isinstance(value, Refused | Estimated):
+                self.problem = value.problem if isinstance(value, Refused) else ""
         elif self._extra_name:
             self._extras[self._extra_name] = value
         self.updated.emit()
@@ -119,13 +125,15 @@ class LiveResults(QObject):
             self._extras[self._extra_name] = Unavailable(message)
         else:
             self.results, self.failure = None, message
+            self.problem = message
         self._finish()
         self.failed.emit(failure)
 
     def _work_on_extras(self) -> None:
         if not (isinstance(self.results, Results) and self.results.finished):
             return
-        extra_name = next((each for each in EXTRAS if each in self._wanted - self._complete), None)
+        lacking = [each for each in EXTRAS if each in self._wanted.values() and each not in self._complete]
+        extra_name = min(lacking, key=lambda each: each == _ALWAYS_WANTED, default=None)
         if extra_name != self._extra_name:
             self._extra_name = extra_name
             if extra_name:

@@ -28,7 +28,7 @@ _MENUS = {
     "table": ("", f"copy paste | {_SELECTION}"),
     "file": ("&File", "new open recent examples recover | save save_as | figure copy_figure report numbers | quit"),
     "edit": ("&Edit", f"undo redo | copy paste select_all | {_SELECTION} unlock | select add spray erase"),
-    "view": ("&View", "fit layers | panels reset_layout themes"),
+    "view": ("&View", "fit layers | page: | panels reset_layout themes"),
     "data": ("&Data", f"append predict substitute | test_file no_test_file | {_NAMES}"),
     "analysis": ("&Analysis", "prior criteria tuning | practice draw reveal | figure_one"),
     "support": ("&Help", "help about"),

@@ -24,13 +24,14 @@ class MainWindow(Workspace):
         super().__init__()
         self.menus = Menus(self)
         self.class_bar = ClassBar(self.document, self.menus.actions["plus"])
-        self.status = StatusBar(self.live, self.docks.plan.cancel)
-        self.setCentralWidget(self.pane)
+        self.status = StatusBar(self.live, self.pages.plan.cancel)
+        self.setCentralWidget(self.pages)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
         self._add_toolbars()
         self._connect()
         self.docks.restore()
+        self.pages.restore()
         self._start_afresh()
         self._retitle()
 
@@ -41,7 +42,7 @@ class MainWindow(Workspace):
             self.live,
             self.canvas.channel,
             self.modal_jobs.channel,
-            self.docks.plan.channel,
+            self.pages.plan.channel,
             self.files.autosave,
         ):
             part.close()
@@ -49,6 +50,7 @@ class MainWindow(Workspace):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.files.may_discard():
             self.docks.remember()
+            self.pages.remember()
             self.shut_down()
         else:
             event.ignore()
@@ -100,10 +102,10 @@ class MainWindow(Workspace):
         docks.prior.add_footer(more := QPushButton("Load, save or derive"))
         more.setMenu(menus["prior"])
         docks.specimens.add_menu(menus["table"].actions())
-        self.files.is_simulating = lambda: docks.plan.channel.busy
-        docks.plan.progressed.connect(self.status.show_progress)
-        docks.plan.figure_wanted.connect(lambda run: self.exports.figure(FigureSource(run)))
-        docks.plan.ended.connect(self._offer_figure_one, Qt.ConnectionType.QueuedConnection)
+        self.files.is_simulating = lambda: self.pages.plan.channel.busy
+        self.pages.plan.progressed.connect(self.status.show_progress)
+        self.pages.plan.figure_wanted.connect(lambda run: self.exports.figure(FigureSource(run)))
+        self.pages.plan.ended.connect(self._offer_figure_one, Qt.ConnectionType.QueuedConnection)
 
     def _start_afresh(self) -> None:
         study = self.document.study

@@ -11,10 +11,11 @@ from bayesgui._gui.commands.files import FileCommands
 from bayesgui._gui.commands.imports import ImportCommands
 from bayesgui._gui.dialogs.help import HelpWindow
 from bayesgui._gui.docks.arrangement import Docks
-from bayesgui._gui.docks.live_widget import Context
 from bayesgui._gui.document import Document
 from bayesgui._gui.live import LiveResults
+from bayesgui._gui.live_widget import Context
 from bayesgui._gui.modal_jobs import ModalJobs
+from bayesgui._gui.pages.arrangement import Pages
 
 
 class Workspace(QMainWindow):
@@ -31,27 +32,43 @@ class Workspace(QMainWindow):
         self.files = FileCommands(self, self.document, self.modal_jobs, self.imports)
         self.editing = EditCommands(self, self.live)
         self.exports = exports = ExportCommands(self, self.canvas, self.modal_jobs)
-        self.docks = Docks(
-            self,
-            Context(
-                self.live,
-                lambda chart: exports.figure(FigureSource(chart)),
-                lambda chart: exports.copy_figure(FigureSource(chart)),
-            ),
+        context = Context(
+            self.live,
+            self.modal_jobs,
+            lambda chart: exports.figure(FigureSource(chart)),
+            lambda chart: exports.copy_figure(FigureSource(chart)),
         )
+        self.docks, self.pages = Docks(self, context), Pages(self.pane, context)
+
+    def reveal(self, key: str) -> None:
+        """Bring a page or a panel to the front, and give it the keyboard."""
+        if key in self.pages.titles:
+            self.pages.reveal(key)
+            (self.canvas if key == "plot" else self.pages[key]).setFocus()
+        else:
+            self.docks.reveal(key, focus=True)
+
+    def reset_layout(self) -> None:
+        self.docks.reset()
+        self.pages.reset()
+
+    def figure_in_front(self) -> FigureSource | None:
+        """The first chart of the page that hides the plot; None stands for the plot."""
+        chart = self.pages.in_front and self.pages.in_front.first_chart
+        return FigureSource(chart) if chart else None
 
     def choose_tool(self, tool: str, checked: bool = True) -> None:
         self.tool_chosen.emit(tool)
         self.canvas.set_tool(tool)
-        self.canvas.setFocus()
+        self.reveal("plot")
 
     def reveal_truth(self, revealed: bool) -> None:
         self.live.reveal_truth(revealed)
         self.canvas.show_layer("truth", revealed)
 
     def reproduce_figure_one(self) -> None:
-        self.docks.reveal("plan")
-        self.docks.plan.start_figure_one()
+        self.pages.reveal("plan")
+        self.pages.plan.start_figure_one()
 
     def show_help(self) -> None:
         manual = self.findChild(HelpWindow) or HelpWindow(self)

@@ -26,8 +26,7 @@ def shared_window(qapp, tmp_path_factory):
 def user(shared_window, qtbot, tmp_path, monkeypatch):
     monkeypatch.setenv("BAYESGUI_HOME", str(tmp_path / "home"))
     shared_window.document.open(Study.empty(), "Untitled")
-    shared_window.docks.reset()
-    shared_window.docks.reveal("compare")  # so that no forecast runs unasked
+    shared_window.reset_layout()
     driver = Driver(shared_window, qtbot, monkeypatch)
     driver.focus(shared_window.canvas)
     yield driver

@@ -204,7 +204,7 @@ def test_a_click_lands_on_its_coordinate_at_any_scale_and_closing_during_a_run_i
     script = """
 print(*window.document.study.specimens.values[0])
 window.document.history.setClean()
-window.docks.plan.progressed.connect(lambda done, planned: done and window.close())
+window.pages.plan.progressed.connect(lambda done, planned: done and window.close())
 window.reproduce_figure_one()
 """
     with run_window(script, tmp_path, QT_SCALE_FACTOR=scale) as program:
@@ -234,8 +234,9 @@ def test_any_plot_goes_to_the_clipboard(user):
     user.open(study_of(*gaussian_sample()))
     user.results()
     QGuiApplication.clipboard().clear()
-    user.wait(lambda: not user.docks.compare.comparison.is_dimmed)
-    user.docks.compare.comparison.chart.actions()[1].trigger()
+    chart = user.show("compare").chart
+    user.wait(lambda: not chart.is_dimmed)
+    chart.view.actions()[1].trigger()
     assert QGuiApplication.clipboard().image().width() == 1004
 
 
@@ -279,9 +280,9 @@ def test_leaving_a_study_asks_before_ending_its_simulation(user):
     user.trigger("figure_one")
     user.expect("Cancel", "Leave")
     user.trigger("new")
-    assert user.docks.plan.channel.busy
+    assert user.pages.plan.channel.busy
     user.trigger("new")
-    assert not user.docks.plan.channel.busy
+    assert not user.pages.plan.channel.busy
 
 
 def test_every_remedy_has_its_control():

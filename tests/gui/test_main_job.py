@@ -137,13 +137,14 @@ def test_a_warnings_remedy_is_one_click(user):
     X, y = gaussian_sample(40)
     user.open(edits.set_scale(study_of(np.column_stack([np.exp(X[:, 0]), X[:, 1]]), y), 0, "linear"))
     user.results()
-    user.wait(lambda: not user.docks.result.details.is_dimmed)
+    user.wait(lambda: not user.docks.result.warnings.is_dimmed)
     click_button(user.docks.result, "Use log of Marker 1")
     assert user.results().logged_features == ["Marker 1"]
 
 
 def test_the_last_edit_wins_during_a_long_run_and_cancel_keeps_its_trials(user):
     user.click_two_classes()
+    user.pages.put("plan", "below")
     plan = user.show("plan")
     user.choose(plan.source, "medium")
     click_button(plan, "Run")
@@ -170,11 +171,11 @@ def test_an_improper_prior_cannot_be_planned_with(user):
 
 def test_the_history_is_recomputed_when_the_prior_changes(user):
     user.trigger("example:paper")
-    view = user.show("stopping").history
+    view = user.show("stopping").spreads
 
     def crossing():
         user.wait(lambda: user.window.live.is_complete("history") and not view.is_dimmed)
-        return [mark.value for mark in view.charts[1].chart.marks if mark.label == "Criteria first met"]
+        return [mark.value for mark in view.view.chart.marks if mark.label == "Criteria first met"]
 
     def loosen(dialog):
         user.enter(dialog.grid.fields["rms", 0], "4")
@@ -188,21 +189,22 @@ def test_the_history_is_recomputed_when_the_prior_changes(user):
     assert view.is_dimmed and crossing() == [4]
 
 
-def test_every_panel_fills_and_a_cost_moves_the_operating_point(user):
+def test_every_page_fills_and_a_cost_moves_the_operating_point(user):
     user.open(study_of(*gaussian_sample(), estimators=["cv"]))
     click_button(user.show("compare"), "kNN")
     user.results()
-    user.wait(lambda: user.docks.compare.comparison.table.table.headings == ("Estimator", "OBC", "kNN"))
-    influence = user.show("influence")
-    user.wait(lambda: influence.roles.chart.chart and influence.robustness.chart.chart)
-    diagnostics = user.show("diagnostics")
+    user.wait(lambda: user.pages.compare.table.view.table.headings == ("Estimator", "OBC", "kNN"))
+    user.wait(lambda: user.pages.compare.robustness.view.chart)
+    markers = user.show("markers")
+    user.wait(lambda: markers.roles_chart.view.chart and markers.roles_table.view.table)
+    accuracy = user.show("accuracy")
 
     def sensitivity():
-        user.wait(lambda: user.window.live.extra("roc") and not diagnostics.roc.is_dimmed)
-        return diagnostics.roc.chart.chart.marks[-1].y[0]
+        user.wait(lambda: user.window.live.extra("roc") and not accuracy.roc.is_dimmed)
+        return accuracy.roc.view.chart.marks[-1].y[0]
 
     before = sensitivity()
-    user.enter(diagnostics.costs.fields["disease", 0], "6")
+    user.enter(accuracy.costs.fields["disease", 0], "6")
     assert sensitivity() > before + 5
 
 

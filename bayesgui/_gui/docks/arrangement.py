@@ -5,16 +5,11 @@ from typing import cast
 from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
-from bayesgui._gui.docks.compare import CompareDock
-from bayesgui._gui.docks.diagnostics import DiagnosticsDock
 from bayesgui._gui.docks.features import FeatureDock
-from bayesgui._gui.docks.influence import InfluenceDock
-from bayesgui._gui.docks.live_widget import Context
-from bayesgui._gui.docks.plan import PlanDock
 from bayesgui._gui.docks.prior import PriorDock
 from bayesgui._gui.docks.result import ResultDock
 from bayesgui._gui.docks.specimens import SpecimenDock
-from bayesgui._gui.docks.stopping import StoppingDock
+from bayesgui._gui.live_widget import Context
 from bayesgui._gui.storage import preferences
 from bayesgui._gui.widgets.layouts import column
 
@@ -22,17 +17,10 @@ _Area = Qt.DockWidgetArea
 _AREAS = {
     _Area.LeftDockWidgetArea: {"prior": "Prior", "specimens": "Specimens", "features": "Features"},
     _Area.RightDockWidgetArea: {"result": "Result"},
-    _Area.BottomDockWidgetArea: {
-        "stopping": "When to stop",
-        "compare": "Compare",
-        "diagnostics": "ROC and costs",
-        "influence": "What matters",
-        "plan": "Plan a study",
-    },
 }
 _WINDOW_SIZE = QSize(1366, 768)
 _PANEL_SIZE = QSize(292, 200)
-_LEFT, _RIGHT, _BOTTOM = 0.215, 0.255, 0.3  # shares of the window
+_LEFT, _RIGHT = 0.2, 0.215  # shares of the window
 
 
 class _Mount(QWidget):
@@ -51,13 +39,10 @@ class Docks:
     def __init__(self, window: QMainWindow, context: Context) -> None:
         self._window = window
         self.prior, self.specimens, self.features = PriorDock(context), SpecimenDock(context), FeatureDock(context)
-        self.result, self.stopping, self.compare = ResultDock(context), StoppingDock(context), CompareDock(context)
-        self.diagnostics, self.influence, self.plan = (
-            DiagnosticsDock(context),
-            InfluenceDock(context),
-            PlanDock(context),
-        )
+        self.result = ResultDock(context)
         self.frames = {key: self._frame(key, title) for titles in _AREAS.values() for key, title in titles.items()}
+        closable = QDockWidget.DockWidgetFeature.DockWidgetClosable
+        self.frames["result"].setFeatures(self.frames["result"].features() & ~closable)
         window.setTabPosition(_Area.AllDockWidgetAreas, QTabWidget.TabPosition.North)
         window.setDockOptions(QMainWindow.DockOption.AllowTabbedDocks | QMainWindow.DockOption.AllowNestedDocks)
 
@@ -81,7 +66,6 @@ class Docks:
             first.raise_()
         sides = [self.frames["prior"], self.frames["result"]]
         window.resizeDocks(sides, [int(share * window.width()) for share in (_LEFT, _RIGHT)], Qt.Orientation.Horizontal)
-        window.resizeDocks([self.frames["stopping"]], [int(_BOTTOM * window.height())], Qt.Orientation.Vertical)
 
     def restore(self) -> None:
         stored = preferences()
@@ -93,6 +77,7 @@ class Docks:
             window.setWindowState(Qt.WindowState.WindowMaximized)
         self.reset()
         window.restoreState(layout)
+        self.reveal("result")  # an older layout may have it closed
 
     def remember(self) -> None:
         stored = preferences()

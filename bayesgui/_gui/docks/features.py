@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QListWidget, QListWidgetIt
 
 from bayesgui._core.arrays import Indices, Vector
 from bayesgui._core.ranking import ranked
-from bayesgui._gui.docks.live_widget import Context, LiveWidget
+from bayesgui._gui.live_widget import Context, LiveWidget
 from bayesgui._gui.widgets.fields import NumberGrid, Row
 from bayesgui._gui.widgets.layouts import checkbox, column, row
 from bayesgui._gui.widgets.text import plain_label, tooltip

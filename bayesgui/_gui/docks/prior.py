@@ -10,7 +10,7 @@ from bayesgui._fitting import prior_editing
 from bayesgui._fitting.priors import PRIORS
 from bayesgui._fitting.shares import Sampling, sampling_of, set_sampling, set_share, share_weights
 from bayesgui._gui.docks.belief_editor import BeliefEditor
-from bayesgui._gui.docks.live_widget import Context, Findings, LiveWidget
+from bayesgui._gui.live_widget import Context, Findings, LiveWidget
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.layouts import Fold, checkbox, column, holder, scrolling
 from bayesgui._gui.widgets.table import TableView

@@ -6,11 +6,13 @@ from PySide6.QtWidgets import QWidget
 
 from bayesgui._assessing.checks import Caution
 from bayesgui._assessing.results import Estimated, Results
-from bayesgui._gui.docks.live_widget import Context, Findings
+from bayesgui._gui.live_views import ForecastView, VerdictView
+from bayesgui._gui.live_widget import Context, Findings
 from bayesgui._gui.widgets.layouts import Fold, button, clear, column, row, scrolling
 from bayesgui._gui.widgets.table import TableView
-from bayesgui._gui.widgets.text import Text, shortened
+from bayesgui._gui.widgets.text import Text, shortened, tooltip
 from bayesgui._presenting.charts.estimates import error_posterior_chart
+from bayesgui._presenting.next_step import next_step
 from bayesgui._presenting.notes import notes_of, precision_note
 from bayesgui._presenting.sentences import TERMS, answer_of, source_of
 from bayesgui._presenting.tables import error_table, prediction_table
@@ -18,10 +20,19 @@ from bayesgui._wording import listed, rms_text
 
 
 class ResultDock(QWidget):
+    """The answer, the rates, the verdict and the warnings, in that order. The rest folds away."""
+
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self.headline, self.details = HeadlineView(context), Details(context)
-        self.setLayout(column(scrolling(self.headline, self.details, None)))
+        self.headline, self.rates = HeadlineView(context), Rates(context)
+        self.verdict, self.forecast = VerdictView(context, next_step), ForecastView(context)
+        self.forecast.explains = False  # the When to stop page does
+        self.verdict.title.setToolTip(tooltip("The When to stop page gives the reasons."))
+        self.warnings, self.details = Warnings(context), Details(context)
+        verdict = column(self.verdict, self.forecast)
+        parts = column(self.headline, self.rates, verdict, self.warnings, self.details, None)
+        parts.setSpacing(12)
+        self.setLayout(column(scrolling(parts, margin=8)))
 
 
 class HeadlineView(Findings):
@@ -29,52 +40,74 @@ class HeadlineView(Findings):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.sentence = Text(bold=True, scale=1.15, tip=f"{TERMS['error']} {TERMS['interval']}")
-        self.uncertainty = Text(tone="muted", tip=TERMS["rms"])
+        self.sentence = Text(bold=True, scale=1.25, tip=f"{TERMS['error']} {TERMS['interval']}")
         self.message.say("", "ink")
-        self.arrange(self.sentence, self.uncertainty)
+        self.arrange(self.sentence)
 
     def display(self, results: Estimated, extra: None) -> None:
         self.sentence.say(answer_of(results), "bad" if results.is_doubtful else "ink")
-        rough = "" if isinstance(results, Results) or results.classifiers[results.lead].precise else " Refining…"
-        rms = rms_text(results.headline.estimate.overall.rms)
-        self.uncertainty.say(f"Uncertainty {rms} (RMS). {source_of(results)}.{rough}")
+
+
+class Rates(Findings):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.lines = {name: Text(scale=1.1, tip=TERMS[name]) for name in ("sensitivity", "specificity")}
+        self._positive = Text(tone="muted")
+        lines = column(*self.lines.values(), self._positive)
+        lines.setSpacing(0)
+        self.arrange(lines)
+
+    def display(self, results: Results, extra: None) -> None:
+        for name, line in self.lines.items():
+            line.say(f"{name.capitalize()} {results.diagnostics[name].text}")
+        self._positive.say(f"for detecting '{shortened(results.positive_class, 30)}'")
 
 
 class Details(Findings):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._rates = {name: Text(tip=TERMS[name]) for name in ("sensitivity", "specificity")}
-        self._warnings = column()
-        self._cautions: tuple[Caution, ...] = ()
-        self.overall, self.by_class, self.predictions = TableView(), TableView(), TableView()
+        self.overall, self.by_class, self.predictions = TableView(), TableView(), TableView(titled=True)
+        self.left_out, self.uncertainty = Text(tone="muted"), Text(tip=TERMS["rms"])
         self._posterior, self._notes = self.chart_view(), Text(tone="muted")
-        self._posterior.setMinimumHeight(170)
-        rates = column(*self._rates.values())
-        rates.setSpacing(0)
-        self.folds = Fold("Error in each class", self.by_class), Fold("Where the true error may lie", self._posterior)
-        self.arrange(rates, self._warnings, self.overall, self.predictions, *self.folds, self._notes)
+        self.folds = (
+            Fold("How sure this is", self.uncertainty, self._posterior),
+            Fold("Each classifier", self.overall, self._notes),
+            Fold("Error in each class", self.by_class),
+        )
+        folds = column(*self.folds)
+        folds.setSpacing(0)
+        self.arrange(self.left_out, self.predictions, folds)
 
     def display(self, results: Results, extra: None) -> None:
-        for name, label in self._rates.items():
-            whose = f" for {results.positive_class}" if name == "sensitivity" else ""
-            label.say(f"{name.capitalize()} {results.diagnostics[name].text}{whose}")
+        skipped = [f"{each.title} ({each.reason})" for each in results.skipped if not each.to_predict]
+        self.left_out.say(f"Left out: {listed(skipped, 4)}." if skipped else "")
+        self.predictions.show_table(prediction_table(self.document.study, results, most=12))
+        rms = rms_text(results.headline.estimate.overall.rms)
+        self.uncertainty.say(f"Uncertainty {rms} (RMS). {source_of(results)}.")
+        self._posterior.show_chart(error_posterior_chart(results))
         self.overall.show_table(error_table(results, by_class=False))
         self.by_class.show_table(error_table(results))
-        self._posterior.show_chart(error_posterior_chart(results))
-        skipped = [f"{each.title} ({each.reason})" for each in results.skipped if not each.to_predict]
-        self.predictions.show_table(prediction_table(self.document.study, results, most=12))
-        left_out = [f"Left out: {listed(skipped, 4)}."] if skipped else []
-        self._notes.say("\n".join([*left_out, *notes_of(results), precision_note(results)]))
-        if [each.message for each in results.warnings] != [each.message for each in self._cautions] or any(
-            each.specimens for each in results.warnings
-        ):
-            self._list_warnings(results.warnings)
+        self._notes.say("\n".join([*notes_of(results), precision_note(results)]))
+        if results.bayes_error is not None:  # revealing the truth must show it
+            self.folds[1].heading.setChecked(True)
 
-    def _list_warnings(self, cautions: tuple[Caution, ...]) -> None:
+
+class Warnings(Findings):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._warnings = column()
+        self._cautions: tuple[Caution, ...] = ()
+        self.arrange(self._warnings)
+
+    def display(self, results: Results, extra: None) -> None:
+        # Not at each stage of the results, which would take a button from under the pointer.
+        if _contents(results.warnings) != _contents(self._cautions):
+            self._list(results.warnings)
+
+    def _list(self, cautions: tuple[Caution, ...]) -> None:
         self._cautions = cautions
         clear(self._warnings)
-        for caution in cautions:
+        for caution in sorted(cautions, key=lambda each: not each.serious):
             self._warnings.addWidget(Text(f"⚠ {caution.message}", "bad" if caution.serious else "caution"))
             actions = []
             if remedy := caution.remedy:
@@ -86,4 +119,8 @@ class Details(Findings):
             if caution.specimens:
                 actions.append(button("Select them", partial(self.document.select, caution.specimens)))
             if actions:
-                self._warnings.addLayout(row(*actions, None))
+                self._warnings.addLayout(column(*(row(action, None) for action in actions)))
+
+
+def _contents(cautions: tuple[Caution, ...]) -> list[object]:
+    return [(each.message, each.serious, each.specimens, each.remedy and each.remedy.label) for each in cautions]

@@ -8,8 +8,8 @@ from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QTableView, QWidget
 
 from bayesgui._core.arrays import Indices
-from bayesgui._gui.docks.live_widget import Context, LiveWidget
 from bayesgui._gui.docks.specimen_model import SpecimenModel
+from bayesgui._gui.live_widget import Context, LiveWidget
 from bayesgui._gui.widgets.clipboard import copy_rows, pasted_rows
 from bayesgui._gui.widgets.layouts import column
 from bayesgui._gui.widgets.text import Text

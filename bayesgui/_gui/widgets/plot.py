@@ -7,15 +7,15 @@ from functools import cached_property
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QAction, QPalette
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QAction, QPalette, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from bayesgui._gui import theme
 from bayesgui._gui.widgets.items import item_for
 from bayesgui._gui.widgets.layouts import column
 from bayesgui._gui.widgets.legend import Legend
-from bayesgui._gui.widgets.text import shortened
+from bayesgui._gui.widgets.text import Text, shortened
 from bayesgui._presenting.charts.marks import INK, MUTED, Chart, Mark
 
 Ticks = Sequence[tuple[float, str]] | None
@@ -90,16 +90,19 @@ class Plot(pg.GraphicsView):
 
 
 class ChartView(QWidget):
-    """A chart with its legend. Its menu hands the chart to `export`, or to `copy`."""
+    """A chart with its title, legend and caption. Its menu hands the chart to `export`, or to `copy`."""
 
-    def __init__(self, export: Callable[[Chart], object], copy: Callable[[Chart], object], legend: bool = True) -> None:
+    def __init__(
+        self, export: Callable[[Chart], object], copy: Callable[[Chart], object], captioned: bool = True
+    ) -> None:
         super().__init__()
         self.chart: Chart | None = None
-        self._legend = Legend()
-        self._column = column(self._legend)
-        self._column.setSpacing(2)
+        self._captioned = captioned
+        self._title, self._legend, self._caption = Text(bold=True), Legend(), Text(tone="muted")
+        self._column = column(self._title, self._legend, self._caption)
+        self._column.addStretch(0)  # takes what the plot has no use for
+        self._column.setSpacing(4)
         self.setLayout(self._column)
-        self._legend.setVisible(legend)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setToolTip("Right-click to export or copy")
@@ -116,8 +119,8 @@ class ChartView(QWidget):
         plot.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         plot.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        plot.setMinimumSize(120, 90)
-        self._column.insertWidget(0, plot, 1)
+        plot.setMinimumWidth(180)
+        self._column.insertWidget(1, plot, 1)
         return plot
 
     def show_chart(self, chart: Chart | None) -> None:
@@ -129,6 +132,18 @@ class ChartView(QWidget):
             self.plot.box.setRange(xRange=chart.x_range, yRange=chart.y_range, padding=0)
             self.plot.show_marks(chart.marks)
             self._legend.show_marks(chart.marks)
+            self._title.say(chart.title)
+            self._caption.say(chart.caption if self._captioned else "")
+            self._limit_height(chart)
 
-    def sizeHint(self) -> QSize:
-        return QSize(260, 130)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.chart:
+            self._limit_height(self.chart)
+
+    def _limit_height(self, chart: Chart) -> None:
+        """Named rows need a line each, and nothing reads better for being taller than it is wide."""
+        line = self.fontMetrics().height()
+        rows = len(chart.y_ticks) if chart.y_ticks and not chart.y_label else 0
+        least = (4 + rows) * line + 2 * rows if rows else 10 * line
+        self.plot.setMinimumHeight(least)
+        self.plot.setMaximumHeight(max(least, min(self.width(), (4 + 5 * rows) * line) if rows else self.width()))

@@ -17,15 +17,17 @@ _TONES = {"✓": "good", "✗": "bad"}
 class TableView(QWidget):
     """As tall as its rows, with the table's note beneath."""
 
-    def __init__(self) -> None:
+    def __init__(self, titled: bool = False) -> None:
         super().__init__()
         self.table: Table | None = None
+        self._titled, self._title = titled, Text(bold=True)
         self._cells, self._note = _Cells(), Text(tone="muted")
-        self.setLayout(column(self._cells, self._note))
+        self.setLayout(column(self._title, self._cells, self._note))
 
     def show_table(self, table: Table | None) -> None:
         self.setVisible(table is not None)
         if table and table != self.table:
+            self._title.say(table.title if self._titled else "")
             self._cells.fill(table)
             self._note.say(table.note)
         self.table = table

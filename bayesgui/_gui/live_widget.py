@@ -1,4 +1,4 @@
-"""What all panels share: they refresh only while visible, and dim while their numbers are old."""
+"""What all panels and pages share: they refresh only while visible, and dim while their numbers are old."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from bayesgui._assessing.results import Estimated, Refused, Results
 from bayesgui._gui.live import LiveResults
+from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.remedies import with_controls
 from bayesgui._gui.widgets.layouts import Part, column, holder
 from bayesgui._gui.widgets.plot import ChartView
@@ -20,9 +21,10 @@ from bayesgui._presenting.extras import Unavailable
 
 @dataclass(frozen=True)
 class Context:
-    """What a panel may use of the window."""
+    """What a panel or a page may use of the window."""
 
     live: LiveResults
+    modal_jobs: ModalJobs
     export_chart: Callable[[Chart], object]
     copy_chart: Callable[[Chart], object]
 
@@ -46,8 +48,8 @@ class LiveWidget(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._refreshing.start()
 
-    def chart_view(self, legend: bool = True) -> ChartView:
-        return ChartView(self.context.export_chart, self.context.copy_chart, legend)
+    def chart_view(self, captioned: bool = True) -> ChartView:
+        return ChartView(self.context.export_chart, self.context.copy_chart, captioned)
 
 
 class Findings(LiveWidget):
@@ -55,6 +57,8 @@ class Findings(LiveWidget):
 
     extra_name = ""
     stage: type[Estimated] = Results  # the earliest that it can show
+    when_complete = False  # the extra's partial versions would mislead
+    explains = True  # that its extra is on its way, or why there is none
     tells_problems = False  # why there are no results; once in the window is enough
 
     def __init__(self, context: Context) -> None:
@@ -70,9 +74,6 @@ class Findings(LiveWidget):
         self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._veil = _Veil(self)
 
-    def is_ready(self) -> bool:
-        return True
-
     def display(self, results: Any, extra: Any) -> None:
         raise NotImplementedError
 
@@ -82,8 +83,8 @@ class Findings(LiveWidget):
         if problem:
             self._say(with_controls(problem) if self.tells_problems else "")
         elif isinstance(extra, Unavailable):
-            self._say(extra.sentence)
-        elif isinstance(results, self.stage) and self.is_ready() and (extra or not self.extra_name):
+            self._say(extra.sentence if self.explains else "")
+        elif isinstance(results, self.stage) and self._has_extra():
             if self._shown is not (latest := extra or results):
                 self._shown = latest
                 self.display(results, extra)
@@ -92,7 +93,8 @@ class Findings(LiveWidget):
             self._dim(False)
         else:
             if self._content.isHidden() and (self.extra_name or not self.message.text()):
-                self.message.say("Working…" if results or self.tells_problems else "")
+                is_awaited = self.tells_problems or (self.explains and self.extra_name and results)
+                self.message.say("Working…" if is_awaited else "")
             self._dim(True)
 
     def schedule(self) -> None:
@@ -101,14 +103,19 @@ class Findings(LiveWidget):
             self._dim(True)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.live.want((self.extra_name,), True)
+        self.live.want(self, self.extra_name)
         self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self.live.want((self.extra_name,), False)
+        self.live.want(self, "")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._veil.resize(self.size())
+
+    def _has_extra(self) -> bool:
+        if self.when_complete:
+            return self.live.is_complete(self.extra_name)
+        return not self.extra_name or self.live.extra(self.extra_name) is not None
 
     def _say(self, text: str) -> None:
         self._shown = None

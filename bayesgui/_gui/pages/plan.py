@@ -1,5 +1,6 @@
 """Plan a study: fixed-size against censored sampling, on simulated populations."""
 
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -10,9 +11,10 @@ from bayesgui._engine.worker import Failure
 from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import CLASSIFIERS, suits
 from bayesgui._gui.channel import Channel
-from bayesgui._gui.docks.live_widget import Context, LiveWidget
+from bayesgui._gui.live_widget import Context
+from bayesgui._gui.pages.page import Page
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
-from bayesgui._gui.widgets.layouts import button, column, row, scrolling
+from bayesgui._gui.widgets.layouts import button, row
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, plain_label
 from bayesgui._planning.figure_one import figure_one_plan
@@ -20,14 +22,16 @@ from bayesgui._planning.plans import PAPER_FIXED_SAMPLE, SOURCES, plan_for_study
 from bayesgui._planning.tally import Run
 from bayesgui._presenting.charts.simulations import run_charts
 from bayesgui._presenting.sentences import TERMS
-from bayesgui._presenting.tables import run_table
+from bayesgui._presenting.tables import Table, run_table
 from bayesgui._study import edits
 from bayesgui._study.prior import Family
 from bayesgui._study.records import Design, Plan
 from bayesgui._study.settings import changed
 
 
-class PlanDock(LiveWidget):
+class PlanPage(Page):
+    title = "Plan"
+    purpose = "Run simulated studies to compare a fixed sample size with stopping as soon as the criteria hold."
     progressed = Signal(int, int)  # trials done and planned; both 0 when idle
     ended = Signal(object)  # the run, if it has any trials
     figure_wanted = Signal(object)
@@ -63,20 +67,17 @@ class PlanDock(LiveWidget):
         self._export = button("Export…", lambda: self.figure_wanted.emit(self.run))
         self._remove = button("Remove", self._remove_stored)
         self.table, self.charts = TableView(), (self.chart_view(), self.chart_view())
-        self._hint = Text(
-            "Run simulated studies to compare a fixed sample size with stopping as soon as the criteria hold.", "muted"
+        self.arrange(
+            self.charts,
+            [
+                row(plain_label("Populations from"), (self.source, 1)),
+                self.numbers,
+                row(plain_label("Classifiers"), (self._classifier_button, 1), self.run_button),
+                self.problem,
+                row((self.stored, 1), self._export, self._remove),
+                self.table,
+            ],
         )
-
-        controls = scrolling(
-            row(plain_label("From"), (self.source, 1)),
-            self.numbers,
-            row((self._classifier_button, 1), self.run_button),
-            self.problem,
-            None,
-        )
-        outcome = scrolling(row((self.stored, 1), self._export, self._remove), self._hint, self.table, None)
-        controls.setFixedWidth(self.fontMetrics().horizontalAdvance("x" * 31))
-        self.setLayout(row(controls, (outcome, 10), (column(row(*self.charts), margin=4), 5)))
 
     def start_figure_one(self) -> None:
         self._start(changed(figure_one_plan(), trials=self._numbers["trials"], seed=self.document.study.settings.seed))
@@ -87,7 +88,10 @@ class PlanDock(LiveWidget):
             self.channel.cancel()
             self._end()
 
-    def refresh(self) -> None:
+    def has_charts(self) -> bool:
+        return self.run is not None
+
+    def refresh_controls(self) -> None:
         busy, runs = self.channel.busy, self.document.study.runs
         chosen = [action.text() for action in self._classifiers.actions() if action.isChecked()]
         self._classifier_button.setText(", ".join(chosen) if 0 < len(chosen) < 4 else f"{len(chosen)} classifiers")
@@ -109,10 +113,9 @@ class PlanDock(LiveWidget):
         for widget in (self.stored, self._export, self._remove):
             widget.setVisible(bool(runs))
             widget.setEnabled(not busy)
-        self._hint.setVisible(self.run is None)
         if self.run is not self._drawn or self.run is None:
             self._drawn = self.run
-            self.table.show_table(run_table(self.run) if self.run else None)
+            self.table.show_table(_turned(run_table(self.run)) if self.run else None)
             for view, chart in zip(
                 self.charts, [*(run_charts(self.run) if self.run else ()), None, None], strict=False
             ):
@@ -157,7 +160,7 @@ class PlanDock(LiveWidget):
     def _end(self) -> None:
         self.progressed.emit(0, 0)
         if run := self.run:
-            self.document.apply("run a simulation", edits.record, runs=(*self.document.study.runs, run.to_stored()))
+            self.document.attempt("run a simulation", edits.record, runs=(*self.document.study.runs, run.to_stored()))
             self.ended.emit(run)
         self.schedule()
 
@@ -177,4 +180,10 @@ class PlanDock(LiveWidget):
 
     def _remove_stored(self) -> None:
         kept = tuple(run for index, run in enumerate(self.document.study.runs) if index != self.stored.key)
-        self.document.apply("remove a simulation", edits.record, runs=kept)
+        self.document.attempt("remove a simulation", edits.record, runs=kept)
+
+
+def _turned(table: Table) -> Table:
+    """With a column for each design, since there are few of those and many figures."""
+    headings, *rows = zip(table.headings, *table.rows, strict=True)
+    return replace(table, headings=tuple(heading.strip() for heading in headings), rows=rows)

@@ -1,4 +1,4 @@
-"""Classifiers and error estimators, side by side."""
+"""Classifiers, error estimators and priors, side by side."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,15 +9,20 @@ from bayesgui._assessing.estimators import ESTIMATORS
 from bayesgui._assessing.results import Results
 from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order, suits
 from bayesgui._gui.dialogs.settings import TuningDialog
-from bayesgui._gui.docks.live_widget import Context, Findings, LiveWidget
-from bayesgui._gui.widgets.layouts import button, checkbox, column, row, run_dialog, scrolling
-from bayesgui._gui.widgets.table import TableView
-from bayesgui._presenting.charts.estimates import comparison_chart
-from bayesgui._presenting.tables import HEADING_TERMS, estimator_table
+from bayesgui._gui.live_views import LiveChart, LiveTable
+from bayesgui._gui.live_widget import Context
+from bayesgui._gui.pages.page import Page
+from bayesgui._gui.widgets.layouts import button, checkbox, row, run_dialog
+from bayesgui._gui.widgets.text import Text
+from bayesgui._presenting.charts.estimates import comparison_chart, robustness_chart
+from bayesgui._presenting.tables import HEADING_TERMS, Table, estimator_table
 from bayesgui._study import edits
 
 
-class CompareDock(LiveWidget):
+class ComparePage(Page):
+    title = "Compare"
+    purpose = "Once there is an estimate, this page sets classifiers, error estimators and priors side by side."
+
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         grid = QGridLayout()
@@ -27,18 +32,18 @@ class CompareDock(LiveWidget):
         self.estimators = {
             name: self._choice("estimators", name, each.title) for name, each in ESTIMATORS.items() if name != "test"
         }
-        for place, boxes in enumerate((self.classifiers.values(), self.estimators.values())):
-            for line, box in enumerate(boxes):
-                grid.addWidget(box, line, place)
-        grid.addWidget(
-            button("Settings…", lambda: run_dialog(TuningDialog(self, self.document))), len(self.estimators), 1, 2, 1
+        groups = {"Classifiers": self.classifiers.values(), "Estimators": self.estimators.values()}
+        for place, (heading, boxes) in enumerate(groups.items()):
+            for line, widget in enumerate([Text(heading, bold=True), *boxes]):
+                grid.addWidget(widget, line, place)
+        settings = button("Settings…", lambda: run_dialog(TuningDialog(self, self.document)))
+        self.chart, self.table = LiveChart(context, comparison_chart), LiveTable(context, _estimates_so_far)
+        self.robustness = LiveChart(
+            context, lambda results, found: robustness_chart(found), "sensitivity", when_complete=True
         )
-        choices = scrolling(grid, None)
-        choices.setFixedWidth(grid.sizeHint().width() + 32)
-        self.comparison = Comparison(context)
-        self.setLayout(row(choices, (column(self.comparison, margin=4), 1)))
+        self.arrange([self.chart, self.robustness], [self.table, grid, row(settings, None)])
 
-    def refresh(self) -> None:
+    def refresh_controls(self) -> None:
         settings = self.document.study.settings
         for name, box in self.classifiers.items():
             box.setVisible(suits(name, settings.prior.family))
@@ -54,17 +59,10 @@ class CompareDock(LiveWidget):
         current = getattr(self.document.study.settings, field)
         chosen = [*current, name] if on else [each for each in current if each != name]
         if chosen or field == "estimators":
-            self.document.apply(f"choose {field}", edits.configure, **{field: chosen})
+            self.document.attempt(f"choose {field}", edits.configure, **{field: chosen})
         self.refresh()
 
 
-class Comparison(Findings):
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self.chart, self.table = self.chart_view(), TableView()
-        self.arrange(row((self.chart, 1), (scrolling(self.table, None, margin=0), 1)))
-
-    def display(self, results: Results, extra: None) -> None:
-        chart, table = comparison_chart(results), estimator_table(results)
-        self.chart.show_chart(chart)
-        self.table.show_table(table if results.finished else replace(table, note=f"{table.note} More to come…"))
+def _estimates_so_far(results: Results) -> Table:
+    table = estimator_table(results)
+    return table if results.finished else replace(table, note=f"{table.note} More to come…")

@@ -1,0 +1,1 @@
+"""The pages at the centre of the window, one for each question."""

@@ -1,0 +1,123 @@
+"""Where the pages stand: behind the plot, beside it or below it. The arrangement is remembered."""
+
+from functools import partial
+from typing import cast
+
+from PySide6.QtCore import QByteArray, QPoint, Qt
+from PySide6.QtWidgets import QMenu, QSplitter, QTabWidget, QToolButton, QWidget
+
+from bayesgui._gui.live_widget import Context
+from bayesgui._gui.pages.accuracy import AccuracyPage
+from bayesgui._gui.pages.compare import ComparePage
+from bayesgui._gui.pages.markers import MarkersPage
+from bayesgui._gui.pages.page import Page
+from bayesgui._gui.pages.plan import PlanPage
+from bayesgui._gui.pages.stopping import StoppingPage
+from bayesgui._gui.storage import preferences
+
+PLACES = {"centre": "Behind the plot", "beside": "Beside the plot", "below": "Below the plot"}
+
+
+class Pages(QSplitter):
+    def __init__(self, plot: QWidget, context: Context) -> None:
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self.plot = plot
+        self.markers, self.accuracy, self.compare = MarkersPage(context), AccuracyPage(context), ComparePage(context)
+        self.stopping, self.plan = StoppingPage(context), PlanPage(context)
+        self._movable: dict[str, Page] = {
+            "markers": self.markers,
+            "accuracy": self.accuracy,
+            "compare": self.compare,
+            "stopping": self.stopping,
+            "plan": self.plan,
+        }
+        self.titles = {"plot": "Plot", **{key: page.title for key, page in self._movable.items()}}
+        self.places = dict.fromkeys(self.titles, "centre")
+        self.tabs = {place: self._tab_widget() for place in PLACES}
+        self._upper = QSplitter(childrenCollapsible=False)
+        self._upper.addWidget(self.tabs["centre"])
+        self._upper.addWidget(self.tabs["beside"])
+        self.addWidget(self._upper)
+        self.addWidget(self.tabs["below"])
+        for key, title in self.titles.items():
+            self.tabs["centre"].addTab(self[key], title)
+        self._tidy()
+
+    def __getitem__(self, key: str) -> QWidget:
+        return self.plot if key == "plot" else self._movable[key]
+
+    @property
+    def in_front(self) -> Page | None:
+        """The page that hides the plot, if one does."""
+        page = self.tabs["centre"].currentWidget()
+        return page if isinstance(page, Page) else None
+
+    def reveal(self, key: str) -> None:
+        self.tabs[self.places[key]].setCurrentWidget(self[key])
+
+    def put(self, key: str, place: str) -> None:
+        tabs, is_first = self.tabs[place], not self.tabs[place].count()
+        if place != self.places[key]:
+            self.places[key] = place
+            neighbours = [each for each, where in self.places.items() if where == place]
+            tabs.insertTab(neighbours.index(key), self[key], self.titles[key])
+        self.reveal("plot")
+        self.reveal(key)
+        self._tidy()
+        if is_first:
+            (self._upper if place == "beside" else self).setSizes([5000, 5000])  # as shares
+
+    def reset(self) -> None:
+        for key in self._movable:
+            if self.places[key] != "centre":
+                self.put(key, "centre")
+        self.reveal("plot")
+
+    def restore(self) -> None:
+        stored = preferences()
+        for key in self._movable:
+            if (place := str(stored.value(f"pages/{key}"))) in PLACES and place != "centre":
+                self.put(key, place)
+        for name, splitter in self._dividers().items():
+            splitter.restoreState(cast(QByteArray, stored.value(name, QByteArray())))
+
+    def remember(self) -> None:
+        stored = preferences()
+        for key in self._movable:
+            stored.setValue(f"pages/{key}", self.places[key])
+        for name, splitter in self._dividers().items():
+            stored.setValue(name, splitter.saveState())
+
+    def _dividers(self) -> dict[str, QSplitter]:
+        return {"dividers/beside": self._upper, "dividers/below": self}
+
+    def _tab_widget(self) -> QTabWidget:
+        tabs = QTabWidget(documentMode=True)
+        tabs.tabBar().setAccessibleName("Pages")
+        tabs.setMinimumSize(240, 160)
+        mover, menu = QToolButton(autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), QMenu(tabs)
+        mover.setText("Move ")
+        mover.setToolTip("Put this page beside or below the plot")
+        mover.setMenu(menu)
+        menu.aboutToShow.connect(partial(self._list_places, tabs, menu))
+        tabs.setCornerWidget(mover)
+        tabs.currentChanged.connect(lambda: mover.setEnabled(tabs.currentWidget() is not self.plot))
+        tabs.tabBar().setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        tabs.tabBar().customContextMenuRequested.connect(partial(self._open_menu, tabs, menu))
+        return tabs
+
+    def _open_menu(self, tabs: QTabWidget, menu: QMenu, at: QPoint) -> None:
+        if isinstance(page := tabs.widget(tabs.tabBar().tabAt(at)), Page):
+            tabs.setCurrentWidget(page)
+            menu.popup(tabs.tabBar().mapToGlobal(at))
+
+    def _list_places(self, tabs: QTabWidget, menu: QMenu) -> None:
+        key = next(key for key, page in self._movable.items() if page is tabs.currentWidget())
+        menu.clear()
+        for place, title in PLACES.items():
+            if place != self.places[key]:
+                menu.addAction(title, partial(self.put, key, place))
+
+    def _tidy(self) -> None:
+        for place in ("beside", "below"):
+            self.tabs[place].setVisible(self.tabs[place].count() > 0)

@@ -1,0 +1,63 @@
+"""What every page is: charts, with their tables and controls beside them."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout, QSplitter
+
+from bayesgui._gui.live_widget import Context, LiveWidget
+from bayesgui._gui.widgets.layouts import Part, column, scrolling
+from bayesgui._gui.widgets.plot import ChartView
+from bayesgui._gui.widgets.text import Text
+from bayesgui._presenting.charts.marks import Chart
+
+_NARROW = 620  # pixels; a narrower page puts its tables beneath its charts
+_LOW = 2.0  # a page this many times wider than high puts its charts side by side
+
+
+class Page(LiveWidget):
+    """A subclass makes its parts, passes them to `arrange`, and keeps its controls current in `refresh_controls`."""
+
+    title: ClassVar[str]
+    purpose: ClassVar[str]  # stands in for the charts while there are none
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.hint = Text(self.purpose, "muted")
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.hint.setMargin(24)
+        self._halves = QSplitter(childrenCollapsible=False)
+
+    def arrange(self, charts: Sequence[Part], beside: Sequence[Part]) -> None:
+        self._charts = column(self.hint, *charts)
+        self._charts.setSpacing(14)
+        for place in range(self._charts.count()):
+            self._charts.setStretch(place, 1)
+        tables = column(*beside, None)
+        tables.setSpacing(10)
+        for half in (self._charts, tables):
+            self._halves.addWidget(scrolling(half, margin=8))
+        self._halves.setSizes([5300, 4700])  # as shares
+        self.setLayout(column(self._halves))
+
+    @property
+    def first_chart(self) -> Chart | None:
+        views = (view for view in self.findChildren(ChartView) if view.isVisible() and view.isEnabled())
+        return next((view.chart for view in views), None)
+
+    def has_charts(self) -> bool:
+        return not self.live.problem
+
+    def refresh_controls(self) -> None:
+        """After every edit, and whenever results arrive."""
+
+    def refresh(self) -> None:
+        self.refresh_controls()
+        self.hint.setVisible(not self.has_charts())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._halves.setOrientation(Qt.Orientation.Vertical if self.width() < _NARROW else Qt.Orientation.Horizontal)
+        is_low = self.width() > _LOW * self.height()
+        self._charts.setDirection(QBoxLayout.Direction.LeftToRight if is_low else QBoxLayout.Direction.TopToBottom)
