@@ -54,7 +54,7 @@ def main(folder: Path) -> None:
 
     window.files.open_example("paper")
     window.document.apply("state a prior", begin_stating, window.live.features)
-    window.canvas.show_layer("prior", True)
+    window.canvas.viewpoint.show_layer("prior", True)
     window.pages.reveal("plan")
     window.pages.plan.source.setCurrentText("This study's prior")
     window.pages.plan.run_button.click()

@@ -47,6 +47,7 @@ class Driver:
 
     def open(self, study):
         self.document.open(study, "Test")
+        self.wait(lambda: not self.canvas.viewpoint.framing)
         self.focus(self.canvas)
 
     def focus(self, widget):
@@ -61,6 +62,13 @@ class Driver:
         owner.reveal(key)
         self._qtbot.wait(20)
         return getattr(owner, key)
+
+    def ticks(self, side):
+        """The labels that an axis of the canvas really draws, by place."""
+        axis = self.canvas.item.getAxis(side)
+        length = self.canvas.box.width() if side == "bottom" else self.canvas.box.height()
+        spacing, places = axis.tickValues(*axis.range, length)[0]
+        return dict(zip(places, axis.tickStrings(places, 1, spacing), strict=True))
 
     def pixel(self, point):
         return self.canvas.to_pixel(*point).toPoint()
@@ -78,7 +86,7 @@ class Driver:
     def hover(self, point):
         QTest.mouseMove(self.canvas.viewport(), self.pixel(point) + QPoint(1, 0))
         QTest.mouseMove(self.canvas.viewport(), self.pixel(point))
-        return self.window.pane.readout.text()
+        return self.window.status.readout.text()
 
     def press(self, *keys):
         for key in keys:

@@ -7,10 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bayesgui._errors import InputError
+from bayesgui._export.drawing import DEFAULT_FONT
 from bayesgui._export.target import checked_format
 from bayesgui._fitting.sample import Sample
 from bayesgui._formats.files import write_atomically
 from bayesgui._jobs import finished
+from bayesgui._presenting.charts.axes import TICK_CHARACTERS
+from bayesgui._presenting.charts.framing import Framing
 from bayesgui._presenting.charts.marks import Chart
 from bayesgui._presenting.charts.scene import draw_scene, scene_chart
 from bayesgui._presenting.charts.view import View
@@ -41,6 +44,7 @@ class FigureOptions:
     greyscale: bool = False
     legend: bool = True
     caption: bool = True
+    font: str = DEFAULT_FONT
 
     def __post_init__(self) -> None:
         for field, (name, least, most, unit) in RANGES.items():
@@ -55,12 +59,13 @@ class Rendered(NamedTuple):
 
 
 def main_chart(study: Study, view: View | None = None) -> Chart:
-    """The specimens with their boundaries, worked out afresh on a fine grid."""
+    """The specimens with their boundaries, worked out afresh on a fine grid; by default, in the view that suits."""
+    framing = None if view else Framing()
     if view is None:
         if not len(features := Sample.of(study).features):
             raise InputError("No feature is in use, so there is nothing to draw. Choose at least one.")
         view = View.of(study, features.tolist())
-    return scene_chart(study, finished(draw_scene(study, replace(view, columns=_FINE_GRID))))
+    return scene_chart(study, finished(draw_scene(study, replace(view, columns=_FINE_GRID), framing)))
 
 
 def export_figure(
@@ -86,7 +91,7 @@ def render_figure(charts: Sequence[Chart], options: FigureOptions, format: str, 
     from bayesgui._export.drawing.greyscale import in_grey
     from bayesgui._export.drawing.page import POINTS_PER_INCH, Page
 
-    fonts, points = Fonts.covering("".join(_texts(charts, table))), POINTS_PER_INCH / _MM_PER_INCH
+    fonts, points = Fonts.covering("".join(_texts(charts, table)), options.font), POINTS_PER_INCH / _MM_PER_INCH
     with matplotlib.style.context(files.style(fonts, options.font_size)), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `fonts` says so once, in plainer words
         page = Page(
@@ -104,7 +109,7 @@ def render_figure(charts: Sequence[Chart], options: FigureOptions, format: str, 
             content = files.vector_file(figure, format, options.dpi, fonts)
         else:
             content = files.raster_file(figure, format, options.dpi, options.greyscale)
-    return Rendered(content, (*fonts.warnings, *page.warnings))
+    return Rendered(content, (*(chart.warning for chart in charts if chart.warning), *fonts.warnings, *page.warnings))
 
 
 def caption_of(charts: Sequence[Chart]) -> str:
@@ -119,6 +124,7 @@ def caption_of(charts: Sequence[Chart]) -> str:
 
 
 def _texts(charts: Sequence[Chart], table: Table | None) -> Iterator[str]:
+    yield f"{TICK_CHARACTERS}…"
     for chart in charts:
         yield from (chart.title, chart.x_label, chart.y_label, chart.caption)
         yield from (mark.label for mark in chart.marks)

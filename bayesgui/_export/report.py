@@ -71,7 +71,7 @@ def _export(
     title, author = study.report.title.strip() or DEFAULT_TITLE, study.report.author.strip()
     byline = " · ".join(filter(None, [author, date.today().isoformat(), f"BayesGUI {__version__}"]))
     rendered = (pdf_file if format == "pdf" else html_file)(
-        Report(title, author, byline, findings.summary(inputs), sections)
+        Report(title, author, byline, findings.summary(inputs), sections, study.report.paper)
     )
     yield None  # the last chance to cancel
     write_atomically(path, rendered.content)

@@ -8,9 +8,10 @@ from PySide6.QtGui import QAction, QActionGroup, QIcon, QPainter, QPixmap
 from bayesgui._gui.document import Document
 from bayesgui._gui.widgets.items import point_style
 from bayesgui._gui.widgets.layouts import toolbar
-from bayesgui._gui.widgets.text import caption, shortened, tooltip
+from bayesgui._gui.widgets.text import caption, tooltip
 from bayesgui._limits import LIMITS
 from bayesgui._presenting.charts.marks import Points, class_shape
+from bayesgui._wording import shortened
 
 
 class ClassBar(QObject):

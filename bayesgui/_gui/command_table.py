@@ -38,7 +38,7 @@ def commands_of(window: Workspace) -> dict[str, Command]:
         return len(document.selection)
 
     def then_show_prior(action: Callable[[], bool]) -> Callable[[], object]:
-        return lambda: canvas.show_layer("prior", True) if action() else None
+        return lambda: canvas.viewpoint.show_layer("prior", True) if action() else None
 
     return {
         "new": Command("&New", files.new, _Key.New),
@@ -80,7 +80,7 @@ def commands_of(window: Workspace) -> dict[str, Command]:
             f"class:{at}": Command(f"Class {at + 1}", partial(document.activate_class, at), str(at + 1))
             for at in range(9)
         },
-        "fit": Command("&Fit to the specimens", canvas.fit, "F"),
+        "fit": Command("&Fit to the specimens", canvas.viewpoint.fit, "F"),
         **{
             f"page:{key}": Command(title, partial(window.reveal, key), f"Ctrl+{number}")
             for number, (key, title) in enumerate(window.pages.titles.items(), 1)
@@ -114,11 +114,15 @@ def commands_of(window: Workspace) -> dict[str, Command]:
             needs=lambda: document.study.classes,
         ),
         "add_feature": Command("Add a &feature…", editing.add_feature),
-        "rename_x": Command("Rename the &x feature…", lambda: editing.rename_feature(canvas.view.features[0])),
+        "rename_x": Command(
+            "Rename the &x feature…",
+            lambda: editing.rename_feature(canvas.view.features[0]),
+            needs=lambda: canvas.view.kind == "features",
+        ),
         "rename_y": Command(
             "Rename the &y feature…",
             lambda: editing.rename_feature(canvas.view.features[-1]),
-            needs=lambda: not canvas.view.is_strip,
+            needs=lambda: canvas.view.kind == "features" and not canvas.view.is_strip,
         ),
         "load_prior": Command("&Load from a file…", then_show_prior(editing.load_prior)),
         "save_prior": Command("&Save to a file…", editing.save_prior),

@@ -23,12 +23,12 @@ _MENUS = {
     "panels": ("&Panels", "panel:"),
     "themes": ("&Theme", "theme:"),
     "export": ("Export", "figure copy_figure report numbers"),
-    "canvas": ("", f"{_SELECTION} | fit rename_x rename_y | figure copy_figure"),
+    "canvas": ("", f"{_SELECTION} | fit axes rename_x rename_y | figure copy_figure"),
     "classes": ("", "rename_class recolour remove_class relabel"),
     "table": ("", f"copy paste | {_SELECTION}"),
     "file": ("&File", "new open recent examples recover | save save_as | figure copy_figure report numbers | quit"),
     "edit": ("&Edit", f"undo redo | copy paste select_all | {_SELECTION} unlock | select add spray erase"),
-    "view": ("&View", "fit layers | page: | panels reset_layout themes"),
+    "view": ("&View", "fit axes layers | page: | panels reset_layout themes"),
     "data": ("&Data", f"append predict substitute | test_file no_test_file | {_NAMES}"),
     "analysis": ("&Analysis", "prior criteria tuning | practice draw reveal | figure_one"),
     "support": ("&Help", "help about"),
@@ -54,7 +54,7 @@ class Menus:
         self.actions.get(f"theme:{preferences().value('theme')}", self.actions["theme:system"]).setChecked(True)
         window.addActions(self._matching("class:"))  # keys that are in no menu
 
-        self._menus = {"layers": window.pane.layers}
+        self._menus = {"axes": window.pane.bar.scales, "layers": window.pane.bar.layers}
         for name, (title, entries) in _MENUS.items():
             self._menus[name] = self._menu(title, entries)
         for name in _MENU_BAR:

@@ -1,4 +1,4 @@
-"""The status bar: what is in the study, passing notices, and a long job's progress."""
+"""The status bar: what is in the study, what the pointer is on, passing notices, and a long job's progress."""
 
 from collections.abc import Callable
 
@@ -24,6 +24,10 @@ class StatusBar(QStatusBar):
         self.progress.setAccessibleName("Progress of the simulation")
         self.progress.setFixedWidth(260)
         self.addWidget(self.counts, 1)
+        self.readout = plain_label("")
+        self.readout.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
+        self.readout.setMinimumWidth(1)  # a long name must not widen the window
+        self.addPermanentWidget(self.readout)
         for widget in (self.progress, self.cancel):
             # The bar must not grow when they appear, or the plot would move under the pointer.
             widget.setFixedHeight(self.fontMetrics().height() + 4)

@@ -48,7 +48,7 @@ class MainWindow(Workspace):
             part.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.files.may_discard():
+        if self.files.may_replace():
             self.docks.remember()
             self.pages.remember()
             self.shut_down()
@@ -93,12 +93,13 @@ class MainWindow(Workspace):
             notice.connect(self.status.say)
         for failed in (self.live.failed, canvas.channel.failed):
             failed.connect(lambda failure: report_failure(self, failure))
+        canvas.pointed.connect(self.status.readout.setText)
         canvas.menu_wanted.connect(menus["canvas"].popup)
         canvas.row_wanted.connect(self._finish_row, Qt.ConnectionType.QueuedConnection)
         self.class_bar.menu_wanted.connect(menus["classes"].popup)
         self.pane.welcome.open_button.clicked.connect(lambda: self.files.open())
         self.pane.welcome.example_button.setMenu(menus["examples"])
-        docks.prior.stated.connect(lambda: canvas.show_layer("prior", True))
+        docks.prior.stated.connect(lambda: canvas.viewpoint.show_layer("prior", True))
         docks.prior.add_footer(more := QPushButton("Load, save or derive"))
         more.setMenu(menus["prior"])
         docks.specimens.add_menu(menus["table"].actions())

@@ -4,6 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QMainWindow
 
 from bayesgui._export.figure_source import FigureSource
+from bayesgui._gui.canvas.canvas import Canvas
 from bayesgui._gui.canvas.pane import CanvasPane
 from bayesgui._gui.commands.editing import EditCommands
 from bayesgui._gui.commands.exports import ExportCommands
@@ -25,8 +26,7 @@ class Workspace(QMainWindow):
         super().__init__()
         self.document = Document(self)
         self.live = LiveResults(self.document)
-        self.pane = CanvasPane(self.live)
-        self.canvas = self.pane.canvas
+        self.canvas = Canvas(self.live)
         self.modal_jobs = ModalJobs(self)
         self.imports = ImportCommands(self, self.live, self.modal_jobs)
         self.files = FileCommands(self, self.document, self.modal_jobs, self.imports)
@@ -38,6 +38,7 @@ class Workspace(QMainWindow):
             lambda chart: exports.figure(FigureSource(chart)),
             lambda chart: exports.copy_figure(FigureSource(chart)),
         )
+        self.pane = CanvasPane(self.canvas, context)
         self.docks, self.pages = Docks(self, context), Pages(self.pane, context)
 
     def reveal(self, key: str) -> None:
@@ -64,7 +65,7 @@ class Workspace(QMainWindow):
 
     def reveal_truth(self, revealed: bool) -> None:
         self.live.reveal_truth(revealed)
-        self.canvas.show_layer("truth", revealed)
+        self.canvas.viewpoint.show_layer("truth", revealed)
 
     def reproduce_figure_one(self) -> None:
         self.pages.reveal("plan")

@@ -1,7 +1,7 @@
 """The document: everything that the user has entered or chosen, and nothing derived from it."""
 
 from dataclasses import dataclass, field, fields
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -35,10 +35,14 @@ class SpecimenClass(Struct, frozen=True, forbid_unknown_fields=True):
         return cls(name, _COLOURS[position % len(_COLOURS)])
 
 
+Paper: TypeAlias = Literal["A4", "Letter"]
+
+
 class ReportChoices(Struct, frozen=True, forbid_unknown_fields=True):
     title: str = ""
     author: str = ""
     omitted_sections: tuple[str, ...] = ()
+    paper: Paper = "A4"
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@
 // A range such as 35–79% stays on one line.
 #show regex("[0-9.]+–[0-9.]+%?"): box
 #set page(
-  paper: "a4",
+  paper: (A4: "a4", Letter: "us-letter").at(report.paper),
   margin: (x: 22mm, top: 20mm, bottom: 24mm),
   footer: context text(8.5pt, muted, grid(
     columns: (1fr, auto), column-gutter: 2em, report.title, counter(page).display("1 of 1", both: true),

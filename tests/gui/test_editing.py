@@ -85,7 +85,8 @@ def test_marks_sit_on_their_ticks_far_from_zero(user):
     user.press("A")
     user.click((1e8 + 1, 1e8 + 2))
     assert user.study.specimens.values[-1] - 1e8 == pytest.approx([1, 2], abs=0.03)
-    assert user.canvas.item.getAxis("bottom").tickStrings([1e8, 1e8 + 1], 1, 1) == ["100000000", "100000001"]
+    ticks = user.ticks("bottom")
+    assert len(ticks) > 2 and all(float(label) == place for place, label in ticks.items())
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -99,7 +100,9 @@ def test_names_with_symbols_stay_as_typed(user, name):
     user.trigger("rename_class")
     user.trigger("rename_x")
     assert (
-        user.canvas.item.getAxis("bottom").label.toPlainText().strip() == name == user.window.pane.axes[0].currentText()
+        user.canvas.item.getAxis("bottom").label.toPlainText().strip()
+        == name
+        == user.window.pane.bar.axes[0].currentText()
     )
     assert name in [label for label, _ in user.window.pane.legend.entries]
     assert name.replace("&", "&&")[:10] in user.window.class_bar.bar.actions()[1].text()
@@ -204,7 +207,7 @@ def test_a_wide_table_is_ranked_searched_and_picked_from(user):
     user.trigger("example:wide-table")
     dock, results = user.show("features"), user.results()
     assert [dock.model.index(row, 0).data() for row in range(3)] == results.features
-    assert [choice.currentText() for choice in user.window.pane.axes] == results.features[:2]
+    assert [choice.currentText() for choice in user.window.pane.bar.axes] == results.features[:2]
     dock.search.setText(results.features[2])
     user.wait(lambda: dock.model.rowCount() < 20)
     user.focus(dock.table)

@@ -204,7 +204,11 @@ def test_a_click_lands_on_its_coordinate_at_any_scale_and_closing_during_a_run_i
     script = """
 print(*window.document.study.specimens.values[0])
 window.document.history.setClean()
-window.pages.plan.progressed.connect(lambda done, planned: done and window.close())
+plan = window.pages.plan
+plan.progressed.connect(lambda done, planned: done and not application.activeModalWidget() and window.close())
+answering = QTimer(interval=10)
+answering.timeout.connect(lambda: (box := application.activeModalWidget()) and box.defaultButton().click())
+answering.start()
 window.reproduce_figure_one()
 """
     with run_window(script, tmp_path, QT_SCALE_FACTOR=scale) as program:

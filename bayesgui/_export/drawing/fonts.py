@@ -13,9 +13,8 @@ from matplotlib import font_manager
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
+from bayesgui._export.drawing import DEFAULT_FONT
 from bayesgui._wording import listed
-
-FAMILY = "DejaVu Sans"  # comes with matplotlib, so it is the same on every computer
 
 # It remarks on the weight of each font that a search passes over.
 logging.getLogger(font_manager.__name__).setLevel(logging.ERROR)
@@ -27,29 +26,38 @@ class Fonts:
 
     families: tuple[str, ...]
     missing: str  # characters that no font has
+    lacking: str = ""  # the family that was asked for, if this computer does not have it
 
     @classmethod
-    def covering(cls, text: str) -> Self:
-        needed = {each for each in text if each.isprintable() and not each.isspace()} - _characters(FAMILY)
-        families = [FAMILY]
-        for family in _system_families() if needed else ():
+    def covering(cls, text: str, wanted: str = DEFAULT_FONT) -> Self:
+        if wanted not in _listed_families():
+            wanted = next((each for each in _system_families() if each.casefold() == wanted.casefold()), wanted)
+        is_known = wanted in _listed_families() and bool(_characters(wanted))
+        families = [wanted if is_known else DEFAULT_FONT]
+        needed = {each for each in text if each.isprintable() and not each.isspace()} - _characters(families[0])
+        for family in [DEFAULT_FONT, *(_system_families() if needed - _characters(DEFAULT_FONT) else ())]:
             if needed and needed & _characters(family):
                 families.append(family)
                 needed -= _characters(family)
-        return cls(tuple(families), "".join(sorted(needed)))
+        return cls(tuple(families), "".join(sorted(needed)), "" if is_known else wanted)
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        shown = listed([f"{each} (U+{ord(each):04X})" for each in self.missing])
-        return (f"No font on this computer has {shown}, so boxes are drawn instead.",) if self.missing else ()
+        found = []
+        if self.lacking:
+            found.append(f"The font '{self.lacking}' cannot be used on this computer, so {DEFAULT_FONT} stands in.")
+        if self.missing:
+            shown = listed([f"{each} (U+{ord(each):04X})" for each in self.missing])
+            found.append(f"No font on this computer has {shown}, so boxes are drawn instead.")
+        return tuple(found)
 
     def width(self, text: str, size: float) -> float:
         """In points, of the longest line."""
         font = FontProperties(family=list(self.families), size=size)
         return max(text_to_path.get_text_width_height_descent(line, font, False)[0] for line in text.split("\n"))
 
-    def wrapped(self, text: str, size: float, width: float) -> str:
-        """Broken at blanks, and within a word only if that is wider than a line."""
+    def wrapped(self, text: str, size: float, width: float, most_lines: int | None = None) -> str:
+        """Broken at blanks, and within a word only if that is wider than a line. Too many lines lose their middle."""
         lines = [""]
         for word in printable(text).split(" "):
             pieces = [word] if self.width(word, size) <= width else list(word)
@@ -60,6 +68,8 @@ class Fonts:
                     lines[-1] += gap + piece
                 else:
                     lines.append(piece)
+        if most_lines and len(lines) > most_lines:
+            lines = [*lines[: most_lines - 2], lines[most_lines - 2][:-1] + "…", lines[-1]]
         return "\n".join(lines)
 
     def css(self, text: str) -> str:
@@ -94,6 +104,10 @@ def _notice_new_fonts() -> None:
     for path in set(font_manager.findSystemFonts()) - {font.fname for font in font_manager.fontManager.ttflist}:
         with suppress(OSError, RuntimeError, ValueError):  # damaged, or of bitmaps only
             font_manager.fontManager.addfont(path)
+
+
+def _listed_families() -> set[str]:
+    return set(font_manager.get_font_names())
 
 
 def _system_families() -> list[str]:

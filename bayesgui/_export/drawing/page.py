@@ -13,7 +13,7 @@ from matplotlib.transforms import Affine2D
 
 from bayesgui._errors import InputError
 from bayesgui._export.drawing.fonts import Fonts, printable
-from bayesgui._export.drawing.subplot import Subplot
+from bayesgui._export.drawing.subplot import MOST_LINES, Subplot
 from bayesgui._presenting.charts.marks import Chart, Line
 from bayesgui._presenting.tables import Table
 
@@ -144,7 +144,7 @@ class Page:
 
     def _legend(self, entries: list[tuple[str, Artist]], title: str, width: float, columns: int) -> Legend:
         size = _SMALL_PRINT * self._size
-        labels = [self._fonts.wrapped(label, size, width - 3.3 * size) for label, _ in entries]
+        labels = [self._fonts.wrapped(label, size, width - 3.3 * size, MOST_LINES) for label, _ in entries]
         legend = self.figure.legend(
             [handle for _, handle in entries],
             ["label"] * len(labels),

@@ -4,10 +4,23 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
 
 from bayesgui._export.drawing.fonts import Fonts
-from bayesgui._presenting.charts.marks import INK, MUTED, Band, Chart, Dash, Guide, Image, Line, Mark, Points, Shape
+from bayesgui._presenting.charts.axes import Ticks
+from bayesgui._presenting.charts.marks import (
+    INK,
+    MUTED,
+    Band,
+    Chart,
+    Dash,
+    Guide,
+    Image,
+    Line,
+    Mark,
+    Points,
+    Shape,
+    placed,
+)
 
 _COLOURS = {INK: "#000000", MUTED: "#8c8c8c"}
 _MARKERS: dict[Shape, str] = {
@@ -18,19 +31,20 @@ _MARKERS: dict[Shape, str] = {
 _MARKER_SCALES = {"X": 1.15, "s": 0.88, "D": 0.82, "P": 1.15, "*": 1.4}
 _SCREEN_TEXT = 15  # marks are sized for a screen; on paper they shrink as if its text had this size
 _MOST_VECTOR_POINTS = 5_000
+MOST_LINES = 3  # of a name, before it would squeeze the plot
+_TICK_SPACING = 2.6  # at least, in font sizes
 
 
 class Subplot:
     def __init__(self, axes: Axes, chart: Chart, fonts: Fonts, font_size: float, titled: bool) -> None:
         self.axes, self.chart, self._fonts, self._size, self._titled = axes, chart, fonts, font_size, titled
         self._scale = font_size / _SCREEN_TEXT
-        drawn = [(mark.label, self._draw(mark, layer)) for layer, mark in enumerate(chart.marks)]
+        drawn = [(mark.label, self._draw(placed(mark, chart.axes), layer)) for layer, mark in enumerate(chart.marks)]
         # Specimens are drawn last, but are what a reader looks up first.
         ranked = sorted(zip(chart.marks, drawn, strict=True), key=lambda pair: _legend_rank(pair[0]))
         self.legend = [entry for mark, entry in ranked if mark.label]
-        axes.set(xlim=chart.x_range, ylim=chart.y_range)
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], min_n_ticks=3))
+        self._spans = chart.axes[0].span(chart.x_range), chart.axes[1].span(chart.y_range)
+        axes.set(xlim=self._spans[0], ylim=self._spans[1])
         for spine in axes.spines.values():
             spine.set_zorder(len(chart.marks))
 
@@ -39,19 +53,27 @@ class Subplot:
         axes, chart, (width, height) = self.axes, self.chart, self.axes.bbox.size
 
         def wrapped(text: str, room: float) -> str:
-            return self._fonts.wrapped(text, self._size, room)
+            return self._fonts.wrapped(text, self._size, room, MOST_LINES)
 
         axes.set_xlabel(wrapped(chart.x_label, 0.95 * width))
         axes.set_ylabel(wrapped(chart.y_label, 0.95 * height))
         if self._titled:
             axes.set_title(wrapped(chart.title, width), loc="left")
-        for axis, ticks, (low, high), room in (
-            (axes.xaxis, chart.x_ticks, chart.x_range, 0.9 * width / len(chart.x_ticks or "1")),
-            (axes.yaxis, chart.y_ticks, chart.y_range, 0.4 * cell_width),
-        ):
-            if ticks is not None:
-                shown = {place: wrapped(name, room) for place, name in ticks if low <= place <= high}
-                axis.set_ticks(list(shown), list(shown.values()))
+        name_rooms = 0.9 * width / len(chart.x_ticks or "1"), 0.4 * cell_width
+        for side, (axis, names) in enumerate(((axes.xaxis, chart.x_ticks), (axes.yaxis, chart.y_ticks))):
+            low, high = self._spans[side]
+            if names is None:
+                shown = dict(self._numbers(side))
+            else:
+                shown = {place: wrapped(name, name_rooms[side]) for place, name in names if low <= place <= high}
+            axis.set_ticks(list(shown), list(shown.values()))
+            axis.set_ticks(chart.axes[side].minor_ticks((low, high)), minor=True)
+
+    def _numbers(self, side: int) -> Ticks:
+        def room_for(label: str) -> float:
+            return max(0 if side else self._fonts.width(label, self._size) + self._size, _TICK_SPACING * self._size)
+
+        return self.chart.axes[side].ticks(self._spans[side], self.axes.bbox.size[side], room_for)
 
     def _draw(self, mark: Mark, layer: int) -> Artist:
         """Returns what stands for the mark in the legend."""

@@ -8,6 +8,7 @@ from msgspec import Struct
 from bayesgui._export.figures import FigureOptions, caption_of, render_figure
 from bayesgui._presenting.charts.marks import Chart
 from bayesgui._presenting.tables import Table
+from bayesgui._study.study import Paper
 
 TEXT_WIDTH_MM = 166.0
 _MOST_ROWS = 1000
@@ -68,3 +69,4 @@ class Report(Struct, frozen=True):
     byline: str
     summary: list[Block]  # page one
     sections: list[Section]
+    paper: Paper = "A4"

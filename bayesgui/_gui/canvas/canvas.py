@@ -1,6 +1,6 @@
 """The scatter plot: specimens are drawn at once, and the overlays as soon as the worker has them."""
 
-from dataclasses import replace
+import math
 
 import numpy as np
 import pyqtgraph as pg
@@ -9,15 +9,15 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 
 from bayesgui._core.arrays import Vector
 from bayesgui._engine.warm_up import warm_up
-from bayesgui._gui.canvas.handles import prior_handles
 from bayesgui._gui.canvas.surface import Surface
 from bayesgui._gui.canvas.tools import TOOLS, Gesture, pan
 from bayesgui._gui.channel import Channel
 from bayesgui._gui.live import LiveResults
+from bayesgui._presenting.charts.axes import LINEAR
 from bayesgui._presenting.charts.marks import Mark, Points
 from bayesgui._presenting.charts.scene import Scene, draw_scene
-from bayesgui._presenting.charts.view import View, misclassified_mark, specimen_marks
-from bayesgui._wording import estimated, number
+from bayesgui._presenting.charts.view import FURTHEST, misclassified_mark, specimen_marks
+from bayesgui._wording import estimated, number, shortened
 
 _OVERLAYS, _SPECIMENS, _RINGS = 0, 1, 2  # depths
 _FADE_MS = 400
@@ -26,7 +26,7 @@ _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
 
 class Canvas(Surface):
-    view_changed = Signal()  # its features or layers
+    view_changed = Signal()  # or the study behind it
     drawn = Signal()
     pointed = Signal(str)
     menu_wanted = Signal(object)
@@ -35,7 +35,9 @@ class Canvas(Surface):
         super().__init__(live)
         self.tool = "add"
         self.overlay = Scene(self.view)
-        self._features: list[int] = []
+        self.placement = self.overlay.placement(self.document.study)
+        self._newest = self.overlay  # which may be of a view that is not yet shown
+        self._is_ranging = False
         self._specimen_marks: list[Points] = []
         self._rings: list[Mark] = []
         self._gesture: Gesture | None = None
@@ -46,29 +48,21 @@ class Canvas(Surface):
         self.box.setMouseMode(pg.ViewBox.PanMode)
 
         self.channel = Channel(self, interrupts=False, niceness=6, warm_up=warm_up)
-        self.channel.value.connect(self._show_overlay)
+        self.channel.value.connect(self._receive)
+        self.channel.done.connect(self._take_framing)
         self._fading = QTimer(self, singleShot=True, interval=_FADE_MS)
         self._fading.timeout.connect(lambda: self.fade(_OVERLAYS))
         self.document.replaced.connect(self._start_afresh)
-        self.document.changed.connect(self._follow_study)
+        self.document.changed.connect(lambda: self.viewpoint.follow_study(by_pointer=self._gesture is not None))
         self.document.selection_changed.connect(self._draw_rings)
-        live.updated.connect(self._follow_features)
+        live.updated.connect(self.viewpoint.follow_features)
+        self.viewpoint.changed.connect(self._redraw)
         self.box.sigRangeChanged.connect(self._follow_range)
-        self._start_afresh()
-        self._follow_study()
+        self._redraw()
 
     def set_tool(self, tool: str) -> None:
         self.tool = tool
         self.viewport().setCursor(Qt.CursorShape.ArrowCursor if tool == "select" else Qt.CursorShape.CrossCursor)
-
-    def fit(self) -> None:
-        self._set_view(self.view.fitted(self.document.study))
-
-    def show_features(self, features: list[int]) -> None:
-        self._set_view(replace(self.view, features=tuple(features)).fitted(self.document.study))
-
-    def show_layer(self, layer: str, shown: bool) -> None:
-        self._set_view(replace(self.view, hidden=self.view.hidden - {layer} if shown else self.view.hidden | {layer}))
 
     @property
     def marks(self) -> list[Mark]:
@@ -81,20 +75,20 @@ class Canvas(Surface):
             return
         tool = TOOLS[self.tool].gesture if event.button() == Qt.MouseButton.LeftButton else pan
         adding = event.modifiers() & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier)
-        self._gesture = tool(self, self.to_data(event.position()), bool(adding))
+        self._gesture = tool(self, self.place_at(event.position()), bool(adding))
         self._advance(None)
 
     mouseDoubleClickEvent = mousePressEvent
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        at = self.to_data(event.position())
+        at = self.place_at(event.position())
         self._advance(at)
         self.pointed.emit(self._describe(at) if self.box.sceneBoundingRect().contains(event.position()) else "")
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._end_gesture()
         if event.button() == Qt.MouseButton.RightButton and (event.position() - self._pressed_at).manhattanLength() < 4:
-            under = self.document.study.specimens.keys[self.near(self.to_data(event.position()), self.positions)[:1]]
+            under = self.document.study.specimens.keys[self.near(self.place_at(event.position()), self.places)[:1]]
             if len(under) and under[0] not in self.document.selection:
                 self.document.select(under)
             self.menu_wanted.emit(event.globalPosition().toPoint())
@@ -127,79 +121,98 @@ class Canvas(Surface):
         gesture, self._gesture = self._gesture, None
         if gesture:
             gesture.close()
+            if self.viewpoint.framing:
+                self._request_overlay()
 
     def _start_afresh(self) -> None:
-        self._features, self.unlocked = [], False
-        self._follow_features(afresh=True)
+        self._end_gesture()
+        self.channel.cancel()
+        self.viewpoint.start_afresh()
+        self.overlay, self.unlocked = Scene(self.view), False
+        self.show_marks([], _OVERLAYS)
 
-    def _follow_features(self, afresh: bool = False) -> None:
-        features, study = self.live.features, self.document.study
-        if features == self._features and not afresh:
-            return
-        self._features = features
-        if afresh or not set(self.view.features) <= set(features) or len(self.view.features) < min(len(features), 2):
-            view = View.of(study, features or [0])
-            self._set_view(view if afresh or view.is_strip else replace(view, hidden=self.view.hidden))
-        else:
-            self.view_changed.emit()
-
-    def _set_view(self, view: View) -> None:
-        if view.features != self.view.features or not len(self._features) or not len(self.document.study.specimens):
-            self.channel.cancel()
-            self._show_overlay(Scene(view))
-        self.view = view
-        self.box.setMouseEnabled(True, not view.is_strip)
-        self.box.setRange(xRange=view.x_range, yRange=view.y_range, padding=0)
-        self._follow_study()
-        self.view_changed.emit()
-
-    def _follow_study(self) -> None:
-        self._follow_features()
+    def _redraw(self) -> None:
         self._request_overlay()  # first, so that the worker starts while the points are drawn
-        study = self.document.study
-        self.label_axes(self.view.axis_labels(study), self.view.ticks(study))
-        self.positions = self.view.positions(study)
-        self._specimen_marks = specimen_marks(study, self.positions)
-        self.show_marks([mark for mark in self._specimen_marks if len(mark.x)], _SPECIMENS)
+        if not self.overlay.view.is_like(self.view) or not len(self.document.study.specimens):
+            self.overlay = Scene(self.view)
+            self.show_marks([], _OVERLAYS)
+        self._draw_specimens()
         self._draw_rings()
         if not self._fading.isActive():
             self._fading.start()
 
+    def _draw_specimens(self) -> None:
+        study, view = self.document.study, self.view
+        self.placement = self.overlay.placement(study)
+        self.label_axes(self.placement.labels, self.placement.ticks, view.axes)
+        self._show_view()
+        self.places = self.places_of(self.placement.positions)
+        self._specimen_marks = specimen_marks(study, self.placement.positions)
+        self.show_marks([mark for mark in self._specimen_marks if len(mark.x)], _SPECIMENS)
+        self.view_changed.emit()
+
+    def _show_view(self) -> None:
+        self._is_ranging = True
+        self.box.setMouseEnabled(True, not self.view.is_strip)
+        for side, axis, ends in zip("xy", self.axes, self.view.ranges, strict=True):
+            # On a log axis, a few turns of the wheel would pass any number that can be worked with.
+            furthest = 1e307 if axis == LINEAR else max(math.log10(FURTHEST), *map(abs, axis.span(ends)))
+            self.box.setLimits(**{f"{side}Min": -furthest, f"{side}Max": furthest})
+        self.show_ranges(*self.view.ranges)
+        self._is_ranging = False
+
     def _follow_range(self) -> None:
-        x_range, y_range = map(tuple, self.box.viewRange())
-        self.view = replace(self.view, x_range=x_range, y_range=y_range)
-        self._request_overlay()
+        if not self._is_ranging:
+            self.viewpoint.hold(
+                *(axis.range_of(span) for axis, span in zip(self.axes, self.box.viewRange(), strict=True))
+            )
+            self._request_overlay()
 
     def _request_overlay(self) -> None:
-        self.channel.submit(draw_scene, self.document.study.for_analysis(), self.view)
+        self.channel.submit(draw_scene, self.document.study.for_analysis(), self.view, self.viewpoint.framing)
 
-    def _show_overlay(self, scene: Scene) -> None:
+    def _receive(self, scene: Scene) -> None:
+        self._newest = scene
+        if scene.view.is_like(self.view):
+            self._show_overlay(scene, moves_specimens=self.view.kind != "features")
+
+    def _take_framing(self) -> None:
+        if self.viewpoint.framing and not self._gesture:
+            before = self.view
+            self.viewpoint.adopt(self._newest)
+            if self.view != before:
+                self._show_overlay(self._newest, moves_specimens=True)
+
+    def _show_overlay(self, scene: Scene, moves_specimens: bool) -> None:
         self.overlay = scene
         self._fading.stop()
+        if moves_specimens:
+            self._draw_specimens()
         self.show_marks(scene.marks, _OVERLAYS)
         self._draw_rings()
 
     def _draw_rings(self) -> None:
-        study = self.document.study
-        if len(self.positions) != len(study.specimens):  # about to be redrawn
+        study, positions = self.document.study, self.placement.positions
+        if len(positions) != len(study.specimens):  # about to be redrawn
             return
-        chosen = self.positions[study.specimens.having(self.document.selection)]
+        chosen = positions[study.specimens.having(self.document.selection)]
         rings = [
-            misclassified_mark(study, self.positions, self.overlay.misclassified),
+            misclassified_mark(study, positions, self.overlay.misclassified),
             Points(chosen[:, 0], chosen[:, 1], "link", "square", 17, filled=False),
-            *prior_handles(study, self.view, self._features).values(),
+            *self.handles().values(),
         ]
         self._rings = [ring for ring in rings if np.isfinite(ring.x + ring.y).any()]
         self.show_marks(self._rings, _RINGS)
         self.drawn.emit()
 
     def _describe(self, at: Vector) -> str:
-        study, under = self.document.study, self.near(at, self.positions)[:1]
-        parts = ["; ".join(number(value) for value in at[: len(self.view.features)])]
+        study, under, (position,) = self.document.study, self.near(at, self.places)[:1], self.positions_at(at[None])
+        numbers = [value for value, names in zip(position, self.placement.ticks, strict=True) if names is None]
+        parts = ["; ".join(map(number, numbers))]
         if len(under):
             label = study.specimens.labels[under[0]]
             parts = [f"{study.specimens.title(under[0])} ({study.classes[label].name if label >= 0 else 'to predict'})"]
-        if (chances := self.overlay.probabilities_at(*at)) is not None:
-            likeliest = sorted(np.argsort(-chances)[:3])
-            parts += [f"P({self.overlay.class_names[each]}) {estimated(chances[each], 0)}" for each in likeliest]
+        if (chances := self.overlay.probabilities_at(*position)) is not None:
+            names = [shortened(name) for name in self.overlay.class_names]
+            parts += [f"P({names[each]}) {estimated(chances[each], 0)}" for each in sorted(np.argsort(-chances)[:3])]
         return "   ".join(parts)

@@ -1,116 +1,69 @@
-"""The canvas with what surrounds it: the choice of axes and layers, the read-out, the legend and the notes."""
-
-from functools import partial
+"""The canvas with what surrounds it: the choice of view, the dot plot, the legend and the notes."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QMenu, QPushButton, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
-from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order, suits
 from bayesgui._gui.canvas.canvas import Canvas
-from bayesgui._gui.live import LiveResults
-from bayesgui._gui.widgets.fields import Choice
-from bayesgui._gui.widgets.layouts import button, column, row
+from bayesgui._gui.canvas.view_bar import ViewBar
+from bayesgui._gui.live_widget import Context
+from bayesgui._gui.widgets.dot_plot import DotPlot
+from bayesgui._gui.widgets.layouts import button, column, holder, row
 from bayesgui._gui.widgets.legend import Legend
-from bayesgui._gui.widgets.text import Text, plain_label
-from bayesgui._presenting.charts.view import LAYERS
-from bayesgui._study import edits
+from bayesgui._gui.widgets.text import Text, plain_label, tooltip
+from bayesgui._presenting.charts.view import DOT_PLOT, lacking_note, outside_note
+
+_NARROW = 560  # pixels
 
 
 class CanvasPane(QWidget):
-    def __init__(self, live: LiveResults) -> None:
+    def __init__(self, canvas: Canvas, context: Context) -> None:
         super().__init__()
-        self.canvas, self._document = Canvas(live), live.document
-        self.axes = [
-            Choice(f"Feature on the {name} axis", partial(self._choose_axis, at)) for at, name in enumerate("xy")
-        ]
-        self._y_label = plain_label("y")
-        self.layers = QMenu("&Layers", self)
-        self.layers.setToolTipsVisible(True)
-        self.layers.aboutToShow.connect(self._list_layers)
-        layers_button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
-        layers_button.setText("Layers ")
-        layers_button.setMenu(self.layers)
-        self.readout = plain_label("")
-        self.readout.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.legend = Legend(least_rows=1)
-        # These float over the plot, so that it never moves under the pointer as they come and go.
-        self.notes, self.welcome = Text(tone="muted", scale=0.92), _Welcome(self.canvas)
-        self.notes.setParent(self.canvas)
-        self.notes.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.notes.setAutoFillBackground(True)
-        self.notes.setMargin(2)
+        self.canvas, self._document = canvas, canvas.document
+        self.bar, self.legend = ViewBar(canvas), Legend(least_rows=1)
+        self.dots = DotPlot(context.export_chart, context.copy_chart, fills=True)
+        # The notes keep one height and the others float, so that the plot never moves under the pointer.
+        self.notes, self.outside = Text(tone="muted", scale=0.92), Text(tone="caution", bold=True)
+        self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.outside.setParent(canvas)
+        self.outside.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.outside.setAutoFillBackground(True)
+        self.outside.setMargin(3)
+        self.welcome, self._note_room = _Welcome(canvas), holder(column(self.notes))
 
-        for choice in self.axes:
-            choice.setMinimumContentsLength(12)
-        bar = row(plain_label("x"), self.axes[0], self._y_label, self.axes[1], layers_button, (self.readout, 1))
-        self.setLayout(column(bar, (self.canvas, 1), self.legend, margin=4))
-        self.canvas.pointed.connect(self.readout.setText)
-        self.canvas.view_changed.connect(self._list_axes)
-        self.canvas.drawn.connect(self._annotate)
-        self._document.changed.connect(self._list_axes)
+        plots = row((column((canvas, 1), self.legend), 2), (self.dots, 1))
+        self.setLayout(column(self.bar, (plots, 1), self._note_room, margin=4))
+        canvas.view_changed.connect(self._show_dots)
+        canvas.drawn.connect(self._annotate)
+        canvas.box.sigResized.connect(lambda: self._annotate())
         self._document.replaced.connect(lambda: self.welcome.setVisible(False))
-        self._list_axes()
+        self._show_dots()
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._annotate()
-
-    def _list_axes(self) -> None:
-        study, shown = self._document.study, self.canvas.view.features
-        names = {index: study.features[index].name for index in self.canvas.live.features[:200]}
-        for choice, feature in zip(self.axes, shown, strict=False):
-            choice.show_options(names, feature)
-        for widget in (self._y_label, self.axes[1]):
-            widget.setVisible(len(shown) == 2)
-
-    def _choose_axis(self, axis: int, feature: int) -> None:
-        features = list(self.canvas.view.features)
-        if feature in features:  # swap, since one feature cannot be on both
-            features[features.index(feature)] = features[axis]
-        features[axis] = feature
-        self.canvas.show_features(features)
-
-    def _list_layers(self) -> None:
-        settings, hidden = self._document.study.settings, self.canvas.view.hidden
-        self.layers.clear()
-        for name, classifier in CLASSIFIERS.items():
-            if suits(name, settings.prior.family):
-                self._add_layer(
-                    name,
-                    f"{classifier.label} boundary",
-                    name in classifier_order(settings) and name not in hidden,
-                    classifier.description,
-                )
-        self.layers.addSeparator()
-        for layer, title in LAYERS.items():
-            if layer != "truth":  # revealed from the Practice menu
-                self._add_layer(layer, title, layer not in hidden, _LAYER_TIPS[layer])
-
-    def _add_layer(self, layer: str, title: str, shown: bool, tip: str) -> None:
-        action = self.layers.addAction(title)
-        action.setToolTip(tip)
-        action.setCheckable(True)
-        action.setChecked(shown)
-        action.triggered.connect(lambda: self._switch_layer(layer, not shown))
-
-    def _switch_layer(self, layer: str, shown: bool) -> None:
-        settings = self._document.study.settings
-        if shown and layer in CLASSIFIERS and layer not in classifier_order(settings):
-            self._document.apply("add a classifier", edits.configure, classifiers=(*settings.classifiers, layer))
-        self.canvas.show_layer(layer, shown)
+    def _show_dots(self) -> None:
+        view = self.canvas.view
+        is_wanted = view.is_strip and DOT_PLOT not in view.hidden
+        self.dots.show_marker(self._document.study, view.features[0] if is_wanted else None, view.logged[0])
 
     def _annotate(self) -> None:
-        canvas = self.canvas
+        canvas, positions = self.canvas, self.canvas.placement.positions
         self.legend.show_marks(canvas.marks)
-        self.notes.say("\n".join(canvas.overlay.notes[:3]))
+        outside = outside_note(positions, *canvas.view.ranges)
+        self.outside.say(outside and f"{outside} Fit shows all.")
         left = int(canvas.box.sceneBoundingRect().left()) + 6
-        width = min(canvas.width() - left - 14, self.notes.fontMetrics().size(0, self.notes.text()).width() + 10)
-        self.notes.setGeometry(left, 2, width, self.notes.heightForWidth(width))
+        width = min(canvas.width() - left - 14, self.outside.fontMetrics().horizontalAdvance(self.outside.text()) + 12)
+        self.outside.setGeometry(left, 2, width, self.outside.heightForWidth(width))
+        is_placed = canvas.view.kind == "features" or canvas.overlay.projected
+        self._write_notes(" ".join([lacking_note(positions) if is_placed else "", *canvas.overlay.notes]).strip())
         if len(self._document.study.specimens):
             self.welcome.hide()
         self.welcome.adjustSize()
         self.welcome.move((canvas.width() + left - self.welcome.width()) // 2, 12)
+
+    def _write_notes(self, text: str) -> None:
+        metrics, lines = self.notes.fontMetrics(), 2 if self.width() > _NARROW else 4
+        self._note_room.setFixedHeight(lines * metrics.lineSpacing() + 2)
+        room = lines * (self.width() - metrics.horizontalAdvance("a long word"))  # what wrapping may waste
+        self.notes.say(metrics.elidedText(text, Qt.TextElideMode.ElideRight, room))
+        self.notes.setToolTip(tooltip(text))
 
 
 class _Welcome(QFrame):
@@ -126,13 +79,3 @@ class _Welcome(QFrame):
         hint = plain_label("Drop a spreadsheet here, or click on the plot to add specimens.")
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(column(hint, row(self.open_button, clicking, self.example_button), margin=10))
-
-
-_LAYER_TIPS = {
-    "shading": "Colours the plot by the likeliest class; stronger where that is surer.",
-    "pointwise": "The chance that the likeliest class is the wrong one, at each place.",
-    "effective": "Where new specimens are expected, allowing for what is unknown about each class.",
-    "fitted": "The Gaussian with each class's sample mean and covariance.",
-    "prior": "Where specimens were expected before seeing any. A flat prior has nothing to draw.",
-    "misclassified": "Rings the specimens that the headline classifier gets wrong, using all features in use.",
-}

@@ -1,11 +1,17 @@
-"""What a tool may use of the canvas: the study behind it, and its geometry."""
+"""What a tool may use of the canvas: the study behind it, and its geometry.
+
+Positions are in the user's units. Places are distances along the axes, which differ from them on a log axis.
+"""
 
 import numpy as np
 from PySide6.QtCore import QPointF, Signal
 
 from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._gui.canvas.handles import prior_handles
+from bayesgui._gui.canvas.viewpoint import Viewpoint
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.widgets.plot import Plot
+from bayesgui._presenting.charts.marks import Points
 from bayesgui._presenting.charts.view import View
 
 _REACH = 9  # pixels, within which the pointer is on a point
@@ -18,22 +24,39 @@ class Surface(Plot):
     def __init__(self, live: LiveResults) -> None:
         super().__init__()
         self.live, self.document = live, live.document
-        self.view, self.unlocked = View((0, 1)), False
-        self.positions: Matrix = np.empty((0, 2))
+        self.viewpoint, self.unlocked = Viewpoint(live), False
+        self.places: Matrix = np.empty((0, 2))  # of the specimens
 
-    def to_data(self, pixel: QPointF) -> Vector:
+    @property
+    def view(self) -> View:
+        return self.viewpoint.view
+
+    def handles(self) -> dict[str, Points]:
+        """The centres of a stated prior, by class."""
+        if not self.view.can_draw("prior"):
+            return {}
+        return prior_handles(self.document.study, self.view, self.live.prior_features)
+
+    def place_at(self, pixel: QPointF) -> Vector:
         point = self.box.mapSceneToView(self.viewportTransform().inverted()[0].map(pixel))
         return np.array([point.x(), point.y()])
 
+    def places_of(self, positions: Matrix) -> Matrix:
+        return np.column_stack([axis.place(values) for axis, values in zip(self.axes, positions.T, strict=True)])
+
+    def positions_at(self, places: Matrix) -> Matrix:
+        return np.column_stack([axis.value(each) for axis, each in zip(self.axes, places.T, strict=True)])
+
     def to_pixel(self, x: float, y: float) -> QPointF:
-        return self.viewportTransform().map(self.box.mapViewToScene(QPointF(x, y)))
+        (place,) = self.places_of(np.array([[x, y]]))
+        return self.viewportTransform().map(self.box.mapViewToScene(QPointF(*place)))
 
     @property
     def pixel_size(self) -> Vector:
         return np.diff(self.box.viewRange()).ravel() / np.maximum([self.box.width(), self.box.height()], 1)
 
-    def near(self, at: Vector, points: Matrix, reach: float = _REACH) -> Indices:
-        """Which of `points` lie within `reach` pixels, nearest first."""
-        distances = np.hypot(*((points - at) / self.pixel_size).T)
+    def near(self, at: Vector, places: Matrix, reach: float = _REACH) -> Indices:
+        """Which of `places` lie within `reach` pixels, nearest first."""
+        distances = np.hypot(*((places - at) / self.pixel_size).T)
         within = np.flatnonzero(distances <= reach)
         return within[np.argsort(distances[within])]

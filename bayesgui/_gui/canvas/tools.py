@@ -7,7 +7,6 @@ import numpy as np
 
 from bayesgui._core.arrays import Matrix, Vector
 from bayesgui._fitting.prior_editing import move_centre
-from bayesgui._gui.canvas.handles import prior_handles
 from bayesgui._gui.canvas.surface import Surface
 from bayesgui._presenting.charts.marks import DASHED, Line
 from bayesgui._study import edits
@@ -36,10 +35,10 @@ def pan(canvas: Surface, start: Vector, adding: bool) -> Gesture:
 
 def _select(canvas: Surface, start: Vector, adding: bool) -> Gesture:
     document = canvas.document
-    for name, handle in prior_handles(document.study, canvas.view, canvas.live.prior_features).items():
-        if len(canvas.near(start, np.column_stack([handle.x, handle.y]))):
+    for name, handle in canvas.handles().items():
+        if len(canvas.near(start, canvas.places_of(np.column_stack([handle.x, handle.y])))):
             yield from _drag_prior(canvas, name)
-    under = document.study.specimens.keys[canvas.near(start, canvas.positions)[:1]]
+    under = document.study.specimens.keys[canvas.near(start, canvas.places)[:1]]
     if not len(under):
         yield from _select_box(canvas, start, adding)
     elif adding:
@@ -57,29 +56,35 @@ def _select_box(canvas: Surface, start: Vector, adding: bool) -> Gesture:
     try:
         while True:
             low, high = np.sort([start, (yield)], axis=0)
-            corners = np.array([low, (high[0], low[1]), high, (low[0], high[1]), low])
+            corners = canvas.positions_at(np.array([low, (high[0], low[1]), high, (low[0], high[1]), low]))
             canvas.show_marks([Line(corners[:, 0], corners[:, 1], "link", 1, DASHED)], _BOX)
-            inside = ((canvas.positions >= low) & (canvas.positions <= high)).all(axis=1)
+            inside = ((canvas.places >= low) & (canvas.places <= high)).all(axis=1)
             document.select(np.union1d(kept, document.study.specimens.keys[inside]))
     finally:
         canvas.show_marks([], _BOX)
 
 
 def _drag_selection(canvas: Surface, start: Vector) -> Gesture:
-    document, features, gesture = canvas.document, canvas.view.features, object()
+    document, gesture = canvas.document, object()
     while _pixels_between(canvas, start, at := (yield)) < _SLIP:
         pass
     study = document.study
+    if not _shows_features(canvas):
+        return
     if (
         not canvas.unlocked
         and (study.specimens.origins[study.specimens.having(document.selection)] == Origin.IMPORTED).any()
     ):
         canvas.hinted.emit("Imported specimens are locked. To drag them, choose Edit > Unlock imported specimens.")
         return
-    while True:
-        offset = _rounded(canvas, (at - start)[None])[0]
-        document.apply("move", edits.move, document.selection, features, offset, gesture=gesture)
-        start = start + np.append(offset, 0)[:2]
+    keys, features = document.selection, canvas.view.features
+    before = canvas.view.values(study)[study.specimens.having(keys)]
+    # An undo, or new results, may change the selection or the view while the button is down.
+    while keys is document.selection and features == canvas.view.features:
+        moves = zip(canvas.axes, before.T, at - start, canvas.pixel_size, strict=False)
+        after = np.column_stack([axis.shifted(values, distance, pixel) for axis, values, distance, pixel in moves])
+        now = canvas.view.values(document.study)[document.study.specimens.having(keys)]
+        document.attempt("move", edits.move, keys, features, after - now, gesture=gesture)
         at = yield
 
 
@@ -93,15 +98,15 @@ def _drag_prior(canvas: Surface, name: str) -> Gesture:
 
 
 def _add(canvas: Surface, start: Vector, adding: bool) -> Gesture:
-    if _place(canvas, "add a point", start[None], None) and len(canvas.live.features) > 2:
+    if _place(canvas, "add a point", start[None], None) and _hides_features(canvas):
         canvas.document.select(canvas.document.study.specimens.keys[-1:])
         canvas.row_wanted.emit()
     yield
 
 
 def _spray(canvas: Surface, at: Vector, adding: bool) -> Gesture:
-    if len(canvas.live.features) > 2:
-        canvas.hinted.emit("Spray needs one or two features in use, as it cannot give values to the others.")
+    if _hides_features(canvas):
+        canvas.hinted.emit("Spray needs every feature in use to be on an axis, as it cannot give values to the others.")
         return
     rng, gesture, count = np.random.default_rng(), object(), 3
     while _place(canvas, "spray", at + rng.normal(0, _SPRAY_SPREAD, (count, 2)) * canvas.pixel_size, gesture):
@@ -113,22 +118,35 @@ def _spray(canvas: Surface, at: Vector, adding: bool) -> Gesture:
 def _erase(canvas: Surface, at: Vector, adding: bool) -> Gesture:
     document, gesture = canvas.document, object()
     while True:
-        keys = document.study.specimens.keys[canvas.near(at, canvas.positions, _ERASER_REACH)]
-        document.apply("erase", edits.delete, keys, gesture=gesture)
+        keys = document.study.specimens.keys[canvas.near(at, canvas.places, _ERASER_REACH)]
+        document.attempt("erase", edits.delete, keys, gesture=gesture)
         at = yield
 
 
-def _place(canvas: Surface, text: str, points: Matrix, gesture: object) -> bool:
-    document, features, values = canvas.document, canvas.view.features, _rounded(canvas, points)
+def _place(canvas: Surface, text: str, places: Matrix, gesture: object) -> bool:
+    if not _shows_features(canvas):
+        return False
+    document, features, values = canvas.document, canvas.view.features, _rounded(canvas, places)
     return document.attempt(
         text, edits.add_points, features, values, document.active_class, Origin.CLICKED, gesture=gesture
     )
 
 
-def _rounded(canvas: Surface, points: Matrix) -> Matrix:
-    """The coordinates that are features, with no more digits than a pixel can tell."""
-    decimals = -np.floor(np.log10(canvas.pixel_size)).astype(int)
-    return np.column_stack([points[:, axis].round(decimals[axis]) for axis in range(len(canvas.view.features))])
+def _shows_features(canvas: Surface) -> bool:
+    """If not, it says so."""
+    if canvas.view.kind != "features":
+        canvas.hinted.emit("A place in this view is no measurement. To add or move points, choose the Features view.")
+    return canvas.view.kind == "features"
+
+
+def _hides_features(canvas: Surface) -> bool:
+    return len(canvas.live.features) > len(canvas.view.features)
+
+
+def _rounded(canvas: Surface, places: Matrix) -> Matrix:
+    """The values of the features in view."""
+    sides = range(len(canvas.view.features))
+    return np.column_stack([canvas.axes[side].picked(places[:, side], canvas.pixel_size[side]) for side in sides])
 
 
 def _pixels_between(canvas: Surface, one: Vector, other: Vector) -> float:

@@ -60,7 +60,7 @@ class ExportCommands(QObject):
                 if document.path and not document.is_modified
                 else []
             )
-            view = self._canvas.view.fitted(document.study)
+            view = self._canvas.view
             done = self._errands.run("Writing the report", export_report, document.study, path, command, view)
             self._finish(path, done and done.warnings)
 
@@ -81,7 +81,8 @@ class ExportCommands(QObject):
         boundaries: dict[str, str] = {
             name: f"{CLASSIFIERS[name].label} boundary" for name in classifier_order(study.settings)
         }
-        return boundaries | {layer: title for layer, title in LAYERS.items() if layer != "truth" or study.population}
+        layers = boundaries | {layer: title for layer, title in LAYERS.items() if layer != "truth" or study.population}
+        return {layer: title for layer, title in layers.items() if self._canvas.view.can_draw(layer)}
 
     def _target(self, title: str, kinds: dict[str, str], part: str | None = None) -> Path | None:
         # Never the imported table's own name, which one hasty Enter would overwrite.

@@ -49,7 +49,7 @@ class FileCommands(QObject):
         return self.save() if answer == "Save" else answer is not None
 
     def may_replace(self) -> bool:
-        """Another study would also end a simulation of this one."""
+        """Quitting, or another study, would also end a simulation of this one."""
         question = "A simulation is still running. Leave this study and lose its trials?"
         return (not self.is_simulating() or bool(ask(self._window, question, "Leave"))) and self.may_discard()
 

@@ -6,16 +6,17 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPixmap
+from PySide6.QtGui import QFontDatabase, QPixmap
 from PySide6.QtWidgets import QDialog, QLabel, QSizePolicy, QWidget
 
 from bayesgui._engine.worker import Failure
+from bayesgui._export.drawing import SHIPPED_FONTS
 from bayesgui._export.figure_source import FigureSource, render_source
 from bayesgui._export.figures import WIDTH_PRESETS, FigureOptions, Rendered
 from bayesgui._gui.channel import Channel
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.layouts import checkbox, column, dialog_buttons, row, scrolling
-from bayesgui._gui.widgets.text import Text
+from bayesgui._gui.widgets.text import Text, plain_label
 
 _SWITCHES = {"greyscale": "Greyscale", "legend": "Legend", "caption": "Notes beneath"}
 _PREVIEW_WIDTH = 1100  # pixels
@@ -31,6 +32,9 @@ class FigureDialog(QDialog):
         self.setWindowTitle("Export figure")
         self._channel, self.source, self.options = channel, source, options
         self.preset = Choice("Width", lambda width: self._set("width_mm", 0, width or self.options.width_mm))
+        self.font_choice = Choice("Font", partial(self._set, "font", 0))
+        installed = [each for each in QFontDatabase.families() if QFontDatabase.isSmoothlyScalable(each)]
+        self.font_choice.show_options({each: each for each in (*SHIPPED_FONTS, *installed)}, options.font)
         self.numbers = NumberGrid(self._set)
         self.switches = {
             key: checkbox(title, partial(self._set, key, 0), checked=getattr(options, key))
@@ -46,6 +50,7 @@ class FigureDialog(QDialog):
         controls = scrolling(
             self.preset,
             self.numbers,
+            row(plain_label("Font"), (self.font_choice, 1)),
             *self.switches.values(),
             Text("Layers" if layers else "", bold=True),
             *self.layers.values(),

@@ -14,7 +14,7 @@ from bayesgui._gui.live_widget import Context, Findings, LiveWidget
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.layouts import Fold, checkbox, column, holder, scrolling
 from bayesgui._gui.widgets.table import TableView
-from bayesgui._gui.widgets.text import Text, plain_label, shortened, tooltip
+from bayesgui._gui.widgets.text import Text, plain_label, tooltip
 from bayesgui._limits import LIMITS
 from bayesgui._presenting.sentences import TERMS, describe_prior
 from bayesgui._presenting.tables import parameter_table
@@ -29,6 +29,7 @@ from bayesgui._study.prior import (
     shares_one_covariance,
 )
 from bayesgui._study.settings import changed
+from bayesgui._wording import shortened
 
 _SCALES = {"linear": "As is", "log": "Log scale"}
 _SAMPLING = {

@@ -10,13 +10,13 @@ from bayesgui._gui.live_views import ForecastView, VerdictView
 from bayesgui._gui.live_widget import Context, Findings
 from bayesgui._gui.widgets.layouts import Fold, button, clear, column, row, scrolling
 from bayesgui._gui.widgets.table import TableView
-from bayesgui._gui.widgets.text import Text, shortened, tooltip
+from bayesgui._gui.widgets.text import Text, tooltip
 from bayesgui._presenting.charts.estimates import error_posterior_chart
 from bayesgui._presenting.next_step import next_step
 from bayesgui._presenting.notes import notes_of, precision_note
 from bayesgui._presenting.sentences import TERMS, answer_of, source_of
 from bayesgui._presenting.tables import error_table, prediction_table
-from bayesgui._wording import listed, rms_text
+from bayesgui._wording import listed, rms_text, shortened
 
 
 class ResultDock(QWidget):

@@ -4,7 +4,7 @@ from functools import partial
 from typing import cast
 
 from PySide6.QtCore import QByteArray, QPoint, Qt
-from PySide6.QtWidgets import QMenu, QSplitter, QTabWidget, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QSplitter, QTabWidget, QWidget
 
 from bayesgui._gui.live_widget import Context
 from bayesgui._gui.pages.accuracy import AccuracyPage
@@ -14,6 +14,7 @@ from bayesgui._gui.pages.page import Page
 from bayesgui._gui.pages.plan import PlanPage
 from bayesgui._gui.pages.stopping import StoppingPage
 from bayesgui._gui.storage import preferences
+from bayesgui._gui.widgets.layouts import menu_button
 
 PLACES = {"centre": "Behind the plot", "beside": "Beside the plot", "below": "Below the plot"}
 
@@ -95,10 +96,9 @@ class Pages(QSplitter):
         tabs = QTabWidget(documentMode=True)
         tabs.tabBar().setAccessibleName("Pages")
         tabs.setMinimumSize(240, 160)
-        mover, menu = QToolButton(autoRaise=True, popupMode=QToolButton.ToolButtonPopupMode.InstantPopup), QMenu(tabs)
-        mover.setText("Move ")
-        mover.setToolTip("Put this page beside or below the plot")
-        mover.setMenu(menu)
+        menu = QMenu(tabs)
+        mover = menu_button("Move", menu, "Put this page beside or below the plot")
+        mover.setAutoRaise(True)
         menu.aboutToShow.connect(partial(self._list_places, tabs, menu))
         tabs.setCornerWidget(mover)
         tabs.currentChanged.connect(lambda: mover.setEnabled(tabs.currentWidget() is not self.plot))

@@ -12,7 +12,8 @@ from bayesgui._errors import InputError
 from bayesgui._formats.tables import parse_number
 from bayesgui._gui import theme
 from bayesgui._gui.widgets.layouts import clear, column
-from bayesgui._gui.widgets.text import Text, plain_label, shortened, tooltip
+from bayesgui._gui.widgets.text import Text, plain_label, tooltip
+from bayesgui._wording import shortened
 
 
 class NumberField(QLineEdit):

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFrame,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QToolBar,
@@ -74,6 +75,14 @@ def button(text: str, action: Callable[[], object], tip: str = "") -> QPushButto
     made = QPushButton(caption(text), autoDefault=False)
     made.setToolTip(tooltip(tip))
     made.clicked.connect(lambda: action())
+    return made
+
+
+def menu_button(text: str, menu: QMenu, tip: str = "") -> QToolButton:
+    made = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+    made.setText(f"{text} ")  # the blank makes room for the arrow
+    made.setToolTip(tooltip(tip))
+    made.setMenu(menu)
     return made
 
 

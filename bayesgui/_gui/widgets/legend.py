@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from bayesgui._gui import theme
 from bayesgui._gui.widgets.items import pen, point_style, wash
-from bayesgui._gui.widgets.text import shortened
 from bayesgui._presenting.charts.marks import INK, MUTED, Band, Guide, Line, Mark, Points
+from bayesgui._wording import shortened
 
 _SAMPLE, _GAP = 24, 12  # pixels
 

@@ -1,7 +1,5 @@
 """Axes that follow the theme, and a view of any chart."""
 
-import html
-import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
@@ -12,21 +10,14 @@ from PySide6.QtGui import QAction, QPalette, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from bayesgui._gui import theme
+from bayesgui._gui.widgets.axis import AxisItem
 from bayesgui._gui.widgets.items import item_for
 from bayesgui._gui.widgets.layouts import column
 from bayesgui._gui.widgets.legend import Legend
-from bayesgui._gui.widgets.text import Text, shortened
-from bayesgui._presenting.charts.marks import INK, MUTED, Chart, Mark
-
-Ticks = Sequence[tuple[float, str]] | None
-
-
-class _Axis(pg.AxisItem):
-    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        """With as many digits as tell neighbours apart; pyqtgraph gives 100000001 and 100000002 as 1e+08."""
-        largest = max([spacing, *map(abs, values)])
-        digits = max(math.floor(math.log10(largest)) - math.floor(math.log10(spacing)) + 2, 7)
-        return [f"{round(value / spacing) * spacing:.{digits}g}" for value in values]
+from bayesgui._gui.widgets.text import Text
+from bayesgui._presenting.charts.axes import LINEAR, Axes, Range, Ticks
+from bayesgui._presenting.charts.marks import INK, MUTED, Chart, Mark, placed
+from bayesgui._wording import shortened
 
 
 class Plot(pg.GraphicsView):
@@ -35,10 +26,9 @@ class Plot(pg.GraphicsView):
     def __init__(self) -> None:
         super().__init__()
         self._groups: dict[int, tuple[Sequence[Mark], list[Any]]] = {}
-        self._axes: object = None
-        self.item = pg.PlotItem(
-            axisItems={side: _Axis(side, maxTickLength=4) for side in ("left", "bottom")}, enableMenu=False
-        )
+        self.axes: Axes = (LINEAR, LINEAR)
+        self._described: object = None
+        self.item = pg.PlotItem(axisItems={side: AxisItem(side) for side in ("left", "bottom")}, enableMenu=False)
         self.item.hideButtons()
         self.item.layout.setContentsMargins(2, 8, 10, 2)
         self.box = self.item.getViewBox()
@@ -50,7 +40,7 @@ class Plot(pg.GraphicsView):
         """Replace the marks at one depth; deeper numbers are drawn on top."""
         for item in self._groups.get(depth, ((), []))[1]:
             self.box.removeItem(item)
-        items = [item_for(mark) for mark in marks]
+        items = [item_for(placed(mark, self.axes)) for mark in marks]
         for order, item in enumerate(items):
             item.setZValue(1000 * depth + order)
             self.box.addItem(item, ignoreBounds=True)
@@ -60,20 +50,16 @@ class Plot(pg.GraphicsView):
         for item in self._groups.get(depth, ((), []))[1]:
             item.setOpacity(0.3)
 
-    def label_axes(self, labels: Sequence[str], ticks: Sequence[Ticks]) -> None:
-        if self._axes == (labels, ticks):
-            return
-        self._axes = labels, ticks
-        for side, label, named in zip(("bottom", "left"), labels, ticks, strict=True):
-            axis = self.item.getAxis(side)
-            axis.enableAutoSIPrefix(False)
-            axis.setLabel(html.escape(label))
-            axis.showLabel(bool(label))
-            axis.setTicks([[(place, shortened(name, 22)) for place, name in named]] if named else None)
-            axis.setStyle(maxTickLevel=1, hideOverlappingLabels=side == "bottom")
-            if side == "left":
-                widths = [self.fontMetrics().horizontalAdvance(shortened(name, 22)) for _, name in named or ()]
-                axis.setWidth(max(widths) + (34 if label else 14) if widths else None)
+    def label_axes(self, labels: Sequence[str], ticks: Sequence[Ticks | None], axes: Axes) -> None:
+        """Comes before the marks, which are placed along `axes`."""
+        self.axes = axes
+        if self._described != (labels, ticks, axes):
+            self._described = labels, ticks, axes
+            for side, label, names, scale in zip(("bottom", "left"), labels, ticks, axes, strict=True):
+                self.item.getAxis(side).describe(label, names, scale)
+
+    def show_ranges(self, x_range: Range, y_range: Range) -> None:
+        self.box.setRange(xRange=self.axes[0].span(x_range), yRange=self.axes[1].span(y_range), padding=0)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and "box" in vars(self):
@@ -93,11 +79,16 @@ class ChartView(QWidget):
     """A chart with its title, legend and caption. Its menu hands the chart to `export`, or to `copy`."""
 
     def __init__(
-        self, export: Callable[[Chart], object], copy: Callable[[Chart], object], captioned: bool = True
+        self,
+        export: Callable[[Chart], object],
+        copy: Callable[[Chart], object],
+        captioned: bool = True,
+        fills: bool = False,
     ) -> None:
+        """If it `fills`, it takes all the height that it is given."""
         super().__init__()
         self.chart: Chart | None = None
-        self._captioned = captioned
+        self._captioned, self._fills = captioned, fills
         self._title, self._legend, self._caption = Text(bold=True), Legend(), Text(tone="muted")
         self._column = column(self._title, self._legend, self._caption)
         self._column.addStretch(0)  # takes what the plot has no use for
@@ -128,11 +119,11 @@ class ChartView(QWidget):
         self.setVisible(chart is not None)
         if chart:
             self.setAccessibleName(chart.title)
-            self.plot.label_axes((chart.x_label, chart.y_label), (chart.x_ticks, chart.y_ticks))
-            self.plot.box.setRange(xRange=chart.x_range, yRange=chart.y_range, padding=0)
+            self.plot.label_axes((chart.x_label, chart.y_label), (chart.x_ticks, chart.y_ticks), chart.axes)
+            self.plot.show_ranges(chart.x_range, chart.y_range)
             self.plot.show_marks(chart.marks)
             self._legend.show_marks(chart.marks)
-            self._title.say(chart.title)
+            self._title.say(shortened(chart.title, 80))
             self._caption.say(chart.caption if self._captioned else "")
             self._limit_height(chart)
 
@@ -142,6 +133,8 @@ class ChartView(QWidget):
 
     def _limit_height(self, chart: Chart) -> None:
         """Named rows need a line each, and nothing reads better for being taller than it is wide."""
+        if self._fills:
+            return
         line = self.fontMetrics().height()
         rows = len(chart.y_ticks) if chart.y_ticks and not chart.y_label else 0
         least = (4 + rows) * line + 2 * rows if rows else 10 * line

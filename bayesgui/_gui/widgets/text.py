@@ -63,10 +63,6 @@ def caption(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def shortened(text: str, length: int = 24) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
-
-
 def ask(parent: QWidget | None, text: str, *choices: str, cancel: str = "Cancel") -> str | None:
     """The choice that was made, the first being the default; None for `cancel`."""
     icon = QMessageBox.Icon.Question if choices else QMessageBox.Icon.Warning

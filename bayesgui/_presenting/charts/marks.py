@@ -1,12 +1,13 @@
 """What a chart is made of. Coordinates are in data units and sizes in points; all text is plain text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bayesgui._core.arrays import Vector
+from bayesgui._presenting.charts.axes import LINEAR, Axes, Axis, Range, Ticks
 
 # Colours are "#rrggbb", or one of these two, which follow the theme on screen and are dark on white in exports.
 INK, MUTED = "ink", "muted"
@@ -22,8 +23,6 @@ Shape: TypeAlias = Literal[
     "circle", "cross", "square", "triangle", "plus", "down", "star", "pentagon", "left", "right", "diamond", "hexagon"
 ]
 _SHAPES: tuple[Shape, ...] = Shape.__args__  # type: ignore[attr-defined]
-
-Range: TypeAlias = tuple[float, float]
 
 
 def class_shape(index: int) -> Shape:
@@ -77,7 +76,7 @@ class Guide:
 
 @dataclass(frozen=True, eq=False)
 class Image:
-    rgba: NDArray[np.uint8]  # (rows from the bottom, columns, 4)
+    rgba: NDArray[np.uint8]  # (rows from the bottom, columns, 4), evenly spaced along the axes
     x_range: Range
     y_range: Range
     label: str = ""
@@ -94,19 +93,35 @@ class Chart:
     marks: tuple[Mark, ...]  # from the bottom up
     x_range: Range
     y_range: Range
-    x_ticks: tuple[tuple[float, str], ...] | None = None  # positions and names, in place of numbers
-    y_ticks: tuple[tuple[float, str], ...] | None = None
+    x_ticks: Ticks | None = None  # positions and names, in place of numbers
+    y_ticks: Ticks | None = None
     caption: str = ""  # what a reader must know to read it rightly
+    axes: Axes = (LINEAR, LINEAR)
+    warning: str = ""  # for whoever exports it, who may leave the caption out
 
 
-def padded(values: Vector, share: float = 0.08) -> Range:
+def placed(mark: Mark, axes: Axes) -> Mark:
+    """With places along `axes` for its coordinates, ready to draw."""
+    x, y = axes
+    match mark:
+        case Line() | Points():
+            return replace(mark, x=x.place(mark.x), y=y.place(mark.y))
+        case Band():
+            return replace(mark, x=x.place(mark.x), low=y.place(mark.low), high=y.place(mark.high))
+        case Guide():
+            return replace(mark, value=float((x if mark.axis == "x" else y).place(mark.value)))
+    return replace(mark, x_range=x.span(mark.x_range), y_range=y.span(mark.y_range))
+
+
+def padded(values: Vector, share: float = 0.08, axis: Axis = LINEAR) -> Range:
     """A range that shows all finite `values` with a margin."""
-    finite = values[np.isfinite(values)]
+    places = axis.place(values)
+    finite = places[np.isfinite(places)]
     if not len(finite):
-        return 0.0, 10.0
+        return (0.0, 10.0) if axis == LINEAR else (0.1, 100.0)
     low, high = float(finite.min()), float(finite.max())
     margin = share * (high - low) or 0.1 * abs(high) or 1.0
-    return low - margin, high + margin
+    return axis.range_of([low - margin, high + margin])
 
 
 def joined(pieces: list[NDArray[np.floating]]) -> tuple[Vector, Vector]:

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -70,12 +71,25 @@ class Painter(ABC):
         return layer not in self.view.hidden
 
     def slice_through(self, shown: Matrix) -> Matrix:
-        """Whole points in the user's units, with the features that are out of view at their medians."""
+        """Whole points in the user's units, with the features that are out of view at values typical of each place."""
         if self.columns == list(range(len(self.sample.features))):
             return shown
-        points = np.tile(np.median(self.sample.points, axis=0), (len(shown), 1))
+        points, scale = np.tile(np.median(self.sample.points, axis=0), (len(shown), 1)), self.model.scale
         points[:, self.columns] = shown
+        if isinstance(scale, LogScale) and len(self.columns) < points.shape[1] and not self.model.spec.is_discrete:
+            # Held at their medians, correlated features would make points unlike any specimen.
+            centre = self.model.points.mean(axis=0)
+            points = scale.inverse(centre + (scale.forward(points) - centre)[:, self.columns] @ self._slopes)
+            points[:, self.columns] = shown
         return points
+
+    @cached_property
+    def _slopes(self) -> Matrix:
+        """Of every feature on those in view, by least squares on the model's scale."""
+        centred = self.model.points - self.model.points.mean(axis=0)
+        units = np.ptp(centred[:, self.columns], axis=0)
+        units = np.where(units > 0, units, 1)
+        return np.linalg.lstsq(centred[:, self.columns] / units, centred, rcond=1e-6)[0] / units[:, None]
 
     def scaled(self, shown: Matrix) -> Matrix:
         points = self.model.scale.forward(self.slice_through(shown))

@@ -24,8 +24,15 @@ _COARSEST = 48  # columns
 
 class Plane(Painter):
     def _grid(self, columns: int) -> tuple[Vector, Vector, Matrix]:
-        x, y = np.linspace(*self.view.x_range, columns), np.linspace(*self.view.y_range, columns * 3 // 4)
-        return x, y, np.array([np.tile(x, len(y)), np.repeat(y, len(x))]).T
+        """Even places along each axis, and the points there in the user's units."""
+        x, y = np.linspace(*self.view.grid_span(0), columns), np.linspace(*self.view.grid_span(1), columns * 3 // 4)
+        across, up = self.view.axes
+        return x, y, np.array([np.tile(across.value(x), len(y)), np.repeat(up.value(y), len(x))]).T
+
+    def _through(self, pieces: list[Matrix]) -> tuple[Vector, Vector]:
+        """One line in the user's units, from contours on the grid."""
+        x, y = joined(pieces)
+        return self.view.axes[0].value(x), self.view.axes[1].value(y)
 
     @cached_property
     def _fine(self) -> tuple[Vector, Vector, Matrix]:
@@ -57,7 +64,8 @@ class Plane(Painter):
     def _image(self, colours: Matrix, alpha: Matrix, label: str) -> Image:
         # Pixels are centred on the grid's points.
         x_range, y_range = (
-            (axis[0] - (axis[1] - axis[0]) / 2, axis[-1] + (axis[1] - axis[0]) / 2) for axis in self._fine[:2]
+            axis.range_of([grid[0] - (grid[1] - grid[0]) / 2, grid[-1] + (grid[1] - grid[0]) / 2])
+            for axis, grid in zip(self.view.axes, self._fine[:2], strict=True)
         )
         return Image(np.dstack([colours, alpha.clip(0, 255)]).round().astype(np.uint8), x_range, y_range, label)
 
@@ -70,7 +78,7 @@ class Plane(Painter):
             cost_scores(self._log_scores, self.sample.costs) if name == "obc" else fitted.scores(self.scaled(points))
         )
         pieces = outlines.boundaries(x, y, scores)
-        return [Line(*joined(pieces), colour, 2 if name == "obc" else 1.6, dash, CLASSIFIERS[name].label)]
+        return [Line(*self._through(pieces), colour, 2 if name == "obc" else 1.6, dash, CLASSIFIERS[name].label)]
 
     def _mixture(self, beliefs: list[NormalInverseWishart], weights: Vector, colour: str, is_prior: bool) -> Mark:
         if is_prior and len(beliefs) == 1:
@@ -79,7 +87,7 @@ class Plane(Painter):
         heights = outlines.mixture_density(beliefs, weights, self.scale.forward(points))
         levels = outlines.density_levels(beliefs, weights, [outlines.REGION] if is_prior else [0.5, outlines.REGION])
         pieces = [piece for level in levels for piece in outlines.contours(x, y, heights, level)]
-        return Line(*joined(pieces), colour, 1, DASH_DOT if is_prior else ())
+        return Line(*self._through(pieces), colour, 1, DASH_DOT if is_prior else ())
 
     def _gaussian(self, mean: Vector, covariance: Matrix, scale: LogScale, colour: str, dash: Dash) -> Mark:
         return Line(*joined([scale.inverse(outlines.gaussian_ellipse(mean, covariance))]), colour, 1.2, dash)
@@ -87,4 +95,4 @@ class Plane(Painter):
     def _bayes_boundary(self, population: Population) -> list[Mark]:
         x, y, points = self._fine
         pieces = outlines.boundaries(x, y, population.log_scores(self.slice_through(points)))
-        return [Line(*joined(pieces), TRUTH_COLOUR, 1.6, label="Bayes classifier")]
+        return [Line(*self._through(pieces), TRUTH_COLOUR, 1.6, label="Bayes classifier")]

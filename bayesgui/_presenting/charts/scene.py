@@ -2,19 +2,35 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._errors import InputError
-from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order
-from bayesgui._fitting.sample import Sample
-from bayesgui._presenting.charts.marks import Chart, Mark
+from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted, classifier_order
+from bayesgui._fitting.sample import Sample, fit_headline
+from bayesgui._presenting.charts import projections
+from bayesgui._presenting.charts.axes import LINEAR
+from bayesgui._presenting.charts.dots import column_range, medians
+from bayesgui._presenting.charts.framing import Framing, framed
+from bayesgui._presenting.charts.marks import DASHED, INK, Chart, Guide, Mark, padded
+from bayesgui._presenting.charts.painter import Painter
 from bayesgui._presenting.charts.plane import Plane
 from bayesgui._presenting.charts.strip import Strip
-from bayesgui._presenting.charts.view import View, misclassified_mark, provenance, specimen_marks
+from bayesgui._presenting.charts.view import (
+    Placement,
+    View,
+    misclassified_mark,
+    outside_note,
+    provenance,
+    specimen_marks,
+    unseen_note,
+)
 from bayesgui._study.study import Study
+
+_SLICE = "The boundaries are a slice, with the other features at values typical of each place; rings use them all."
+_FLATTERED = "Fitted to these specimens, so new ones will separate less well."
 
 
 @dataclass(eq=False)
@@ -23,44 +39,106 @@ class Scene:
     marks: list[Mark] = field(default_factory=list)
     misclassified: Indices = field(default_factory=lambda: np.empty(0, int))  # keys, by the full model
     notes: list[str] = field(default_factory=list)
-    class_names: list[str] = field(default_factory=list)
+    class_names: list[str] = field(default_factory=list)  # empty if there is no model
     probabilities: Matrix | None = None  # (classes, rows, columns) over the view, for reading out
+    projected: Placement | None = None  # of the specimens, if the view is not of features
+
+    def placement(self, study: Study) -> Placement:
+        """`study` may have been edited since the scene was drawn."""
+        if self.view.kind == "features":
+            return self.view.placement(study)
+        return (self.projected or Placement(np.empty(0, int), np.empty((0, 2)))).of_keys(study.specimens.keys)
 
     def probabilities_at(self, x: float, y: float) -> Vector | None:
         """Interpolated in the grid."""
         if self.probabilities is None:
             return None
         grid = self.probabilities
-        for value, (low, high) in ((y, self.view.y_range), (x, self.view.x_range)):
-            if not low <= value <= high:
+        for side, value in ((1, y), (0, x)):
+            place, (low, high) = float(self.view.axes[side].place(value)), self.view.grid_span(side)
+            if not low <= place <= high:
                 return None
             last = grid.shape[1] - 1
-            before, share = divmod((value - low) / (high - low) * last, 1)
+            before, share = divmod((place - low) / (high - low) * last, 1)
             grid = grid[:, int(before)] * (1 - share) + grid[:, min(int(before) + 1, last)] * share
         return grid
 
 
-def draw_scene(study: Study, view: View) -> Iterator[Scene | None]:
-    """Whatever cannot be drawn is left out; the rest still is."""
-    sample, scene = Sample.of(study), Scene(view)
+def draw_scene(study: Study, view: View, framing: Framing | None = None) -> Iterator[Scene | None]:
+    """With a `framing`, the scene's view is `view` suited to the study. Whatever cannot be drawn is left out."""
+    sample = Sample.of(study)
     try:
         sample.model  # noqa: B018 (raises if there is too little to model)
-    except InputError:
-        yield scene
-        return
-    if not set(view.features) <= set(sample.features.tolist()):
-        scene.notes.append("Boundaries are drawn only for features that are in use.")
-        yield scene
-        return
+        if view.kind == "score":
+            yield _score_scene(sample, view, framing)
+        elif view.kind == "directions":
+            yield from _discriminant_scene(sample, view, framing)
+        else:
+            yield from _feature_scene(sample, framed(sample, view, framing) if framing else view)
+    except InputError as error:
+        yield Scene(view, notes=[] if view.kind == "features" else [str(error)])
 
-    painter = Strip(sample, view) if view.is_strip else Plane(sample, view)
+
+def scene_chart(study: Study, scene: Scene) -> Chart:
+    """The scene with its specimens, as a whole figure."""
+    view, placement = scene.view, scene.placement(study)
+    positions = placement.positions
+    marks = (*scene.marks, *specimen_marks(study, positions), misclassified_mark(study, positions, scene.misclassified))
+    caption = " ".join(filter(None, [unseen_note(positions, *view.ranges), *scene.notes, provenance(study)]))
+    return Chart(
+        "Specimens and boundaries",
+        *placement.labels,
+        marks,
+        *view.ranges,
+        *placement.ticks,
+        caption=caption,
+        axes=view.axes,
+        warning=outside_note(positions, *view.ranges),
+    )
+
+
+def _feature_scene(sample: Sample, view: View) -> Iterator[Scene | None]:
+    if not set(view.features) <= set(sample.features.tolist()):
+        yield Scene(view, notes=["Boundaries are drawn only for features that are in use."])
+        return
+    scene = Scene(view, notes=[_SLICE] if len(sample.features) > len(view.features) else [])
+    yield from _painted(scene, Strip(sample, view) if view.is_strip else Plane(sample, view))
+
+
+def _discriminant_scene(sample: Sample, view: View, framing: Framing | None) -> Iterator[Scene | None]:
+    discriminants = projections.Discriminants(sample)
+    if framing:
+        x, y = discriminants.placement.positions.T
+        view = replace(view, x_range=padded(x), y_range=padded(y), axes=(LINEAR, LINEAR))
+    notes = [f"{_FLATTERED} The boundaries are a slice; rings use all the features."]
+    scene = Scene(view, notes=notes, projected=discriminants.placement)
+    yield from _painted(scene, projections.DiscriminantPlane(sample, view, discriminants))
+
+
+def _score_scene(sample: Sample, view: View, framing: Framing | None) -> Scene:
+    name, fitted = fit_headline(sample)
+    scores = projections.scores_of(sample, fitted)
+    axis = projections.score_axis(scores) if framing else view.axes[1]
+    placement = projections.score_placement(sample, name, scores, axis)
+    if framing:
+        x_range, y_range = column_range(placement.ticks[0] or ()), padded(np.append(scores, 0), axis=axis)
+        view = replace(view, x_range=x_range, y_range=y_range, axes=(LINEAR, axis))
+    two = len(sample.classes) == 2
+    rule = f"Above the line is called '{sample.class_names[sample.positive]}'." if two else "Below the line is wrong."
+    marks = [Guide("y", 0, INK, DASHED, f"{CLASSIFIERS[name].label} boundary"), *medians(sample.study, scores)]
+    wrong = _misclassified(sample, fitted, view)
+    return Scene(view, marks, wrong, [f"{rule} {_FLATTERED}"], sample.class_names, projected=placement)
+
+
+def _painted(scene: Scene, painter: Painter) -> Iterator[Scene | None]:
+    sample, view = painter.sample, scene.view
     scene.class_names = sample.class_names
     with suppress(InputError):
         scene.probabilities = painter.probabilities().astype(np.float32)
         scene.marks += painter.shading(scene.probabilities)
     scene.marks += painter.densities()
     headline_drawn = False
-    for name in classifier_order(study.settings):
+    for name in classifier_order(sample.study.settings):
         if name in view.hidden and headline_drawn:
             continue
         try:
@@ -68,27 +146,16 @@ def draw_scene(study: Study, view: View) -> Iterator[Scene | None]:
         except InputError as error:
             scene.notes.append(f"{CLASSIFIERS[name].label} is unavailable. {error}")
             continue
-        if not headline_drawn and "misclassified" not in view.hidden:
-            scene.misclassified = sample.keys[fitted.rule(sample.model.points) != sample.labels]
+        if not headline_drawn:
+            scene.misclassified = _misclassified(sample, fitted, view)
         headline_drawn = True
         if name not in view.hidden:
             scene.marks += painter.classifier(name, fitted)
         yield None
-    if len(sample.features) > len(view.features):
-        scene.notes.insert(
-            0, "The boundaries are a slice, with the other features at their medians; errors use them all."
-        )
     yield scene
 
 
-def scene_chart(study: Study, scene: Scene) -> Chart:
-    """The scene with its specimens, as a whole figure."""
-    view = scene.view
-    positions = view.positions(study)
-    marks = (*scene.marks, *specimen_marks(study, positions), misclassified_mark(study, positions, scene.misclassified))
-    caption = " ".join(filter(None, [*scene.notes, provenance(study)]))
-    x_ticks, y_ticks = view.ticks(study)
-    x_label, y_label = view.axis_labels(study)
-    return Chart(
-        "Specimens and boundaries", x_label, y_label, marks, view.x_range, view.y_range, x_ticks, y_ticks, caption
-    )
+def _misclassified(sample: Sample, fitted: Fitted, view: View) -> Indices:
+    if "misclassified" in view.hidden:
+        return np.empty(0, int)
+    return sample.keys[fitted.rule(sample.model.points) != sample.labels]

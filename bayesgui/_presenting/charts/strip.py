@@ -22,8 +22,12 @@ _DENSITY_HEIGHT = 0.7
 
 class Strip(Painter):
     @cached_property
+    def _places(self) -> Vector:
+        return np.linspace(*self.view.grid_span(0), 4 * self.view.columns)
+
+    @cached_property
     def _x(self) -> Vector:
-        return np.linspace(*self.view.x_range, 4 * self.view.columns)
+        return self.view.axes[0].value(self._places)
 
     def probabilities(self) -> Matrix:
         return self.model.posterior.probabilities(self.scaled(self._x[:, None])).T[:, None, :]
@@ -57,7 +61,7 @@ class Strip(Painter):
         return Line(*joined([np.array([[x, STRIP_RANGE[0]], [x, 1]]) for x in places]), colour, 1.1, dash, label)
 
     def densities(self) -> list[Mark]:
-        """Rescaled together to fit beneath the probabilities."""
+        """Per length of axis, so that their areas mean the same on a log axis. Rescaled to fit beneath 1."""
         marks = super().densities()
         curves = [mark for mark in marks if isinstance(mark, Band) or (isinstance(mark, Line) and mark.x is self._x)]
         peak = max((np.max(mark.high if isinstance(mark, Band) else mark.y) for mark in curves), default=0)
@@ -67,14 +71,14 @@ class Strip(Painter):
 
     def _mixture(self, beliefs: list[NormalInverseWishart], weights: Vector, colour: str, is_prior: bool) -> Mark:
         scaled = self.scale.forward(self._x[:, None])
-        density = mixture_density(beliefs, weights, scaled) * np.gradient(scaled[:, 0], self._x)
+        density = mixture_density(beliefs, weights, scaled) * np.gradient(scaled[:, 0], self._places)
         return (
             Line(self._x, density, colour, 1.4, DASH_DOT) if is_prior else Band(self._x, 0 * density, density, colour)
         )
 
     def _gaussian(self, mean: Vector, covariance: Matrix, scale: LogScale, colour: str, dash: Dash) -> Mark:
         scores = (scale.forward(self._x[:, None])[:, 0] - mean[0]) / np.sqrt(covariance[0, 0])
-        density = np.exp(-(scores**2) / 2) / np.sqrt(2 * np.pi) * np.gradient(scores, self._x)
+        density = np.exp(-(scores**2) / 2) / np.sqrt(2 * np.pi) * np.gradient(scores, self._places)
         return Line(self._x, density, colour, 1.2, dash)
 
     def _bayes_boundary(self, population: Population) -> list[Mark]:

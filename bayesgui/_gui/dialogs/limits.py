@@ -1,0 +1,38 @@
+"""The ends of the plot's axes, typed."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+
+from bayesgui._formats.tables import parse_number
+from bayesgui._gui.dialogs.prompts import Prompt
+from bayesgui._gui.widgets.layouts import run_dialog
+from bayesgui._gui.widgets.text import Text, plain_label
+from bayesgui._presenting.charts.axes import Range
+from bayesgui._wording import shortened
+
+_DIGITS = 3  # beyond those that the two ends share
+
+
+def ask_limits(
+    parent: QWidget, names: Sequence[str], ranges: Sequence[Range], commit: Callable[[Range, Range], object]
+) -> None:
+    """An axis with an empty name keeps its range."""
+    grid, fields = QGridLayout(), {}
+    for side, (name, (low, high)) in enumerate(zip(names, ranges, strict=True)):
+        if not name:
+            continue
+        digits = _DIGITS + len(f"{min(abs(low), abs(high)) / (high - low):.0f}")
+        fields[side] = [QLineEdit(f"{float(f'{end:.{digits}g}'):.15g}") for end in (low, high)]
+        grid.addWidget(plain_label(shortened(name, 30), name), side, 0)
+        for place, (word, field) in enumerate(zip(("from", "to"), fields[side], strict=True)):
+            field.setAccessibleName(f"{name} {word}")
+            grid.addWidget(plain_label(word), side, 1 + 2 * place)
+            grid.addWidget(field, side, 2 + 2 * place)
+
+    def typed(side: int) -> Range:
+        low, high = (parse_number(field.text()) for field in fields[side]) if side in fields else ranges[side]
+        return low, high
+
+    note = Text("The plot keeps these limits, in exports too, until you choose Fit.", "muted")
+    run_dialog(Prompt(parent, "Axis limits", lambda: commit(typed(0), typed(1)), grid, note))

@@ -1,0 +1,84 @@
+"""A dot plot: a column of specimens for each class, with its median and quartiles."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._fitting.matrix import matrix_of
+from bayesgui._presenting.charts.axes import LINEAR, Axis, Ticks, axis_for
+from bayesgui._presenting.charts.marks import INK, Chart, Line, Mark, joined, padded
+from bayesgui._presenting.charts.view import axis_title, provenance, specimen_marks, unseen_note
+from bayesgui._presenting.quartiles import quartiles_by_class
+from bayesgui._study.specimens import NO_CLASS
+from bayesgui._study.study import Study
+
+_ROWS = 40  # of dots that fit one above another
+_DOTS_ACROSS = 30  # the whole plot
+_WIDEST_SWARM, _MEDIAN_WIDTH, _CAP_WIDTH = 0.8, 0.6, 0.24  # in columns
+
+
+def dot_chart(study: Study, feature: int, logged: bool) -> Chart:
+    values = matrix_of(study, features=[feature])[:, 0]
+    name, axis = study.features[feature].name, axis_for(values, logged)
+    positions, ticks = swarm(study, values, axis)
+    dots = specimen_marks(study, positions)
+    # The columns name the classes, so only excluded specimens need a legend.
+    marks = (*(replace(mark, label="", size=0.85 * mark.size) for mark in dots[:-1]), dots[-1], *medians(study, values))
+    x_range, y_range = column_range(ticks), padded(values, axis=axis)
+    return Chart(
+        f"{name} by class",
+        "",
+        axis_title(name, axis),
+        marks,
+        x_range,
+        y_range,
+        x_ticks=ticks,
+        y_ticks=tuple(enumerate(study.features[feature].categories)) or None,
+        caption=" ".join(filter(None, [unseen_note(positions, x_range, y_range), provenance(study)])),
+        axes=(LINEAR, axis),
+    )
+
+
+def swarm(study: Study, values: Vector, axis: Axis) -> tuple[Matrix, Ticks]:
+    """The positions of the specimens, those of about one height side by side; and the names of the columns."""
+    labels, heights = _columns(study), axis.place(values)
+    across = np.full(len(values), np.nan)
+    if (known := np.isfinite(heights)).any():
+        low, extent = heights[known].min(), np.ptp(heights[known]) or 1
+        for column, label in enumerate(labels):
+            if (members := known & (study.specimens.labels == label)).any():
+                steps = _side_by_side(((heights[members] - low) / extent * _ROWS).astype(int))
+                across[members] = column + steps * min(len(labels) / _DOTS_ACROSS, _WIDEST_SWARM / (np.ptp(steps) or 1))
+    names = ["to predict" if label == NO_CLASS else study.classes[label].name for label in labels]
+    return np.column_stack([across, values]), tuple(enumerate(names))
+
+
+def column_range(ticks: Ticks) -> tuple[float, float]:
+    return -0.6, max(len(ticks), 1) - 0.4
+
+
+def medians(study: Study, values: Vector) -> list[Mark]:
+    middles, whiskers, columns = [], [], _columns(study)
+    for label, (_, low, median, high) in quartiles_by_class(study, values).items():
+        x = columns.index(label)
+        middles.append(_level(x, _MEDIAN_WIDTH, median))
+        whiskers += [_level(x, _CAP_WIDTH, low), _level(x, _CAP_WIDTH, high), np.array([[x, low], [x, high]])]
+    return [Line(*joined(middles), INK, 2.4, label="Median"), Line(*joined(whiskers), INK, 1, label="Quartiles")]
+
+
+def _columns(study: Study) -> list[int]:
+    """The classes that have specimens, and then those with none."""
+    return sorted(np.unique(study.specimens.labels).tolist(), key=lambda label: label == NO_CLASS)
+
+
+def _side_by_side(rows: Indices) -> Vector:
+    """Steps from the middle of a column, such that the dots of each row are centred on it."""
+    order, sizes = np.argsort(rows, kind="stable"), np.bincount(rows)
+    ranks = np.empty(len(rows))
+    ranks[order] = np.arange(len(rows)) - (sizes.cumsum() - sizes)[rows[order]]
+    return ranks - (sizes[rows] - 1) / 2
+
+
+def _level(x: float, width: float, y: float) -> Matrix:
+    return np.array([[x - width / 2, y], [x + width / 2, y]])
