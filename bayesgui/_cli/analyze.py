@@ -24,6 +24,7 @@ from bayesgui._presenting.json_output import results_to_dict
 from bayesgui._presenting.notes import notes_of
 from bayesgui._presenting.sentences import answer_of, describe_prior, source_of
 from bayesgui._study import edits
+from bayesgui._study.settings import changed
 from bayesgui._study.study import Study
 from bayesgui._study.substitution import substitute
 from bayesgui._wording import by_class, counted, listed
@@ -45,7 +46,7 @@ def analyze_command(arguments: Namespace) -> int:
     extras = {extra_name: finished(work_out(extra_name, study, results)) for extra_name in arguments.extras}
 
     if arguments.figure:
-        for text in export_figure([main_chart(study)], FigureOptions(), arguments.figure):
+        for text in export_figure([main_chart(study)], FigureOptions(font=arguments.font), arguments.figure):
             warn(text)
     if arguments.report:
         follow(export_report(study, arguments.report, ["bayesgui", *arguments.argv]))
@@ -112,6 +113,8 @@ def _configured(study: Study, arguments: Namespace) -> Study:
         study = edits.set_prior(study, prior)
     if arguments.log and "log" not in study.settings.prior.scales:
         raise InputError("--log needs the automatic or the flat prior; a stated one names its own 'log_features'.")
+    if arguments.paper:
+        study = edits.record(study, report=changed(study.report, paper=arguments.paper))
     if arguments.select_top is not None:
         study = edits.select_top(study, arguments.select_top)
     chosen = options.given(

@@ -6,10 +6,12 @@ from pathlib import Path
 from typing import get_args
 
 from bayesgui import __version__
+from bayesgui._export.drawing import DEFAULT_FONT
 from bayesgui._planning.examples import EXAMPLES
 from bayesgui._presenting.extras import EXTRAS
 from bayesgui._study.prior import PRESETS
 from bayesgui._study.settings import ClassifierName, EstimatorName, StoppingRule, Tuning
+from bayesgui._study.study import Paper
 
 _COMMANDS = {
     "analyze": "estimate each classifier's error, and say whether to stop collecting",
@@ -66,6 +68,7 @@ def _analyze(parser: ArgumentParser) -> None:
     add("--extras", nargs="+", default=[], choices=EXTRAS, metavar="NAME", help="costly parts, of: %(choices)s")
     add("--save", type=Path, metavar="STUDY", help="write the study, to open in the window or to predict with")
     add("--report", type=Path, metavar="FILE", help="write a report (.pdf or .html)")
+    add("--paper", choices=get_args(Paper), help="the size of the report's pages (default: the study's, or A4)")
     add("--numbers", type=Path, metavar="FILE", help="write the numbers (.xlsx, or .csv for the results alone)")
     _method(parser)
     _reading(parser)
@@ -99,6 +102,7 @@ def _method(parser: ArgumentParser) -> None:
     add("--pairs", type=int, metavar="N", help="use the paper's sampler, with N pairs for each class")
     add("--seed", type=int, metavar="N", help="the same seed gives the same numbers (default: 0)")
     add("--figure", type=Path, metavar="FILE", help="write a figure (.pdf, .svg, .png or .tiff)")
+    add("--font", default=DEFAULT_FONT, metavar="NAME", help="the figure's font (default: %(default)s)")
     add("--json", action="store_true", help="print JSON in place of a summary")
 
 

@@ -72,5 +72,5 @@ def _report(run: Run, arguments: Namespace) -> None:
         print_json(run.to_dict(0))
     if arguments.figure:
         source = FigureSource(run)
-        for text in export_source(source, source.suited(FigureOptions()), arguments.figure):
+        for text in export_source(source, source.suited(FigureOptions(font=arguments.font)), arguments.figure):
             warn(text)
