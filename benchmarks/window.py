@@ -135,6 +135,35 @@ def many_points(window: MainWindow, usual: float) -> list[bool]:
     ]
 
 
+def long_table(window: MainWindow) -> list[bool]:
+    """The longest that the window is held, against drawing the same specimens once."""
+    study, table = gaussian_study(100_000, 2), window.docks.specimens.table
+    drawing = longest_hold(lambda: window.document.open(study, "Benchmark"))
+    settle(window)
+    actions = {
+        "sorting": lambda: table.sortByColumn(2, Qt.SortOrder.AscendingOrder),
+        "selecting every second one of": lambda: window.document.select(study.specimens.keys[::2]),
+        "selecting": table.selectAll,
+        "copying": table.copy,
+    }
+    holds = {name: longest_hold(action) for name, action in actions.items()}
+    return [
+        report(f"held by {name} 100,000 / by drawing them", held / drawing, 0.5, extra=f"{held:.0f} ms")
+        for name, held in holds.items()
+    ]
+
+
+def longest_hold(action: Callable[[], object]) -> float:
+    """The most milliseconds between two turns of the event loop, during `action` and just after it."""
+    ticks, timer = [time.perf_counter()], QTimer(interval=5)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start()
+    action()
+    pause(0.5)
+    timer.stop()
+    return 1e3 * float(np.diff(ticks).max())
+
+
 def memory(window: MainWindow) -> list[bool]:
     def megabytes_after(count: int) -> float:
         for step in range(count):
@@ -161,7 +190,7 @@ def main() -> int:
         _collector = prepare(QApplication([]))
         window = MainWindow()
         window.show()
-        held = memory(window) + responsiveness(window)
+        held = memory(window) + responsiveness(window) + long_table(window)
         window.shut_down()
     return not all(held)
 

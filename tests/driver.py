@@ -47,8 +47,17 @@ class Driver:
 
     def open(self, study):
         self.document.open(study, "Test")
-        self.wait(lambda: not self.canvas.viewpoint.framing)
+        self.settle()
         self.focus(self.canvas)
+
+    def settle(self):
+        """Until the plot has the view that it will keep."""
+        self.wait(lambda: not self.canvas.viewpoint.framing and not self.canvas.channel.busy)
+
+    def pick(self, menu, text):
+        menu.aboutToShow.emit()
+        next(action for action in menu.actions() if text in action.text()).trigger()
+        QApplication.processEvents()
 
     def focus(self, widget):
         self.window.activateWindow()

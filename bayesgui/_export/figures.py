@@ -30,7 +30,7 @@ RANGES = {
     "font_size": ("font size", 4, 36, "pt"),
 }
 
-_MM_PER_INCH = 25.4
+MM_PER_INCH = 25.4
 _MOST_PIXELS = 100_000_000
 _FINE_GRID = 480  # columns
 
@@ -50,7 +50,7 @@ class FigureOptions:
         for field, (name, least, most, unit) in RANGES.items():
             if (value := getattr(self, field)) is not None and not least <= value <= most:
                 raise InputError(f"A figure's {name} must be from {least} to {most:,} {unit}, not {value:g}.")
-        _check_pixels(self.width_mm * (self.height_mm or self.width_mm / 2) / _MM_PER_INCH**2, self.dpi)
+        _check_pixels(self.width_mm * (self.height_mm or self.width_mm / 2) / MM_PER_INCH**2, self.dpi)
 
 
 class Rendered(NamedTuple):
@@ -91,7 +91,7 @@ def render_figure(charts: Sequence[Chart], options: FigureOptions, format: str, 
     from bayesgui._export.drawing.greyscale import in_grey
     from bayesgui._export.drawing.page import POINTS_PER_INCH, Page
 
-    fonts, points = Fonts.covering("".join(_texts(charts, table)), options.font), POINTS_PER_INCH / _MM_PER_INCH
+    fonts, points = Fonts.covering("".join(_texts(charts, table)), options.font), POINTS_PER_INCH / MM_PER_INCH
     with matplotlib.style.context(files.style(fonts, options.font_size)), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `fonts` says so once, in plainer words
         page = Page(

@@ -70,5 +70,9 @@ def guarded(cell: Cell) -> Cell:
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS) else cell
 
 
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and guarded(text[1:]) == text else text
+
+
 def _width(cells: Iterable[Cell]) -> int:
     return min(max(10, *(len(cell) if isinstance(cell, str) else 0 for cell in cells)), 60) + 2

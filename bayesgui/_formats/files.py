@@ -3,26 +3,33 @@
 import os
 import secrets
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 
 from bayesgui._errors import InputError
+
+_DRAFT_DIGITS = 12
+_OLDEST_DRAFT = 600  # seconds; a younger one may be another window's, and still being written
 
 
 def read_bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
+        raise InputError(f"{readable(str(path))} cannot be read: {error.strerror}.") from error
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Afterwards `path` holds all of `content`, or else just what it held before."""
-    target = path.resolve()  # write through a link, rather than over it
-    draft = target.with_name(f".{secrets.token_hex(6)}.part")
+    target = Path(os.path.realpath(path))  # write through a link, rather than over it
+    draft = target.with_name(f".{secrets.token_hex(_DRAFT_DIGITS // 2)}.part")
+    _clear_old_drafts(target.parent)
     try:
-        if target.exists() and not os.access(target, os.W_OK):
-            raise PermissionError(0, "The file is read-only")
+        with suppress(FileNotFoundError):
+            target.stat()  # refuses a loop of links, and a name that is too long
+            if not os.access(target, os.W_OK):
+                raise PermissionError(0, "The file is read-only")
         with draft.open("xb") as file:
             file.write(content)
             file.flush()
@@ -31,7 +38,21 @@ def write_atomically(path: Path, content: bytes) -> None:
             shutil.copymode(target, draft)
         draft.replace(target)
     except OSError as error:
-        raise InputError(f"{path} could not be written: {error.strerror}. Nothing there was changed.") from error
+        message = f"{readable(str(path))} could not be written: {error.strerror}. Nothing there was changed."
+        raise InputError(message) from error
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def readable(name: str) -> str:
+    """A file's name as text that can be shown and saved, even if its bytes are not UTF-8."""
+    return "".join("\ufffd" if "\ud800" <= each <= "\udfff" else each for each in name)
+
+
+def _clear_old_drafts(folder: Path) -> None:
+    """Those that were left when the program was killed as it wrote."""
+    with suppress(OSError):
+        for draft in folder.glob(f".{'[0-9a-f]' * _DRAFT_DIGITS}.part"):
+            if time.time() - draft.stat().st_mtime > _OLDEST_DRAFT:
+                draft.unlink()

@@ -9,6 +9,7 @@ from msgspec import structs
 
 from bayesgui._core.arrays import Matrix
 from bayesgui._errors import Advice, InputError, Remedy
+from bayesgui._formats.files import readable
 from bayesgui._formats.tables import ImportedTable, Preview
 from bayesgui._limits import LIMITS, check_limit
 from bayesgui._study import edits
@@ -113,7 +114,7 @@ def column_of_known_classes(study: Study, found: Preview) -> str | None:
 
 
 def _source(table: ImportedTable, name: str) -> Source:
-    return Source(name, table.checksum, tuple(map(str, table.notes)))
+    return Source(readable(name), table.checksum, tuple(map(str, table.notes)))
 
 
 def ids_already_present(study: Study, table: ImportedTable) -> list[str]:

@@ -1,6 +1,9 @@
 """Text typed or pasted into the cells of the specimen table."""
 
+import math
+from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 
 import numpy as np
 
@@ -8,6 +11,7 @@ from bayesgui._core.arrays import Indices
 from bayesgui._errors import InputError
 from bayesgui._formats.importing import position_of_name
 from bayesgui._formats.tables import parse_number
+from bayesgui._formats.tables.numerals import read_number
 from bayesgui._study import edits
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Feature, Study
@@ -23,17 +27,32 @@ def type_block(study: Study, rows: Indices, fields: Sequence[int], texts: list[l
     if extra := len(texts) - len(rows):
         rows = np.append(rows, len(study.specimens) + np.arange(extra))
         study = edits.add_points(study, [], np.empty((extra, 0)), NO_CLASS, Origin.TYPED)
-    for place, field in enumerate(fields[:width]):
-        filled = [at for at, line in enumerate(texts) if place < len(line)]
-        cells = [texts[at][place].strip() for at in filled]
+    columns = [[cell.strip() for cell in cells] for cells in zip_longest(*texts, fillvalue="")]
+    numeric = {at for at, field in enumerate(fields[:width]) if field >= 0 and not study.features[field].categories}
+    marks = {at: _decimal_marks(columns[at]) for at in numeric}
+    usual = _commonest(sum(marks.values(), Counter()))
+    for place, (field, cells) in enumerate(zip(fields, columns, strict=False)):
         if field == ID:
-            study = edits.name_specimens(study, rows[filled], cells)
+            study = edits.name_specimens(study, rows, cells)
         elif field == LABEL:
-            study = _set_labels(study, rows[filled], cells)
+            study = _set_labels(study, rows, cells)
         else:
-            values = [_value(study.features[field], cell) for cell in cells]
-            study = edits.set_values(study, rows[filled], [field] * len(cells), values)
+            # As in the importer, a column that shows its own mark keeps it.
+            decimal = _commonest(marks.get(place, Counter())) or usual
+            values = [_value(study.features[field], cell, decimal) for cell in cells]
+            study = edits.set_values(study, rows, [field] * len(cells), values)
     return study
+
+
+def _decimal_marks(cells: list[str]) -> Counter[str]:
+    """How many of the cells are numbers only with a decimal point, and how many only with a comma."""
+    readings = ([mark for mark in ".," if math.isfinite(read_number(cell, mark))] for cell in cells)
+    return Counter(marks[0] for marks in readings if len(marks) == 1)
+
+
+def _commonest(marks: Counter[str]) -> str:
+    """Empty if they are as common as each other."""
+    return "" if marks["."] == marks[","] else max(marks, key=marks.__getitem__)
 
 
 def _set_labels(study: Study, rows: Indices, names: list[str]) -> Study:
@@ -46,10 +65,12 @@ def _set_labels(study: Study, rows: Indices, names: list[str]) -> Study:
     return study
 
 
-def _value(feature: Feature, text: str) -> float:
+def _value(feature: Feature, text: str, decimal: str) -> float:
     if not text:
         return np.nan
     if not feature.categories:
+        if decimal and "%" not in text and math.isfinite(value := read_number(text, decimal)):
+            return value
         try:
             return parse_number(text)
         except InputError as error:

@@ -11,6 +11,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from bayesgui._core.arrays import Indices
 from bayesgui._errors import InputError
+from bayesgui._formats.files import readable
 from bayesgui._study.study import Study
 
 Edit = Callable[..., Study]
@@ -42,9 +43,10 @@ class Document(QObject):
         return not self.history.isClean()
 
     def open(self, study: Study, name: str, path: Path | None = None) -> None:
-        self.study, self.name, self.path = study, name, path
+        self.study, self.name, self.path = study, readable(name), path
         self.selection, self.active_class = np.empty(0, int), 0
         self.history.clear()
+        self.history.setClean()  # an empty history, as after a recovery, is left as it was
         self.history.setUndoLimit(int(np.clip(_UNDO_BYTES // (study.specimens.values.nbytes + 1), 10, _UNDO_STEPS)))
         self.replaced.emit()
         self.changed.emit()

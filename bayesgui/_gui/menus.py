@@ -8,7 +8,7 @@ from bayesgui._gui.canvas.tools import TOOLS
 from bayesgui._gui.command_table import Command, commands_of
 from bayesgui._gui.commands.files import recent_files
 from bayesgui._gui.storage import preferences
-from bayesgui._gui.widgets.text import caption
+from bayesgui._gui.widgets.text import caption, refusing
 from bayesgui._gui.workspace import Workspace
 
 _SELECTION = "relabel unlabel exclude include delete"
@@ -77,7 +77,8 @@ class Menus:
 
     def _action(self, command: Command) -> QAction:
         action = QAction(command.title, self._window, checkable=command.checkable)
-        action.triggered.connect(lambda: command.run(action.isChecked()) if command.checkable else command.run())
+        run = (lambda: command.run(action.isChecked())) if command.checkable else command.run
+        action.triggered.connect(lambda: refusing(self._window, run))
         action.setShortcuts(
             QKeySequence.listFromString(command.key)
             if isinstance(command.key, str)

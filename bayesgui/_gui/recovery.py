@@ -1,35 +1,51 @@
 """Autosave: each window keeps a copy of its unsaved work, under a lock that dies with it."""
 
 import uuid
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
+from PySide6.QtCore import QLockFile, QObject, QSysInfo, QTimer, Signal
 
-from bayesgui._errors import InputError
 from bayesgui._formats.files import write_atomically
 from bayesgui._formats.study_file import SUFFIX, save_study
 from bayesgui._gui.document import Document
 from bayesgui._gui.storage import home
 from bayesgui._study.study import Study
 
-_DELAY_MS = 1000
+_DELAY_MS, _RETRY_MS = 1000, 4000
 
 
 @dataclass(frozen=True)
 class Copy:
-    """A recovery file, whose lock this process holds."""
+    """A recovery file, whose lock this process holds unless it `may_be_open`."""
 
     path: Path
     lock: QLockFile
 
     @classmethod
     def claim(cls, path: Path) -> "Copy | None":
+        """None if a running program on this computer holds it, or if it cannot be locked at all."""
         lock = QLockFile(str(path.with_suffix(".lock")))
         lock.setStaleLockTime(0)  # stale only if its process has died, however old it is
-        return cls(path, lock) if lock.tryLock(0) else None
+        if lock.tryLock(0):
+            return cls(path, lock)
+        if lock.error() != QLockFile.LockError.LockFailedError:
+            return None
+        with suppress(OSError):
+            # Qt writes the process, the program and then the host, a line each.
+            if (
+                QSysInfo.machineHostName()
+                not in path.with_suffix(".lock").read_text("utf-8", "replace").split("\n")[2:3]
+            ):
+                return cls(path, lock)
+        return None
+
+    @property
+    def may_be_open(self) -> bool:
+        """Its lock is empty or another computer's, so there is no telling whether its program still runs."""
+        return not self.lock.isLocked()
 
     @property
     def name(self) -> str:
@@ -42,9 +58,9 @@ class Copy:
         save_study(study, self.path)
 
     def delete(self) -> None:
-        for path in (self.path, self.path.with_suffix(".name")):
+        for suffix in (SUFFIX, ".name", *([".lock"] if self.may_be_open else [])):
             with suppress(OSError):
-                path.unlink()
+                self.path.with_suffix(suffix).unlink()
 
 
 def abandoned_copies() -> list[Copy]:
@@ -54,7 +70,8 @@ def abandoned_copies() -> list[Copy]:
 
 
 class Autosave(QObject):
-    failed = Signal(str)
+    noted = Signal(str)
+    _ended = Signal(str)  # what went wrong, if anything
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -64,11 +81,19 @@ class Autosave(QObject):
         self._writer = ThreadPoolExecutor(1, "bayesgui autosave")
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self._write)
+        self._retry, self._is_failing = QTimer(self, singleShot=True, interval=_RETRY_MS), False
+        self._retry.timeout.connect(self._write)
+        self._ended.connect(self._report)
         document.changed.connect(self._schedule)
         document.history.cleanChanged.connect(self._schedule)
 
     def adopt(self, copy: Copy) -> None:
         """Go on with a recovered copy, so that there is no moment without one."""
+        if copy.may_be_open:  # two programs must not write to one file, so it goes once ours is written
+            written = self._write()
+            if written and written.result():
+                copy.delete()
+            return
         if self._copy:
             self._writer.submit(self._copy.delete).result()
         self._copy = copy
@@ -78,6 +103,7 @@ class Autosave(QObject):
         self._document.changed.disconnect(self._schedule)
         self._document.history.cleanChanged.disconnect(self._schedule)
         self._timer.stop()
+        self._retry.timeout.disconnect(self._write)
         self._writer.shutdown()
         if self._copy:
             self._copy.delete()
@@ -87,25 +113,36 @@ class Autosave(QObject):
         if not self._timer.isActive():
             self._timer.start()
 
-    def _write(self) -> None:
+    def _write(self) -> Future[bool] | None:
         if not self._document.is_modified:
             if self._copy:
                 self._writer.submit(self._copy.delete)
-            return
-        if self._copy is None:
-            with suppress(OSError):
-                _folder().mkdir(parents=True, exist_ok=True)
-            self._copy = Copy.claim(_folder() / f"{uuid.uuid4().hex}{SUFFIX}")
-        if self._copy:
-            self._writer.submit(self._write_copy, self._copy, self._document.study, self._document.name)
-        else:
-            self.failed.emit(f"Autosave is off: {_folder()} cannot be written. Save often.")
+            return None
+        with suppress(OSError):
+            _folder().mkdir(parents=True, exist_ok=True)
+        self._copy = self._copy or Copy.claim(_folder() / f"{uuid.uuid4().hex}{SUFFIX}")
+        if not self._copy:
+            self._ended.emit(f"{_folder()} cannot be written.")
+            return None
+        return self._writer.submit(self._write_copy, self._copy, self._document.study, self._document.name)
 
-    def _write_copy(self, copy: Copy, study: Study, name: str) -> None:
+    def _write_copy(self, copy: Copy, study: Study, name: str) -> bool:
+        """On the writer's thread, where an exception would pass unseen."""
         try:
             copy.write(study, name)
-        except InputError as error:
-            self.failed.emit(f"Autosave failed. {error}")
+        except Exception as error:
+            self._ended.emit(str(error) or type(error).__name__)
+            return False
+        self._ended.emit("")
+        return True
+
+    def _report(self, problem: str) -> None:
+        if problem:
+            self.noted.emit(f"Autosave failed, and will try again; save your work. {problem}")
+            self._retry.start()
+        elif self._is_failing:
+            self.noted.emit("Autosave works again.")
+        self._is_failing = bool(problem)
 
 
 def _folder() -> Path:

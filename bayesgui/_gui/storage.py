@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, QStandardPaths
+from PySide6.QtCore import QByteArray, QSettings, QStandardPaths
 
 
 def home() -> Path:
@@ -13,3 +13,9 @@ def home() -> Path:
 
 def preferences() -> QSettings:
     return QSettings(str(home() / "preferences.ini"), QSettings.Format.IniFormat)
+
+
+def stored_state(key: str) -> QByteArray:
+    """What a widget's `saveState` gave, or else nothing."""
+    state = preferences().value(key)
+    return state if isinstance(state, QByteArray) else QByteArray()

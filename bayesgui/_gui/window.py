@@ -89,7 +89,7 @@ class MainWindow(Workspace):
         document.changed.connect(self._retitle)
         document.history.cleanChanged.connect(self._retitle)
         document.refused.connect(lambda text: tell(self, text), Qt.ConnectionType.QueuedConnection)
-        for notice in (document.noted, canvas.hinted, self.files.autosave.failed):
+        for notice in (document.noted, canvas.hinted, self.files.autosave.noted):
             notice.connect(self.status.say)
         for failed in (self.live.failed, canvas.channel.failed):
             failed.connect(lambda failure: report_failure(self, failure))

@@ -30,7 +30,7 @@ class Workspace(QMainWindow):
         self.modal_jobs = ModalJobs(self)
         self.imports = ImportCommands(self, self.live, self.modal_jobs)
         self.files = FileCommands(self, self.document, self.modal_jobs, self.imports)
-        self.editing = EditCommands(self, self.live)
+        self.editing = EditCommands(self, self.live, self.modal_jobs)
         self.exports = exports = ExportCommands(self, self.canvas, self.modal_jobs)
         context = Context(
             self.live,

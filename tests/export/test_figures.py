@@ -3,25 +3,31 @@ import pickle
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import pairwise
 from xml.etree import ElementTree
 
 import matplotlib
+import matplotlib.style
 import numpy as np
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
+from making import gaussian_sample, study_of
 from matplotlib import font_manager
 from PIL import Image
 from pypdf import PdfReader
 
 from bayesgui._errors import InputError
+from bayesgui._export.drawing import files
 from bayesgui._export.drawing.fonts import Fonts
 from bayesgui._export.drawing.greyscale import in_grey
+from bayesgui._export.drawing.page import Page
 from bayesgui._export.figures import FORMATS, FigureOptions, export_figure, main_chart, render_figure
 from bayesgui._presenting.charts.marks import Chart, Line, Points
 from bayesgui._presenting.charts.simulations import figure_one_charts
 from bayesgui._presenting.charts.view import View
 from bayesgui._presenting.tables import run_table
+from bayesgui._study import edits
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -167,3 +173,46 @@ def test_a_refusal_leaves_no_file(chart, tmp_path, name, height, cause):
     with pytest.raises(InputError, match=cause):
         export_figure([chart], FigureOptions(height_mm=height), tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def drawn_page(chart, width=240):
+    """The chart's axes, as laid out on a page of that many points."""
+    fonts = Fonts.covering("")
+    with matplotlib.style.context(files.style(fonts, 8)):
+        page = Page([chart], width, fonts, 8)
+        page.add_legend()
+        (axes,) = page.finish(None).axes
+        return axes, [label.get_window_extent() for label in axes.get_xticklabels()]
+
+
+def test_concentrations_are_exported_on_log_axes_in_real_units():
+    X, y = gaussian_sample(40)
+    texts = svg_texts(render_figure([main_chart(study_of(100 * np.exp(2 * X), y))], FigureOptions(), "svg").content)
+    assert {"Marker 1 (log scale)", "10", "100", "1000", "10000"} <= set(texts)
+
+
+def test_a_figure_says_how_many_points_are_outside_even_without_its_caption():
+    study = study_of([[1, 1], [2, 3], [8, 8], [9, 6], [50, 1], [3, -4]], [0, 0, 1, 1, 1, 0])
+    chart = main_chart(study, View((0, 1)))
+    assert chart.caption.startswith("2 of 6 points lie outside")
+    assert render_figure([chart], FigureOptions(caption=False), "svg").warnings == (chart.caption,)
+    assert not main_chart(study).caption
+
+
+def test_long_ticks_do_not_overlap_and_long_names_leave_room_for_the_plot():
+    X, y = gaussian_sample()
+    study = edits.rename_feature(study_of(1e6 + X / 1000, y), 1, "Interleukin " * 46)
+    axes, boxes = drawn_page(main_chart(edits.rename_class(study, 0, "x" * 550)))
+    assert len(boxes) > 1 and all(one.x1 < other.x0 for one, other in pairwise(boxes))
+    assert axes.bbox.width > 130 and axes.bbox.height > 0.55 * axes.figure.bbox.height
+
+
+def test_a_figure_takes_the_font_that_is_chosen_or_says_why_not(chart):
+    def embedded(font):
+        rendered = render_figure([chart], FigureOptions(font=font), "pdf")
+        fonts = PdfReader(io.BytesIO(rendered.content)).pages[0]["/Resources"]["/Font"].values()
+        return {each["/BaseFont"].split("+")[-1] for each in fonts}, rendered.warnings
+
+    assert embedded("dejavu serif") == ({"DejaVuSerif"}, ())
+    fonts, (warning,) = embedded("No Such Sans")
+    assert fonts == {"DejaVuSans"} and "'No Such Sans'" in warning

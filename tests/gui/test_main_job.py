@@ -60,10 +60,8 @@ def test_the_boundary_is_really_painted_and_follows_a_zoom(user):
 
 def test_layers_switch_and_the_legend_follows(user):
     user.click_two_classes()
-    layers = user.window.pane.bar.layers
     for title in ("Effective densities", "QDA boundary", "Tree boundary"):
-        layers.aboutToShow.emit()
-        next(action for action in layers.actions() if action.text() == title).trigger()
+        user.pick(user.window.pane.bar.layers, title)
     user.overlay()
     labels = [label for label, _ in user.window.pane.legend.entries]
     assert {"OBC", "Tree", "Effective densities (50% and 90%)"} <= set(labels) and "QDA" not in labels

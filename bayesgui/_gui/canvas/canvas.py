@@ -195,7 +195,7 @@ class Canvas(Surface):
         study, positions = self.document.study, self.placement.positions
         if len(positions) != len(study.specimens):  # about to be redrawn
             return
-        chosen = positions[study.specimens.having(self.document.selection)]
+        chosen = positions[self.thinned(np.flatnonzero(study.specimens.having(self.document.selection)))]
         rings = [
             misclassified_mark(study, positions, self.overlay.misclassified),
             Points(chosen[:, 0], chosen[:, 1], "link", "square", 17, filled=False),

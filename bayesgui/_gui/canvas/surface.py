@@ -15,6 +15,7 @@ from bayesgui._presenting.charts.marks import Points
 from bayesgui._presenting.charts.view import View
 
 _REACH = 9  # pixels, within which the pointer is on a point
+_MANY, _PATCH = 2000, 5  # specimens, and pixels
 
 
 class Surface(Plot):
@@ -54,6 +55,13 @@ class Surface(Plot):
     @property
     def pixel_size(self) -> Vector:
         return np.diff(self.box.viewRange()).ravel() / np.maximum([self.box.width(), self.box.height()], 1)
+
+    def thinned(self, rows: Indices) -> Indices:
+        """Of very many specimens, one for each patch of the screen. Their marks would only cover each other."""
+        if len(rows) <= _MANY:
+            return rows
+        patches = np.floor(self.places[rows] / (_PATCH * self.pixel_size))
+        return rows[np.unique(patches @ [1, 1j], return_index=True)[1]]
 
     def near(self, at: Vector, places: Matrix, reach: float = _REACH) -> Indices:
         """Which of `places` lie within `reach` pixels, nearest first."""

@@ -58,7 +58,7 @@ class ViewBar(QWidget):
         self.kind.setVisible(len(features) > 2)
         names = {each: shortened(study.features[each].name, 60) for each in (*features[:_MOST_LISTED], *view.features)}
         self.axes[0].show_options(names, view.features[0])
-        self.axes[1].show_options({**names, None: "(none)"}, None if view.is_strip else view.features[1])
+        self.axes[1].show_options({**names, None: "(none)"}, [*view.features, None][1])
         for side, widgets in enumerate(zip(self._labels, self.axes, strict=True)):
             for widget in widgets:
                 widget.setVisible(view.kind == "features" and side < max(len(features), 1))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+import numpy as np
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QColorDialog, QWidget
@@ -10,22 +11,23 @@ from bayesgui._errors import InputError
 from bayesgui._fitting.derived_priors import prior_from_unused_features
 from bayesgui._fitting.priors import check_same_classes
 from bayesgui._formats.prior_file import load_prior, save_prior
+from bayesgui._gui.copying import copy_specimens
 from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.dialogs.practice import ask_practice
 from bayesgui._gui.live import LiveResults
-from bayesgui._gui.widgets.clipboard import copy_rows
+from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.widgets.text import tell
 from bayesgui._planning.practice import practice_setting
+from bayesgui._presenting.specimen_table import SpecimenTable
 from bayesgui._study import edits
-from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
 from bayesgui._study.substitution import odd_texts, substitute
 
 
 class EditCommands(QObject):
-    def __init__(self, window: QWidget, live: LiveResults) -> None:
+    def __init__(self, window: QWidget, live: LiveResults, jobs: ModalJobs) -> None:
         super().__init__(window)
-        self._window, self._live, self._document = window, live, live.document
+        self._window, self._live, self._document, self._jobs = window, live, live.document, jobs
 
     def on_selection(self, text: str, edit: Callable[..., Study], *arguments: object) -> None:
         self._document.attempt(text, edit, self._document.selection, *arguments)
@@ -36,19 +38,9 @@ class EditCommands(QObject):
 
     def copy_selection(self) -> None:
         study, features = self._document.study, self._live.features
-        chosen = study.specimens.subset(study.specimens.having(self._document.selection))
-        rows = [
-            [
-                name,
-                *(study.cell(key, feature, value) for feature, value in zip(features, values, strict=True)),
-                "" if label == NO_CLASS else study.classes[label].name,
-            ]
-            for key, name, values, label in zip(
-                chosen.keys.tolist(), chosen.names, chosen.values[:, features].tolist(), chosen.labels, strict=True
-            )
-        ]
-        if rows:
-            copy_rows([["Id", *(study.features[each].name for each in features), "Class"], *rows])
+        rows = np.flatnonzero(study.specimens.having(self._document.selection))
+        id_features_class = [0, *range(2, 2 + len(features)), 1]
+        copy_specimens(self._jobs, SpecimenTable(study, features), rows, id_features_class, headed=True)
 
     def exclude(self) -> None:
         def commit(reason: str) -> None:
@@ -71,7 +63,7 @@ class EditCommands(QObject):
         index = self._document.active_class
         colour = QColorDialog.getColor(QColor(self._document.study.classes[index].colour), self._window)
         if colour.isValid():
-            self._document.apply("recolour a class", edits.change_class, index, colour=colour.name())
+            self._document.attempt("recolour a class", edits.change_class, index, colour=colour.name())
 
     def add_feature(self) -> None:
         self._ask_name("Add a feature", f"Marker {len(self._document.study.features) + 1}", edits.add_feature)
@@ -88,7 +80,7 @@ class EditCommands(QObject):
             tell(self._window, "Every cell of the features in use is a number or empty.")
 
     def remove_test_file(self) -> None:
-        self._document.apply("remove the test file", edits.record, held_out=None)
+        self._document.attempt("remove the test file", edits.record, held_out=None)
 
     def load_prior(self) -> bool:
         def load(study: Study) -> Study:

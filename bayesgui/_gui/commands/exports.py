@@ -1,5 +1,6 @@
 """Figures, the report and the numbers. Each is made from the study as it stands, so none is stale."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject
@@ -7,7 +8,7 @@ from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
 from bayesgui._export.figure_source import FigureSource, export_source, render_source
-from bayesgui._export.figures import FORMATS, FigureOptions
+from bayesgui._export.figures import FORMATS, MM_PER_INCH, FigureOptions
 from bayesgui._export.numbers import SHEETS, export_numbers
 from bayesgui._export.report import export_report
 from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order
@@ -20,6 +21,8 @@ from bayesgui._gui.widgets.layouts import run_dialog
 from bayesgui._gui.widgets.text import tell
 from bayesgui._presenting.charts.view import LAYERS
 from bayesgui._study import edits
+
+_LONGEST_COPIED = 4000  # pixels; Qt refuses an image of more than 256 MB
 
 
 class ExportCommands(QObject):
@@ -40,11 +43,17 @@ class ExportCommands(QObject):
             self._finish(path, self._errands.run("Drawing the figure", export_source, source, self._options, path))
 
     def copy_figure(self, source: FigureSource | None = None) -> None:
-        if rendered := self._errands.run(
-            "Drawing the figure", render_source, source or self._main_source(), self._options, "png"
-        ):
-            QGuiApplication.clipboard().setImage(QImage.fromData(rendered.content))
-            self._document.noted.emit(" ".join(["The figure is on the clipboard.", *rendered.warnings]))
+        longest_inches = max(self._options.width_mm, self._options.height_mm or 0) / MM_PER_INCH
+        options = replace(self._options, dpi=min(self._options.dpi, int(_LONGEST_COPIED / longest_inches)))
+        rendered = self._errands.run("Drawing the figure", render_source, source or self._main_source(), options, "png")
+        if not rendered:
+            return
+        if (image := QImage.fromData(rendered.content)).isNull():
+            tell(self._window, "The figure is too large for the clipboard. Export it as a file.")
+            return
+        QGuiApplication.clipboard().setImage(image)
+        size = f"{image.width():,} × {image.height():,} pixels"
+        self._document.noted.emit(" ".join([f"The figure is on the clipboard, at {size}.", *rendered.warnings]))
 
     def report(self) -> None:
         document = self._document

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
 from bayesgui._errors import InputError
+from bayesgui._formats.files import readable
 from bayesgui._formats.study_file import SUFFIX, is_study_file, load_study, save_study
 from bayesgui._gui.commands.imports import ImportCommands
 from bayesgui._gui.dialogs import prompts
@@ -104,8 +105,10 @@ class FileCommands(QObject):
         """Whether a study was recovered. Copies that are passed over stay, to be offered again."""
         copies, recovered = abandoned_copies(), False
         for copy in copies:
-            when = datetime.fromtimestamp(copy.path.stat().st_mtime)
-            question = f"BayesGUI closed with unsaved work in “{copy.name}” on {when:%Y-%m-%d at %H:%M}. Recover it?"
+            when = f"{datetime.fromtimestamp(copy.path.stat().st_mtime):%Y-%m-%d at %H:%M}"
+            question = f"BayesGUI closed with unsaved work in “{copy.name}” on {when}. Recover it?"
+            if copy.may_be_open:
+                question = f"“{copy.name}” had unsaved work on {when}. It may still be open elsewhere. Recover it?"
             answer = None if recovered else ask(self._window, question, "Recover", "Delete it", cancel="Later")
             if (
                 answer == "Recover"
@@ -133,7 +136,7 @@ class FileCommands(QObject):
         except InputError as error:
             tell(self._window, f"{error} Your study is still open; try Save As in another folder.")
             return False
-        document.path, document.name, self._stamp = path, path.stem, _stamp_of(path)
+        document.path, document.name, self._stamp = path, readable(path.stem), _stamp_of(path)
         if document.study is study:  # a simulation may have ended meanwhile
             document.history.setClean()
         document.changed.emit()

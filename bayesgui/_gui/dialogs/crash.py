@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from bayesgui import __version__
 from bayesgui._engine.worker import Failure
+from bayesgui._errors import InputError
 from bayesgui._gui.storage import home
 from bayesgui._gui.widgets.layouts import button, column, row
 from bayesgui._gui.widgets.text import Text, tell
@@ -20,6 +21,9 @@ _LONGEST_LOG = 10**6  # bytes
 
 
 def report_exception(window: QWidget, error: BaseException) -> None:
+    if isinstance(error, InputError):  # a refusal, wherever it came from
+        tell(window, str(error))
+        return
     report_failure(window, Failure(f"{type(error).__name__}: {error}", "".join(traceback.format_exception(error))))
 
 

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QDialog, QLabel, QSizePolicy, QWidget
 from bayesgui._engine.worker import Failure
 from bayesgui._export.drawing import SHIPPED_FONTS
 from bayesgui._export.figure_source import FigureSource, render_source
-from bayesgui._export.figures import WIDTH_PRESETS, FigureOptions, Rendered
+from bayesgui._export.figures import MM_PER_INCH, WIDTH_PRESETS, FigureOptions, Rendered
 from bayesgui._gui.channel import Channel
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.layouts import checkbox, column, dialog_buttons, row, scrolling
@@ -96,7 +96,7 @@ class FigureDialog(QDialog):
         self.picture.setEnabled(False)
         longest = max(options.width_mm, options.height_mm or 0)
         self._channel.submit(
-            render_source, self.source, replace(options, dpi=round(_PREVIEW_WIDTH * 25.4 / longest)), "png"
+            render_source, self.source, replace(options, dpi=round(_PREVIEW_WIDTH * MM_PER_INCH / longest)), "png"
         )
 
     def _show_picture(self, rendered: Rendered) -> None:

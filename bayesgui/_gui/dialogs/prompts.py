@@ -1,5 +1,6 @@
 """Small questions: a file, a line of text, a substitute for an odd cell."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -30,7 +31,8 @@ def file_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str
     path = Path(name)
     if path.suffix.lower() not in kinds:
         path = path.with_name(path.name + filters.get(chosen, next(iter(kinds))))
-        if path.exists() and not ask(parent, f"{path.name} already exists. Replace it?", "Replace"):
+        # Unlike Path.exists, this does not raise on a name that is too long.
+        if os.path.exists(path) and not ask(parent, f"{path.name} already exists. Replace it?", "Replace"):  # noqa: PTH110
             return None
     return _remembered(path)
 

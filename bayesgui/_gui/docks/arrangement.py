@@ -1,8 +1,6 @@
 """Where the panels stand. The arrangement is remembered, and can be reset."""
 
-from typing import cast
-
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from bayesgui._gui.docks.features import FeatureDock
@@ -10,7 +8,7 @@ from bayesgui._gui.docks.prior import PriorDock
 from bayesgui._gui.docks.result import ResultDock
 from bayesgui._gui.docks.specimens import SpecimenDock
 from bayesgui._gui.live_widget import Context
-from bayesgui._gui.storage import preferences
+from bayesgui._gui.storage import preferences, stored_state
 from bayesgui._gui.widgets.layouts import column
 
 _Area = Qt.DockWidgetArea
@@ -68,15 +66,13 @@ class Docks:
         window.resizeDocks(sides, [int(share * window.width()) for share in (_LEFT, _RIGHT)], Qt.Orientation.Horizontal)
 
     def restore(self) -> None:
-        stored = preferences()
         window, room = self._window, self._window.screen().availableSize()
         window.resize(_WINDOW_SIZE.boundedTo(room))
-        geometry, layout = (cast(QByteArray, stored.value(key, QByteArray())) for key in ("geometry", "layout"))
-        if not window.restoreGeometry(geometry) and room.height() <= _WINDOW_SIZE.height():
+        if not window.restoreGeometry(stored_state("geometry")) and room.height() <= _WINDOW_SIZE.height():
             # Otherwise its frame would push the status bar off the screen.
             window.setWindowState(Qt.WindowState.WindowMaximized)
         self.reset()
-        window.restoreState(layout)
+        window.restoreState(stored_state("layout"))
         self.reveal("result")  # an older layout may have it closed
 
     def remember(self) -> None:

@@ -86,7 +86,7 @@ class FeatureDock(LiveWidget):
             self.document.apply("choose features", edits.pick_features, self.live.features, self.ranking.isChecked())
 
     def _admit_picking(self, picked: bool) -> None:
-        self.document.apply("say how features were chosen", edits.say_if_ranking_guided, picked)
+        self.document.attempt("say how features were chosen", edits.say_if_ranking_guided, picked)
 
     def _use_class(self, item: QListWidgetItem) -> None:
         self.document.attempt(

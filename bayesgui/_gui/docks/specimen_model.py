@@ -4,23 +4,20 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QGuiApplication
 
 from bayesgui._assessing.results import Results
-from bayesgui._core.arrays import Indices
+from bayesgui._core.arrays import Indices, Mask
 from bayesgui._errors import InputError
-from bayesgui._fitting.matrix import missing_value
-from bayesgui._fitting.prediction import FAR_OUTSIDE
 from bayesgui._formats.typed_cells import ID, LABEL, type_block
 from bayesgui._gui import theme
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.widgets.text import tooltip
 from bayesgui._limits import LIMITS
-from bayesgui._study.specimens import NO_CLASS, Origin
-from bayesgui._wording import estimated
+from bayesgui._presenting.specimen_table import SpecimenTable
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role = Qt.ItemDataRole
-_DERIVED = ("Predicted", "Probability", "Note", "Origin")
 
 
 class SpecimenModel(QAbstractTableModel):
@@ -33,12 +30,22 @@ class SpecimenModel(QAbstractTableModel):
         self.order: Indices = np.empty(0, int)  # the specimen in each row
         self._sorting = -1, Qt.SortOrder.AscendingOrder
         self.last_entry_refused = False
-        self.editable: list[int] = []  # what each of the first columns holds: ID, LABEL or a feature
+        self.editable = [ID, LABEL]  # what each of the first columns holds: these, or a feature
+        self._headings = self.contents.headings
+        self.highlighted: Mask | None = None  # specimens that look selected, without Qt's knowing
 
     @property
     def is_current(self) -> bool:
         study = self._document.study
         return self.study.features == study.features and np.array_equal(self.study.specimens.keys, study.specimens.keys)
+
+    @property
+    def contents(self) -> SpecimenTable:
+        """With no predictions while the results are for another study."""
+        results = self._live.results
+        is_current = self.study.specimens is self._document.study.specimens
+        found = results.predictions if isinstance(results, Results) and is_current else None
+        return SpecimenTable(self.study, self.editable[2:], found)
 
     def refresh(self) -> None:
         before, study = self.study.specimens.keys, self._document.study
@@ -47,7 +54,9 @@ class SpecimenModel(QAbstractTableModel):
         # Unless rows have gone, they keep their places, so that neither the cursor nor the sorting jumps.
         if editable == self.editable and known == len(before) and np.array_equal(study.specimens.keys[:known], before):
             self.study = study
+            self._headings = self.contents.headings
             if count > known:
+                self.highlighted = None
                 self.beginInsertRows(QModelIndex(), known + 1, count)
                 self.order = np.append(self.order, np.arange(known, count))
                 self.endInsertRows()
@@ -58,7 +67,8 @@ class SpecimenModel(QAbstractTableModel):
         self.beginResetModel()
         keys, kept = study.specimens.keys, before[self.order]
         self.order = np.searchsorted(keys, kept[np.isin(kept, keys)]) if np.isin(keys, kept).all() else np.arange(count)
-        self.study, self.editable = study, editable
+        self.study, self.editable, self.highlighted = study, editable, None
+        self._headings = self.contents.headings
         self.endResetModel()
         if not np.isin(keys, kept).all() and 0 <= self._sorting[0] < self.columnCount():
             self.sort(*self._sorting)
@@ -67,14 +77,14 @@ class SpecimenModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self.order) + 1
 
     def columnCount(self, parent: _Index = QModelIndex()) -> int:  # noqa: B008
-        return 0 if parent.isValid() else len(self.editable) + len(_DERIVED)
+        return 0 if parent.isValid() else len(self._headings)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         if role != _Role.DisplayRole:
             return None
         if orientation == Qt.Orientation.Vertical:
             return str(self.order[section] + 1) if section < len(self.order) else "+"
-        return ["Id", "Class", *(self.study.features[each].name for each in self.editable[2:]), *_DERIVED][section]
+        return self._headings[section]
 
     def flags(self, index: _Index) -> Qt.ItemFlag:
         usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -89,10 +99,15 @@ class SpecimenModel(QAbstractTableModel):
             if isinstance(value, float):
                 value = repr(value).removesuffix(".0") if role == _Role.EditRole else f"{value:.10g}"
             return tooltip(value) if role == _Role.ToolTipRole else value
+        if self.highlighted is not None and self.highlighted[specimen]:
+            palette = QGuiApplication.palette()
+            return {_Role.BackgroundRole: palette.highlight(), _Role.ForegroundRole: palette.highlightedText()}.get(
+                _Role(role)
+            )
         if role == _Role.ForegroundRole:
             if self.study.specimens.exclusions[specimen]:
                 return theme.colour("muted")
-            return theme.colour("bad") if self._is_misclassified(specimen) else None
+            return theme.colour("bad") if self.contents.misclassified(np.array([specimen]))[0] else None
         return None
 
     def setData(self, index: _Index, value: Any, role: int = _Role.EditRole) -> bool:
@@ -104,6 +119,8 @@ class SpecimenModel(QAbstractTableModel):
         if not self.is_current:  # these rows would now be other specimens
             return False
         rows, fields = self.order[corner.row() : corner.row() + len(texts)], self.editable[corner.column() :]
+        if len(texts[0]) == self.columnCount() - corner.column():  # whole rows, with what cannot be typed
+            texts = [line[: len(fields)] for line in texts] if fields else texts
         try:
             self._document.apply(what, type_block, rows, fields, texts)
         except InputError as error:
@@ -117,62 +134,16 @@ class SpecimenModel(QAbstractTableModel):
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         """Only the view is sorted; the study keeps its order of collection."""
         self._sorting = column, order
-        cells = [self._sort_key(each, column) if column >= 0 else (0, each) for each in range(len(self.order))]
-        descending = order == Qt.SortOrder.DescendingOrder and column >= 0
+        descending = order == Qt.SortOrder.DescendingOrder
+        rows = self.contents.sorted_by(column, descending) if column >= 0 else np.arange(len(self.order))
         self.beginResetModel()
-        self.order = np.array(sorted(range(len(cells)), key=cells.__getitem__, reverse=descending), int)
+        self.order = rows
         self.endResetModel()
 
     def cell(self, specimen: int, column: int) -> str | float:
-        study, specimens = self.study, self.study.specimens
-        if column >= len(self.editable):
-            return self._derived(specimen, _DERIVED[column - len(self.editable)])
-        if (field := self.editable[column]) == ID:
-            return specimens.names[specimen]
-        if field == LABEL:
-            return "" if specimens.labels[specimen] == NO_CLASS else study.classes[specimens.labels[specimen]].name
-        return study.cell(int(specimens.keys[specimen]), field, float(specimens.values[specimen, field]))
+        return self.contents.cells(column, np.array([specimen]))[0]
 
-    def _sort_key(self, specimen: int, column: int) -> tuple[int, Any]:
-        if column == len(self.editable) + _DERIVED.index("Probability") and (found := self._prediction(specimen)):
-            return 0, found[1]
-        value = self.cell(specimen, column)
-        return (0, value) if isinstance(value, float) else (1 + (not value), value.casefold())
-
-    def _prediction(self, specimen: int) -> tuple[str, float, bool] | None:
-        """Nothing while the results are for another study."""
-        results = self._live.results
-        found = results.predictions if isinstance(results, Results) else None
-        if (
-            not found
-            or self.study.specimens is not self._document.study.specimens
-            or found.labels[specimen] == NO_CLASS
-        ):
-            return None
-        label = found.labels[specimen]
-        return found.class_names[label], found.probabilities[specimen, label], found.far_outside[specimen]
-
-    def _is_misclassified(self, specimen: int) -> bool:
-        label, found = self.study.specimens.labels[specimen], self._prediction(specimen)
-        return bool(
-            found
-            and label != NO_CLASS
-            and self.study.classes[label].used
-            and found[0] != self.study.classes[label].name
-        )
-
-    def _derived(self, specimen: int, heading: str) -> str:
-        specimens, found = self.study.specimens, self._prediction(specimen)
-        if heading == "Origin":
-            return Origin(specimens.origins[specimen]).name.lower()
-        if heading == "Predicted":
-            return found[0] if found else ""
-        if heading != "Note":
-            return estimated(found[1], 0) if found else ""
-        if specimens.exclusions[specimen]:
-            return f"excluded: {specimens.exclusions[specimen]}"
-        if np.isnan(specimens.values[specimen, features := np.array(self.editable[2:], int)]).any():
-            return missing_value(self.study, specimen, features)
-        if found and found[2]:
-            return FAR_OUTSIDE
-        return "misclassified" if self._is_misclassified(specimen) else ""
+    def highlight(self, specimens: Mask | None) -> None:
+        if specimens is not None or self.highlighted is not None:
+            self.highlighted = specimens
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.order), self.columnCount() - 1))

@@ -8,9 +8,11 @@ from PySide6.QtGui import QAction, QKeyEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QTableView, QWidget
 
 from bayesgui._core.arrays import Indices
+from bayesgui._gui.copying import copy_specimens
 from bayesgui._gui.docks.specimen_model import SpecimenModel
 from bayesgui._gui.live_widget import Context, LiveWidget
-from bayesgui._gui.widgets.clipboard import copy_rows, pasted_rows
+from bayesgui._gui.modal_jobs import ModalJobs
+from bayesgui._gui.widgets.clipboard import pasted_rows
 from bayesgui._gui.widgets.layouts import column
 from bayesgui._gui.widgets.text import Text
 
@@ -18,13 +20,14 @@ _Hint = QAbstractItemDelegate.EndEditHint
 _ERASERS = (Qt.Key.Key_Delete, Qt.Key.Key_Backspace)
 _COMMAND_KEYS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
 _Flag = QItemSelectionModel.SelectionFlag
+_MOST_RUNS = 300  # of selected rows; Qt goes through them all for each cell that it paints
 
 
 class SpecimenDock(LiveWidget):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.model = SpecimenModel(self.live)
-        self.table, self.problem = _Table(self.model), Text(tone="bad")
+        self.table, self.problem = _Table(self.model, context.modal_jobs), Text(tone="bad")
         self._linking = False
         self._sized_for: object = None
         hint = Text(
@@ -70,6 +73,7 @@ class SpecimenDock(LiveWidget):
     def _tell_selection(self) -> None:
         if not self._linking:
             self._linking = True
+            self.model.highlight(None)
             self.document.select(self._selected_keys())
             self._linking = False
 
@@ -80,23 +84,25 @@ class SpecimenDock(LiveWidget):
             or np.array_equal(np.sort(self._selected_keys()), self.document.selection)
         ):
             return
-        chosen = self.model.study.specimens.having(self.document.selection)[self.model.order]
+        chosen = self.model.study.specimens.having(self.document.selection)
         selection, last_column = QItemSelection(), self.model.columnCount() - 1
-        runs = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2).tolist()
-        for start, stop in runs:
+        runs = np.flatnonzero(np.diff(chosen[self.model.order], prepend=False, append=False)).reshape(-1, 2)
+        is_scattered = len(runs) > _MOST_RUNS
+        for start, stop in [] if is_scattered else runs.tolist():
             selection.select(self.model.index(start, 0), self.model.index(stop - 1, last_column))
         self._linking = True
         self.table.clearSelection()  # by itself, or Qt compares each old run of rows with each new one
         self.table.selectionModel().select(selection, _Flag.Select)
+        self.model.highlight(chosen if is_scattered else None)
         self._linking = False
-        if runs:
-            self.table.scrollTo(self.model.index(runs[0][0], max(self.table.columnAt(0), 0)))
+        if len(runs):
+            self.table.scrollTo(self.model.index(int(runs[0, 0]), max(self.table.columnAt(0), 0)))
 
 
 class _Table(QTableView):
-    def __init__(self, model: SpecimenModel) -> None:
+    def __init__(self, model: SpecimenModel, jobs: ModalJobs) -> None:
         super().__init__()
-        self._model = model
+        self._model, self._jobs = model, jobs
         self.setModel(model)
         self.setAccessibleName("Specimens")
         self.setTabKeyNavigation(False)
@@ -125,16 +131,17 @@ class _Table(QTableView):
         return [selection.at(place) for place in range(selection.count())]
 
     def selected_rows(self) -> Indices:
+        if self._model.highlighted is not None:
+            return np.flatnonzero(self._model.highlighted[self._model.order])
         spans = [np.arange(span.top(), span.bottom() + 1) for span in self._spans()]
         rows = np.unique(np.concatenate([np.empty(0, int), *spans]))
         return rows[rows < len(self._model.order)]
 
     def copy(self) -> None:
-        spans = self._spans()
-        columns = sorted({place for span in spans for place in range(span.left(), span.right() + 1)})
-        copy_rows(
-            [self._model.cell(each, place) for place in columns] for each in self._model.order[self.selected_rows()]
-        )
+        model = self._model
+        columns = sorted({place for span in self._spans() for place in range(span.left(), span.right() + 1)})
+        rows = model.order[self.selected_rows()]
+        copy_specimens(self._jobs, model.contents, rows, columns or range(model.columnCount()))
 
     def paste(self) -> None:
         spans = self._spans()

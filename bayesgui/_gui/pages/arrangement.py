@@ -1,9 +1,8 @@
 """Where the pages stand: behind the plot, beside it or below it. The arrangement is remembered."""
 
 from functools import partial
-from typing import cast
 
-from PySide6.QtCore import QByteArray, QPoint, Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QMenu, QSplitter, QTabWidget, QWidget
 
 from bayesgui._gui.live_widget import Context
@@ -13,7 +12,7 @@ from bayesgui._gui.pages.markers import MarkersPage
 from bayesgui._gui.pages.page import Page
 from bayesgui._gui.pages.plan import PlanPage
 from bayesgui._gui.pages.stopping import StoppingPage
-from bayesgui._gui.storage import preferences
+from bayesgui._gui.storage import preferences, stored_state
 from bayesgui._gui.widgets.layouts import menu_button
 
 PLACES = {"centre": "Behind the plot", "beside": "Beside the plot", "below": "Below the plot"}
@@ -80,7 +79,7 @@ class Pages(QSplitter):
             if (place := str(stored.value(f"pages/{key}"))) in PLACES and place != "centre":
                 self.put(key, place)
         for name, splitter in self._dividers().items():
-            splitter.restoreState(cast(QByteArray, stored.value(name, QByteArray())))
+            splitter.restoreState(stored_state(name))
 
     def remember(self) -> None:
         stored = preferences()

@@ -1,20 +1,16 @@
-"""Blocks of cells on the clipboard, as spreadsheets exchange them."""
+"""Blocks of cells on the clipboard."""
 
-import csv
-import io
 from collections.abc import Iterable, Sequence
 
 from PySide6.QtGui import QGuiApplication
 
-from bayesgui._export.spreadsheets import Cell, guarded
+from bayesgui._export.blocks import block_cells, block_text
+from bayesgui._export.spreadsheets import Cell
 
 
 def copy_rows(rows: Iterable[Sequence[Cell]]) -> None:
-    text = io.StringIO()
-    csv.writer(text, "excel-tab", lineterminator="\n").writerows(map(guarded, row) for row in rows)
-    QGuiApplication.clipboard().setText(text.getvalue())
+    QGuiApplication.clipboard().setText(block_text(rows))
 
 
 def pasted_rows() -> list[list[str]]:
-    text = QGuiApplication.clipboard().text()
-    return [row or [""] for row in csv.reader(io.StringIO(text.rstrip("\r\n"), newline=None), "excel-tab")]
+    return block_cells(QGuiApplication.clipboard().text())

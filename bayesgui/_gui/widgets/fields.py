@@ -12,7 +12,7 @@ from bayesgui._errors import InputError
 from bayesgui._formats.tables import parse_number
 from bayesgui._gui import theme
 from bayesgui._gui.widgets.layouts import clear, column
-from bayesgui._gui.widgets.text import Text, plain_label, tooltip
+from bayesgui._gui.widgets.text import Text, plain_label, refusing, tooltip
 from bayesgui._wording import shortened
 
 
@@ -129,7 +129,7 @@ class Choice(QComboBox):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._options: list[tuple[Any, str]] = []
         if choose:
-            self.activated.connect(lambda: choose(self.key))
+            self.activated.connect(lambda: refusing(self, lambda: choose(self.key)))
 
     @property
     def key(self) -> Any:

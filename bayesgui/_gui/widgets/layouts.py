@@ -1,6 +1,6 @@
 """Short ways to arrange widgets."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from bayesgui._gui.widgets.text import caption, tooltip
+from bayesgui._gui.widgets.text import caption, refusing, tooltip
 
 # A widget or layout, alone or with its stretch; or None for a gap that takes the spare room.
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -74,7 +74,7 @@ def clear(layout: QLayout) -> None:
 def button(text: str, action: Callable[[], object], tip: str = "") -> QPushButton:
     made = QPushButton(caption(text), autoDefault=False)
     made.setToolTip(tooltip(tip))
-    made.clicked.connect(lambda: action())
+    made.clicked.connect(lambda: refusing(made, action))
     return made
 
 
@@ -94,7 +94,7 @@ def checkbox(
     made.setToolTip(tooltip(tip))
     made.setChecked(checked)
     if switch:
-        made.clicked.connect(lambda: switch(made.isChecked()))
+        made.clicked.connect(lambda: refusing(made, lambda: switch(made.isChecked())))
     return made
 
 
@@ -120,9 +120,30 @@ def dialog_buttons(dialog: QDialog, accept: str) -> tuple[QDialogButtonBox, QPus
 
 def run_dialog(dialog: QDialog) -> bool:
     """Whether it was accepted. It is deleted only afterwards, since Qt reports a deleted dialog as cancelled."""
+    _focus_first_field(dialog)
     accepted = dialog.exec()
     dialog.deleteLater()
     return bool(accepted)
+
+
+def _focus_first_field(dialog: QDialog) -> None:
+    """Qt would give the keyboard to the buttons, which are made first."""
+    for widget in _in_reading_order(dialog):
+        is_field = widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not isinstance(widget, QPushButton)
+        if is_field and widget.isEnabled() and widget.isVisibleTo(dialog):
+            widget.setFocus(Qt.FocusReason.TabFocusReason)
+            return
+
+
+def _in_reading_order(part: QWidget | QLayout | None) -> Iterator[QWidget]:
+    if isinstance(part, QLayout):
+        for item in filter(None, map(part.itemAt, range(part.count()))):
+            yield from _in_reading_order(item.widget() or item.layout())
+    elif isinstance(part, QScrollArea):
+        yield from _in_reading_order(part.widget())
+    elif part:
+        yield part
+        yield from _in_reading_order(part.layout())
 
 
 class Fold(QWidget):

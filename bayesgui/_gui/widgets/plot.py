@@ -139,4 +139,4 @@ class ChartView(QWidget):
         rows = len(chart.y_ticks) if chart.y_ticks and not chart.y_label else 0
         least = (4 + rows) * line + 2 * rows if rows else 10 * line
         self.plot.setMinimumHeight(least)
-        self.plot.setMaximumHeight(max(least, min(self.width(), (4 + 5 * rows) * line) if rows else self.width()))
+        self.plot.setMaximumHeight(max(least, min(self.width(), (12 + 3 * rows) * line) if rows else self.width()))

@@ -1,11 +1,13 @@
 """Text that stays text. Qt would otherwise read a name such as "<LOD> & more" as markup."""
 
 import html
+from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
 
+from bayesgui._errors import InputError
 from bayesgui._gui import theme
 
 
@@ -75,6 +77,14 @@ def ask(parent: QWidget | None, text: str, *choices: str, cancel: str = "Cancel"
     return next(
         (choice for choice, button in zip(choices, buttons, strict=True) if button is box.clickedButton()), None
     )
+
+
+def refusing(parent: QWidget, action: Callable[[], object]) -> None:
+    """Run what a control does. Every control goes through here, so that no refusal can pass for a crash."""
+    try:
+        action()
+    except InputError as error:
+        tell(parent.window(), str(error))
 
 
 def tell(parent: QWidget | None, text: str) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -58,12 +59,24 @@ class Axis:
 
     def ticks(self, span: Range, length: float, room_for: Callable[[str], float]) -> Ticks:
         """Places and labels: as many as fit along `length`, when each label takes `room_for(label)`."""
-        for values, labels in self._tick_sets(*self.range_of(span)):
-            places, rooms = self.place(values), np.array([room_for(label) for label in labels])
-            gaps = np.diff(places) / (span[1] - span[0]) * length
-            if len(values) <= _MOST_TICKS and (gaps >= (rooms[1:] + rooms[:-1]) / 2).all():
-                return tuple(zip(places.tolist(), labels, strict=True))
-        return ()
+        extent = span[1] - span[0]
+
+        def fit(ticks: Ticks) -> bool:
+            return all(
+                (far - near) / extent * length >= (room_for(one) + room_for(other)) / 2
+                for (near, one), (far, other) in pairwise(ticks)
+            )
+
+        ends: Ticks = ()  # one tick alone would give no scale
+        slack = 1e-9 * extent  # so that a limit keeps its tick, whatever the rounding
+        for values, labels in self._tick_sets(*self.range_of([span[0] - slack, span[1] + slack])):
+            ticks = tuple(zip(self.place(values).tolist(), labels, strict=True))
+            if len(ticks) < 2:
+                break
+            if len(ticks) <= _MOST_TICKS and fit(ticks):
+                return ticks
+            ends = ticks[0], ticks[-1]
+        return ends if fit(ends) else ends[:1]
 
     def minor_ticks(self, span: Range) -> list[float]:
         return []

@@ -1,0 +1,21 @@
+from dataclasses import replace
+
+import pytest
+from making import gaussian_sample, study_of
+from pypdf import PdfReader
+
+from bayesgui.__main__ import main
+from bayesgui._export.report import SECTIONS
+from bayesgui._formats.study_file import load_study, save_study
+from bayesgui._study.study import ReportChoices
+
+
+@pytest.mark.parametrize(("flags", "inches"), [([], (8.27, 11.69)), (["--paper", "Letter"], (8.5, 11))])
+def test_a_report_is_on_the_paper_that_is_chosen_and_the_study_remembers_it(tmp_path, flags, inches):
+    study = replace(study_of(*gaussian_sample()), report=ReportChoices(omitted_sections=tuple(SECTIONS)))
+    path, report, figure = save_study(study, tmp_path / "a.bayes"), tmp_path / "report.pdf", tmp_path / "figure.svg"
+    files = ["--report", str(report), "--save", str(path), "--figure", str(figure), "--font", "DejaVu Serif"]
+    assert main(["analyze", str(path), *files, *flags]) == 0
+    (page,) = PdfReader(report).pages
+    assert [float(side) / 72 for side in page.mediabox[2:]] == pytest.approx(inches, abs=0.01)
+    assert load_study(path).report.paper == (flags or ["A4"])[-1] and "DejaVu Serif" in figure.read_text("utf-8")

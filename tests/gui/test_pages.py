@@ -1,0 +1,118 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from driver import click_button
+from making import gaussian_sample, study_of
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QLabel
+
+from bayesgui._gui.storage import preferences
+from bayesgui._gui.widgets.plot import ChartView
+from bayesgui._gui.widgets.table import TableView
+from bayesgui._presenting.sentences import answer_of
+from bayesgui._study import edits
+
+
+def area(user, widget):
+    return QRect(widget.mapTo(user.window, widget.rect().topLeft()), widget.size())
+
+
+def shown(parent, kind):
+    return [each for each in parent.findChildren(kind) if each.isVisible()]
+
+
+def move(user, key, title):
+    user.show(key)
+    user.pick(user.pages.tabs[user.pages.places[key]].cornerWidget().menu(), title)
+    user.show(key)
+
+
+@pytest.mark.parametrize("key", ["markers", "accuracy", "compare", "stopping"])
+def test_a_page_says_what_will_come_and_then_has_a_readable_chart_with_its_table_beside_it(user, key):
+    page = user.show(key)
+    user.wait(page.hint.isVisible)
+    user.open(study_of(*gaussian_sample()))
+    assert user.canvas.isVisible()
+    user.show(key)
+    user.wait(lambda: page.first_chart and shown(page, TableView) and not page.hint.isVisible())
+    user.show(key)
+    plot, table = (area(user, each) for each in (shown(page, ChartView)[0].plot, shown(page, TableView)[0]))
+    assert plot.width() > 340 and plot.height() > 200 and plot.right() < table.left() < table.right()
+    assert area(user, page).contains(plot) and area(user, page).contains(table)
+
+
+def test_pages_move_beside_and_below_the_plot_and_are_found_there_next_time(user):
+    user.open(study_of(*gaussian_sample()))
+    move(user, "accuracy", "Beside")
+    move(user, "stopping", "Below")
+    user.window.pages.remember()
+    user.trigger("reset_layout")
+    assert not user.pages.accuracy.isVisible() and user.pages.tabs["centre"].tabText(2) == "Accuracy"
+    user.window.pages.restore()
+    user.wait(lambda: user.pages.accuracy.first_chart and user.pages.stopping.first_chart)
+    plot, beside, below = (area(user, each) for each in (user.canvas, user.pages.accuracy, user.pages.stopping))
+    assert user.canvas.isVisible() and plot.right() < beside.left() and plot.bottom() < below.top()
+    assert min(plot.width(), beside.width()) > 340 and user.window.width() == 1366
+
+
+@pytest.mark.parametrize("damaged", [False, True])
+def test_a_layout_from_the_first_release_keeps_its_panels_and_shows_the_result(user, damaged):
+    """It had the specimens on the right, a page floating, another tabbed with the result, and the result closed."""
+    Path(preferences().fileName()).parent.mkdir(parents=True)
+    shutil.copy(Path(__file__).parent / "samples" / "preferences-0.1.0.ini", preferences().fileName())
+    if damaged:
+        for key in ("pages/plan", "dividers/below"):
+            preferences().setValue(key, "nowhere")
+    user.docks.restore()
+    user.pages.restore()
+    user.window.showNormal()
+    user.window.resize(1366, 768)
+    user.show("plot")
+    assert user.window.dockWidgetArea(user.docks.frames["specimens"]) == Qt.DockWidgetArea.RightDockWidgetArea
+    assert user.docks.result.isVisible() and user.docks.result.height() > 200 and user.canvas.height() > 480
+    assert user.pages.tabs["centre"].count() == 6
+
+
+def test_the_result_panel_shows_the_answer_and_the_next_step_and_folds_the_rest(user):
+    user.open(study_of(*gaussian_sample()))
+    panel, results = user.docks.result, user.results()
+    user.wait(lambda: "more specimens" in panel.forecast.sentence.text() and not panel.forecast.is_dimmed)
+    labels = sorted(shown(panel, QLabel), key=lambda label: area(user, label).top())
+    texts = [label.text() for label in labels]
+    assert texts[0] == answer_of(results) and texts[1] == f"Sensitivity {results.diagnostics['sensitivity'].text}"
+    assert texts[2].startswith("Specificity") and "Keep collecting" in texts
+    assert not shown(panel, TableView) and not any("RMS" in text or "Monte Carlo" in text for text in texts)
+    assert area(user, panel).contains(area(user, panel.details))
+    click_button(panel, "Each classifier")
+    assert shown(panel, TableView)
+    click_button(panel, "Each classifier")
+
+
+def test_the_markers_page_opens_on_the_strongest_and_shows_any_other_without_using_it(user):
+    X, y = gaussian_sample(30, 3, distance=0)
+    X[:, 1] += 3 * y
+    X[:, 2] = np.exp(2 * X[:, 2])
+    user.open(study := edits.use_features(study_of(X, y), [0, 1]))
+    page = user.show("markers")
+    user.results()
+    user.wait(lambda: page.dots.chart.y_label == "Marker 2")
+    user.choose(page.marker, "Marker 3")
+    assert page.dots.chart.y_label == "Marker 3 (log scale)" and user.study is study
+    assert float(page.quartiles.table.rows[1][2]) == pytest.approx(np.median(X[y == 1, 2]), rel=1e-3)
+    click_button(page, "Log axis")
+    assert page.dots.chart.y_label == "Marker 3"
+
+
+def test_copy_figure_takes_the_page_that_is_in_front(user):
+    def copied():
+        user.trigger("copy_figure")
+        return QGuiApplication.clipboard().image()
+
+    user.open(study_of(*gaussian_sample()))
+    plot, page = copied(), user.show("accuracy")
+    user.wait(lambda: page.first_chart)
+    page.roc.view.actions()[1].trigger()
+    assert plot != QGuiApplication.clipboard().image() == copied()
