@@ -7,7 +7,7 @@ from driver import click_button
 from making import gaussian_sample, study_of
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QTableWidget
 
 from bayesgui._gui.storage import preferences
 from bayesgui._gui.widgets.plot import ChartView
@@ -116,3 +116,27 @@ def test_copy_figure_takes_the_page_that_is_in_front(user):
     user.wait(lambda: page.first_chart)
     page.roc.view.actions()[1].trigger()
     assert plot != QGuiApplication.clipboard().image() == copied()
+
+
+def test_three_classes_and_three_classifiers_fit_their_tables_without_scrolling(user):
+    study = study_of(*gaussian_sample(classes=3), classifiers=["obc", "lda", "qda"], estimators=["cv"])
+    user.open(edits.rename_class(study, 2, "Chinstrap"))
+    user.results()
+    for key in ("accuracy", "compare"):
+        page = user.show(key)
+        user.wait(lambda page=page: shown(page, QTableWidget))
+        user.show(key)
+        assert not any(table.horizontalScrollBar().maximum() for table in shown(page, QTableWidget))
+
+
+def test_a_guessed_positive_class_is_said_in_view_until_it_is_chosen(user):
+    user.open(edits.rename_class(edits.rename_class(study_of(*gaussian_sample()), 0, "1"), 1, "2"))
+
+    def says_guess():
+        user.results()
+        user.wait(lambda: not user.docks.result.rates.is_dimmed)
+        return any("guess" in label.text() for label in shown(user.docks.result, QLabel))
+
+    assert says_guess()
+    user.choose(user.show("accuracy").positive, "2")
+    assert not says_guess()

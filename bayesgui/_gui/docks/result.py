@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from bayesgui._assessing.checks import Caution
 from bayesgui._assessing.results import Estimated, Results
+from bayesgui._fitting.classifiers import NOT_CONVERGED
 from bayesgui._gui.live_views import ForecastView, VerdictView
 from bayesgui._gui.live_widget import Context, Findings
 from bayesgui._gui.widgets.layouts import Fold, button, clear, column, row, scrolling
@@ -60,14 +61,19 @@ class Rates(Findings):
     def display(self, results: Results, extra: None) -> None:
         for name, line in self.lines.items():
             line.say(f"{name.capitalize()} {results.diagnostics[name].text}")
-        self._positive.say(f"for detecting '{shortened(results.positive_class, 30)}'")
+        guess = (
+            ", which is a guess. Choose the positive class on the Accuracy page." if results.positive_is_guess else ""
+        )
+        self._positive.say(
+            f"for detecting '{shortened(results.positive_class, 30)}'{guess}", "caution" if guess else "muted"
+        )
 
 
 class Details(Findings):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.overall, self.by_class, self.predictions = TableView(), TableView(), TableView(titled=True)
-        self.left_out, self.uncertainty = Text(tone="muted"), Text(tip=TERMS["rms"])
+        self.caveats, self.uncertainty = Text(tone="muted"), Text(tip=TERMS["rms"])
         self._posterior, self._notes = self.chart_view(), Text(tone="muted")
         self.folds = (
             Fold("How sure this is", self.uncertainty, self._posterior),
@@ -76,11 +82,12 @@ class Details(Findings):
         )
         folds = column(*self.folds)
         folds.setSpacing(0)
-        self.arrange(self.left_out, self.predictions, folds)
+        self.arrange(self.caveats, self.predictions, folds)
 
     def display(self, results: Results, extra: None) -> None:
         skipped = [f"{each.title} ({each.reason})" for each in results.skipped if not each.to_predict]
-        self.left_out.say(f"Left out: {listed(skipped, 4)}." if skipped else "")
+        unsettled = [note for note in notes_of(results) if NOT_CONVERGED in note]  # too grave to fold away
+        self.caveats.say("\n".join([f"Left out: {listed(skipped, 4)}.", *unsettled] if skipped else unsettled))
         self.predictions.show_table(prediction_table(self.document.study, results, most=12))
         rms = rms_text(results.headline.estimate.overall.rms)
         self.uncertainty.say(f"Uncertainty {rms} (RMS). {source_of(results)}.")

@@ -20,7 +20,7 @@ class AccuracyPage(Page):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.positive = Choice("Positive class", self._choose_positive, "The class that the test is meant to detect.")
+        self.positive = Choice("Positive class", self._choose_positive, TERMS["positive class"])
         self.costs = NumberGrid(self._set_cost, longest_title=14)
         self.roc = LiveChart(context, lambda results, roc: roc_chart(roc), "roc")
         self.roc.setToolTip(tooltip(TERMS["auc"]))

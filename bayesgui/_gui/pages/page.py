@@ -26,8 +26,7 @@ class Page(LiveWidget):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.hint = Text(self.purpose, "muted")
-        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.hint.setMargin(24)
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._halves = QSplitter(childrenCollapsible=False)
 
     def arrange(self, charts: Sequence[Part], beside: Sequence[Part]) -> None:

@@ -7,8 +7,9 @@ from bayesgui._gui.live_views import ForecastView, LiveChart, LiveTable, Verdict
 from bayesgui._gui.live_widget import Context
 from bayesgui._gui.pages.page import Page
 from bayesgui._gui.widgets.layouts import button, row, run_dialog
-from bayesgui._presenting.charts.estimates import history_charts
+from bayesgui._presenting.charts.estimates import error_posterior_chart, history_charts
 from bayesgui._presenting.charts.marks import Chart
+from bayesgui._presenting.extras import Unavailable
 from bayesgui._presenting.sentences import TERMS
 from bayesgui._presenting.tables import criteria_table
 
@@ -26,7 +27,17 @@ class StoppingPage(Page):
         self.spreads = LiveChart(context, _spreads, "history", when_complete=True)
         self.spreads.explains = False
         edit = button("Edit the criteria…", lambda: run_dialog(StoppingDialog(self, self.document)), TERMS["stopping"])
-        self.arrange([self.errors, self.spreads], [self.verdict, self.forecast, self.criteria, row(edit, None)])
+        self.posterior = LiveChart(context, error_posterior_chart)
+        self.posterior.hide()
+        self.arrange(
+            [self.posterior, self.errors, self.spreads], [self.verdict, self.forecast, self.criteria, row(edit, None)]
+        )
+
+    def refresh_controls(self) -> None:
+        """Where there can be no history, the present stands in for it."""
+        if history := self.live.extra("history"):
+            self.posterior.setVisible(isinstance(history, Unavailable))
+            self.spreads.setVisible(not isinstance(history, Unavailable))
 
 
 def _errors(results: Results, history: History) -> Chart:

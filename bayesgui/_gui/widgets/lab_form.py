@@ -12,8 +12,8 @@ from bayesgui._core.lab_terms import LabTerms
 from bayesgui._errors import InputError
 from bayesgui._gui.widgets.fields import NumberGrid, Row
 from bayesgui._gui.widgets.layouts import column
-from bayesgui._gui.widgets.text import shortened
 from bayesgui._limits import LARGEST_VALUE
+from bayesgui._wording import shortened
 
 _TIP = "The class's expected mean and standard deviation, in the feature's own units."
 _LOG_TIP = (

@@ -1,7 +1,9 @@
 """A read-only table of results, that can be copied."""
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction
+import re
+
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QAction, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableWidget, QTableWidgetItem, QWidget
 
 from bayesgui._gui import theme
@@ -9,8 +11,9 @@ from bayesgui._gui.widgets.clipboard import copy_rows
 from bayesgui._gui.widgets.layouts import column
 from bayesgui._gui.widgets.text import Text, tooltip
 from bayesgui._presenting.tables import HEADING_TERMS, Table
+from bayesgui._wording import shortened
 
-_GUTTER = 8  # pixels
+_GUTTER, _WIDEST = 14, 200  # pixels
 _TONES = {"✓": "good", "✗": "bad"}
 
 
@@ -27,7 +30,7 @@ class TableView(QWidget):
     def show_table(self, table: Table | None) -> None:
         self.setVisible(table is not None)
         if table and table != self.table:
-            self._title.say(table.title if self._titled else "")
+            self._title.say(shortened(table.title, 80) if self._titled else "")
             self._cells.fill(table)
             self._note.say(table.note)
         self.table = table
@@ -49,7 +52,7 @@ class _Cells(QTableWidget):
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setMaximumSectionSize(200)
+        self.horizontalHeader().setMinimumSectionSize(1)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setStretchLastSection(True)
         self.horizontalScrollBar().rangeChanged.connect(lambda: self.updateGeometry())
@@ -63,16 +66,39 @@ class _Cells(QTableWidget):
         self.setAccessibleName(table.title)
         self.setRowCount(len(table.rows))
         self.setColumnCount(len(table.headings))
-        for place, heading in enumerate(table.headings):
-            self.setHorizontalHeaderItem(place, _item(heading))
-            for line, cells in enumerate(table.rows):
-                self.setItem(line, place, _item(cells[place]))
-        self.horizontalHeader().setStretchLastSection(False)  # or the last column would not be stretched again
-        self.resizeColumnsToContents()
-        for place in range(len(table.headings) - 1):
-            self.setColumnWidth(place, self.columnWidth(place) + _GUTTER)
-        self.horizontalHeader().setStretchLastSection(True)
+        self._write()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._write()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and "_texts" in vars(self):
+            self._write()
+        super().changeEvent(event)
+
+    def _write(self) -> None:
+        """Rather than scroll sideways, it breaks its headings over two lines, and then its cells."""
+        if not self._texts:
+            return
+        headings, *rows = self._texts
+        broken_headings = tuple(map(_broken, headings))
+        broken_rows = [(first, *map(_broken, others)) for first, *others in rows]
+        choices = (self._texts, [broken_headings, *rows], [broken_headings, *broken_rows])
+        shown = next((each for each in choices if sum(self._widths(each)) <= self.viewport().width()), choices[-1])
+        for place, width in enumerate(self._widths(shown)):
+            self.setHorizontalHeaderItem(place, _item(headings[place], shown[0][place]))
+            self.setColumnWidth(place, width)
+            for line, cells in enumerate(rows):
+                self.setItem(line, place, _item(cells[place], shown[line + 1][place]))
+        for line, cells in enumerate(shown[1:]):
+            self.setRowHeight(line, max(self.fontMetrics().size(0, cell).height() for cell in cells) + 4)
         self.updateGeometry()
+
+    def _widths(self, texts: list[tuple[str, ...]]) -> list[int]:
+        widest = (max(self.fontMetrics().size(0, cell).width() for cell in cells) for cells in zip(*texts, strict=True))
+        return [min(width + _GUTTER, _WIDEST) for width in widest]
 
     def copy(self) -> None:
         copy_rows([[cell.strip() for cell in cells] for cells in self._texts])
@@ -86,8 +112,18 @@ class _Cells(QTableWidget):
         return QSize(80, self.sizeHint().height())
 
 
-def _item(text: str) -> QTableWidgetItem:
-    item = QTableWidgetItem(text)
+def _broken(text: str) -> str:
+    """Before its uncertainty, or else at the blank nearest its middle."""
+    blanks = [match.start() for match in re.finditer(r"(?<=\S) (?=[±(])", text)]
+    blanks = blanks or [match.start() for match in re.finditer(r"(?<=\S\S) ", text)]
+    if not blanks:
+        return text
+    place = min(blanks, key=lambda at: abs(at - len(text) / 2))
+    return f"{text[:place]}\n{text[place + 1 :]}"
+
+
+def _item(text: str, shown: str) -> QTableWidgetItem:
+    item = QTableWidgetItem(shown)
     item.setToolTip(tooltip(HEADING_TERMS.get(text, text.strip() if len(text) > 24 else "")))
     if text[:1] in _TONES:
         item.setForeground(theme.colour(_TONES[text[:1]]))

@@ -26,7 +26,7 @@ class Framing:
 def framed(sample: Sample, view: View, framing: Framing) -> View:
     model, features = sample.model, view.features
     if framing.pair and len(sample.features) > 2:
-        pair = best_pair(sample.points if model.spec.is_discrete else model.points, sample.labels)
+        pair = best_pair(sample.points if model.spec.is_discrete else model.fitting_points, sample.labels)
         features = tuple(sample.features[list(pair)].tolist())
     names = sample.study.feature_names
     logged = [framing.chosen_logs.get(each, names[each] in model.logged_features) for each in features]

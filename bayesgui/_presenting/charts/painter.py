@@ -78,7 +78,7 @@ class Painter(ABC):
         points[:, self.columns] = shown
         if isinstance(scale, LogScale) and len(self.columns) < points.shape[1] and not self.model.spec.is_discrete:
             # Held at their medians, correlated features would make points unlike any specimen.
-            centre = self.model.points.mean(axis=0)
+            centre = self.model.fitting_points.mean(axis=0)
             points = scale.inverse(centre + (scale.forward(points) - centre)[:, self.columns] @ self._slopes)
             points[:, self.columns] = shown
         return points
@@ -86,7 +86,7 @@ class Painter(ABC):
     @cached_property
     def _slopes(self) -> Matrix:
         """Of every feature on those in view, by least squares on the model's scale."""
-        centred = self.model.points - self.model.points.mean(axis=0)
+        centred = self.model.fitting_points - self.model.fitting_points.mean(axis=0)
         units = np.ptp(centred[:, self.columns], axis=0)
         units = np.where(units > 0, units, 1)
         return np.linalg.lstsq(centred[:, self.columns] / units, centred, rcond=1e-6)[0] / units[:, None]

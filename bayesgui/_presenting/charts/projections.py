@@ -26,11 +26,11 @@ class Discriminants:
     def __init__(self, sample: Sample) -> None:
         if sample.model.spec.is_discrete or len(sample.features) < 2:
             raise InputError("Discriminant directions need two features or more, and a model without bins.")
-        self.directions = discriminant_directions(sample.model.points, sample.labels, sample.positive)
+        self.directions = discriminant_directions(sample.model.fitting_points, sample.labels, sample.positive)
         complete, points = _scaled_specimens(sample)
         positions = np.full((len(complete), 2), np.nan)
         positions[complete] = (points - self.directions.centre) @ self.directions.onto
-        weights = np.abs(self.directions.onto) * sample.model.points.std(axis=0)[:, None]
+        weights = np.abs(self.directions.onto) * sample.model.fitting_points.std(axis=0)[:, None]
         x, y = (_heaviest(sample.feature_names, column) for column in weights.T)
         second = "Second discriminant" if len(sample.classes) > 2 else "Where the spreads differ"
         labels = f"First discriminant (mostly {x})", f"{second} (mostly {y})"
