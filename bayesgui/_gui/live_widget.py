@@ -73,6 +73,7 @@ class Findings(LiveWidget):
         self.setLayout(column(self.message, (self._content, 1)))
         self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._veil = _Veil(self)
+        self.document.replaced.connect(lambda: self._say(""))  # not even dimmed, as they are another study's
 
     def display(self, results: Any, extra: Any) -> None:
         raise NotImplementedError

@@ -1,11 +1,13 @@
 """One marker's median and quartiles in each class."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from bayesgui._core.arrays import Vector
 from bayesgui._fitting.matrix import matrix_of
+from bayesgui._presenting.charts.axes import digits_for
 from bayesgui._presenting.tables import Table
 from bayesgui._study.study import Study
 from bayesgui._wording import number
@@ -32,8 +34,10 @@ def quartiles_by_class(study: Study, values: Vector) -> dict[int, Quartiles]:
 
 def quartile_table(study: Study, feature: int) -> Table | None:
     found = quartiles_by_class(study, matrix_of(study, features=[feature])[:, 0])
+    ends = [value for each in found.values() for value in (each.low, each.high)]
+    text = partial(number, digits=digits_for(min(ends, default=0), max(ends, default=0)))
     rows = [
-        (study.classes[label].name, f"{size:,}", number(median), f"{number(low)} to {number(high)}")
+        (study.classes[label].name, f"{size:,}", text(median), f"{text(low)} to {text(high)}")
         for label, (size, low, median, high) in found.items()
     ]
     return Table(study.features[feature].name, ("Class", "Specimens", "Median", "Quartiles"), rows) if rows else None

@@ -13,7 +13,7 @@ from bayesgui._gui.canvas.surface import Surface
 from bayesgui._gui.canvas.tools import TOOLS, Gesture, pan
 from bayesgui._gui.channel import Channel
 from bayesgui._gui.live import LiveResults
-from bayesgui._presenting.charts.axes import LINEAR
+from bayesgui._presenting.charts.axes import LINEAR, digits_for
 from bayesgui._presenting.charts.marks import Mark, Points
 from bayesgui._presenting.charts.scene import Scene, draw_scene
 from bayesgui._presenting.charts.view import FURTHEST, misclassified_mark, specimen_marks
@@ -207,8 +207,8 @@ class Canvas(Surface):
 
     def _describe(self, at: Vector) -> str:
         study, under, (position,) = self.document.study, self.near(at, self.places)[:1], self.positions_at(at[None])
-        numbers = [value for value, names in zip(position, self.placement.ticks, strict=True) if names is None]
-        parts = ["; ".join(map(number, numbers))]
+        sides = zip(position, self.view.ranges, self.placement.ticks, strict=True)
+        parts = ["; ".join(number(value, digits_for(*ends)) for value, ends, names in sides if names is None)]
         if len(under):
             label = study.specimens.labels[under[0]]
             parts = [f"{study.specimens.title(under[0])} ({study.classes[label].name if label >= 0 else 'to predict'})"]

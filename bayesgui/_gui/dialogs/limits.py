@@ -8,10 +8,8 @@ from bayesgui._formats.tables import parse_number
 from bayesgui._gui.dialogs.prompts import Prompt
 from bayesgui._gui.widgets.layouts import run_dialog
 from bayesgui._gui.widgets.text import Text, plain_label
-from bayesgui._presenting.charts.axes import Range
+from bayesgui._presenting.charts.axes import Range, digits_for
 from bayesgui._wording import shortened
-
-_DIGITS = 3  # beyond those that the two ends share
 
 
 def ask_limits(
@@ -22,7 +20,7 @@ def ask_limits(
     for side, (name, (low, high)) in enumerate(zip(names, ranges, strict=True)):
         if not name:
             continue
-        digits = _DIGITS + len(f"{min(abs(low), abs(high)) / (high - low):.0f}")
+        digits = digits_for(low, high)
         fields[side] = [QLineEdit(f"{float(f'{end:.{digits}g}'):.15g}") for end in (low, high)]
         grid.addWidget(plain_label(shortened(name, 30), name), side, 0)
         for place, (word, field) in enumerate(zip(("from", "to"), fields[side], strict=True)):

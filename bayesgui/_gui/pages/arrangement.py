@@ -65,7 +65,8 @@ class Pages(QSplitter):
         self.reveal(key)
         self._tidy()
         if is_first:
-            (self._upper if place == "beside" else self).setSizes([5000, 5000])  # as shares
+            splitter, shares = (self._upper, [5000, 5000]) if place == "beside" else (self, [5600, 4400])
+            splitter.setSizes(shares)
 
     def reset(self) -> None:
         for key in self._movable:

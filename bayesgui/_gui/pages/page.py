@@ -14,7 +14,7 @@ from bayesgui._gui.widgets.text import Text
 from bayesgui._presenting.charts.marks import Chart
 
 _NARROW = 620  # pixels; a narrower page puts its tables beneath its charts
-_LOW = 2.0  # a page this many times wider than high puts its charts side by side
+_WIDE, _LOW = 1100, 520  # pixels; a page that is wider and lower puts its charts side by side
 
 
 class Page(LiveWidget):
@@ -58,5 +58,5 @@ class Page(LiveWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._halves.setOrientation(Qt.Orientation.Vertical if self.width() < _NARROW else Qt.Orientation.Horizontal)
-        is_low = self.width() > _LOW * self.height()
+        is_low = self.width() > _WIDE and self.height() < _LOW
         self._charts.setDirection(QBoxLayout.Direction.LeftToRight if is_low else QBoxLayout.Direction.TopToBottom)

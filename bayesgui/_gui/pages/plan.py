@@ -172,6 +172,7 @@ class PlanPage(Page):
         self.channel.cancel()
         self.run = None
         self.stored.show_options({}, None)
+        self.problem.say("")
         self.progressed.emit(0, 0)
 
     def _show_stored(self, index: int) -> None:

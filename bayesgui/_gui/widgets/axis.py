@@ -10,6 +10,7 @@ from PySide6.QtGui import QFontMetrics
 from bayesgui._presenting.charts.axes import LINEAR, Axis, Ticks
 from bayesgui._wording import shortened
 
+OVERHANG = 14  # pixels by which a label may reach beyond its axis
 _LABEL_GAP = 14  # pixels between the labels of ticks
 
 
@@ -22,7 +23,7 @@ class AxisItem(pg.AxisItem):
         self._labels: dict[float, str] = {}
         super().__init__(side, maxTickLength=4)
         self.enableAutoSIPrefix(False)
-        self.setStyle(maxTextLevel=0, textFillLimits=[(0, 10)], hideOverlappingLabels=side == "bottom")
+        self.setStyle(maxTextLevel=0, textFillLimits=[(0, 10)], hideOverlappingLabels=OVERHANG)
 
     def describe(self, title: str, names: Ticks | None, scale: Axis) -> None:
         self.title, self.names, self.scale_of = title, names, scale

@@ -10,7 +10,7 @@ from PySide6.QtGui import QAction, QPalette, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
 from bayesgui._gui import theme
-from bayesgui._gui.widgets.axis import AxisItem
+from bayesgui._gui.widgets.axis import OVERHANG, AxisItem
 from bayesgui._gui.widgets.items import item_for
 from bayesgui._gui.widgets.layouts import column
 from bayesgui._gui.widgets.legend import Legend
@@ -30,7 +30,7 @@ class Plot(pg.GraphicsView):
         self._described: object = None
         self.item = pg.PlotItem(axisItems={side: AxisItem(side) for side in ("left", "bottom")}, enableMenu=False)
         self.item.hideButtons()
-        self.item.layout.setContentsMargins(2, 8, 10, 2)
+        self.item.layout.setContentsMargins(2, 8, OVERHANG, 2)
         self.box = self.item.getViewBox()
         self.box.disableAutoRange()
         self.setCentralItem(self.item)

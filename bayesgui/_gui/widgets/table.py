@@ -13,7 +13,7 @@ from bayesgui._gui.widgets.text import Text, tooltip
 from bayesgui._presenting.tables import HEADING_TERMS, Table
 from bayesgui._wording import shortened
 
-_GUTTER, _WIDEST = 14, 200  # pixels
+_GUTTER, _WIDEST = 12, 200  # pixels
 _TONES = {"✓": "good", "✗": "bad"}
 
 
@@ -79,21 +79,31 @@ class _Cells(QTableWidget):
         super().changeEvent(event)
 
     def _write(self) -> None:
-        """Rather than scroll sideways, it breaks its headings over two lines, and then its cells."""
+        """Rather than scroll sideways, it breaks its headings over two lines, and then its rows' names or its cells."""
         if not self._texts:
             return
         headings, *rows = self._texts
         broken_headings = tuple(map(_broken, headings))
-        broken_rows = [(first, *map(_broken, others)) for first, *others in rows]
-        choices = (self._texts, [broken_headings, *rows], [broken_headings, *broken_rows])
+        choices = (
+            self._texts,
+            [broken_headings, *rows],
+            [broken_headings, *((_broken(first), *others) for first, *others in rows)],
+            [broken_headings, *((first, *map(_broken, others)) for first, *others in rows)],
+        )
         shown = next((each for each in choices if sum(self._widths(each)) <= self.viewport().width()), choices[-1])
-        for place, width in enumerate(self._widths(shown)):
-            self.setHorizontalHeaderItem(place, _item(headings[place], shown[0][place]))
-            self.setColumnWidth(place, width)
-            for line, cells in enumerate(rows):
-                self.setItem(line, place, _item(cells[place], shown[line + 1][place]))
-        for line, cells in enumerate(shown[1:]):
-            self.setRowHeight(line, max(self.fontMetrics().size(0, cell).height() for cell in cells) + 4)
+        widths, metrics = self._widths(shown), self.fontMetrics()
+        for line, (wholes, parted) in enumerate(zip(self._texts, shown, strict=True), -1):
+            texts = [
+                whole if metrics.horizontalAdvance(whole) + _GUTTER <= width else broken
+                for whole, broken, width in zip(wholes, parted, widths, strict=True)
+            ]
+            for place, item in enumerate(map(_item, wholes, texts)):
+                if line < 0:
+                    self.setHorizontalHeaderItem(place, item)
+                    self.setColumnWidth(place, widths[place])
+                else:
+                    self.setItem(line, place, item)
+            self.setRowHeight(line, max(metrics.size(0, text).height() for text in texts) + 4)
         self.updateGeometry()
 
     def _widths(self, texts: list[tuple[str, ...]]) -> list[int]:

@@ -12,9 +12,10 @@ from bayesgui._presenting.charts.view import axis_title, provenance, specimen_ma
 from bayesgui._presenting.quartiles import quartiles_by_class
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
+from bayesgui._wording import shortened
 
-_ROWS = 40  # of dots that fit one above another
-_DOTS_ACROSS = 30  # the whole plot
+_ROWS = 34  # of dots that fit one above another
+_DOTS_ACROSS = 24  # the whole plot
 _WIDEST_SWARM, _MEDIAN_WIDTH, _CAP_WIDTH = 0.8, 0.6, 0.24  # in columns
 
 
@@ -24,10 +25,14 @@ def dot_chart(study: Study, feature: int, logged: bool) -> Chart:
     positions, ticks = swarm(study, values, axis)
     dots = specimen_marks(study, positions)
     # The columns name the classes, so only excluded specimens need a legend.
-    marks = (*(replace(mark, label="", size=0.85 * mark.size) for mark in dots[:-1]), dots[-1], *medians(study, values))
+    marks = (
+        *(replace(mark, label="", size=0.85 * mark.size) for mark in dots[:-1]),
+        dots[-1],
+        *_medians(study, values),
+    )
     x_range, y_range = column_range(ticks), padded(values, axis=axis)
     return Chart(
-        f"{name} by class",
+        f"{shortened(name, 36)} by class",
         "",
         axis_title(name, axis),
         marks,
@@ -58,7 +63,7 @@ def column_range(ticks: Ticks) -> tuple[float, float]:
     return -0.6, max(len(ticks), 1) - 0.4
 
 
-def medians(study: Study, values: Vector) -> list[Mark]:
+def _medians(study: Study, values: Vector) -> list[Mark]:
     middles, whiskers, columns = [], [], _columns(study)
     for label, (_, low, median, high) in quartiles_by_class(study, values).items():
         x = columns.index(label)

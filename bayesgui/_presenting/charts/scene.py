@@ -12,9 +12,9 @@ from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted, classifier_order
 from bayesgui._fitting.sample import Sample, fit_headline
 from bayesgui._presenting.charts import projections
 from bayesgui._presenting.charts.axes import LINEAR
-from bayesgui._presenting.charts.dots import column_range, medians
+from bayesgui._presenting.charts.dots import column_range
 from bayesgui._presenting.charts.framing import Framing, framed
-from bayesgui._presenting.charts.marks import DASHED, INK, Chart, Guide, Mark, padded
+from bayesgui._presenting.charts.marks import INK, SOLID, Chart, Guide, Mark, padded
 from bayesgui._presenting.charts.painter import Painter
 from bayesgui._presenting.charts.plane import Plane
 from bayesgui._presenting.charts.strip import Strip
@@ -28,6 +28,7 @@ from bayesgui._presenting.charts.view import (
     unseen_note,
 )
 from bayesgui._study.study import Study
+from bayesgui._wording import shortened
 
 _SLICE = "The boundaries are a slice, with the other features at values typical of each place; rings use them all."
 _FLATTERED = "Fitted to these specimens, so new ones will separate less well."
@@ -124,8 +125,12 @@ def _score_scene(sample: Sample, view: View, framing: Framing | None) -> Scene:
         x_range, y_range = column_range(placement.ticks[0] or ()), padded(np.append(scores, 0), axis=axis)
         view = replace(view, x_range=x_range, y_range=y_range, axes=(LINEAR, axis))
     two = len(sample.classes) == 2
-    rule = f"Above the line is called '{sample.class_names[sample.positive]}'." if two else "Below the line is wrong."
-    marks = [Guide("y", 0, INK, DASHED, f"{CLASSIFIERS[name].label} boundary"), *medians(sample.study, scores)]
+    rule = (
+        f"Above the line is called '{shortened(sample.class_names[sample.positive])}'."
+        if two
+        else "Below the line is wrong."
+    )
+    marks: list[Mark] = [Guide("y", 0, INK, SOLID, f"{CLASSIFIERS[name].label} boundary")]
     wrong = _misclassified(sample, fitted, view)
     return Scene(view, marks, wrong, [f"{rule} {_FLATTERED}"], sample.class_names, projected=placement)
 
