@@ -51,6 +51,8 @@ def main(folder: Path) -> None:
 
     window.files.open_example("two-markers")
     take(window, "window", busy)
+    window.pages.reveal("markers")
+    take(window, "markers", busy)
 
     window.files.open_example("paper")
     window.document.apply("state a prior", begin_stating, window.live.features)

@@ -1,7 +1,7 @@
 """The canvas with what surrounds it: the choice of view, the dot plot, the legend and the notes."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QWidget
 
 from bayesgui._gui.canvas.canvas import Canvas
 from bayesgui._gui.canvas.view_bar import ViewBar
@@ -9,7 +9,7 @@ from bayesgui._gui.live_widget import Context
 from bayesgui._gui.widgets.dot_plot import DotPlot
 from bayesgui._gui.widgets.layouts import button, column, holder, row
 from bayesgui._gui.widgets.legend import Legend
-from bayesgui._gui.widgets.text import Text, plain_label, tooltip
+from bayesgui._gui.widgets.text import Text, tooltip
 from bayesgui._presenting.charts.view import DOT_PLOT, lacking_note, outside_note
 
 _NARROW = 560  # pixels
@@ -55,7 +55,7 @@ class CanvasPane(QWidget):
         self._write_notes(" ".join([lacking_note(positions) if is_placed else "", *canvas.overlay.notes]).strip())
         if len(self._document.study.specimens):
             self.welcome.hide()
-        self.welcome.adjustSize()
+        self.welcome.fit_into(canvas.width() - left)
         self.welcome.move((canvas.width() + left - self.welcome.width()) // 2, 12)
 
     def _write_notes(self, text: str) -> None:
@@ -76,6 +76,14 @@ class _Welcome(QFrame):
         self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
         self.open_button, self.example_button = QPushButton("Open a spreadsheet…"), QPushButton("Try an example")
         clicking = button("Click points", self.hide, "Click anywhere on the plot. Keys 1 and 2 choose the class.")
-        hint = plain_label("Drop a spreadsheet here, or click on the plot to add specimens.")
+        hint = Text("Drop a spreadsheet here, or click on the plot to add specimens.")
         hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(column(hint, row(self.open_button, clicking, self.example_button), margin=10))
+        self._buttons = row(self.open_button, clicking, self.example_button)
+        self.setLayout(column(hint, self._buttons, margin=10))
+        self._natural_width = hint.fontMetrics().horizontalAdvance(hint.text()) + 30
+
+    def fit_into(self, room: int) -> None:
+        is_narrow, directions = room < self._natural_width, QBoxLayout.Direction
+        self._buttons.setDirection(directions.TopToBottom if is_narrow else directions.LeftToRight)
+        width = min(self._natural_width, room - 24)
+        self.resize(width, self.heightForWidth(width))

@@ -70,7 +70,8 @@ class Axis:
         ends: Ticks = ()  # one tick alone would give no scale
         slack = 1e-9 * extent  # so that a limit keeps its tick, whatever the rounding
         for values, labels in self._tick_sets(*self.range_of([span[0] - slack, span[1] + slack])):
-            ticks = tuple(zip(self.place(values).tolist(), labels, strict=True))
+            places = self.place(values).clip(span[0] + slack, span[1] - slack)
+            ticks = tuple(zip(places.tolist(), labels, strict=True))
             if len(ticks) < 2:
                 break
             if len(ticks) <= _MOST_TICKS and fit(ticks):
