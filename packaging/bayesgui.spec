@@ -23,11 +23,12 @@ from bayesgui import __version__  # noqa: E402
 UNUSED_MODULES = """
     _curses _dbm _gdbm _pytest _sqlite3 click dask distributed fsspec hypothesis mypy pandas psutil pydoc_data pygments
     pytest readline rich setuptools tkinter tornado yaml
+    lxml.builder lxml.html lxml.isoschematron lxml.objectify lxml.sax
     PIL._avif PIL._imagingcms PIL._imagingft PIL._imagingtk PIL._webp PIL.ImageQt PySide6.QtNetwork pyqtgraph.opengl
 """.split()
 UNUSED_FILES = re.compile(
     r"sklearn/datasets/(images|(data|descr)/(?!breast_cancer|wine_data))|matplotlib/mpl-data/(sample_data|images)/"
-    r"|.*/tests/|.*/translations/|.*\.(pyx|pxd|pxi|tp|c|h|cpp|build)$"
+    r"|docx/templates/default-docx-template/|.*/tests/|.*/translations/|.*\.(pyx|pxd|pxi|tp|c|h|cpp|build)$"
     # Every Linux has these two, and an older copy would hide the system's from its own libraries.
     r"|libstdc\+\+\.so|libgcc_s\.so"
 )
@@ -43,6 +44,8 @@ analysis = Analysis(
         for path in (ROOT / "bayesgui").rglob("*.py")
     ],
     excludes=UNUSED_MODULES,
+    # python-docx reaches its templates through "parts/..", so that folder must exist.
+    module_collection_mode={"docx.parts": "pyz+py"},
     datas=[
         (str(ROOT / "resources"), "bayesgui/_resources"),
         (str(ROOT / "docs"), "bayesgui/_resources/docs"),

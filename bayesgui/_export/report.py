@@ -1,4 +1,4 @@
-"""The report, as PDF or as one HTML file. It analyses the study itself, so nothing in it can be stale."""
+"""The report, as PDF, Word or one HTML file. It analyses the study itself, so nothing in it can be stale."""
 
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date
@@ -38,7 +38,7 @@ _PARTS = {
     "methods": _Part("Methods", methods.methods),
 }
 SECTIONS = {key: part.title for key, part in _PARTS.items()}
-FORMATS = ("pdf", "html")
+FORMATS = ("pdf", "docx", "html")
 DEFAULT_TITLE = "Classification report"
 
 
@@ -57,20 +57,22 @@ def _export(
     yield Progress(0, "Analysing")
     results = yield from awaited(whole_results(study))
 
-    inputs, sections = ReportInputs(study, results, view, command), []
+    inputs = ReportInputs(study, results, view, command)
+    sections: list[Section] = []
     for stage, part in enumerate(parts, 1):
         yield Progress(stage / stages, part.title)
         for extra_name in part.extra_names:
             inputs.extras[extra_name] = yield from awaited(work_out(extra_name, study, results))
         if blocks := part.write(inputs):
-            sections.append(Section(part.title, blocks))
+            sections.append(Section(str(len(sections) + 1), part.title, blocks))
 
     yield Progress(1 - 1 / stages, f"Writing {path.name}")
+    from bayesgui._export.reporting.word import word_file
     from bayesgui._export.reporting.writers import html_file, pdf_file
 
     title, author = study.report.title.strip() or DEFAULT_TITLE, study.report.author.strip()
     byline = " · ".join(filter(None, [author, date.today().isoformat(), f"BayesGUI {__version__}"]))
-    rendered = (pdf_file if format == "pdf" else html_file)(
+    rendered = {"pdf": pdf_file, "docx": word_file, "html": html_file}[format](
         Report(title, author, byline, findings.summary(inputs), sections, study.report.paper)
     )
     yield None  # the last chance to cancel

@@ -18,7 +18,6 @@
 )
 #set text(font: ("Libertinus Serif", ..report.fonts), size: 11pt, lang: "en", ligatures: false)
 #set par(spacing: 0.95em, leading: 0.58em)
-#set heading(numbering: "1")
 #show heading: set text(13pt)
 #show heading: set block(above: 1.7em, below: 0.9em)
 
@@ -33,6 +32,8 @@
     barred(rgb("#c1121f"))
   } else if it.style == "code" {
     block(fill: luma(245), inset: 6pt, width: 100%, raw(it.text))
+  } else if it.style == "reference" {
+    block(spacing: 0.6em, text(9.5pt, grid(columns: (2.2em, 1fr), it.lead, it.text)))
   } else {
     block(sticky: it.text.ends-with(":"), par(body))
   }
@@ -97,6 +98,6 @@
 #blocks(report.summary)
 #if report.sections.len() > 0 { pagebreak() }
 #for section in report.sections {
-  heading(section.title)
+  heading[#section.number#h(0.7em)#section.title]
   blocks(section.blocks)
 }

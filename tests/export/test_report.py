@@ -4,6 +4,7 @@ import os
 import pickle
 import re
 import shlex
+import zipfile
 from dataclasses import replace
 from xml.etree import ElementTree
 
@@ -29,9 +30,15 @@ def only(study, *sections, title="", author=""):
 
 
 def pages(path):
-    """The text of each page, with single blanks. HTML is one page."""
+    """The text of each page, with single blanks. HTML and Word are one page each."""
     if path.suffix == ".pdf":
         texts = [page.extract_text() for page in PdfReader(path).pages]
+    elif path.suffix == ".docx":
+        body = ElementTree.fromstring(zipfile.ZipFile(path).read("word/document.xml"))
+        paragraphs = (
+            [each.text or "" for each in paragraph.iterfind(".//{*}t")] for paragraph in body.iterfind(".//{*}p")
+        )
+        texts = [" ".join(map("".join, paragraphs))]
     else:
         texts = [html.unescape(re.sub(r"<[^>]*>", " ", path.read_text(encoding="utf-8")))]
     return [" ".join(text.split()) for text in texts]
@@ -42,7 +49,7 @@ def report_text(study, path):
     return " ".join(pages(path))
 
 
-@pytest.fixture(scope="module", params=["pdf", "html"])
+@pytest.fixture(scope="module", params=["pdf", "docx", "html"])
 def whole(request, study, run, tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / f"report.{request.param}"
     steps = [step for step in export_report(replace(study, runs=(run.to_stored(),)), path, COMMAND) if step]
@@ -155,7 +162,7 @@ def test_a_long_table_repeats_its_headings_and_loses_no_row(make_study, tmp_path
 
 
 def test_a_refused_or_cancelled_report_leaves_no_file(study, make_study, tmp_path):
-    for name in ("report.docx", "gone/report.pdf"):
+    for name in ("report.odt", "gone/report.pdf"):
         with pytest.raises(InputError, match="cannot be written"):
             export_report(study, tmp_path / name)
     with pytest.raises(InputError, match="Add a second class"):

@@ -1,6 +1,6 @@
-"""What a report is made of. The templates read it as JSON, and all its text is plain text."""
+"""What a report is made of, whichever writer sets it. All its text is plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal, Self, TypeAlias
 
 from msgspec import Struct
@@ -11,12 +11,13 @@ from bayesgui._presenting.tables import Table
 from bayesgui._study.study import Paper
 
 TEXT_WIDTH_MM = 166.0
+PICTURE_DPI = {"svg": 200, "png": 300}
 _MOST_ROWS = 1000
 
 
 class Paragraph(Struct, frozen=True, tag="paragraph"):
     text: str
-    style: Literal["plain", "answer", "warning", "serious", "code"] = "plain"
+    style: Literal["plain", "answer", "warning", "serious", "code", "reference"] = "plain"
     lead: str = ""  # in bold, before the text
 
 
@@ -47,18 +48,24 @@ class TableBlock(Struct, frozen=True, tag="table"):
 class Picture(Struct, frozen=True, tag="figure"):
     title: str
     caption: str
-    svg: str
+    draw: Callable[[str], bytes]  # in a format of `PICTURE_DPI`
+    width_mm: float
 
     @classmethod
     def of(cls, charts: Sequence[Chart], width_mm: float = TEXT_WIDTH_MM, title: str = "") -> Self:
-        svg = render_figure(charts, FigureOptions(width_mm, dpi=200, caption=False), "svg").content.decode()
-        return cls(title or charts[0].title, caption_of(charts), svg)
+        def draw(format: str) -> bytes:
+            return render_figure(
+                charts, FigureOptions(width_mm, dpi=PICTURE_DPI[format], caption=False), format
+            ).content
+
+        return cls(title or charts[0].title, caption_of(charts), draw, width_mm)
 
 
 Block: TypeAlias = Paragraph | TableBlock | Picture
 
 
 class Section(Struct, frozen=True):
+    number: str  # such as "2" or "Appendix A"
     title: str
     blocks: list[Block]
 

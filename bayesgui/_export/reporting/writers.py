@@ -10,7 +10,7 @@ import msgspec
 from bayesgui._assets import resource
 from bayesgui._export.drawing.fonts import Fonts, printable
 from bayesgui._export.figures import Rendered
-from bayesgui._export.reporting.content import Report
+from bayesgui._export.reporting.content import Picture, Report
 
 
 def pdf_file(report: Report) -> Rendered:
@@ -42,6 +42,11 @@ def _content(report: Report) -> tuple[dict[str, Any], Fonts]:
     characters: set[str] = set()
 
     def cleaned(value: Any, key: str = "") -> Any:
+        if isinstance(value, Picture):
+            svg = value.draw("svg").decode()
+            value = {"type": "figure", "title": value.title, "caption": value.caption, "svg": svg}
+        if isinstance(value, msgspec.Struct):
+            value = {"type": value.__struct_config__.tag, **msgspec.structs.asdict(value)}
         if isinstance(value, dict):
             return {key: cleaned(item, key) for key, item in value.items()}
         if isinstance(value, list | tuple):
@@ -51,5 +56,5 @@ def _content(report: Report) -> tuple[dict[str, Any], Fonts]:
         characters.update(value)
         return value if key == "svg" else printable(value)
 
-    content = cleaned(msgspec.to_builtins(report))
+    content = cleaned(report)
     return content, Fonts.covering("".join(characters))

@@ -63,7 +63,7 @@ class ExportCommands(QObject):
             lambda choices: document.apply("set up the report", edits.record, report=choices),
         ):
             return
-        if path := self._target("Export report", {".pdf": "PDF", ".html": "Web page"}):
+        if path := self._target("Export report", {".pdf": "PDF", ".docx": "Word document", ".html": "Web page"}):
             command = (
                 ["bayesgui", "analyze", document.path.name, "--json"]
                 if document.path and not document.is_modified
