@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesgui._core.arrays import Indices, Mask, Vector
-from bayesgui._fitting.matrix import missing_value
+from bayesgui._fitting.matrix import matrix_of, missing_value
 from bayesgui._fitting.prediction import FAR_OUTSIDE, Predictions
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Study
@@ -50,7 +50,7 @@ class SpecimenTable:
         rows, feature = np.arange(len(self.study.specimens)), self._feature_in(column)
         numbers = np.full(len(rows), np.nan)
         if feature is not None and not self.study.features[feature].categories:
-            numbers = self.study.specimens.values[:, feature]
+            numbers = matrix_of(self.study, features=[feature])[:, 0]
         elif feature is None and self._heading_of(column) == "Probability":
             numbers = self._chances(rows)
         is_text = np.isnan(numbers)
@@ -75,7 +75,7 @@ class SpecimenTable:
 
     def _measurements(self, feature: int, rows: Indices) -> NDArray[np.object_]:
         study = self.study
-        keys, values = study.specimens.keys[rows], study.specimens.values[rows, feature]
+        keys, values = study.specimens.keys[rows], matrix_of(study, rows, [feature])[:, 0]
         cells, worded = values.astype(object), np.isnan(values) | bool(study.features[feature].categories)
         pairs = zip(keys[worded].tolist(), values[worded].tolist(), strict=True)
         cells[worded] = [study.cell(key, feature, value) for key, value in pairs]
@@ -95,7 +95,7 @@ class SpecimenTable:
         notes = np.where(self.misclassified(rows), "misclassified", "").astype(object)
         if found:
             notes[found.far_outside[rows] & (found.labels[rows] != NO_CLASS)] = FAR_OUTSIDE
-        lacking = np.isnan(specimens.values[np.ix_(rows, features)])
+        lacking = np.isnan(matrix_of(self.study, rows, features))
         if len(places := np.flatnonzero(lacking.any(axis=1))):
             firsts = features[lacking[places].argmax(axis=1)].tolist()
             cells = zip(specimens.keys[rows[places]].tolist(), firsts, strict=True)

@@ -1,6 +1,7 @@
 """A dot plot: a column of specimens for each class, with its median and quartiles."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from bayesgui._fitting.matrix import matrix_of
 from bayesgui._presenting.charts.axes import LINEAR, Axis, Ticks, axis_for
 from bayesgui._presenting.charts.marks import INK, Chart, Line, Mark, joined, padded
 from bayesgui._presenting.charts.view import axis_title, provenance, specimen_marks, unseen_note
-from bayesgui._presenting.quartiles import quartiles_by_class
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
 from bayesgui._wording import shortened
@@ -17,6 +17,25 @@ from bayesgui._wording import shortened
 _ROWS = 34  # of dots that fit one above another
 _DOTS_ACROSS = 24  # the whole plot
 _WIDEST_SWARM, _MEDIAN_WIDTH, _CAP_WIDTH = 0.8, 0.6, 0.24  # in columns
+
+
+class Quartiles(NamedTuple):
+    size: int
+    low: float
+    median: float
+    high: float
+
+
+def quartiles_by_class(study: Study, values: Vector) -> dict[int, Quartiles]:
+    """`values` has one for each specimen. Those that are missing or excluded do not count."""
+    specimens = study.specimens
+    counted = np.isfinite(values) & (specimens.exclusions == "")
+    groups = {label: values[counted & (specimens.labels == label)] for label in range(len(study.classes))}
+    return {
+        label: Quartiles(len(group), *np.quantile(group, [0.25, 0.5, 0.75]).tolist())
+        for label, group in groups.items()
+        if len(group)
+    }
 
 
 def dot_chart(study: Study, feature: int, logged: bool) -> Chart:
