@@ -80,6 +80,7 @@ class Details(Findings):
             Fold("Each classifier", self.overall, self._notes),
             Fold("Error in each class", self.by_class),
         )
+        self._shows_truth = False
         folds = column(*self.folds)
         folds.setSpacing(0)
         self.arrange(self.caveats, self.predictions, folds)
@@ -95,8 +96,9 @@ class Details(Findings):
         self.overall.show_table(error_table(results, by_class=False))
         self.by_class.show_table(error_table(results))
         self._notes.say("\n".join([*notes_of(results), precision_note(results)]))
-        if results.bayes_error is not None:  # revealing the truth must show it
-            self.folds[1].heading.setChecked(True)
+        if (has_truth := results.bayes_error is not None) != self._shows_truth:  # revealing the truth must show it
+            self._shows_truth = has_truth
+            self.folds[1].heading.setChecked(has_truth)
 
 
 class Warnings(Findings):
