@@ -22,6 +22,8 @@ class Remedy(Enum):
     SUBSTITUTE = auto()
     BINNED_MODEL = auto()
     POSITIVE_CLASS = auto()
+    PREVALENCE = auto()
+    UNLOCK = auto()
 
 
 class Advice(str):

@@ -51,6 +51,16 @@ def number(value: float, digits: int = 4) -> str:
     return f"{value:,.0f}" if 10**digits <= abs(value) < 1e12 else f"{value:.{digits}g}"
 
 
+def number_within(value: float, tolerance: float) -> str:
+    """With as many digits as it takes to be nearer than `tolerance`."""
+    enough = (digits for digits in range(3, 16) if abs(float(f"{value:.{digits}g}") - value) < tolerance)
+    return number(value, next(enough, 15))
+
+
+def p_text(p: float) -> str:
+    return f"{p:#.2g}" if p >= 0.001 else f"{p:.0e}".replace("e-0", "e-") if p > 1e-300 else "< 1e-300"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith(("s", "ch")) else "s")
 

@@ -5,17 +5,26 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from bayesgui._api.inputs import GivenCosts, Labelled, Seed, checked_costs, checked_points, checked_seed, column_names
+from bayesgui._api.inputs import (
+    GivenCosts,
+    Labelled,
+    Seed,
+    checked_costs,
+    checked_like,
+    checked_seed,
+)
 from bayesgui._api.prior import Prior
 from bayesgui._assessing.pipeline import whole_results
 from bayesgui._core.arrays import Matrix
 from bayesgui._errors import InputError
+from bayesgui._fitting.diagnostic_edits import set_cut_off, set_panel
 from bayesgui._fitting.prediction import Predictions, predict
 from bayesgui._fitting.sample import Sample, fit_headline
 from bayesgui._jobs import finished
 from bayesgui._presenting.extras import extra_to_dict, work_out
 from bayesgui._presenting.json_output import results_to_dict
 from bayesgui._study import edits
+from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.prior import class_name
 from bayesgui._study.settings import Settings, StoppingRule, Tuning, changed
 from bayesgui._study.study import Study
@@ -31,7 +40,8 @@ class Analysis:
     def to_dict(self, extras: Sequence[str] = ()) -> dict[str, Any]:
         """What `bayesgui analyze --json` prints.
 
-        `extras` adds costly parts: any of "history", "forecast", "sensitivity", "roc" and "roles".
+        `extras` adds costly parts: any of "history", "forecast", "sensitivity", "roc", "roles", "markers",
+        "thresholds", "calibration" and "sizes".
         """
         extras = [extras] if isinstance(extras, str) else extras
         found = {extra_name: finished(work_out(extra_name, self._study, self._results)) for extra_name in extras}
@@ -47,12 +57,7 @@ class Analysis:
         return self._predictions(X).probabilities
 
     def _predictions(self, X: ArrayLike) -> Predictions:
-        points, names, given = checked_points(X), self._study.feature_names, column_names(X)
-        if points.shape[1] != len(names):
-            raise InputError(f"X has {points.shape[1]} features, but the analysis was given {len(names)}.")
-        if self._named and given and list(map(str, given)) != names:
-            raise InputError("X must have the same columns as the analysis was given, in the same order.")
-        sample = Sample.of(self._study)
+        points, sample = checked_like(X, self._study.feature_names, self._named), Sample.of(self._study)
         return predict(sample, fit_headline(sample)[1], points[:, sample.features])
 
 
@@ -70,13 +75,21 @@ def analyze(
     stopping: Mapping[str, float | None] | None = None,
     tuning: Mapping[str, float | str] | None = None,
     trust_model: bool = False,
+    cut_off: str | float | None = None,
+    prevalence: float | None = None,
+    panels: Mapping[str, Sequence[str | int]] | None = None,
+    test: tuple[ArrayLike, ArrayLike] | None = None,
 ) -> Analysis:
     """Estimate each classifier's error, check the model, and say whether to stop collecting.
 
     `X` has shape (specimens, features), in the order of collection, and `y` holds their classes. `select_top` keeps
     that many features, and makes the headline allow for the choice. `stopping` and `tuning` change entries of the
     stopping rule and of the classifiers' settings. `trust_model` makes the paper's estimate the headline, in
-    place of the one that is checked against the specimens. Input that cannot be used raises `InputError`.
+    place of the one that is checked against the specimens.
+
+    `cut_off` is "youden", "sensitivity=0.9", "specificity=0.9", "costs", "prevalence" or a number: on the marker if
+    there is one, and else on P(positive | x). `prevalence` sets the predictive values. `panels` names sets of columns
+    to compare, and `test` is the X and y of specimens to validate on. Input that cannot be used raises `InputError`.
 
     >>> from sklearn.datasets import load_iris
     >>> from bayesgui import analyze
@@ -99,8 +112,15 @@ def analyze(
         costs=checked_costs(costs, data.class_names),
         positive_class=positive,
         trust_model=trust_model,
+        prevalence=prevalence,
         stopping=changed(StoppingRule(), **(stopping or {})),
         tuning=changed(Tuning(), **(tuning or {})),
     )
     study = edits.select_top(data.study(settings), select_top)
+    if cut_off is not None:
+        study = set_cut_off(study, CutOffRule.from_text(cut_off))
+    for name, columns in (panels or {}).items():
+        study = set_panel(study, str(name), data.positions_of(columns))
+    if test is not None:
+        study = edits.record(study, held_out=data.held_out(*test, study.feature_names))
     return Analysis(study, data.classes, data.columns is not None)

@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 
 from bayesgui._api.classifier import OptimalBayesianClassifier
 from bayesgui._api.inputs import Labelled
-from bayesgui._assessing.resampling import Trained
+from bayesgui._assessing.resampling import Fold, Trained
 from bayesgui._core.arrays import Indices, Matrix
 from bayesgui._core.rules import LinearRule, Rule
 from bayesgui._core.scale import LogScale
@@ -34,13 +34,13 @@ def trained_of(classifier: Any, data: Labelled, sample: Sample) -> Trained:
     fitted = Fitted.of_rule(rule, len(data.classes), memorises=not _is_smooth(classifier))
     trained = Trained(sample, fitted, partial(_refit, classifier, data))
     try:
-        again = _refit(classifier, data, sample, sample.rows, sample.rows).argmax(axis=1)
+        again = _refit(classifier, data, sample, sample.rows, sample.rows).fitted.rule(data.points)
     except InputError:
         return trained.without_refitting()
     return trained if np.mean(again == rule(sample.model.points)) >= _LEAST_AGREEMENT else trained.without_refitting()
 
 
-def _refit(classifier: Any, data: Labelled, sample: Sample, training: Indices, testing: Indices) -> Matrix:
+def _refit(classifier: Any, data: Labelled, sample: Sample, training: Indices, testing: Indices) -> Fold:
     try:
         with warnings.catch_warnings(action="ignore"):
             if (fresh := clone(classifier)) is classifier:
@@ -53,7 +53,7 @@ def _refit(classifier: Any, data: Labelled, sample: Sample, training: Indices, t
             called = _predict(fresh, data, data.points[testing])
     except Exception as error:  # it is not our code, and may fail in any way
         raise InputError(str(error)) from error
-    return np.eye(len(data.classes))[called]
+    return Fold(Fitted.of_rule(lambda _: called, len(data.classes)), testing, data.points[testing])
 
 
 def _is_smooth(classifier: Any) -> bool:

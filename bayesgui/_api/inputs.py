@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Integral
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -15,6 +16,7 @@ from bayesgui._fitting.priors import check_same_classes
 from bayesgui._fitting.sample import Sample
 from bayesgui._limits import check_limit
 from bayesgui._study.prior import PriorSpec, class_name
+from bayesgui._study.records import HeldOut, Source
 from bayesgui._study.selection import Selection
 from bayesgui._study.settings import Settings, changed
 from bayesgui._study.specimens import Origin, Specimens
@@ -64,6 +66,22 @@ class Labelled:
         unnamed = spec.features if spec.features and len(spec.features) == size else range(1, size + 1)
         return tuple(Feature(str(name)) for name in self.columns or unnamed)
 
+    def positions_of(self, columns: Sequence[Any]) -> list[int]:
+        """Of columns given by name or by position."""
+        names, size = self.columns or [], self.points.shape[1]
+        wanted = [columns] if isinstance(columns, str | Integral) else columns
+        for each in wanted:
+            if each not in names and not (isinstance(each, Integral) and 0 <= int(each) < size):
+                raise InputError(f"X has no column {each!r}. Give a name, or a position from 0 to {size - 1}.")
+        return [names.index(each) if each in names else int(each) for each in wanted]
+
+    def held_out(self, X: ArrayLike, y: ArrayLike, feature_names: list[str]) -> HeldOut:
+        points = checked_like(X, feature_names, self.columns is not None)
+        labels = tuple(map(class_name, np.ravel(y).tolist()))
+        if len(labels) != len(points) or not set(labels) <= set(self.class_names):
+            raise InputError(f"The test's y must hold one of {self.class_names} for each of its {len(points)} rows.")
+        return HeldOut(Source("the test set"), tuple(feature_names), tuple(map(tuple, points.tolist())), labels)
+
     def checked_spec(self, prior: Prior | str | None) -> PriorSpec:
         check_same_classes(spec := spec_of(prior), self.class_names)
         return spec
@@ -93,6 +111,16 @@ def checked_points(X: ArrayLike) -> Matrix:
     if not np.isfinite(points).all():
         row, column = np.argwhere(~np.isfinite(points))[0]
         raise InputError(f"X has NaN or infinity at row {row}, column {column}. Drop that row or fill in the value.")
+    return points
+
+
+def checked_like(X: ArrayLike, names: list[str], is_named: bool) -> Matrix:
+    """Further specimens, with the columns of the first."""
+    points, given = checked_points(X), column_names(X)
+    if points.shape[1] != len(names):
+        raise InputError(f"X has {points.shape[1]} features, but the analysis was given {len(names)}.")
+    if is_named and given and list(map(str, given)) != names:
+        raise InputError("X must have the same columns as the analysis was given, in the same order.")
     return points
 
 

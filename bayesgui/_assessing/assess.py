@@ -105,7 +105,9 @@ class _Check:
 
     def _corrected(self, model_only: LossEstimate, held_out: OutOfFold | None) -> LossEstimate:
         plug_in = self._plug_in.refined_to(int(_PLUG_IN_SHARE * model_only.points))
-        evidence = Evidence(self._trained.confusion, held_out.confusion if held_out else None, self._loss, self._shares)
+        evidence = Evidence(
+            self._trained.fair_confusion, held_out.confusion if held_out else None, self._loss, self._shares
+        )
         method = f"{model_only.method}, checked" if held_out else f"{model_only.method}, checked without refitting"
         return evidence.corrected(model_only, plug_in, self._trained.fitted.memorises, method)
 

@@ -1,26 +1,78 @@
-"""What clinicians read: sensitivity, specificity and predictive values."""
+"""What clinicians read: sensitivity, specificity, predictive values and likelihood ratios."""
 
-from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from bayesgui._core.arrays import Matrix
+from bayesgui._assessing.measures import Measure, Proportion, Ratio, Share
+from bayesgui._core.arrays import Indices, Matrix
 from bayesgui._core.belief import ClassProbability
 from bayesgui._core.estimation.estimate import TAILS, LossEstimate
-from bayesgui._wording import estimated, range_text
+from bayesgui._core.intervals import ratio_of_shares, wilson
+from bayesgui._core.rules import at_prevalence
 
+MEASURES = (
+    "sensitivity",
+    "specificity",
+    "positive predictive value",
+    "negative predictive value",
+    "positive likelihood ratio",
+    "negative likelihood ratio",
+    "auc",
+)
 _DRAWS = 20_000
 
 
-@dataclass(frozen=True)
-class Proportion:
-    value: float
-    interval: tuple[float, float]
+class Counts(NamedTuple):
+    """The 2 x 2 table, of the positive class against the rest."""
+
+    tp: int
+    fn: int
+    fp: int
+    tn: int
+
+    @classmethod
+    def of(cls, confusion: Indices, positive: int) -> Self:
+        found, positives, called = (
+            confusion[positive, positive],
+            confusion[positive].sum(),
+            confusion[:, positive].sum(),
+        )
+        cells = found, positives - found, called - found, confusion.sum() - positives - called + found
+        return cls(*map(int, cells))
 
     @property
-    def text(self) -> str:
-        decimals = int(self.interval[1] - self.interval[0] < 0.08)
-        return f"{estimated(self.value, decimals)} ({range_text(*self.interval, decimals)})"
+    def sizes(self) -> tuple[int, int]:
+        """Of the positive side and the negative."""
+        return self.tp + self.fn, self.fp + self.tn
+
+    def measures(self, prevalence: float | None = None) -> dict[str, Measure]:
+        """Those that these counts can give. Predictive values are at their own mix of classes, or at `prevalence`."""
+        tp, fn, fp, tn = self
+        shares = {"sensitivity": (tp, fn), "specificity": (tn, fp)}
+        if prevalence is None:
+            shares |= {"positive predictive value": (tp, fp), "negative predictive value": (tn, fn)}
+        found: dict[str, Measure] = {name: share_of(*cells) for name, cells in shares.items() if sum(cells)}
+        for side, (hits, other_hits) in {"positive": (tp, fp), "negative": (fn, tn)}.items():
+            if tp + fn and fp + tn and hits + other_hits:
+                value = hits * (fp + tn) / (other_hits * (tp + fn)) if other_hits else np.inf
+                ratio = Ratio.of(value, ratio_of_shares(hits, tp + fn, other_hits, fp + tn))
+                found[f"{side} likelihood ratio"] = ratio
+                if prevalence is not None:
+                    found[f"{side} predictive value"] = _predictive_value(side, ratio, prevalence)
+        return found
+
+
+def share_of(hits: int, misses: int) -> Share:
+    share = hits / (hits + misses)
+    return Share.of(share, wilson(share, hits + misses))
+
+
+def _predictive_value(side: str, ratio: Ratio, prevalence: float) -> Share:
+    """Bayes' rule, applied to both ends of the likelihood ratio's interval too."""
+    negative = 1 / (1 + np.array([ratio.value, *ratio.interval]) * prevalence / (1 - prevalence))
+    value, *ends = negative if side == "negative" else 1 - negative
+    return Share.of(value, sorted(ends))
 
 
 def positive_or_not_loss(class_count: int, positive: int) -> Matrix:
@@ -30,27 +82,40 @@ def positive_or_not_loss(class_count: int, positive: int) -> Matrix:
 
 
 def diagnostics_of(
-    mistakes: LossEstimate, class_probability: ClassProbability, positive: int, rng: np.random.Generator
-) -> dict[str, Proportion]:
-    """`mistakes` is the estimate of `positive_or_not_loss`. Within one model, the classes are drawn independently."""
+    mistakes: LossEstimate,
+    class_probability: ClassProbability,
+    positive: int,
+    prevalence: float | None,
+    rng: np.random.Generator,
+) -> dict[str, Measure]:
+    """To be expected of new specimens. `mistakes` is the estimate of `positive_or_not_loss`.
+
+    Within one model, the classes are drawn independently.
+    """
     weights = mistakes.overall.model_weights
     models = rng.choice(len(weights), _DRAWS, p=weights)
     drawn = np.column_stack([loss.draw(models, rng) for loss in mistakes.by_class])
-    ranges = _ratios(drawn, class_probability.draw(_DRAWS, rng), positive)
-    values = _ratios(np.array([[loss.mean for loss in mistakes.by_class]]), class_probability.mean[None], positive)
+    means = np.array([[loss.mean for loss in mistakes.by_class]])
+    ranges = _ratios(drawn, class_probability.draw(_DRAWS, rng), positive, prevalence)
+    values = _ratios(means, class_probability.mean[None], positive, prevalence)
     return {
-        name: Proportion(float(values[name][0]), tuple(np.quantile(ranges[name], TAILS).tolist())) for name in values
+        name: (Ratio if name.endswith("ratio") else Proportion).of(value, np.quantile(ranges[name], TAILS))
+        for name, value in values.items()
     }
 
 
-def _ratios(mistakes: Matrix, shares: Matrix, positive: int) -> dict[str, Matrix]:
+def _ratios(mistakes: Matrix, shares: Matrix, positive: int, prevalence: float | None) -> dict[str, Matrix]:
+    shares = shares if prevalence is None else at_prevalence(shares, positive, prevalence)
     wrong = mistakes * shares
     missed, false_alarms = wrong[:, positive], np.delete(wrong, positive, axis=1).sum(axis=1)
     found, cleared = shares[:, positive] - missed, 1 - shares[:, positive] - false_alarms
-    tiny = np.finfo(float).tiny
+    tiny = 1e-100
+    sensitivity, specificity = found / (found + missed + tiny), cleared / (cleared + false_alarms + tiny)
     return {
-        "sensitivity": found / (found + missed + tiny),
-        "specificity": cleared / (cleared + false_alarms + tiny),
+        "sensitivity": sensitivity,
+        "specificity": specificity,
         "positive predictive value": found / (found + false_alarms + tiny),
         "negative predictive value": cleared / (cleared + missed + tiny),
+        "positive likelihood ratio": sensitivity / (1 - specificity + tiny),
+        "negative likelihood ratio": (1 - sensitivity) / (specificity + tiny),
     }

@@ -12,10 +12,10 @@ import scipy
 from bayesgui._assessing.resampling import Bootstrap, Folds, HoldOut, LeaveOneOut, Trained, confusion_of, error_of
 from bayesgui._core.arrays import Indices, random_stream
 from bayesgui._errors import InputError
+from bayesgui._fitting.new_specimens import NewSpecimens
 from bayesgui._fitting.prediction import predict
 from bayesgui._jobs import Pausing
 from bayesgui._study.settings import EstimatorName
-from bayesgui._study.specimens import NO_CLASS
 
 _BOLSTERING_POINTS = 50_000
 
@@ -105,22 +105,17 @@ def _bolstered(trained: Trained) -> Pausing[Measured]:
 
 def _test_file(trained: Trained) -> Pausing[Measured]:
     yield
-    sample, held_out = trained.sample, trained.sample.study.held_out
-    if held_out is None:
-        raise InputError("No test file has been given.")
-    if lacking := [feature for feature in sample.feature_names if feature not in held_out.features]:
-        raise InputError(f"The test file has no column '{lacking[0]}'.")
-    names, columns = sample.class_names, [held_out.features.index(feature) for feature in sample.feature_names]
-    rows = [row for row, label in enumerate(held_out.labels) if label in names]
-    labels = np.array([names.index(held_out.labels[row]) for row in rows], int)
-    called = predict(sample, trained.fitted, np.array(held_out.values, float)[np.ix_(rows, columns)]).labels
-    confusion = confusion_of(labels[called != NO_CLASS], called[called != NO_CLASS], len(names))
-    if not confusion.any():
+    sample = trained.sample
+    offered = NewSpecimens.of_test_file(sample)
+    new = offered.usable(sample)
+    if not len(new.labels):
         raise InputError("The test file has no complete specimen of these classes.")
+    called = predict(sample, trained.fitted, new.values[:, sample.features]).labels
+    confusion = confusion_of(new.labels, called, len(sample.classes))
     # Unless the user has said how common the classes are, the test file's own mix stands.
     shares = sample.model.class_shares if sample.model.spec.class_probability else confusion.sum(axis=1) * 1.0
-    how = f"{confusion.sum():,} of {len(held_out.labels):,} test specimens"
-    if held_out.source.checksum in {source.checksum for source in sample.study.sources} - {""}:
+    how = f"{confusion.sum():,} of {len(offered.labels):,} test specimens"
+    if sample.study.is_tested_on_itself:
         how += ", but from the very file that it was fitted to, so this is no test"
     return Measured(error_of(confusion, shares), how)
 

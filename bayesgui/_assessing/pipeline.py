@@ -5,14 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesgui._assessing.assess import assess, assess_precisely
+from bayesgui._assessing.assess import assess, assess_precisely, cross_validated
 from bayesgui._assessing.checks import run_checks
+from bayesgui._assessing.checks.caution import Caution
 from bayesgui._assessing.diagnostics import diagnostics_of, positive_or_not_loss
+from bayesgui._assessing.discrimination import Discrimination, counted_auc
 from bayesgui._assessing.estimators import measure
+from bayesgui._assessing.panels import compare_panels
 from bayesgui._assessing.resampling import Trained
 from bayesgui._assessing.results import ClassifierResult, Described, Estimated, EstimatorResult, Refused, Results
 from bayesgui._assessing.stopping import criteria_of, judge
 from bayesgui._assessing.truth import true_errors
+from bayesgui._assessing.validation import validate
 from bayesgui._core.arrays import random_stream
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort
 from bayesgui._errors import InputError, advice_of
@@ -67,16 +71,19 @@ def _stages(sample: Sample, described: Described) -> Iterator[Estimated | None]:
     lead, fitted = fit_headline(sample)
     trained = Trained.of(sample, lead, fitted)
     for result in _refined(trained, gives_verdict=True):
-        yield (estimated := _estimated(described, sample, lead, result)) if result else None
+        yield (estimated := _estimated(described, trained, lead, result)) if result else None
     results = yield from _judged(estimated, trained)
     yield results
+    if sample.study.settings.panels:
+        yield (results := replace(results, panels=(yield from compare_panels(trained, lead))))
     for fuller in _compared(results, trained):
         results = fuller or results
         yield fuller
     yield replace(results, finished=True)
 
 
-def _estimated(described: Described, sample: Sample, lead: ClassifierName, result: ClassifierResult) -> Estimated:
+def _estimated(described: Described, trained: Trained, lead: ClassifierName, result: ClassifierResult) -> Estimated:
+    sample = trained.sample
     return Estimated(
         **vars(described),
         prior=sample.model.prior,
@@ -85,6 +92,7 @@ def _estimated(described: Described, sample: Sample, lead: ClassifierName, resul
         positive_class=sample.class_names[sample.positive],
         positive_is_guess=is_guess(sample.class_names, described.settings.positive_class),
         lead=lead,
+        cut_off=trained.fitted.cut_off,
         classifiers={lead: result},
     )
 
@@ -124,10 +132,23 @@ def _judged(estimated: Estimated, trained: Trained) -> Pausing[Results]:
         mistakes = yield from awaited(assess_precisely(trained, one_against_rest, _effort(sample)))
     warnings = yield from run_checks(trained, headline)
     shares, rng = estimated.posterior.class_probability, random_stream(settings.seed, "ratios")
+    diagnostics = diagnostics_of(mistakes.estimate, shares, sample.positive, settings.prevalence, rng)
+    counted = estimated.two_by_two.measures(settings.prevalence)
+    if discrimination := Discrimination.of(trained, (yield from cross_validated(trained))):
+        diagnostics["auc"] = discrimination.auc
+    if discrimination and not sample.ranks:  # the best few of many noise features would look good
+        counted["auc"] = counted_auc(discrimination.own, discrimination.is_positive)
+    try:
+        validation = validate(trained)
+        warnings += validation.warnings if validation else ()
+    except InputError as error:
+        validation, warnings = None, (*warnings, Caution("no_validation", f"There is no validation. {error}"))
     return Results(
         **vars(estimated),
         predictions=predict(sample, trained.fitted, matrix_of(sample.study, features=sample.features)),
-        diagnostics=diagnostics_of(mistakes.estimate, shares, sample.positive, rng),
+        diagnostics=diagnostics,
+        counted=counted,
+        validation=validation,
         warnings=warnings,
         verdict=judge(headline.estimate, sample, warnings),
     )

@@ -6,14 +6,15 @@ can be given the same ones.
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import Self, TypeAlias
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
 
 from bayesgui._core.arrays import Indices, Matrix, Vector, random_stream
 from bayesgui._core.rules import best_class
+from bayesgui._core.thresholds import with_sensitivity
 from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import Fitted
 from bayesgui._fitting.sample import Sample
@@ -22,6 +23,7 @@ from bayesgui._study.settings import ClassifierName
 
 # The subjects to fit to, with any repeats, and those to test on.
 _Split: TypeAlias = tuple[Indices, Indices]
+_RESAMPLED_SPECIMENS = 200_000  # in all the resamples that repeat the choice of a cut-off
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,16 @@ class Bootstrap:
 
 
 Scheme: TypeAlias = Folds | HoldOut | LeaveOneOut | Bootstrap
-# Fits to some positions of a sample, and scores others: shape (tested, classes), NaN where one lacks a value.
-Refit: TypeAlias = Callable[[Sample, Indices, Indices], Matrix]
+
+
+class Fold(NamedTuple):
+    fitted: Fitted
+    tested: Indices  # the held-out positions that have all its features
+    points: Matrix  # theirs, on its scale
+
+
+# Fits to some positions of a sample, to be tried on others.
+Refit: TypeAlias = Callable[[Sample, Indices, Indices], Fold]
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +97,7 @@ class OutOfFold:
     calls: Indices  # (specimens, classes): how often it was called each class while held out
     scores: Matrix  # (specimens, classes): the mean of its scores while held out; NaN if it never was
     fits: int
+    folds: list[Fold]  # kept only for `Folds`, as other schemes have hundreds
 
     @property
     def confusion(self) -> Indices:
@@ -114,6 +125,29 @@ class Trained:
     def confusion(self) -> Indices:
         """On the specimens that it was fitted to."""
         return confusion_of(self.sample.labels, self.fitted.rule(self.sample.model.points), len(self.sample.classes))
+
+    @cached_property
+    def fair_confusion(self) -> Matrix:
+        """`confusion`, less the luck that went into choosing a cut-off on these same specimens."""
+        sample, chooser, confusion = self.sample, self.fitted.chooser, self.confusion.astype(float)
+        if chooser is None:
+            return confusion
+        if (rule := sample.repeatable_cut_off) is not None:
+            chooser = replace(chooser, aim=with_sensitivity(rule.level))
+        scheme = Bootstrap(int(np.clip(_RESAMPLED_SPECIMENS // len(sample), 20, 200)))
+        try:
+            times = np.array([np.bincount(drawn, minlength=len(sample)) for drawn, _ in splits_of(sample, scheme)])
+        except InputError:
+            return confusion
+        on_sensitivity, on_specificity = chooser.optimism(times.astype(float))
+        counts, positive, others = confusion.sum(axis=1), sample.positive, np.arange(len(confusion)) != sample.positive
+        for label, count in enumerate(counts):
+            to = others if label == positive else ~others
+            luck = count * (on_sensitivity if label == positive else on_specificity)
+            luck = np.clip(luck, -confusion[label, to].min() * to.sum(), confusion[label, label])
+            confusion[label] += luck * to / to.sum()
+            confusion[label, label] -= luck
+        return confusion
 
     def out_of_fold(self, scheme: Scheme) -> Pausing[OutOfFold]:
         """Worked out once for each scheme. Raises `InputError` with the reason if it cannot be."""
@@ -155,37 +189,39 @@ def _smallest_class(strata: Indices) -> int:
     return min(int((strata >> label & 1).sum()) for label in range(int(strata.max()).bit_length()))
 
 
-def _refit(name: ClassifierName, sample: Sample, training: Indices, testing: Indices) -> Matrix:
-    """Everything that was learnt from the sample is learnt again: features, scales, fences and prior."""
+def _refit(name: ClassifierName, sample: Sample, training: Indices, testing: Indices) -> Fold:
+    """Everything that was learnt from the sample is learnt again: features, scales, fences, prior and cut-off."""
     part = sample.part(training)
     fitted, points = part.fit(name), part.values_of(sample.rows[testing])
-    scores, complete = np.full((len(testing), len(sample.classes)), np.nan), ~np.isnan(points).any(axis=1)
-    if complete.any():
-        scores[complete] = fitted.scores(part.model.scale.forward(points[complete])).T
-    return scores
+    complete = ~np.isnan(points).any(axis=1)
+    return Fold(fitted, testing[complete], part.model.scale.forward(points[complete]))
 
 
 def _resample(sample: Sample, refit: Refit, scheme: Scheme) -> Pausing[OutOfFold]:
     shape = len(sample), len(sample.classes)
     calls, totals, fits = np.zeros(shape, int), np.zeros(shape), 0
+    folds = []
     for training, testing in splits_of(sample, scheme):
         yield
         try:
-            scores = refit(sample, training, testing)
+            fold = refit(sample, training, testing)
         except InputError as error:
             if isinstance(scheme, Bootstrap):  # a resample may have too few distinct specimens
                 continue
             raise InputError(f"Too few specimens remain once some are held out. {error}") from None
         fits += 1
-        scored = ~np.isnan(scores).any(axis=1)
-        calls[testing[scored], best_class(scores[scored].T)] += 1
-        totals[testing[scored]] += scores[scored]
+        if len(fold.tested):
+            scores = fold.fitted.scores(fold.points)
+            calls[fold.tested, best_class(scores)] += 1
+            totals[fold.tested] += scores.T
+            if isinstance(scheme, Folds):
+                folds.append(fold)
     if isinstance(scheme, Bootstrap) and fits < scheme.count / 2:
         raise InputError("Most resamples have too few distinct specimens to fit this classifier.")
     if not calls.any():
         raise InputError("No held-out specimen had all the chosen features.")
     times = calls.sum(axis=1, keepdims=True)
-    return OutOfFold(sample.labels, calls, totals / np.where(times, times, np.nan), fits)
+    return OutOfFold(sample.labels, calls, totals / np.where(times, times, np.nan), fits, folds)
 
 
 def confusion_of(labels: Indices, predicted: Indices, class_count: int) -> Indices:

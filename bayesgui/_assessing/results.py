@@ -4,12 +4,16 @@ from dataclasses import dataclass, field
 
 from bayesgui._assessing.assess import Assessment, Method
 from bayesgui._assessing.checks.caution import Caution
-from bayesgui._assessing.diagnostics import Proportion
+from bayesgui._assessing.diagnostics import Counts
+from bayesgui._assessing.measures import Measure
+from bayesgui._assessing.panels import Panels
 from bayesgui._assessing.stopping import Verdict
+from bayesgui._assessing.validation import Validation
 from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._core.belief import Belief
 from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.rules import LinearRule
+from bayesgui._fitting.cut_off import CutOff
 from bayesgui._fitting.prediction import Predictions
 from bayesgui._fitting.sample import Skipped
 from bayesgui._study.settings import ClassifierName, EstimatorName, Settings
@@ -81,6 +85,7 @@ class Estimated(Described):
     positive_class: str
     positive_is_guess: bool  # neither chosen by the user nor settled by the names
     lead: ClassifierName  # which gives the headline
+    cut_off: CutOff | None
     classifiers: dict[ClassifierName, ClassifierResult]
 
     @property
@@ -90,6 +95,11 @@ class Estimated(Described):
     @property
     def is_doubtful(self) -> bool:
         return False
+
+    @property
+    def two_by_two(self) -> Counts:
+        """Of the headline classifier, on the specimens that it was fitted to."""
+        return Counts.of(self.classifiers[self.lead].confusion, self.class_names.index(self.positive_class))
 
     @property
     def is_optimistic(self) -> bool:
@@ -109,11 +119,14 @@ class Results(Estimated):
     """There is a verdict. Until it is finished, other classifiers and estimators join."""
 
     predictions: Predictions  # for every specimen of the study
-    diagnostics: dict[str, Proportion]
+    diagnostics: dict[str, Measure]  # to be expected of new specimens
+    counted: dict[str, Measure]  # on these
+    validation: Validation | None
     warnings: tuple[Caution, ...]
     verdict: Verdict
     unavailable: dict[ClassifierName, str] = field(default_factory=dict)
     bayes_error: float | None = None  # in a practice study
+    panels: Panels | None = None
 
     @property
     def is_doubtful(self) -> bool:

@@ -2,7 +2,10 @@
 
 from argparse import Namespace
 from dataclasses import replace
+from datetime import date
 
+from bayesgui._assessing.extras.markers import Markers
+from bayesgui._assessing.extras.thresholds import AllThresholds
 from bayesgui._assessing.pipeline import whole_results
 from bayesgui._assessing.results import Results
 from bayesgui._cli import options
@@ -12,6 +15,8 @@ from bayesgui._errors import InputError, located
 from bayesgui._export.figures import FigureOptions, export_figure, main_chart
 from bayesgui._export.numbers import export_numbers
 from bayesgui._export.report import export_report
+from bayesgui._fitting.diagnostic_edits import set_cut_off, set_panel
+from bayesgui._fitting.locking import lock, respecting_lock, unlock
 from bayesgui._fitting.priors import check_same_classes
 from bayesgui._formats.importing import new_study, with_test_table
 from bayesgui._formats.study_file import SUFFIX, is_study_file, load_study, save_study
@@ -19,22 +24,44 @@ from bayesgui._formats.tables import ReadOptions, parse_number
 from bayesgui._jobs import finished
 from bayesgui._planning.examples import load_example
 from bayesgui._presenting import tables
+from bayesgui._presenting.accuracy_tables import (
+    accuracy_table,
+    threshold_table,
+    two_by_two_table,
+    validation_counts_table,
+    validation_table,
+)
 from bayesgui._presenting.extras import extra_to_dict, work_out
 from bayesgui._presenting.json_output import results_to_dict
+from bayesgui._presenting.marker_tables import comparison_table, marker_table, panel_table
 from bayesgui._presenting.notes import notes_of
-from bayesgui._presenting.sentences import answer_of, describe_prior, source_of
+from bayesgui._presenting.sentences import answer_of, cut_off_sentence, describe_prior, source_of
 from bayesgui._study import edits
+from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.settings import changed
 from bayesgui._study.study import Study
 from bayesgui._study.substitution import substitute
 from bayesgui._wording import by_class, counted, listed
+
+_TABLES = (
+    tables.error_table,
+    tables.estimator_table,
+    accuracy_table,
+    two_by_two_table,
+    panel_table,
+    comparison_table,
+    validation_table,
+    validation_counts_table,
+    tables.criteria_table,
+)
+_MOST_MARKERS_PRINTED = 30
 
 
 def analyze_command(arguments: Namespace) -> int:
     options.check_targets([arguments.file, arguments.test], [arguments.figure, arguments.report, arguments.numbers])
     if arguments.save and not is_study_file(arguments.save):
         raise InputError(f"{arguments.save} must end in {SUFFIX}, so that it opens as a study.")
-    study = _configured(_opened(arguments), arguments)
+    study = _as_asked(arguments)
     if arguments.save:
         save_study(study, arguments.save)
     try:
@@ -60,7 +87,17 @@ def analyze_command(arguments: Namespace) -> int:
         _print_summary(results)
         for extra_name, extra in extras.items():
             print_paragraph(f"{extra_name.capitalize()}: {extra.sentence}")
+            if isinstance(extra, Markers):
+                print_table(marker_table(extra, range(min(len(extra.names), _MOST_MARKERS_PRINTED))))
+            elif isinstance(extra, AllThresholds):
+                print_table(threshold_table(extra))
     return 0
+
+
+def _as_asked(arguments: Namespace) -> Study:
+    opened = _opened(arguments)
+    study = respecting_lock(opened, _for_diagnosis(_configured(opened, arguments), arguments))
+    return lock(study, date.today()) if arguments.lock else study
 
 
 def _opened(arguments: Namespace) -> Study:
@@ -74,10 +111,9 @@ def _opened(arguments: Namespace) -> Study:
     else:
         if replace(reading, features=None, label=None) != ReadOptions() or (reading.label and not arguments.test):
             raise InputError("Flags on how to read a table do not apply to a study or an example.")
-        study, test_reading = (
-            _narrowed(load_study(arguments.file) if arguments.file else load_example(arguments.example), arguments),
-            reading,
-        )
+        study = load_study(arguments.file) if arguments.file else load_example(arguments.example)
+        study = unlock(study) if arguments.lock is False else study
+        study, test_reading = respecting_lock(study, _narrowed(study, arguments)), reading
     if arguments.test:
         table = read_safely(arguments.test, replace(test_reading, features=tuple(study.used_feature_names)))
         study = with_test_table(study, table, arguments.test.name)
@@ -130,14 +166,28 @@ def _configured(study: Study, arguments: Namespace) -> Study:
     return edits.configure(study, **chosen, stopping=stopping, tuning=tuning)
 
 
+def _for_diagnosis(study: Study, arguments: Namespace) -> Study:
+    if arguments.prevalence is not None:
+        study = edits.configure(study, prevalence=options.share(arguments.prevalence))
+    if arguments.cut_off is not None:
+        study = set_cut_off(study, None if arguments.cut_off == "none" else CutOffRule.from_text(arguments.cut_off))
+    if arguments.panel:
+        study = edits.configure(study, panels=())
+    for name, *columns in arguments.panel:
+        study = set_panel(study, name, [options.position_of(each, study.feature_names, "feature") for each in columns])
+    return study
+
+
 def _print_summary(results: Results) -> None:
     sizes = by_class(results.class_names, results.counts)
     print_paragraph(f"{counted(results.sample_size, 'specimen')} ({sizes}); features: {listed(results.features, 12)}.")
     print_paragraph(f"{answer_of(results)} ({source_of(results)}.)")
+    if results.cut_off:
+        print_paragraph(cut_off_sentence(results.cut_off, results.positive_class))
     print_paragraph(f"{results.verdict.title}. {results.verdict.reason}")
     print_paragraph(describe_prior(results))
-    for table in (tables.error_table, tables.estimator_table, tables.diagnostics_table, tables.criteria_table):
-        print_table(table(results))
+    for table in filter(None, (write(results) for write in _TABLES)):
+        print_table(table)
     if results.skipped:
         shown = [f"row {each.row} ({each.reason})" for each in results.skipped]
         print_paragraph(f"Left out: {listed(shown, 20)}.")

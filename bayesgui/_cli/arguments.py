@@ -9,8 +9,9 @@ from bayesgui import __version__
 from bayesgui._export.drawing import DEFAULT_FONT
 from bayesgui._planning.examples import EXAMPLES
 from bayesgui._presenting.extras import EXTRAS
+from bayesgui._study.cut_off_rule import WAYS_TO_WRITE
 from bayesgui._study.prior import PRESETS
-from bayesgui._study.settings import ClassifierName, EstimatorName, StoppingRule, Tuning
+from bayesgui._study.settings import ChoosableName, EstimatorName, StoppingRule, Tuning
 from bayesgui._study.study import Paper
 
 _COMMANDS = {
@@ -57,7 +58,7 @@ def _analyze(parser: ArgumentParser) -> None:
     add("--log", nargs="+", default=[], metavar="COLUMN", help="put these features on a log scale")
     add("--no-log", nargs="+", default=[], metavar="COLUMN", help="keep these features off a log scale")
     add("--test", type=Path, metavar="FILE", help="a separate table of labelled specimens to test on")
-    add("--classifiers", nargs="+", choices=get_args(ClassifierName), metavar="NAME", help="of: %(choices)s")
+    add("--classifiers", nargs="+", choices=get_args(ChoosableName), metavar="NAME", help="of: %(choices)s")
     add("--estimators", nargs="*", choices=get_args(EstimatorName), metavar="NAME", help="of: %(choices)s")
     add("--positive", metavar="CLASS", help="the class that counts as positive (default: guessed from the names)")
     add(
@@ -65,6 +66,16 @@ def _analyze(parser: ArgumentParser) -> None:
     )
     add("--trust-model", action=BooleanOptionalAction,
         help="give the paper's estimate as the headline, not the one checked against the specimens")  # fmt: skip
+    add("--cut-off", metavar="WAY",
+        help=f"on the marker if there is one, else on the probability: {WAYS_TO_WRITE}; or none")  # fmt: skip
+    add("--prevalence", metavar="P", help="of the positive class where the test will be used; it moves no threshold")
+    add("--panel", nargs="+", action="append", default=[], metavar=("NAME", "COLUMN"),
+        help="a named set of markers to compare; repeat it for each")  # fmt: skip
+    add(
+        "--lock",
+        action=BooleanOptionalAction,
+        help="with --save: specimens added later test the classifier, and do not change it",
+    )
     add("--extras", nargs="+", default=[], choices=EXTRAS, metavar="NAME", help="costly parts, of: %(choices)s")
     add("--save", type=Path, metavar="STUDY", help="write the study, to open in the window or to predict with")
     add("--report", type=Path, metavar="FILE", help="write a report (.pdf or .html)")
@@ -85,7 +96,7 @@ def _predict(parser: ArgumentParser) -> None:
 def _simulate(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--dimensions", type=int, metavar="D", help="the number of features (default: 2, or the prior's)")
-    add("--classifier", choices=get_args(ClassifierName), metavar="NAME", help="of: %(choices)s (default: obc)")
+    add("--classifier", choices=get_args(ChoosableName), metavar="NAME", help="of: %(choices)s (default: obc)")
     add("--fixed", type=int, metavar="N", help="collect N specimens, in place of censored sampling")
     add("--figure-one", action="store_true", help="run the four experiments of the paper's Figure 1")
     add("--trials", type=int, metavar="N", help="the number of simulated studies (default: 1000)")

@@ -49,6 +49,12 @@ def with_assignments(choices: _Choices, assignments: Sequence[str]) -> _Choices:
     return changed(choices, **changes)
 
 
+def share(text: str) -> float | None:
+    if text == "none":
+        return None
+    return parse_number(text[:-1]) / 100 if text.endswith("%") else parse_number(text)
+
+
 def position_of(name: str, names: Sequence[str], kind: str) -> int:
     if name not in names:
         raise InputError(f"There is no {kind} '{name}'. There are: {', '.join(names[:20])}.")

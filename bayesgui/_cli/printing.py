@@ -30,6 +30,8 @@ FLAGS = {
     Remedy.SUBSTITUTE: "--substitute",
     Remedy.BINNED_MODEL: "--prior binned",
     Remedy.POSITIVE_CLASS: "--positive",
+    Remedy.PREVALENCE: "--prevalence",
+    Remedy.UNLOCK: "--no-lock",
 }
 
 

@@ -3,11 +3,26 @@
 import numpy as np
 
 from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._core.sorted_columns import SortedColumns
 
 _LEAST_COMPLETE = 0.8
 
 
-def separation_scores(values: Matrix, labels: Indices) -> Vector:
+def rank_scores(columns: SortedColumns, labels: Indices, times: Indices) -> Vector:
+    """The Kruskal-Wallis H of each column, with each row counted so many `times`. No outlier or skew can sway it."""
+    counts = columns.arranged(times.astype(float))
+    total, classes = counts.sum(axis=1), columns.arranged(labels.astype(np.int16))
+    centred = columns.beneath(counts) - total[:, None] / 2
+    between = np.zeros(len(total))
+    with np.errstate(all="ignore"):
+        for label in np.unique(labels[times > 0]):
+            members = counts * (classes == label)
+            between += np.einsum("ij,ij->i", members, centred) ** 2 / members.sum(axis=1)
+        scores = (total - 1) * between / np.einsum("ij,ij,ij->i", counts, centred, centred)
+    return np.where((total >= _LEAST_COMPLETE * times.sum()) & np.isfinite(scores), scores, 0.0)
+
+
+def anova_scores(values: Matrix, labels: Indices) -> Vector:
     """The one-way ANOVA F of each column. One that is constant, or missing too often to be of use, scores 0."""
     if not len(values):
         return np.zeros(values.shape[1])

@@ -25,7 +25,10 @@ class LinearRule:
     intercept: float
 
     def __call__(self, points: Matrix) -> Indices:
-        return (points @ self.coefficients + self.intercept > 0).astype(np.intp)
+        return (self.score(points) > 0).astype(np.intp)
+
+    def score(self, points: Matrix) -> Vector:
+        return points @ self.coefficients + self.intercept
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,3 +56,10 @@ def cost_scores(log_scores: Matrix, costs: Matrix | None) -> Matrix:
 def best_class(scores: Matrix) -> Indices:
     """argmax over the first axis, with ties to the earlier class; much faster than numpy's for two rows."""
     return (scores[1] > scores[0]).astype(np.intp) if len(scores) == 2 else scores.argmax(axis=0)
+
+
+def at_prevalence(shares: Matrix, positive: int, prevalence: float) -> Matrix:
+    """Class shares, on the last axis, with that of the positive class set. The others keep their proportions."""
+    is_positive = np.arange(shares.shape[-1]) == positive
+    others = np.where(is_positive, 0, shares)
+    return np.where(is_positive, prevalence, (1 - prevalence) * others / others.sum(axis=-1, keepdims=True))

@@ -1,6 +1,6 @@
 """The numbers of a study at full precision, as CSV or as one workbook."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from bayesgui._assessing.results import Results
 from bayesgui._core.arrays import Indices
 from bayesgui._errors import InputError
 from bayesgui._export import specimen_sheet
+from bayesgui._export.accuracy_sheets import accuracy_sheet, marker_sheet, panel_sheet, threshold_sheet
 from bayesgui._export.progress import Progress
 from bayesgui._export.spreadsheets import Cell, Sheet, csv_file, workbook_file
 from bayesgui._export.target import checked_format
@@ -20,7 +21,7 @@ from bayesgui._fitting.prediction import FAR_OUTSIDE, Predictions
 from bayesgui._formats.files import write_atomically
 from bayesgui._jobs import awaited
 from bayesgui._planning.plans import design_title
-from bayesgui._presenting.extras import work_out
+from bayesgui._presenting.extras import Unavailable, work_out
 from bayesgui._presenting.json_output import results_to_dict
 from bayesgui._study.records import Trials
 from bayesgui._study.specimens import NO_CLASS
@@ -30,12 +31,16 @@ SHEETS = {
     "specimens": specimen_sheet.TITLE,
     "predictions": "Predictions",
     "results": "Results",
+    "accuracy": "Accuracy",
+    "markers": "Markers",
+    "thresholds": "Thresholds",
+    "panels": "Panels",
     "history": "Stopping history",
     "trials": "Simulation trials",
 }
 FORMATS = ("xlsx", "csv")
 
-_ANALYSED = ("predictions", "results", "history")
+_ANALYSED = ("predictions", "results", "accuracy", "markers", "thresholds", "panels", "history")
 _TOO_LARGE = "It is too large for a workbook; export it as CSV."
 
 
@@ -44,7 +49,8 @@ def export_numbers(study: Study, path: Path, sheet: str | None = None) -> Iterat
     is_workbook = checked_format(path, FORMATS) == "xlsx"
     if sheet is not None and sheet not in SHEETS:
         raise InputError(f"There is no sheet {sheet!r}. Choose from {', '.join(SHEETS)}.")
-    wanted = [key for key in SHEETS if key != "trials" or study.runs] if is_workbook else [sheet or "specimens"]
+    lacking = {"trials": not study.runs, "panels": not study.settings.panels}
+    wanted = [key for key in SHEETS if not lacking.get(key)] if is_workbook else [sheet or "specimens"]
     return _export(study, path, wanted, is_workbook)
 
 
@@ -93,10 +99,13 @@ def _sheets(study: Study, wanted: list[str]) -> Generator[Progress | None, None,
         return found | dict.fromkeys(_ANALYSED, str(error))
     found["predictions"] = _prediction_sheet(study, results.predictions, np.arange(len(study.specimens)))
     found["results"] = _result_sheet(results)
-    if "history" in wanted:
-        yield Progress(0.5, "Working out the stopping history")
-        history = yield from awaited(work_out("history", study, results))
-        found["history"] = _history_sheet(history) if isinstance(history, History) else history.sentence
+    found["accuracy"] = accuracy_sheet(results)
+    found["panels"] = panel_sheet(results.panels) if results.panels else "No panel has been named in this study."
+    for key, write in _EXTRA_SHEETS.items():
+        if key in wanted:
+            yield Progress(0.5, f"Working out the {SHEETS[key].lower()}")
+            extra = yield from awaited(work_out(key, study, results))
+            found[key] = extra.sentence if isinstance(extra, Unavailable) else write(extra)
     return found
 
 
@@ -133,6 +142,13 @@ def _history_sheet(history: History) -> Sheet:
     headings = ("specimens", "error", "interval low", "interval high", "rms", "criteria met", "first crossing")
     rows = [(each.n, each.error, each.low, each.high, each.rms, each.met, each.n == first) for each in history.steps]
     return Sheet(headings, rows)
+
+
+_EXTRA_SHEETS: dict[str, Callable[[Any], Sheet]] = {
+    "markers": marker_sheet,
+    "thresholds": threshold_sheet,
+    "history": _history_sheet,
+}
 
 
 def _trial_sheet(study: Study) -> Sheet:

@@ -14,6 +14,7 @@ from bayesgui._core.estimation.points import power_of_two
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort
 from bayesgui._core.rules import LinearRule, OptimalRule, Rule, best_class, cost_scores
 from bayesgui._errors import InputError
+from bayesgui._fitting.cut_off import Chooser, CutOff
 from bayesgui._fitting.model import Model
 from bayesgui._fitting.standardised import Standardised
 from bayesgui._study.prior import Family
@@ -35,6 +36,8 @@ class Fitted:
     memorises: bool = False  # its mistakes on its own specimens say little about new ones
     converged: bool = True
     decide: Rule | None = None  # if it is quicker than going through the scores
+    cut_off: CutOff | None = None
+    chooser: Chooser | None = None  # of that cut-off
 
     @classmethod
     def of_rule(cls, rule: Rule, class_count: int, memorises: bool = True) -> Self:
@@ -49,6 +52,13 @@ class Fitted:
         """Positive where `label` is predicted, and the larger the more surely."""
         scores = self.scores(points)
         return scores[label] - np.delete(scores, label, axis=0).max(axis=0)
+
+    def evidence(self, points: Matrix, label: int) -> Vector:
+        """What a ROC curve runs along: the log-odds of `label` where there are any, and a lone marker itself."""
+        if self.probabilities is None or (self.cut_off and self.cut_off.marker is not None):
+            return self.margins(points, label)
+        chances = np.maximum(self.probabilities(points), np.finfo(float).tiny)
+        return np.log(chances[label]) - np.log(np.delete(chances, label, axis=0).sum(axis=0))
 
     def within(self, effort: Effort = DEFAULT_EFFORT) -> Effort:
         """`effort`, cut so that a slow classifier's rounds stay short and its total bearable."""
@@ -66,7 +76,7 @@ class Classifier:
     label: str
     title: str
     description: str
-    fit: Callable[[Model, Tuning, Matrix | None], Fitted]
+    fit: Callable[[Model, Tuning, Matrix | None], Fitted] | None  # None if it is built on another
     tuning: tuple[str, ...] = ()  # the fields of `Tuning` that it reads
     families: tuple[Family, ...] = (Family.GAUSSIAN,)
 
@@ -74,7 +84,7 @@ class Classifier:
 def fit_classifier(name: ClassifierName, model: Model, tuning: Tuning, costs: Matrix | None = None) -> Fitted:
     """Raises `InputError` with the reason if this sample cannot support it."""
     classifier = CLASSIFIERS[name]
-    if not suits(name, model.spec.family):
+    if classifier.fit is None or not suits(name, model.spec.family):
         raise InputError(f"It is not for the {model.spec.family.value} model.")
     if name != "obc" and not model.counts.all():
         raise InputError("It needs a specimen of every class.")
@@ -237,15 +247,19 @@ CLASSIFIERS: dict[ClassifierName, Classifier] = {
         _histogram,
         families=(Family.DISCRETE,),
     ),
+    "cut_off": Classifier(
+        "Cut-off", "cut-off rule", "A threshold on the marker, or on a panel's probability.", None, families=()
+    ),
 }
 
 
 def classifier_order(settings: Settings) -> list[ClassifierName]:
-    """The first that can be fitted gives the headline: the OBC, if it is among them."""
+    """The first that can be fitted gives the headline: any cut-off, and then the OBC if it is among them."""
     chosen = [name for name in dict.fromkeys(settings.classifiers) if suits(name, settings.prior.family)]
     if settings.prior.is_discrete:
         chosen = list(dict.fromkeys([*chosen, "obc", "histogram"]))
-    return sorted(chosen or settings.classifiers, key=lambda name: name != "obc")
+    order = sorted(chosen or settings.classifiers, key=lambda name: name != "obc")
+    return ["cut_off", *order] if settings.cut_off else [*order]
 
 
 NOT_CONVERGED = "did not converge, so its boundary is not the best one. Lower its setting C."

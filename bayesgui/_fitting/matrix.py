@@ -30,8 +30,21 @@ def subjects_of(study: Study, rows: Indices) -> Indices:
 
 
 def eligible_rows(study: Study) -> Indices:
-    """Specimens of the classes in use that the user has not excluded."""
-    return np.flatnonzero(~rows_to_predict(study) & (study.specimens.exclusions == ""))
+    """Specimens that a classifier may be fitted to: of a class in use, not excluded, and from before any lock."""
+    return np.flatnonzero(_is_labelled(study) & ~_is_after_lock(study))
+
+
+def later_rows(study: Study) -> Indices:
+    """Those that would be eligible, but test a locked classifier."""
+    return np.flatnonzero(_is_labelled(study) & _is_after_lock(study))
+
+
+def _is_labelled(study: Study) -> Mask:
+    return ~rows_to_predict(study) & (study.specimens.exclusions == "")
+
+
+def _is_after_lock(study: Study) -> Mask:
+    return ~study.specimens.having(study.lock.keys) if study.lock else np.zeros(len(study.specimens), bool)
 
 
 def rows_to_predict(study: Study) -> Mask:

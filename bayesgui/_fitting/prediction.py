@@ -29,7 +29,7 @@ def predict(sample: Sample, fitted: Fitted, points: Matrix) -> Predictions:
     model, complete = sample.model, ~np.isnan(points).any(axis=1)
     labels, probabilities = np.full(len(points), NO_CLASS), np.full((len(points), len(sample.classes)), np.nan)
     if complete.any():
-        scaled = model.scale.forward(_within_reach(sample, points[complete]))
+        scaled = scaled_within_reach(sample, points[complete])
         labels[complete] = fitted.rule(scaled)
         own = fitted.probabilities
         probabilities[complete] = own(scaled).T if own else model.posterior.probabilities(scaled)
@@ -42,8 +42,8 @@ def predict(sample: Sample, fitted: Fitted, points: Matrix) -> Predictions:
     return Predictions(sample.class_names, labels, probabilities, far & complete)
 
 
-def _within_reach(sample: Sample, points: Matrix) -> Matrix:
+def scaled_within_reach(sample: Sample, points: Matrix) -> Matrix:
     """Distances from an absurd value would overflow, and its class no longer depends on just how absurd it is."""
     largest = np.abs(sample.points).max(axis=0)
     reach = 1e15 * np.where(largest, largest, 1).clip(max=LARGEST_VALUE)
-    return points if sample.model.spec.is_discrete else points.clip(-reach, reach)
+    return sample.model.scale.forward(points if sample.model.spec.is_discrete else points.clip(-reach, reach))

@@ -1,25 +1,59 @@
 """A choice of features as places in their ranking, so that resampling can choose again."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from bayesgui._core.arrays import Indices, Vector
-from bayesgui._core.ranking import ranked, separation_scores
+from bayesgui._core.ranking import anova_scores, rank_scores, ranked
+from bayesgui._core.sorted_columns import SortedColumns
 from bayesgui._fitting.matrix import eligible_rows, matrix_of
 from bayesgui._study.study import Study
 
 
+class Ranking:
+    """Some features of a study, ready to be ranked on any of its eligible rows."""
+
+    def __init__(self, study: Study, candidates: Indices) -> None:
+        self._study, self._rows, self.candidates = study, eligible_rows(study), candidates
+        self._orders: dict[int, Indices] = {}  # every classifier meets the same folds
+
+    def best_first(self, rows: Indices) -> Indices:
+        if (key := hash(rows.tobytes())) not in self._orders:
+            scores = self.scores(rows)
+            order, leaders = ranked(scores), np.count_nonzero(scores == scores.max(initial=0))
+            if leaders > 1:  # ranks cannot tell one perfect marker from another
+                order[:leaders] = order[ranked(self._anova_scores(rows, self.candidates[order[:leaders]]))]
+            self._orders[key] = self.candidates[order]
+        return self._orders[key]
+
+    def scores(self, rows: Indices) -> Vector:
+        if self._study.selection.ranking == "anova" or not len(self.candidates):
+            return self._anova_scores(rows, self.candidates)
+        specimens = self._study.specimens
+        labels, times = specimens.labels[self._rows], np.bincount(rows, minlength=len(specimens))[self._rows]
+        return np.concatenate([rank_scores(block, labels, times) for block in self._blocks])
+
+    def _anova_scores(self, rows: Indices, features: Indices) -> Vector:
+        return anova_scores(matrix_of(self._study, rows, features), self._study.specimens.labels[rows])
+
+    @cached_property
+    def _blocks(self) -> list[SortedColumns]:
+        return list(SortedColumns.in_blocks(matrix_of(self._study, self._rows, self.candidates)))
+
+
 @dataclass(frozen=True, eq=False)
 class Ranks:
-    candidates: Indices  # features of the study
-    places: Indices  # those in the ranking that were taken, from 0
-    _chosen: dict[int, Indices] = field(default_factory=dict)  # every classifier meets the same folds
+    ranking: Ranking
+    places: Indices  # those that were taken, from 0
 
-    def choose(self, study: Study, rows: Indices) -> Indices:
-        if (key := hash(rows.tobytes())) not in self._chosen:
-            self._chosen[key] = _best_first(study, rows, self.candidates)[self.places]
-        return self._chosen[key]
+    @property
+    def candidates(self) -> Indices:
+        return self.ranking.candidates
+
+    def choose(self, rows: Indices) -> Indices:
+        return self.ranking.best_first(rows)[self.places]
 
 
 def chosen_features(study: Study, rows: Indices) -> tuple[Indices, Ranks | None]:
@@ -27,22 +61,14 @@ def chosen_features(study: Study, rows: Indices) -> tuple[Indices, Ranks | None]
     selection, used = study.selection, np.array(study.used_features, int)
     if not selection.is_learnt:
         return used, None
-    candidates = np.array(selection.candidates, int)
-    order = _best_first(study, rows, candidates)
+    ranking = Ranking(study, np.array(selection.candidates, int))
+    order = ranking.best_first(rows)
     places = np.flatnonzero(np.isin(order, used))[: selection.size]
-    return order[places] if selection.size < len(used) else used, Ranks(candidates, places)
+    return order[places] if selection.size < len(used) else used, Ranks(ranking, places)
 
 
 def feature_scores(study: Study) -> Vector:
     """The separation score of every feature of the study; 0 for a categorical one."""
     scores, numeric = np.zeros(len(study.features)), np.array(study.numeric_features, int)
-    scores[numeric] = _scores(study, eligible_rows(study), numeric)
+    scores[numeric] = Ranking(study, numeric).scores(eligible_rows(study))
     return scores
-
-
-def _best_first(study: Study, rows: Indices, features: Indices) -> Indices:
-    return features[ranked(_scores(study, rows, features))]
-
-
-def _scores(study: Study, rows: Indices, features: Indices) -> Vector:
-    return separation_scores(matrix_of(study, rows, features), study.specimens.labels[rows])

@@ -1,5 +1,6 @@
 """The part of a study that is analysed: which specimens, classes and features, and why the others are left out."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -13,6 +14,7 @@ from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted, classifier_order,
 from bayesgui._fitting.matrix import (
     complete_rows,
     eligible_rows,
+    later_rows,
     matrix_of,
     missing_value,
     rows_to_predict,
@@ -20,13 +22,15 @@ from bayesgui._fitting.matrix import (
 )
 from bayesgui._fitting.model import Model, cost_matrix, varies_within_a_class
 from bayesgui._fitting.ranks import Ranks, chosen_features
+from bayesgui._fitting.thresholded import fit_cut_off
 from bayesgui._study import edits
+from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.positive_class import positive_position
 from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.settings import ClassifierName
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
-from bayesgui._wording import listed
+from bayesgui._wording import listed, number
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,7 @@ class Sample:
     features: Indices
     ranks: Ranks | None = None  # if the features were chosen on these specimens
     posterior: Belief | None = None  # for a simulation that tracks it itself
+    stand_in: CutOffRule | None = None  # in a part, for a cut-off that cannot be applied to it as it is
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -62,9 +67,9 @@ class Sample:
 
     def part(self, positions: Indices) -> Self:
         """The sample that some of these specimens would have made by themselves, choice of features included."""
-        part = replace(self, rows=self.rows[positions])
+        part = replace(self, rows=self.rows[positions], stand_in=self.repeatable_cut_off)
         if self.ranks:
-            study, prior, features = self.study, self.study.settings.prior, self.ranks.choose(self.study, part.rows)
+            study, prior, features = self.study, self.study.settings.prior, self.ranks.choose(part.rows)
             if prior.features and not {study.features[index].name for index in features} <= set(prior.features):
                 study = edits.use_preset(study, "automatic")  # the stated prior says nothing of these features
             part = replace(part, study=study, rows=complete_rows(study, part.rows, features), features=features)
@@ -124,7 +129,45 @@ class Sample:
         )
 
     def fit(self, name: ClassifierName) -> Fitted:
-        return fit_classifier(name, self.model, self.study.settings.tuning, self.costs)
+        settings = self.study.settings
+        if name == "cut_off":
+            marker = None if self.marker is None else self.points[:, 0]
+            return fit_cut_off(self.cut_off_rule(), self.model, settings, self.positive, marker)
+        return fit_classifier(name, self.model, settings.tuning, self.costs)
+
+    @property
+    def marker(self) -> int | None:
+        """The feature that a cut-off is on, if the study uses only one and that is a measurement."""
+        is_alone = self.study.selection.size == len(self.features) == 1
+        return int(self.features[0]) if is_alone and not self.study.features[self.features[0]].categories else None
+
+    @cached_property
+    def repeatable_cut_off(self) -> CutOffRule | None:
+        """A value picked by eye, or for a marker that a fold may not choose, is repeated by its sensitivity."""
+        rule = self.study.settings.cut_off
+        if (
+            not self.stand_in
+            and rule
+            and rule.way == "value"
+            and (rule.by_eye or (self.ranks and rule.marker is not None))
+        ):
+            with suppress(InputError):
+                if cut_off := self.fit("cut_off").cut_off:
+                    return CutOffRule("sensitivity", cut_off.sensitivity)
+        return self.stand_in
+
+    def cut_off_rule(self) -> CutOffRule:
+        """Raises `InputError` if there is none that applies."""
+        if self.marker is not None and self.study.settings.prior.is_discrete:
+            raise InputError("A cut-off on a marker needs its measured values, not bins. Use the automatic prior.")
+        if (rule := self.stand_in or self.study.settings.cut_off) is None:
+            raise InputError("No cut-off is set.")
+        if rule.way == "prevalence" and self.study.settings.prevalence is None:
+            raise InputError(Advice("The cut-off for a prevalence needs that prevalence.", Remedy.PREVALENCE))
+        if rule.way == "value" and rule.marker != self.marker:
+            meant = "a panel's probability" if rule.marker is None else f"{self.study.features[rule.marker].name} alone"
+            raise InputError(f"The cut-off of {number(rule.level)} was set for {meant}.")
+        return rule
 
     def values_of(self, rows: Indices) -> Matrix:
         return matrix_of(self.study, rows, self.features)
@@ -135,7 +178,7 @@ class Sample:
             Skipped(
                 int(specimens.rows[row] or row + 1), specimens.title(row), self._reason_to_skip(row), bool(unknown[row])
             )
-            for row in np.setdiff1d(np.arange(len(specimens)), self.rows).tolist()
+            for row in np.setdiff1d(np.arange(len(specimens)), np.append(self.rows, later_rows(self.study))).tolist()
         )
 
     def _why_empty(self) -> str:

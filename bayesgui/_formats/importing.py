@@ -95,6 +95,7 @@ def with_test_table(study: Study, table: ImportedTable, name: str) -> Study:
             for row in values[np.ix_(labelled, features)].tolist()
         ),
         tuple(names[label] for label in table.labels if label is not None),
+        tuple(table.ids[row] for row in labelled),
     )
     return replace(study, held_out=held_out)
 

@@ -25,6 +25,7 @@ def _from_version_1(study: _Fields) -> None:
         "features": study.pop("used_features"),
         "select_top": settings.pop("select_top", None),
         "looked_at": numeric if settings.pop("picked_from_ranking", False) else [],
+        "ranking": "anova",
     }
 
 

@@ -21,7 +21,7 @@ from bayesgui._formats.files import read_bytes, write_atomically
 from bayesgui._formats.migrations import VERSION, migrated
 from bayesgui._limits import check_limit
 from bayesgui._study.prior import checked_prior
-from bayesgui._study.records import HeldOut, KnownPopulation, Source, StoredRun
+from bayesgui._study.records import HeldOut, KnownPopulation, Lock, Source, StoredRun
 from bayesgui._study.selection import Selection
 from bayesgui._study.settings import Settings
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
@@ -65,6 +65,7 @@ class _File(Struct, forbid_unknown_fields=True):
     report: ReportChoices
     runs: tuple[StoredRun, ...]
     specimens: _Specimens
+    lock: Lock | None = None
 
 
 _AS_THEY_ARE = [each.name for each in dataclasses.fields(Study) if each.name != "specimens"]
@@ -177,6 +178,9 @@ def _consistent(study: Study) -> Study:
     _require(bool((np.diff(specimens.keys) > 0).all()), "its specimens' keys do not rise")
     _require(specimens.labels.max(initial=NO_CLASS) < len(study.classes), "a specimen has a class that is not listed")
     referred = [*study.selection.candidates, *(feature for _, feature in specimens.odd_cells)]
+    referred += [feature for panel in study.settings.panels for feature in panel.features]
+    if study.settings.cut_off:
+        referred.append(study.settings.cut_off.marker or 0)
     _require(max(referred, default=0) < size, "it refers to a feature that is not listed")
     _require(
         bool(np.isin([key for key, _ in specimens.odd_cells], specimens.keys).all()), "an odd cell has no specimen"
@@ -189,6 +193,7 @@ def _consistent(study: Study) -> Study:
     if held_out := study.held_out:
         shape = len(held_out.labels), len(held_out.features)
         _require(np.shape(np.array(held_out.values, float)) == shape, "its test specimens are incomplete")
+        _require(len(held_out.names) in (0, shape[0]), "its test specimens' ids are incomplete")
     if known := study.population:
         classes, features = np.shape(known.means)
         fits = np.shape(known.covariances) == (classes, features, features) and len(known.shares) == classes

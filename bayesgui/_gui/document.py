@@ -11,6 +11,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from bayesgui._core.arrays import Indices
 from bayesgui._errors import InputError
+from bayesgui._fitting.locking import respecting_lock
 from bayesgui._formats.files import readable
 from bayesgui._study.study import Study
 
@@ -56,7 +57,7 @@ class Document(QObject):
 
         The edit is made before anything is pushed, so one that raises `InputError` changes nothing.
         """
-        after = edit(self.study, *arguments, **options)
+        after = respecting_lock(self.study, edit(self.study, *arguments, **options))
         if after is not self.study:
             self.history.push(_Swap(self, text, after, gesture))
 

@@ -17,6 +17,8 @@ CONTROLS = {
     Remedy.SUBSTITUTE: "Data > Substitute",
     Remedy.BINNED_MODEL: "Prior > Bins",
     Remedy.POSITIVE_CLASS: "Positive class",
+    Remedy.PREVALENCE: "Accuracy > Prevalence",
+    Remedy.UNLOCK: "Accuracy > Validation",
 }
 
 

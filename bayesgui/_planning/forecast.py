@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 
 from bayesgui._assessing.extras.history import NOT_AFTER_SELECTION
 from bayesgui._assessing.results import Results
@@ -84,6 +85,9 @@ def forecast(sample: Sample, results: Results) -> Iterator[Forecast | None]:
         raise InputError("No forecast is needed.")
     horizon = rule.largest - len(sample) if rule.largest else max(_HORIZON, len(sample), rule.smallest)
     model, settings, needed = sample.model, sample.study.settings, []
+    if (cut_off := settings.cut_off) and cut_off.marker is not None:  # the futures are on the model's scale
+        level = model.scale.forward(np.full((1, len(sample.features)), cut_off.level))[0, 0]
+        settings = structs.replace(settings, cut_off=structs.replace(cut_off, level=float(level), marker=0))
     start = Start(model.posterior, sample.class_names, model.fitting_points, model.labels, settings)
 
     def schedule(collected: int, estimate: LossEstimate | None) -> int:

@@ -4,10 +4,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from bayesgui._assessing.extras.calibration import calibration
 from bayesgui._assessing.extras.history import history
+from bayesgui._assessing.extras.markers import markers
 from bayesgui._assessing.extras.robustness import robustness
 from bayesgui._assessing.extras.roc import roc
 from bayesgui._assessing.extras.roles import roles
+from bayesgui._assessing.extras.sizes import sizes
+from bayesgui._assessing.extras.thresholds import thresholds
 from bayesgui._assessing.results import Results
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
@@ -19,7 +23,7 @@ class Extra(Protocol):
     @property
     def sentence(self) -> str: ...
 
-    def to_dict(self) -> dict[str, Any]: ...
+    def to_dict(self) -> dict[str, Any] | list[Any]: ...
 
 
 @dataclass(frozen=True)
@@ -36,11 +40,15 @@ EXTRAS: dict[str, Callable[[Sample, Results], Iterator[Extra | None]]] = {
     "roc": roc,
     "sensitivity": robustness,  # to the prior; the name is public
     "roles": roles,
+    "markers": markers,
+    "thresholds": thresholds,
+    "calibration": calibration,
+    "sizes": sizes,
 }
 
 
 def work_out(extra_name: str, study: Study, results: Results) -> Iterator[Extra | None]:
-    """Ever fuller versions of one extra_name, given the study's results as far as their verdict."""
+    """Ever fuller versions of one extra, given the study's results as far as their verdict."""
     if extra_name not in EXTRAS:
         raise InputError(f"There is no extra called {extra_name!r}. Choose from {', '.join(EXTRAS)}.")
     try:
@@ -49,5 +57,6 @@ def work_out(extra_name: str, study: Study, results: Results) -> Iterator[Extra 
         yield Unavailable(str(error))
 
 
-def extra_to_dict(extra: Extra) -> dict[str, Any]:
-    return {"summary": extra.sentence, **extra.to_dict()}
+def extra_to_dict(extra: Extra) -> dict[str, Any] | list[Any]:
+    fields = extra.to_dict()
+    return fields if isinstance(fields, list) else {"summary": extra.sentence, **fields}

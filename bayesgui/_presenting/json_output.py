@@ -8,9 +8,15 @@ import msgspec
 
 from bayesgui._assessing.assess import Assessment, Method
 from bayesgui._assessing.checks import Caution
+from bayesgui._assessing.diagnostics import MEASURES, Counts
+from bayesgui._assessing.measures import Measure
+from bayesgui._assessing.panels import Panels
 from bayesgui._assessing.results import ClassifierResult, Results
 from bayesgui._assessing.stopping import Verdict
+from bayesgui._assessing.validation import Validation
+from bayesgui._core.arrays import Indices
 from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
+from bayesgui._fitting.cut_off import CutOff
 from bayesgui._formats.prior_file import prior_to_dict
 from bayesgui._presenting.notes import leave_one_out_bound, notes_of
 from bayesgui._presenting.sentences import describe_class_probability, describe_prior
@@ -43,11 +49,13 @@ def results_to_dict(results: Results) -> dict[str, Any]:
         "diagnostics": {
             "positive_class": results.positive_class,
             "positive_class_is_guess": results.positive_is_guess,
-            **{
-                name.replace(" ", "_"): {"value": each.value, "interval": list(each.interval)}
-                for name, each in results.diagnostics.items()
-            },
+            "prevalence": settings.prevalence,
+            **_measures(results.diagnostics),
         },
+        "counted": {"counts": results.two_by_two._asdict(), **_measures(results.counted)},
+        "cut_off": _cut_off(results.cut_off, results.two_by_two) if results.cut_off else None,
+        **_panels(results.panels or Panels((), (), ())),
+        "validation": _validation(results.validation, names) if results.validation else None,
         "baseline": {"class": guess, "error": guessing_error},
         "prior": {
             "stated": prior_to_dict(settings.prior),
@@ -93,9 +101,7 @@ def _classifier(result: ClassifierResult, results: Results) -> dict[str, Any]:
         "converged": result.converged,
         "precise": result.precise,
         "optimistic": results.is_optimistic,
-        "confusion": {
-            true: dict(zip(names, row, strict=True)) for true, row in zip(names, result.confusion.tolist(), strict=True)
-        },
+        "confusion": _confusion(result.confusion, names),
         "estimators": {name: msgspec.to_builtins(each) for name, each in result.estimators.items()},
     }
     if result.cost and result.cost_assessment:
@@ -106,6 +112,61 @@ def _classifier(result: ClassifierResult, results: Results) -> dict[str, Any]:
     if result.true_error is not None:
         fields["true_error"] = result.true_error
     return fields
+
+
+def _confusion(confusion: Indices, names: list[str]) -> dict[str, dict[str, int]]:
+    return {true: dict(zip(names, row, strict=True)) for true, row in zip(names, confusion.tolist(), strict=True)}
+
+
+def _measures(measures: dict[str, Measure]) -> dict[str, Any]:
+    return {name.replace(" ", "_"): measures[name].to_dict() if name in measures else None for name in MEASURES}
+
+
+def _cut_off(cut_off: CutOff, counts: Counts) -> dict[str, Any]:
+    return {
+        "value": cut_off.value,
+        "positive_when": cut_off.positive_when,
+        "marker": cut_off.marker,
+        "probabilities_from": cut_off.base,
+        "chosen_by": "eye" if cut_off.rule.by_eye else cut_off.rule.way,
+        "counts": counts._asdict(),
+    }
+
+
+def _panels(panels: Panels) -> dict[str, Any]:
+    results = [
+        {"name": each.name, "features": each.features, "n": each.size, "auc": each.auc.to_dict(), **_loss(each.error)}
+        for each in panels.results
+    ]
+    comparisons = [
+        {
+            "first": each.first,
+            "second": each.second,
+            "n": each.size,
+            "auc_difference": each.auc_difference.to_dict(),
+            "p": each.p,
+            "probability_first_is_better": each.chance_of_higher_auc,
+            "error_difference": each.error_difference.to_dict(),
+            "probability_first_errs_less": each.chance_of_lower_error,
+        }
+        for each in panels.comparisons
+    ]
+    return {"panels": results, "comparisons": comparisons}
+
+
+def _validation(validation: Validation, names: list[str]) -> dict[str, Any]:
+    return {
+        "specimens": validation.origin,
+        "n": validation.size,
+        "left_out": validation.left_out,
+        "counts": validation.counts._asdict(),
+        "confusion": _confusion(validation.confusion, names),
+        **_measures(validation.measures),
+        "error": validation.error.to_dict(),
+        "curve": validation.curve.to_dict() if validation.curve else None,
+        "calibration": validation.calibration.to_dict() if validation.calibration else None,
+        "warnings": [each.code for each in validation.warnings],
+    }
 
 
 def _verdict(verdict: Verdict, class_names: list[str]) -> dict[str, Any]:

@@ -17,6 +17,7 @@ def notes_of(results: Results) -> list[str]:
             f"That '{results.positive_class}' is the positive class is a guess. Check it before quoting a sensitivity."
         )
         notes.insert(0, Advice(guess, Remedy.POSITIVE_CLASS))
+    notes += results.panels.problems if results.panels else ()
     for name, result in results.classifiers.items():
         if not result.converged:
             notes.append(f"The fit of {CLASSIFIERS[name].label} {NOT_CONVERGED}")

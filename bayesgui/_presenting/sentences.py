@@ -2,10 +2,13 @@
 
 import numpy as np
 
+from bayesgui._assessing.diagnostics import MEASURES
 from bayesgui._assessing.results import Estimated
 from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.cut_off import CutOff
 from bayesgui._fitting.priors import PRIORS
+from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.prior import AutomaticPrior
 from bayesgui._wording import SMALLEST_SHOWN, by_class, listed, percent
 
@@ -28,6 +31,13 @@ TERMS = {
     "specificity": "Of the specimens that are not positive, the share that would not be called positive.",
     "positive predictive value": "Of the specimens called positive, the share that are. It depends on the prevalence.",
     "negative predictive value": "Of the specimens called negative, the share that are. It depends on the prevalence.",
+    "positive likelihood ratio": "A positive call multiplies the odds of being positive by this. Above 10 is strong.",
+    "negative likelihood ratio": "A negative call multiplies the odds of being positive by this. Below 0.1 is strong.",
+    "prevalence": "How common the positive class is where the test will be used. It changes the predictive values, "
+    "and not the test.",
+    "cut-off": "Where a call turns positive: on the marker if there is one, and else on the panel's probability. The "
+    "estimates allow for its having been chosen on these specimens.",
+    "lock": "Fix the classifier and its cut-off as they are. Specimens added later then test it, and do not change it.",
     "baseline": "The error of ignoring the markers and always guessing the commonest class.",
     "auc": "Area under the ROC curve: the chance that a positive specimen scores above a negative one.",
     "stopping": "Censored sampling: collect specimens in batches until the error is low enough and known well enough.",
@@ -36,6 +46,28 @@ TERMS = {
     "bayes error": "The least error that any classifier could reach, if the population were known.",
     "bound": "How far leave-one-out can be from the true error, as an RMS, if nothing is assumed (Dalton, eq. 1).",
 }
+MEASURE_TITLES = {name: "AUC" if name == "auc" else name.capitalize() for name in MEASURES}
+
+
+def cut_off_words(cut_off: CutOff, positive_class: str) -> str:
+    return f"Positive if {cut_off.quantity(positive_class)} is {cut_off.positive_when} {cut_off.value_text}"
+
+
+def how_chosen(rule: CutOffRule) -> str:
+    """To follow "The cut-off was"."""
+    rate = f"{100 * rule.level:g}%"
+    return {
+        "youden": "chosen by Youden's index",
+        "sensitivity": f"chosen as the most specific with a sensitivity of at least {rate} on these specimens",
+        "specificity": f"chosen as the most sensitive with a specificity of at least {rate} on these specimens",
+        "costs": "chosen for the least cost",
+        "prevalence": "chosen for the least cost at the stated prevalence",
+        "value": "picked by eye on these specimens" if rule.by_eye else "given, and is taken as fixed beforehand",
+    }[rule.way]
+
+
+def cut_off_sentence(cut_off: CutOff, positive_class: str) -> str:
+    return f"{cut_off_words(cut_off, positive_class)}. This cut-off was {how_chosen(cut_off.rule)}."
 
 
 def describe_prior(results: Estimated) -> str:

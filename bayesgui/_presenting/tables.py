@@ -1,7 +1,8 @@
 """Results as tables of text, which the window, the command line and the report all show."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -22,7 +23,7 @@ from bayesgui._planning.figure_one import is_figure_one, published
 from bayesgui._planning.plans import design_title
 from bayesgui._planning.tally import FIGURES, Run
 from bayesgui._presenting.notes import leave_one_out_bound
-from bayesgui._presenting.sentences import TERMS, describe_class_probability
+from bayesgui._presenting.sentences import MEASURE_TITLES, TERMS
 from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
@@ -43,7 +44,7 @@ HEADING_TERMS = {
     "Criteria met": "The share of trials in which all the stopping criteria held at the end.",
     **{estimator.title: estimator.description for estimator in ESTIMATORS.values()},
     **{each.label: f"{each.title.capitalize()}. {each.description}" for each in CLASSIFIERS.values()},
-    **{name.capitalize(): TERMS[name] for name in TERMS if "predictive" in name or name.endswith("ity")},
+    **{title: TERMS[name] for name, title in MEASURE_TITLES.items()},
 }
 
 
@@ -53,6 +54,19 @@ class Table:
     headings: tuple[str, ...]
     rows: Sequence[tuple[str, ...]]
     note: str = ""
+
+
+class LazyRows(Sequence[tuple[str, ...]]):
+    """For a table so long that only the rows in view should be written."""
+
+    def __init__(self, keys: Sequence[int], write: Callable[[int], tuple[str, ...]]) -> None:
+        self._keys, self._write = keys, write
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def __getitem__(self, at: Any) -> Any:
+        return [self._write(key) for key in self._keys[at]] if isinstance(at, slice) else self._write(self._keys[at])
 
 
 def _cells(loss: LossPosterior) -> tuple[str, str, str]:
@@ -117,23 +131,6 @@ def _what_was_checked(results: Results) -> str:
         else "from held-out specimens alone"
     )
     return f"Checked: {how}. Model only: the paper's Bayesian estimate."
-
-
-def confusion_table(results: Results) -> Table:
-    name = results.lead
-    counts = results.classifiers[name].confusion.tolist()
-    rows = [(true, *(f"{count:,}" for count in row)) for true, row in zip(results.class_names, counts, strict=True)]
-    headings = ("True class", *(f"called {each}" for each in results.class_names))
-    note = f"{CLASSIFIERS[name].label} on the specimens it was fitted to, which flatters it."
-    return Table("Confusion matrix", headings, rows, note)
-
-
-def diagnostics_table(results: Results) -> Table:
-    rows = [(name.capitalize(), proportion.text) for name, proportion in results.diagnostics.items()]
-    guess, error = results.baseline
-    guessing = f"Always guessing '{guess}' gives an error of {percent(error, 1 if error < 0.1 else 0)}."
-    note = f"{guessing} {describe_class_probability(results)}"
-    return Table(f"With '{results.positive_class}' as positive", ("Measure", "Estimate (95% interval)"), rows, note)
 
 
 def prediction_table(study: Study, results: Results, most: int) -> Table | None:

@@ -90,7 +90,7 @@ def exclude(study: Study, keys: ArrayLike, reason: str) -> Study:
 
 def add_class(study: Study, name: str) -> Study:
     check_limit("classes", sum(group.used for group in study.classes) + 1)
-    group = SpecimenClass.numbered(_new_name(name, study.class_names, "class"), len(study.classes))
+    group = SpecimenClass.numbered(new_name(name, study.class_names, "class"), len(study.classes))
     return replace(study, classes=(*study.classes, group))
 
 
@@ -118,7 +118,7 @@ def change_class(study: Study, index: int, **changes: Any) -> Study:
 
 def rename_class(study: Study, index: int, name: str) -> Study:
     old, settings, held_out = study.classes[index].name, study.settings, study.held_out
-    name = _new_name(name, [other for other in study.class_names if other != old], "class")
+    name = new_name(name, [other for other in study.class_names if other != old], "class")
     settings = structs.replace(
         settings,
         prior=settings.prior.with_keys(partial(rename_key, old=old, new=name)),
@@ -132,7 +132,7 @@ def rename_class(study: Study, index: int, name: str) -> Study:
 
 def add_feature(study: Study, name: str) -> Study:
     """The new feature is in use only if no specimen would then lack a value."""
-    specimens, feature = study.specimens, Feature(_new_name(name, study.feature_names, "feature"))
+    specimens, feature = study.specimens, Feature(new_name(name, study.feature_names, "feature"))
     values = np.column_stack([specimens.values, np.full(len(specimens), np.nan)])
     wider = replace(study, features=(*study.features, feature), specimens=replace(specimens, values=values))
     return wider if len(specimens) else use_features(wider, [*study.used_features, len(study.features)])
@@ -140,7 +140,7 @@ def add_feature(study: Study, name: str) -> Study:
 
 def rename_feature(study: Study, index: int, name: str) -> Study:
     old, prior, held_out = study.features[index].name, study.settings.prior, study.held_out
-    name = _new_name(name, [other for other in study.feature_names if other != old], "feature")
+    name = new_name(name, [other for other in study.feature_names if other != old], "feature")
     if isinstance(prior, StatedPrior):
         prior = structs.replace(prior, logged=_renamed(prior.logged, old, name))
     if prior.features:
@@ -228,7 +228,7 @@ def _renamed(names: tuple[str, ...], old: str, new: str) -> tuple[str, ...]:
     return tuple(new if name == old else name for name in names)
 
 
-def _new_name(name: str, taken: Sequence[str], kind: str) -> str:
+def new_name(name: str, taken: Sequence[str], kind: str) -> str:
     name = name.strip()
     if not name:
         raise InputError(f"A {kind} needs a name.")

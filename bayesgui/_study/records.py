@@ -1,11 +1,12 @@
 """What a study keeps besides its specimens and settings."""
 
+from datetime import date
 from typing import Annotated
 
 from msgspec import Meta, Struct
 
 from bayesgui._study.prior import StatedPrior
-from bayesgui._study.settings import ClassifierName, Costs, StoppingRule, Tuning
+from bayesgui._study.settings import ChoosableName, Costs, StoppingRule, Tuning
 
 
 class Source(Struct, frozen=True, forbid_unknown_fields=True):
@@ -23,6 +24,14 @@ class HeldOut(Struct, frozen=True, forbid_unknown_fields=True):
     features: tuple[str, ...]
     values: tuple[tuple[float | None, ...], ...]
     labels: tuple[str, ...]
+    names: tuple[str, ...] = ()  # the specimens' ids, where they were kept
+
+
+class Lock(Struct, frozen=True, forbid_unknown_fields=True):
+    """The classifier rests on these specimens for good. Any others test it."""
+
+    keys: tuple[Annotated[int, Meta(ge=0, le=2**53)], ...]
+    day: date
 
 
 class KnownPopulation(Struct, frozen=True, forbid_unknown_fields=True):
@@ -36,7 +45,7 @@ class KnownPopulation(Struct, frozen=True, forbid_unknown_fields=True):
 class Design(Struct, frozen=True, forbid_unknown_fields=True):
     """One way to run a study: a classifier with a fixed sample size, or with the stopping rule."""
 
-    classifier: ClassifierName = "obc"
+    classifier: ChoosableName = "obc"
     fixed: Annotated[int, Meta(ge=2, le=200_000)] | None = None
 
 

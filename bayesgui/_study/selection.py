@@ -1,9 +1,9 @@
 """Which features go into the model, and which others they were chosen from."""
 
 from collections.abc import Sequence
-from typing import Annotated, Self, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 _Position: TypeAlias = Annotated[int, Meta(ge=0, le=2**53)]
 
@@ -14,6 +14,7 @@ class Selection(Struct, frozen=True, forbid_unknown_fields=True):
     features: tuple[_Position, ...]  # in use
     select_top: Annotated[int, Meta(ge=1, le=200_000)] | None = None  # only so many of them, the best, are modelled
     looked_at: tuple[_Position, ...] = ()  # whose ranking guided the choice of `features`
+    ranking: Literal["kruskal", "anova"] = "kruskal"  # studies of format 1 keep the second
 
     @property
     def size(self) -> int:
@@ -32,4 +33,4 @@ class Selection(Struct, frozen=True, forbid_unknown_fields=True):
     def using(self, features: Sequence[int]) -> Self:
         """Other features, with all that were candidates so far remembered."""
         looked_at = self.candidates if self.is_learnt else self.looked_at
-        return type(self)(tuple(map(int, features)), self.select_top, looked_at)
+        return structs.replace(self, features=tuple(map(int, features)), looked_at=looked_at)

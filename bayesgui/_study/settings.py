@@ -7,12 +7,15 @@ import msgspec
 from msgspec import Meta, Struct
 
 from bayesgui._errors import InputError
+from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.prior import AutomaticPrior, PriorSpec, plain
 
-ClassifierName: TypeAlias = Literal["obc", "lda", "qda", "logistic", "ols", "svm", "knn", "tree", "histogram"]
+ChoosableName: TypeAlias = Literal["obc", "lda", "qda", "logistic", "ols", "svm", "knn", "tree", "histogram"]
+ClassifierName: TypeAlias = ChoosableName | Literal["cut_off"]  # which joins them when a cut-off is set
 EstimatorName: TypeAlias = Literal["training", "validation", "cv", "loo", "bootstrap", "bolstered", "test"]
 
 LARGEST_AMOUNT = 1e12
+MOST_PANELS = 8
 _Limit = Annotated[float, Meta(gt=0, le=1)]
 _Positive = Annotated[float, Meta(gt=0, le=LARGEST_AMOUNT)]
 _NotNegative = Annotated[float, Meta(ge=0, le=LARGEST_AMOUNT)]
@@ -50,9 +53,16 @@ class Tuning(Struct, frozen=True, forbid_unknown_fields=True):
     bootstrap_samples: Annotated[int, Meta(ge=1, le=10_000)] = 100
 
 
+class Panel(Struct, frozen=True, forbid_unknown_fields=True):
+    """A named set of markers, to be compared with others."""
+
+    name: str
+    features: Annotated[tuple[Annotated[int, Meta(ge=0)], ...], Meta(min_length=1)]
+
+
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     prior: PriorSpec = AutomaticPrior()
-    classifiers: Annotated[tuple[ClassifierName, ...], Meta(min_length=1)] = ("obc", "lda", "qda")
+    classifiers: Annotated[tuple[ChoosableName, ...], Meta(min_length=1)] = ("obc", "lda", "qda")
     estimators: tuple[EstimatorName, ...] = ("training", "cv", "loo")
     tuning: Tuning = Tuning()
     costs: Costs = {}
@@ -62,6 +72,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     paper_pairs: Annotated[int, Meta(ge=8, le=10**9)] | None = None  # use the paper's sampler with this many pairs
     seed: Annotated[int, Meta(ge=0)] = 0
     trust_model: bool = False  # under the automatic prior too
+    cut_off: CutOffRule | None = None
+    prevalence: Annotated[float, Meta(gt=0, lt=1)] | None = None  # of the positive class where the test will be used
+    panels: Annotated[tuple[Panel, ...], Meta(max_length=MOST_PANELS)] = ()
 
     @property
     def trusts_model(self) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from bayesgui._core.scale import ScaleChoice
-from bayesgui._study.records import HeldOut, KnownPopulation, Source, StoredRun
+from bayesgui._study.records import HeldOut, KnownPopulation, Lock, Source, StoredRun
 from bayesgui._study.selection import Selection
 from bayesgui._study.settings import Settings
 from bayesgui._study.specimens import Origin, Specimens
@@ -55,6 +55,7 @@ class Study:
     sources: tuple[Source, ...] = ()
     held_out: HeldOut | None = None
     population: KnownPopulation | None = None
+    lock: Lock | None = None
     runs: tuple[StoredRun, ...] = field(default=(), metadata=_NOT_ANALYSED)
     report: ReportChoices = field(default_factory=ReportChoices, metadata=_NOT_ANALYSED)
 
@@ -95,6 +96,12 @@ class Study:
     def class_counts(self) -> list[int]:
         labels = self.specimens.labels
         return np.bincount(labels[labels >= 0], minlength=len(self.classes)).tolist()
+
+    @property
+    def is_tested_on_itself(self) -> bool:
+        """Whether the test file is one that specimens were imported from."""
+        checksums = {source.checksum for source in self.sources} - {""}
+        return self.held_out is not None and self.held_out.source.checksum in checksums
 
     def cell(self, key: int, feature: int, value: float) -> str | float:
         """A specimen's `value` as the user gave it: a number, a category, or the text that stood in its place."""

@@ -21,8 +21,9 @@ from bayesgui._errors import Remedy, remedies_of
 from bayesgui._fitting import classifiers
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.sample import Sample
+from bayesgui._presenting.accuracy_tables import confusion_table
 from bayesgui._presenting.notes import notes_of
-from bayesgui._presenting.tables import confusion_table, estimator_table
+from bayesgui._presenting.tables import estimator_table
 from bayesgui._study import edits
 from bayesgui._study.prior import AutomaticPrior, ClassShares, FlatPrior, UniformBins
 from bayesgui._study.records import HeldOut, Source

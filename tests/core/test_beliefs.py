@@ -13,7 +13,7 @@ from bayesgui._core.discrete import distribution_free_bound
 from bayesgui._core.gaussian import GaussianModel, NormalInverseWishart
 from bayesgui._core.lab_terms import LabTerms, from_discarded_features, scaled_worth
 from bayesgui._core.population import Population
-from bayesgui._core.ranking import separation_scores
+from bayesgui._core.ranking import anova_scores
 from bayesgui._core.rules import LinearRule, OptimalRule
 from bayesgui._core.scale import Binning, LogScale
 
@@ -109,7 +109,7 @@ def test_features_are_scored_by_the_anova_f_with_missing_values_left_out():
     expected = f_classif(points, labels)[0]
     expected[1], points[0, 1] = f_classif(points[1:], labels[1:])[0][1], np.nan
     expected[2], points[:, 2] = 0, 7
-    assert_allclose(separation_scores(points + 1e6, labels), expected, rtol=1e-6)
+    assert_allclose(anova_scores(points + 1e6, labels), expected, rtol=1e-6)
 
 
 def test_lab_terms_are_the_expected_mean_and_covariance():

@@ -67,7 +67,7 @@ class PlugIn:
 class Evidence:
     """What the specimens show of one rule, as counts by true and predicted class."""
 
-    own: Indices  # on the specimens that it was fitted to
+    own: Matrix  # on the specimens that it was fitted to
     held_out: Indices | None
     loss: Matrix
     class_probability: ClassProbability
@@ -101,7 +101,7 @@ class Evidence:
         room = np.sqrt(np.maximum(level - least, 1e-12) * np.ptp(self.loss, axis=1))
         return means + room * (shares @ (level - means)) / (shares @ room or 1)
 
-    def _mean_losses(self, confusion: Indices) -> Vector:
+    def _mean_losses(self, confusion: Matrix | Indices) -> Vector:
         return (confusion * self.loss).sum(axis=1) / np.maximum(confusion.sum(axis=1), 1)
 
     def _as_if_counted(self, means: Vector, method: str) -> LossEstimate:

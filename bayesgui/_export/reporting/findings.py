@@ -15,7 +15,9 @@ from bayesgui._fitting.priors import PRIORS
 from bayesgui._planning.figure_one import is_figure_one
 from bayesgui._planning.tally import Run
 from bayesgui._presenting import tables
+from bayesgui._presenting.accuracy_tables import accuracy_table, confusion_table
 from bayesgui._presenting.charts import estimates
+from bayesgui._presenting.charts.accuracy import roc_chart
 from bayesgui._presenting.charts.simulations import figure_one_charts, run_charts
 from bayesgui._presenting.charts.view import provenance
 from bayesgui._presenting.notes import notes_of
@@ -91,9 +93,9 @@ def comparison(inputs: ReportInputs) -> list[Block]:
 def diagnostics(inputs: ReportInputs) -> list[Block]:
     results, roc = inputs.results, inputs.extras["roc"]
     return [
-        TableBlock.of(tables.confusion_table(results)),
-        TableBlock.of(tables.diagnostics_table(results)),
-        Picture.of([estimates.roc_chart(roc)], _NARROW_MM) if isinstance(roc, Roc) else Paragraph(roc.sentence),
+        TableBlock.of(confusion_table(results)),
+        TableBlock.of(accuracy_table(results)),
+        Picture.of([roc_chart(roc)], _NARROW_MM) if isinstance(roc, Roc) else Paragraph(roc.sentence),
     ]
 
 

@@ -17,7 +17,7 @@ from bayesgui._wording import number
 
 _Index = QModelIndex | QPersistentModelIndex
 _Role, _Check = Qt.ItemDataRole, Qt.CheckState
-_SCORE = "One-way ANOVA F: the larger, the better this feature alone separates the classes."
+_SCORE = "The larger, the better this feature alone separates the classes."
 
 
 class FeatureDock(LiveWidget):
@@ -129,7 +129,7 @@ class _FeatureModel(QAbstractTableModel):
         return 0 if parent.isValid() else 2
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
-        texts = {_Role.DisplayRole: ("Feature", "F"), _Role.ToolTipRole: (None, tooltip(_SCORE))}
+        texts = {_Role.DisplayRole: ("Feature", "Score"), _Role.ToolTipRole: (None, tooltip(_SCORE))}
         return texts[_Role(role)][section] if role in texts and orientation == Qt.Orientation.Horizontal else None
 
     def flags(self, index: _Index) -> Qt.ItemFlag:

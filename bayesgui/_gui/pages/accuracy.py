@@ -7,9 +7,9 @@ from bayesgui._gui.pages.page import Page
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.layouts import row
 from bayesgui._gui.widgets.text import Text, plain_label, tooltip
-from bayesgui._presenting.charts.estimates import roc_chart
+from bayesgui._presenting.accuracy_tables import accuracy_table, confusion_table
+from bayesgui._presenting.charts.accuracy import roc_chart
 from bayesgui._presenting.sentences import TERMS
-from bayesgui._presenting.tables import confusion_table, diagnostics_table
 from bayesgui._study import edits
 from bayesgui._study.positive_class import positive_position
 
@@ -24,7 +24,7 @@ class AccuracyPage(Page):
         self.costs = NumberGrid(self._set_cost, longest_title=14)
         self.roc = LiveChart(context, lambda results, roc: roc_chart(roc), "roc")
         self.roc.setToolTip(tooltip(TERMS["auc"]))
-        self.measures, self.confusion = LiveTable(context, diagnostics_table), LiveTable(context, confusion_table)
+        self.measures, self.confusion = LiveTable(context, accuracy_table), LiveTable(context, confusion_table)
         why = "Raise a mistake's cost, and the boundary moves to avoid it."
         self.arrange(
             [self.roc],

@@ -7,7 +7,6 @@ import numpy as np
 from bayesgui._assessing.estimators import ESTIMATORS
 from bayesgui._assessing.extras.history import History
 from bayesgui._assessing.extras.robustness import Robustness
-from bayesgui._assessing.extras.roc import Roc
 from bayesgui._assessing.extras.roles import FeatureRoles
 from bayesgui._assessing.results import Results
 from bayesgui._core.estimation.estimate import LossPosterior
@@ -15,7 +14,6 @@ from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._presenting.charts.marks import (
     DOTTED,
     INK,
-    MUTED,
     Band,
     Chart,
     Guide,
@@ -128,18 +126,6 @@ def history_charts(history: History) -> tuple[Chart, Chart]:
     return (
         chart("Error as specimens came in", "Error (%)", errors, history.rule.error, high.max()),
         chart("Uncertainty as specimens came in", "RMS (%)", spreads, history.rule.rms, rms.max()),
-    )
-
-
-def roc_chart(roc: Roc) -> Chart:
-    marks = (
-        Line(np.array([0.0, 100]), np.array([0.0, 100]), MUTED, 1, DOTTED),
-        Line(100 * roc.observed[0], 100 * roc.observed[1], MUTED, label=f"Observed, AUC {roc.observed.auc:.2f}"),
-        Line(100 * roc.bayesian[0], 100 * roc.bayesian[1], ACCENT, 2, label=f"Bayesian, AUC {roc.bayesian.auc:.2f}"),
-        Points(*100 * np.array(roc.operating_point)[:, None], label="Operating point"),  # type: ignore[misc]
-    )
-    return Chart(
-        "ROC curve", "100 − specificity (%)", "Sensitivity (%)", marks, (-2, 102), (-2, 102), caption=roc.sentence
     )
 
 

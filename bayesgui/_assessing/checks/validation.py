@@ -1,0 +1,59 @@
+"""Are the specimens that test a classifier really new, and measured as the others were?"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bayesgui._assessing.checks.caution import Caution
+from bayesgui._core.coincidence import shared_rows
+from bayesgui._core.marker_statistics import marker_statistics
+from bayesgui._fitting.matrix import matrix_of
+from bayesgui._fitting.new_specimens import NewSpecimens
+from bayesgui._fitting.sample import Sample
+from bayesgui._wording import listed, number
+
+_SHIFT_LEVEL = 0.01  # for all features together
+_LEAST_SHIFT = 0.64  # the AUC of half a standard deviation
+_MOST_COMPARED = 50  # columns
+
+
+def check_overlap(sample: Sample, new: NewSpecimens) -> Iterator[Caution]:
+    study = sample.study
+    measured = np.flatnonzero(~np.isnan(new.values).all(axis=0))
+    columns = np.union1d(sample.features, measured[:_MOST_COMPARED])
+    old = matrix_of(study, sample.rows, columns)
+    in_both = ~np.isnan(old).all(axis=0)
+    copies = shared_rows(new.values[:, columns[in_both]], old[:, in_both])
+    # Two files may each number their rows from 1.
+    known = {name for name in study.specimens.names[sample.rows] if name and not name.isdigit()}
+    repeated = [name for name in dict.fromkeys(new.names) if name in known]
+    if study.is_tested_on_itself:
+        finding = "The test file is the very file that the classifier was fitted to."
+    elif repeated:
+        finding = f"Some validation specimens have the ids of training specimens: {listed(repeated)}."
+    elif copies:
+        finding = (
+            f"{copies:,} of the {len(new.labels):,} validation specimens have exactly the values of training ones."
+        )
+    else:
+        return
+    yield Caution("validation_overlap", f"{finding} The same specimens are no test, and flatter the validation.")
+
+
+def check_shift(sample: Sample, new: NewSpecimens) -> Iterator[Caution]:
+    """Class by class, so that another mix of classes is no shift."""
+    numeric = [at for at, feature in enumerate(sample.features) if not sample.study.features[feature].categories]
+    labels, shifts = np.unique(new.labels), []
+    for label in labels if numeric else ():
+        before, after = sample.points[sample.labels == label], new.values[new.labels == label][:, sample.features]
+        is_new = np.repeat([False, True], [len(before), len(after)])
+        found = marker_statistics(np.vstack([before, after])[:, numeric], is_new)
+        for at in np.flatnonzero((found.p * len(numeric) * len(labels) < _SHIFT_LEVEL) & (found.auc > _LEAST_SHIFT)):
+            medians = f"from {number(found.negative_median[at], 3)} to {number(found.positive_median[at], 3)}"
+            shifts.append(f"{sample.feature_names[numeric[at]]} in '{sample.class_names[label]}' (median {medians})")
+    if shifts:
+        message = (
+            f"Markers have shifted in the validation specimens: {listed(shifts, 4)}. Check the units, the assay and "
+            "the population; a threshold does not carry over a shift."
+        )
+        yield Caution("validation_shift", message)

@@ -1,0 +1,97 @@
+"""How well a classifier's score ranks positive specimens above the others, whatever the threshold."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from bayesgui._assessing.measures import Measure
+from bayesgui._assessing.resampling import OutOfFold, Trained
+from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
+from bayesgui._core.intervals import delong, newcombe
+from bayesgui._core.roc import Curve, delong_variance, placements
+from bayesgui._core.thresholds import Thresholds
+from bayesgui._fitting.prediction import scaled_within_reach
+
+# A fitted score flatters its own specimens about twice as much as pooled folds wrong them: Efron's .632 weights.
+_OWN_SHARE = 0.368
+# A lone marker stands for its classifier, unless that gains this much AUC by calling both extremes alike.
+_TWO_SIDED_GAIN = 0.05
+
+
+def marker_sign(trained: Trained) -> int:
+    """The direction of the lone marker that the ROC curve runs along; 0 if it runs along a fitted score."""
+    sample, fitted = trained.sample, trained.fitted
+    if sample.marker is None:
+        return 0
+    if fitted.cut_off:
+        return fitted.cut_off.sign
+    scores = sample.points[:, 0], fitted.evidence(sample.model.points, sample.positive)
+    marker, classifier = (float(Thresholds.of(each, sample.labels == sample.positive).auc) for each in scores)
+    return 0 if classifier > max(marker, 1 - marker) + _TWO_SIDED_GAIN else -1 if marker < 0.5 else 1
+
+
+def scores_for(trained: Trained, points: Matrix) -> Vector:
+    """`points` are in the user's units."""
+    if sign := marker_sign(trained):
+        return sign * points[:, 0]
+    return trained.fitted.evidence(scaled_within_reach(trained.sample, points), trained.sample.positive)
+
+
+def counted_auc(scores: Vector, is_positive: Mask) -> Measure:
+    """With DeLong's interval, which holds for a score that was not fitted to these specimens."""
+    placed = placements(scores, is_positive)
+    auc, sizes = placed[is_positive].mean(), (is_positive.sum(), (~is_positive).sum())
+    return Measure.of(auc, delong(auc, delong_variance(placed, is_positive), *sizes))
+
+
+@dataclass(frozen=True, eq=False)
+class Discrimination:
+    """To be expected of new specimens."""
+
+    is_positive: Mask
+    own: Vector  # the specimens' scores
+    tested: Indices  # each time that a specimen was held out
+    held_out: Vector  # its score then
+    own_share: float
+
+    @classmethod
+    def of(cls, trained: Trained, held_out: OutOfFold | None) -> Self | None:
+        """None if it would take held-out specimens, and there are none."""
+        sample = trained.sample
+        is_positive, own = sample.labels == sample.positive, scores_for(trained, sample.points)
+        if marker_sign(trained) and not sample.ranks:  # nothing was fitted
+            return cls(is_positive, own, np.arange(len(own)), own, 1)
+        if held_out is None:
+            return None
+        tested = np.concatenate([fold.tested for fold in held_out.folds])
+        scores = np.concatenate([fold.fitted.evidence(fold.points, sample.positive) for fold in held_out.folds])
+        own_share = 0 if sample.ranks or trained.fitted.memorises else _OWN_SHARE
+        return cls(is_positive, own, tested, scores, own_share) if np.ptp(is_positive[tested] * 1) else None
+
+    @property
+    def is_fitted(self) -> bool:
+        return self.own_share < 1
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        return int(self.is_positive.sum()), int((~self.is_positive).sum())
+
+    @cached_property
+    def curve(self) -> Curve:
+        held_out = Curve.of(self.held_out, self.is_positive[self.tested])
+        return held_out.towards(Curve.of(self.own, self.is_positive), self.own_share)
+
+    @property
+    def auc(self) -> Measure:
+        if not self.is_fitted:
+            return counted_auc(self.own, self.is_positive)
+        return Measure.of(self.curve.auc, newcombe(self.curve.auc, *self.sizes))
+
+    @property
+    def placements(self) -> Vector:
+        """Each specimen's mean while held out, or the AUC if it never was."""
+        placed, count = placements(self.held_out, self.is_positive[self.tested]), len(self.own)
+        times = np.bincount(self.tested, minlength=count)
+        return np.where(times, np.bincount(self.tested, placed, count) / np.maximum(times, 1), self.curve.auc)

@@ -1,0 +1,107 @@
+"""Every numeric feature by itself, in use or not: the positive class against the rest."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import scipy
+
+from bayesgui._assessing.measures import Measure
+from bayesgui._assessing.results import Described
+from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
+from bayesgui._core.intervals import delong
+from bayesgui._core.marker_statistics import MarkerStatistics, marker_statistics
+from bayesgui._errors import InputError
+from bayesgui._fitting.matrix import eligible_rows, matrix_of
+from bayesgui._fitting.sample import Sample
+from bayesgui._study.positive_class import positive_position
+from bayesgui._study.study import Study
+
+
+@dataclass(frozen=True, eq=False)
+class Markers:
+    """Its columns are in order of AUC."""
+
+    features: Indices
+    names: list[str]
+    statistics: MarkerStatistics
+    intervals: Matrix
+    q: Vector  # Benjamini and Hochberg's false discovery rate
+    positive_class: str
+    rest: str  # the name of the other class, or of several
+
+    @cached_property
+    def fold_changes(self) -> Vector:
+        """The ratio of the medians, where both are above 0."""
+        above, below = self.statistics.positive_median, self.statistics.negative_median
+        with np.errstate(all="ignore"):
+            return np.where((above > 0) & (below > 0), above / below, np.nan)
+
+    def auc(self, place: int) -> Measure:
+        return Measure.of(self.statistics.auc[place], self.intervals[place])
+
+    @property
+    def sentence(self) -> str:
+        if np.isnan(self.statistics.auc[0]):
+            return "No marker has values in both classes."
+        if len(self.names) == 1:
+            return f"{self.names[0]} has an AUC of {self.auc(0).text}."
+        return (
+            f"{self.names[0]} has the highest AUC, {self.auc(0).text}, though the best of {len(self.names):,} is "
+            f"flattered by luck. {np.sum(self.q < 0.05):,} differ between the classes at a false discovery rate of 5%."
+        )
+
+    def to_dict(self) -> list[dict[str, Any]]:
+        found = self.statistics
+        columns = {
+            "auc": found.auc,
+            "p": found.p,
+            "q": self.q,
+            "median_positive": found.positive_median,
+            "median_negative": found.negative_median,
+            "fold_change": self.fold_changes,
+            "cut_off": found.cut_off,
+            "counted_sensitivity": found.sensitivity,
+            "counted_specificity": found.specificity,
+        }
+        return [
+            {
+                "name": name,
+                "n": int(found.positives[at] + found.negatives[at]),
+                "positive_when": "above" if found.sign[at] > 0 else "below",
+                "interval": self.intervals[at].tolist() if math.isfinite(found.auc[at]) else None,
+                **{key: float(each[at]) if math.isfinite(each[at]) else None for key, each in columns.items()},
+            }
+            for at, name in enumerate(self.names)
+        ]
+
+
+def markers(sample: Sample, results: Described) -> Iterator[Markers]:
+    """It needs no model, and takes each marker on all the specimens that have it."""
+    study = sample.study
+    features, (rows, is_positive, positive_class, rest) = np.array(study.numeric_features, int), sides_of(study)
+    if not len(features):
+        raise InputError("No feature holds numbers.")
+    found = marker_statistics(matrix_of(study, rows, features), is_positive)
+    order = np.argsort(-found.auc, kind="stable")
+    found = MarkerStatistics(*(column[order] for column in found))
+    q, tested = found.p.copy(), ~np.isnan(found.p)
+    q[tested] = scipy.stats.false_discovery_control(found.p[tested])
+    with np.errstate(all="ignore"):
+        intervals = delong(found.auc, found.variance, found.positives, found.negatives)
+    names = [study.features[each].name for each in features[order]]
+    yield Markers(features[order], names, found, intervals, q, positive_class, rest)
+
+
+def sides_of(study: Study) -> tuple[Indices, Mask, str, str]:
+    """The eligible rows, which of them are positive, and what the two sides are called."""
+    rows = eligible_rows(study)
+    classes = np.unique(labels := study.specimens.labels[rows])
+    if len(classes) < 2:
+        raise InputError("Markers can be compared once there are specimens of two classes.")
+    names = [study.classes[each].name for each in classes]
+    positive = positive_position(names, study.settings.positive_class)
+    return rows, labels == classes[positive], names[positive], names[1 - positive] if len(names) == 2 else "the rest"

@@ -1,0 +1,149 @@
+"""Named sets of markers, compared in pairs on the specimens that both can use."""
+
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from bayesgui._assessing.assess import assess_precisely, cross_validated
+from bayesgui._assessing.discrimination import Discrimination
+from bayesgui._assessing.measures import Measure, PercentagePoints
+from bayesgui._assessing.resampling import Trained
+from bayesgui._core.arrays import Indices, Vector
+from bayesgui._core.estimation.estimate import LossPosterior
+from bayesgui._core.estimation.refinement import VARIANT_EFFORT
+from bayesgui._core.intervals import ENDS, newcombe
+from bayesgui._core.roc import Curve, delong_variance
+from bayesgui._errors import InputError
+from bayesgui._fitting.matrix import complete_rows, eligible_rows
+from bayesgui._fitting.sample import Sample
+from bayesgui._jobs import Pausing, awaited
+from bayesgui._study import edits
+from bayesgui._study.prior import UniformBins
+from bayesgui._study.selection import Selection
+from bayesgui._study.settings import ClassifierName, Panel
+
+IN_USE = "Markers in use"
+
+
+class PanelResult(NamedTuple):
+    name: str
+    features: list[str]
+    size: int
+    auc: Measure
+    error: LossPosterior
+    curve: Curve
+
+
+class Comparison(NamedTuple):
+    """The first minus the second."""
+
+    first: str
+    second: str
+    size: int
+    auc_difference: Measure
+    p: float
+    chance_of_higher_auc: float
+    error_difference: PercentagePoints
+    chance_of_lower_error: float
+
+
+@dataclass(frozen=True, eq=False)
+class Panels:
+    results: tuple[PanelResult, ...]
+    comparisons: tuple[Comparison, ...]
+    problems: tuple[str, ...]
+
+
+class _Tried(NamedTuple):
+    discrimination: Discrimination
+    error: LossPosterior
+    mistakes: Vector  # how often each specimen was called wrongly while held out
+    shares: Vector
+    labels: Indices
+
+
+def compare_panels(lead: Trained, name: ClassifierName) -> Pausing[Panels]:
+    """A lone panel is set against the markers in use."""
+    sample, study = lead.sample, lead.sample.study
+    panels, trials = list(study.settings.panels), _Trials(lead, name)
+    if len(panels) == 1 and set(panels[0].features) != set(sample.features.tolist()):
+        panels.insert(0, Panel(IN_USE, tuple(sample.features.tolist())))
+    results, comparisons, problems = {}, [], []
+    for panel in panels:
+        try:
+            tried = yield from trials.of(panel, panel)
+        except InputError as error:
+            problems.append(f"'{panel.name}' cannot be assessed. {error}")
+            continue
+        names, found = [study.features[each].name for each in panel.features], tried.discrimination
+        results[panel] = PanelResult(panel.name, names, len(tried.labels), found.auc, tried.error, found.curve)
+    for first, second in combinations(results, 2):
+        try:
+            pair = (yield from trials.of(first, second)), (yield from trials.of(second, first))
+            comparisons.append(_compared(first.name, second.name, *pair))
+        except InputError as error:
+            problems.append(f"'{first.name}' and '{second.name}' share too few specimens. {error}")
+    return Panels(tuple(results.values()), tuple(comparisons), tuple(problems))
+
+
+class _Trials:
+    """Each panel on each set of specimens, worked out once."""
+
+    def __init__(self, lead: Trained, name: ClassifierName) -> None:
+        self._lead, self._name = lead, name
+        self._found: dict[tuple[Panel, bytes], _Tried] = {}
+
+    def of(self, panel: Panel, rival: Panel) -> Pausing[_Tried]:
+        study = self._lead.sample.study
+        rows = complete_rows(study, eligible_rows(study), np.union1d(panel.features, rival.features))
+        if (key := (panel, rows.tobytes())) not in self._found:
+            self._found[key] = yield from _tried(self._trained(panel, rows))
+        return self._found[key]
+
+    def _trained(self, panel: Panel, rows: Indices) -> Trained:
+        sample, cut_off, name = self._lead.sample, self._lead.fitted.cut_off, self._name
+        if set(panel.features) == set(sample.features.tolist()):  # with any choice that led to them
+            return self._lead if len(rows) == len(sample) else Trained.of(replace(sample, rows=rows), name)
+        study = replace(sample.study, selection=Selection(panel.features))
+        if not isinstance(study.settings.prior, UniformBins):  # a stated prior is about other features
+            study = edits.use_preset(study, "automatic")
+        if cut_off and (cut_off.rule.way == "value" or study.settings.prior.is_discrete):
+            name = cut_off.base
+        return Trained.of(Sample(study, rows, sample.classes, np.array(panel.features)), name)
+
+
+def _tried(trained: Trained) -> Pausing[_Tried]:
+    sample = trained.sample
+    assessment = yield from awaited(assess_precisely(trained, effort=VARIANT_EFFORT))
+    held_out = yield from cross_validated(trained)
+    if held_out is None or (discrimination := Discrimination.of(trained, held_out)) is None:
+        raise InputError("There are too few specimens to hold any out.")
+    right, turns = held_out.calls[np.arange(len(sample)), sample.labels], held_out.calls.sum(axis=1)
+    mistakes, shares = (turns - right) / np.maximum(turns, 1), sample.model.posterior.class_probability.mean
+    return _Tried(discrimination, assessment.estimate.overall, mistakes, shares, sample.labels)
+
+
+def _compared(first_name: str, second_name: str, first: _Tried, second: _Tried) -> Comparison:
+    """The differences are of the honest estimates, and their spreads from each specimen's results while held out."""
+    one, other = first.discrimination, second.discrimination
+    gain = one.curve.auc - other.curve.auc
+    spread = np.sqrt(delong_variance(one.placements - other.placements, one.is_positive))
+    if spread < 1e-12:  # as when both separate these specimens perfectly, which proves no tie
+        spread = (1 - newcombe(1, *one.sizes)[0]) / ENDS[1]
+    excess, differences = first.error.mean - second.error.mean, first.mistakes - second.mistakes
+    # One more disagreement in each class, so that two panels which made the same mistakes are not taken as equal.
+    groups = [differences[first.labels == label] for label in range(len(first.shares))]
+    error_spread = np.sqrt(first.shares**2 @ [(each.var() + 1 / len(each)) / len(each) for each in groups])
+    return Comparison(
+        first_name,
+        second_name,
+        size=len(first.labels),
+        auc_difference=Measure.of(gain, (gain + ENDS * spread).clip(-1, 1)),
+        p=float(2 * scipy.special.ndtr(-abs(gain) / spread)),
+        chance_of_higher_auc=float(scipy.special.ndtr(gain / spread)),
+        error_difference=PercentagePoints.of(excess, (excess + ENDS * error_spread).clip(-1, 1)),
+        chance_of_lower_error=float(scipy.special.ndtr(-excess / error_spread)),
+    )

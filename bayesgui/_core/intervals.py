@@ -1,0 +1,48 @@
+"""Classical 95% intervals, for what has only been counted."""
+
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bayesgui._core.arrays import Matrix
+from bayesgui._core.estimation.estimate import TAILS
+
+# The standard normal's quantiles at the two ends of an interval.
+ENDS = np.array([NormalDist().inv_cdf(tail) for tail in TAILS])
+
+
+def wilson(share: ArrayLike, count: ArrayLike, z: ArrayLike = ENDS) -> Matrix:
+    """The true shares from which the one seen is `z` standard errors away (Wilson, 1927)."""
+    share, weight = np.asarray(share), np.square(z) / count
+    reach = np.sign(z) * np.sqrt(np.maximum(weight * share * (1 - share), 0) + weight**2 / 4)
+    return ((share + weight / 2 + reach) / (1 + weight)).clip(0, 1)
+
+
+def ratio_of_shares(hits: int, count: int, other_hits: int, other_count: int) -> Matrix:
+    """On the log scale (Simel, Samsa and Matchar, 1991). A zero gets half a specimen, and leaves its side open."""
+    half = 0.0 if hits and other_hits and hits + other_hits < count + other_count else 0.5
+    above, below = hits + half, other_hits + half
+    variance = 1 / above - 1 / (count + 2 * half) + 1 / below - 1 / (other_count + 2 * half)
+    ends = above / (count + 2 * half) / (below / (other_count + 2 * half)) * np.exp(ENDS * np.sqrt(variance))
+    return np.where([hits > 0, other_hits > 0], ends, [0, np.inf])
+
+
+def newcombe(auc: ArrayLike, positives: ArrayLike, negatives: ArrayLike) -> Matrix:
+    """The true AUCs that could have given this one, on the last axis (Newcombe, 2006, method 5). Never of no width."""
+    auc, positives, negatives = (np.asarray(each, float)[..., None] for each in (auc, positives, negatives))
+    near, far = auc + np.zeros(2), np.zeros_like(auc) + np.array([0.0, 1.0])
+    for _ in range(30):
+        true = (near + far) / 2
+        pairs = 1 + ((positives + negatives) / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
+        is_inside = (true - auc) ** 2 <= ENDS**2 * true * (1 - true) * pairs / (positives * negatives)
+        near, far = np.where(is_inside, true, near), np.where(is_inside, far, true)
+    return near
+
+
+def delong(auc: ArrayLike, variance: ArrayLike, positives: ArrayLike, negatives: ArrayLike) -> Matrix:
+    """From DeLong's variance. Where that is 0, as for classes that do not overlap, Newcombe's stands in."""
+    auc, variance, positives, negatives = np.broadcast_arrays(auc, variance, positives, negatives)
+    ends, lacks_spread = (auc[..., None] + ENDS * np.sqrt(variance)[..., None]).clip(0, 1), ~(variance > 0)
+    ends[lacks_spread] = newcombe(auc[lacks_spread], positives[lacks_spread], negatives[lacks_spread])
+    return ends

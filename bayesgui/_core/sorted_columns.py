@@ -1,0 +1,41 @@
+"""Columns that are sorted once, so that ranks among any of their rows need no further sorting."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bayesgui._core.arrays import Matrix
+
+_BLOCK_CELLS = 2**17  # about what stays in the processor's cache
+
+
+class SortedColumns:
+    """Its arrays have a row for each column, from the lowest value up, with missing values last."""
+
+    def __init__(self, values: Matrix) -> None:
+        columns = np.ascontiguousarray(values.T)
+        self._order = np.argsort(columns, axis=1).astype(np.int32)
+        self.values = np.take_along_axis(columns, self._order, axis=1)
+        self.present = ~np.isnan(self.values)
+        # Whether the next value is a different one.
+        self.ends_tie = np.ones(columns.shape, bool)
+        self.ends_tie[:, :-1] = self.values[:, 1:] != self.values[:, :-1]
+        self._has_ties = not self.ends_tie.all()
+
+    @classmethod
+    def in_blocks(cls, values: Matrix) -> Iterator["SortedColumns"]:
+        width = max(_BLOCK_CELLS // max(len(values), 1), 1)
+        return (cls(values[:, start : start + width]) for start in range(0, values.shape[1], width))
+
+    def arranged(self, by_row: np.ndarray) -> np.ndarray:
+        """One number for each row of the table, put in each column's order; 0 where its value is missing."""
+        return by_row[self._order] * self.present
+
+    def beneath(self, counts: Matrix) -> Matrix:
+        """How many of the arranged `counts` lie beneath each value, those tied with it counting half."""
+        through = np.cumsum(counts, axis=1, dtype=float)
+        before = through - counts
+        if self._has_ties:
+            through = np.minimum.accumulate(np.where(self.ends_tie, through, np.inf)[:, ::-1], axis=1)[:, ::-1]
+            before = np.maximum.accumulate(np.where(np.roll(self.ends_tie, 1, axis=1), before, 0), axis=1)
+        return (before + through) / 2

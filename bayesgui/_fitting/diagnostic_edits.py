@@ -1,0 +1,49 @@
+"""Edits of the cut-off and the panels, which must know what the model is made of."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from msgspec import structs
+
+from bayesgui._errors import InputError
+from bayesgui._fitting.sample import Sample
+from bayesgui._limits import check_limit
+from bayesgui._study import edits
+from bayesgui._study.cut_off_rule import CutOffRule
+from bayesgui._study.settings import MOST_PANELS, Panel
+from bayesgui._study.study import Study
+from bayesgui._wording import number
+
+
+def set_cut_off(study: Study, rule: CutOffRule | None) -> Study:
+    """A value is tied to the marker now in use, so that it is never applied to another."""
+    if rule is None:
+        return edits.configure(study, cut_off=None)
+    sample = Sample.of(study)
+    if rule.way == "value":
+        rule = structs.replace(rule, marker=sample.marker)
+        if sample.marker is None and not 0 < rule.level < 1:
+            raise InputError(
+                f"Unless one marker is used alone, a cut-off is a probability from 0 to 1, not {number(rule.level)}."
+            )
+    study = edits.configure(study, cut_off=rule)
+    replace(sample, study=study).cut_off_rule()  # refuses one that cannot apply
+    return study
+
+
+def set_panel(study: Study, name: str, features: Sequence[int], place: int | None = None) -> Study:
+    """A further panel, or one in the `place` of another."""
+    panels = list(study.settings.panels)
+    place = len(panels) if place is None else place
+    name = edits.new_name(name, [each.name for at, each in enumerate(panels) if at != place], "panel")
+    if not features:
+        raise InputError(f"The panel '{name}' needs at least one marker.")
+    if place >= MOST_PANELS:
+        raise InputError(f"At most {MOST_PANELS} panels can be compared.")
+    check_limit("features in one model", len(set(features)))
+    panels[place : place + 1] = [Panel(name, tuple(dict.fromkeys(map(int, features))))]
+    return edits.configure(study, panels=panels)
+
+
+def remove_panel(study: Study, place: int) -> Study:
+    return edits.configure(study, panels=[each for at, each in enumerate(study.settings.panels) if at != place])

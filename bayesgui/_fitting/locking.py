@@ -1,0 +1,61 @@
+"""Locking a classifier, so that later specimens test it and nothing changes it."""
+
+from dataclasses import replace
+from datetime import date
+
+import numpy as np
+
+from bayesgui._core.arrays import Matrix
+from bayesgui._errors import Advice, InputError, Remedy
+from bayesgui._fitting.classifiers import classifier_order
+from bayesgui._fitting.matrix import eligible_rows, matrix_of
+from bayesgui._fitting.sample import Sample, fit_headline
+from bayesgui._study import edits
+from bayesgui._study.records import Lock
+from bayesgui._study.study import Study
+
+
+def lock(study: Study, day: date) -> Study:
+    sample = Sample.of(study)
+    if study.lock:
+        return study
+    fit_headline(sample)  # there must be something to lock
+    study = edits.configure(study, positive_class=sample.class_names[sample.positive])
+    # Those left out for want of a value too: had they been measured since, they would not be a fair test.
+    return replace(study, lock=Lock(tuple(study.specimens.keys[eligible_rows(study)].tolist()), day))
+
+
+def unlock(study: Study) -> Study:
+    """The later specimens join the others."""
+    return replace(study, lock=None) if study.lock else study
+
+
+def respecting_lock(before: Study, after: Study) -> Study:
+    """`after`, unless the edit that made it would change a locked classifier."""
+    if before.lock and after.lock and not _have_one_classifier(before, after):
+        raise InputError(Advice("The classifier is locked, and this would change it. Unlock it first.", Remedy.UNLOCK))
+    return after
+
+
+def _have_one_classifier(one: Study, other: Study) -> bool:
+    if _choices(one) != _choices(other):
+        return False
+    is_untouched = one.specimens is other.specimens and one.classes == other.classes
+    return is_untouched or np.array_equal(_training(one), _training(other), equal_nan=True)
+
+
+def _choices(study: Study) -> tuple[object, ...]:
+    settings, selection = study.settings, study.selection
+    features = [(each.scale, each.categories) for each in map(study.features.__getitem__, selection.features)]
+    positive = (
+        study.class_names.index(settings.positive_class) if settings.positive_class in study.class_names else None
+    )
+    prevalence = settings.prevalence if settings.cut_off and settings.cut_off.way == "prevalence" else None
+    leading = classifier_order(settings)[: 2 if settings.cut_off else 1]
+    fitting = settings.prior, settings.tuning, settings.costs, settings.cut_off, settings.subject_columns
+    return selection, features, positive, prevalence, leading, fitting
+
+
+def _training(study: Study) -> Matrix:
+    rows = eligible_rows(study)
+    return np.column_stack([study.specimens.labels[rows], matrix_of(study, rows, study.selection.candidates)])

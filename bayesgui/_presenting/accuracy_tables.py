@@ -1,0 +1,132 @@
+"""The tables of a diagnostic paper: accuracy, the 2 x 2 counts, validation and every threshold."""
+
+from functools import partial
+
+import numpy as np
+
+from bayesgui._assessing.diagnostics import MEASURES, Counts
+from bayesgui._assessing.extras.thresholds import AllThresholds
+from bayesgui._assessing.measures import Proportion
+from bayesgui._assessing.results import Results
+from bayesgui._assessing.validation import Validation
+from bayesgui._presenting.sentences import MEASURE_TITLES
+from bayesgui._presenting.tables import LazyRows, Table
+from bayesgui._wording import counted, listed, number_within, percent
+
+_FLATTERED = "The classifier was made from these same specimens, which flatters the counts."
+_NONE = "–"
+
+
+def accuracy_table(results: Results) -> Table:
+    columns = {"Expected of new specimens": results.diagnostics, "Counted on these": results.counted}
+    if results.validation:
+        columns["In validation"] = results.validation.measures
+    rows = [
+        (title, *(each[name].text if name in each else _NONE for each in columns.values()))
+        for name, title in MEASURE_TITLES.items()
+    ]
+    guess, error = results.baseline
+    notes = [
+        "With 95% intervals. Quote the expected values, as the counted ones are flattered.",
+        _prevalence_note(results),
+        f"Always guessing '{guess}' gives an error of {percent(error, 1 if error < 0.1 else 0)}.",
+    ]
+    return Table(f"Accuracy for {_sides(results)}", ("Measure", *columns), rows, " ".join(notes))
+
+
+def _prevalence_note(results: Results) -> str:
+    if (prevalence := results.settings.prevalence) is not None:
+        return f"Predictive values are for a prevalence of {100 * prevalence:g}%."
+    shares = results.posterior.class_probability
+    share = percent(shares.mean[results.class_names.index(results.positive_class)], 0)
+    if shares.known:
+        return f"Expected predictive values are for a class probability of {share}, and counted ones for this mix."
+    return f"Predictive values hold only where about {share} are positive, as here."
+
+
+def _sides(results: Results) -> str:
+    return f"'{results.positive_class}'" + (" against the rest" if len(results.class_names) > 2 else "")
+
+
+def two_by_two_table(results: Results, counts: Counts | None = None) -> Table:
+    """Of the headline classifier, or with the `counts` of another threshold."""
+    is_untouched = results.cut_off and results.cut_off.marker and results.cut_off.rule.is_given and not counts
+    note = "" if is_untouched and not results.selected_from else _FLATTERED
+    return _two_by_two("Calls on these specimens", results, counts or results.two_by_two, note)
+
+
+def _two_by_two(title: str, results: Results, counts: Counts, note: str) -> Table:
+    others = [name for name in results.class_names if name != results.positive_class]
+    names = results.positive_class, others[0] if len(others) == 1 else "the rest"
+    rows = [
+        (name, f"{cells[0]:,}", f"{cells[1]:,}") for name, cells in zip(names, (counts[:2], counts[2:]), strict=True)
+    ]
+    return Table(title, ("True class", "Called positive", "Called negative"), rows, note)
+
+
+def confusion_table(results: Results) -> Table:
+    names, counts = results.class_names, results.classifiers[results.lead].confusion.tolist()
+    rows = [(true, *(f"{count:,}" for count in row)) for true, row in zip(names, counts, strict=True)]
+    headings = ("True class", *(f"called {each}" for each in names))
+    return Table("Confusion matrix", headings, rows, _FLATTERED)
+
+
+def validation_sentence(validation: Validation) -> str:
+    found = [f"{name} {validation.measures[name].text}" for name in MEASURES[:2] if name in validation.measures]
+    found.append(f"error {validation.error.text}")
+    sentence = f"On {counted(validation.size, 'specimen')} {validation.origin}: {listed(found)}."
+    if validation.left_out:
+        sentence += f" Another {validation.left_out:,} lacked a value or were of another class."
+    return sentence
+
+
+def validation_counts_table(results: Results) -> Table | None:
+    validation = results.validation
+    return _two_by_two("Calls in validation", results, validation.counts, "") if validation else None
+
+
+def validation_table(results: Results) -> Table | None:
+    if (validation := results.validation) is None:
+        return None
+    rows = [
+        (
+            title,
+            validation.measures[name].text,
+            results.diagnostics[name].text if name in results.diagnostics else _NONE,
+        )
+        for name, title in MEASURE_TITLES.items()
+        if name in validation.measures
+    ]
+    error = results.headline.estimate.overall
+    rows.append(("Error", validation.error.text, Proportion(error.mean, error.interval).text))
+    note = f"With 95% intervals, on {counted(validation.size, 'specimen')} {validation.origin}."
+    follow_mix = (
+        "The error and the predictive values follow" if results.settings.prevalence is None else "The error follows"
+    )
+    note += f" {follow_mix} each set's own mix of classes."
+    return Table(f"Validation for {_sides(results)}", ("Measure", "Found", "Expected"), rows, note)
+
+
+def threshold_table(found: AllThresholds) -> Table:
+    headings = (
+        f"Positive {found.positive_when}",
+        "Sensitivity",
+        "Specificity",
+        "Youden's index",
+        "TP",
+        "FN",
+        "FP",
+        "TN",
+    )
+    return Table(
+        f"Every cut-off for {found.name}",
+        headings,
+        LazyRows(found.places, partial(_threshold_row, found)),
+        found.sentence,
+    )
+
+
+def _threshold_row(found: AllThresholds, place: int) -> tuple[str, ...]:
+    rates = found.counted.sensitivity[place], found.counted.specificity[place]
+    value = number_within(found.value(place), float(np.ptp(found.counted.values[place - 1 : place + 1])) / 2)
+    return value, *map(percent, rates), f"{sum(rates) - 1:z.2f}", *(f"{count:,}" for count in found.counts(place))

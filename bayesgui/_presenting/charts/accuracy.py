@@ -1,0 +1,152 @@
+"""ROC curves, calibration, and the error against the number of markers. Rates are drawn in percent."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from bayesgui._assessing.calibration import Calibration
+from bayesgui._assessing.diagnostics import MEASURES
+from bayesgui._assessing.extras.markers import Markers, sides_of
+from bayesgui._assessing.extras.roc import Roc
+from bayesgui._assessing.extras.sizes import PanelSizes
+from bayesgui._assessing.extras.thresholds import AllThresholds
+from bayesgui._assessing.panels import Panels
+from bayesgui._assessing.validation import Validation
+from bayesgui._core.arrays import Matrix
+from bayesgui._core.roc import BAND_RATES, Curve
+from bayesgui._fitting.matrix import matrix_of
+from bayesgui._presenting.charts.estimates import ACCENT
+from bayesgui._presenting.charts.marks import (
+    DASH_DOT,
+    DASHED,
+    DOTTED,
+    INK,
+    MUTED,
+    SOLID,
+    Band,
+    Chart,
+    Line,
+    Mark,
+    Points,
+    joined,
+)
+from bayesgui._study.study import Study
+from bayesgui._wording import shortened
+
+_WHOLE = (-2, 102)
+_DIAGONAL = Line(np.array([0.0, 100]), np.array([0.0, 100]), MUTED, 1, DOTTED)
+_VALIDATION_COLOUR = "#d55e00"
+_PANEL_COLOURS = (ACCENT, _VALIDATION_COLOUR, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#7f7f7f")
+_PANEL_DASHES = (SOLID, DASHED, DASH_DOT, (3, 2))
+
+
+def roc_chart(roc: Roc) -> Chart:
+    marks: list[Mark] = [_band(roc.band, ACCENT)]
+    if roc.is_fitted and not roc.is_selected:
+        marks.append(_line(roc.observed, "Counted on these", MUTED, width=1))
+    marks.append(_line(roc.expected, "Expected of new specimens" if roc.is_fitted else "The marker", ACCENT))
+    marks.append(_point(*roc.operating_point, "Expected at the threshold"))
+    return _roc_axes("ROC curve", marks, roc.sentence)
+
+
+def with_candidate(chart: Chart, found: AllThresholds, place: int) -> Chart:
+    """A ROC chart, with the counted curve and the cut-off that is being dragged along it."""
+    false_alarms, sensitivity = 1 - found.counted.specificity, found.counted.sensitivity
+    shown = np.unique(np.linspace(0, len(sensitivity) - 1, 400).astype(int))
+    marks = (
+        Line(100 * false_alarms[shown], 100 * sensitivity[shown], INK, 1),
+        _point(false_alarms[place], sensitivity[place], "", _VALIDATION_COLOUR),
+    )
+    return replace(chart, marks=(*chart.marks, *marks))
+
+
+def marker_roc_chart(study: Study, markers: Markers, place: int) -> Chart:
+    found, (rows, is_positive, *_) = markers.statistics, sides_of(study)
+    values = matrix_of(study, rows, [markers.features[place]])[:, 0]
+    title, known, marks = f"ROC curve of {shortened(markers.names[place], 30)}", ~np.isnan(values), list[Mark]()
+    if np.isnan(found.auc[place]):
+        return _roc_axes(title, marks, "It lacks values in one class.")
+    curve = Curve.of(found.sign[place] * values[known], is_positive[known])
+    marks += [
+        _band(curve.band(found.positives[place], found.negatives[place]), ACCENT),
+        _line(curve, "The marker", ACCENT),
+    ]
+    if not np.isnan(found.cut_off[place]):
+        marks.append(_point(1 - found.specificity[place], found.sensitivity[place], "Youden's cut-off, as counted"))
+    return _roc_axes(title, marks)
+
+
+def validation_roc_chart(validation: Validation) -> Chart | None:
+    if (curve := validation.curve) is None:
+        return None
+    sensitivity, specificity = (validation.measures[name].value for name in MEASURES[:2])
+    marks: list[Mark] = [
+        _band(curve.band(*validation.counts.sizes), _VALIDATION_COLOUR),
+        _line(curve, "Validation", _VALIDATION_COLOUR),
+        _point(1 - specificity, sensitivity, "At the threshold"),
+    ]
+    return _roc_axes(
+        "ROC curve in validation", marks, f"AUC {validation.measures['auc'].text}, with DeLong's interval."
+    )
+
+
+def panel_chart(panels: Panels) -> Chart:
+    marks = [
+        replace(
+            _line(each.curve, shortened(each.name), _PANEL_COLOURS[at]), dash=_PANEL_DASHES[at % len(_PANEL_DASHES)]
+        )
+        for at, each in enumerate(panels.results)
+    ]
+    return _roc_axes("ROC curves of the panels", marks, "As expected of new specimens.")
+
+
+def calibration_chart(calibration: Calibration, in_validation: bool = False) -> Chart:
+    predicted = 100 * np.array([group.predicted for group in calibration.groups])
+    observed = 100 * np.array([[group.observed.value, *group.observed.interval] for group in calibration.groups])
+    bars = joined([np.column_stack([[x, x], ends]) for x, ends in zip(predicted, observed[:, 1:], strict=True)])
+    colour = _VALIDATION_COLOUR if in_validation else ACCENT
+    marks = (
+        replace(_DIAGONAL, label="Perfect"),
+        Line(*bars, colour, 1.2),
+        Points(predicted, observed[:, 0], colour, label="Group, 95% interval"),
+    )
+    title = "Calibration in validation" if in_validation else "Calibration on held-out specimens"
+    return Chart(
+        title, "Predicted probability (%)", "Really positive (%)", marks, _WHOLE, _WHOLE, caption=calibration.sentence
+    )
+
+
+def sizes_chart(sizes: PanelSizes) -> Chart:
+    places = np.arange(len(sizes.errors), dtype=float)
+    errors, low, high = 100 * np.array([[each.mean, *each.interval] for each in sizes.errors.values()]).T
+    marks = (
+        Band(places, low, high, ACCENT, "95% interval"),
+        Line(places, errors, ACCENT),
+        Points(places, errors, ACCENT),
+    )
+    ranges, ticks = (-0.3, len(places) - 0.7), tuple(zip(places.tolist(), map(str, sizes.errors), strict=True))
+    title = "Error against the number of markers"
+    return Chart(
+        title, "Markers kept", "Error (%)", marks, ranges, (0, 1.1 * high.max()), ticks, caption=sizes.sentence
+    )
+
+
+def _roc_axes(title: str, marks: Sequence[Mark], caption: str = "") -> Chart:
+    return Chart(
+        title, "100 − specificity (%)", "Sensitivity (%)", (_DIAGONAL, *marks), _WHOLE, _WHOLE, caption=caption
+    )
+
+
+def _line(curve: Curve, name: str, colour: str, width: float = 2) -> Line:
+    return Line(
+        100 * curve.false_positive_rate, 100 * curve.sensitivity, colour, width, label=f"{name}, AUC {curve.auc:.2f}"
+    )
+
+
+def _band(limits: Matrix, colour: str) -> Band:
+    return Band(100 * BAND_RATES, 100 * limits[0], 100 * limits[1], colour, "95% band")
+
+
+def _point(false_positive_rate: float, sensitivity: float, label: str, colour: str = INK) -> Points:
+    return Points(np.array([100 * false_positive_rate]), np.array([100 * sensitivity]), colour, size=10, label=label)

@@ -1,0 +1,131 @@
+"""Single markers, and panels of them, as tables."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesgui._assessing.extras.markers import Markers
+from bayesgui._assessing.measures import Proportion
+from bayesgui._assessing.panels import Comparison
+from bayesgui._assessing.results import Results
+from bayesgui._core.arrays import Vector
+from bayesgui._presenting.sentences import TERMS
+from bayesgui._presenting.tables import LazyRows, Table
+from bayesgui._wording import counted, estimated, listed, number, number_within, p_text, percent, shortened
+
+
+class MarkerColumn(NamedTuple):
+    heading: str
+    meaning: str
+    values: Vector  # to sort by
+    text: Callable[[int], str]
+
+
+def marker_columns(markers: Markers) -> list[MarkerColumn]:
+    """All but the first, which holds the names."""
+    found, positive, rest = markers.statistics, shortened(markers.positive_class, 16), shortened(markers.rest, 16)
+
+    def column(heading: str, meaning: str, values: Vector, write: Callable[[float], str]) -> MarkerColumn:
+        return MarkerColumn(heading, meaning, values, lambda at: write(values[at]))
+
+    def cut_off(at: int) -> str:
+        # Four digits of the gap between the classes, however far both are from zero.
+        tolerance = min(abs(found.cut_off[at]), abs(found.positive_median[at] - found.negative_median[at])) / 1000
+        return f"{'>' if found.sign[at] > 0 else '<'} {number_within(found.cut_off[at], tolerance)}"
+
+    counted_there = "At that cut-off, as counted on these specimens, which flatters it."
+    three_digits, whole = partial(number, digits=3), partial(percent, decimals=0)
+    return [
+        MarkerColumn(
+            "AUC (95% interval)",
+            f"{TERMS['auc']} The interval is DeLong's.",
+            found.auc,
+            lambda at: markers.auc(at).text,
+        ),
+        column(
+            f"In {positive}",
+            "Whether it tends to be higher or lower there.",
+            found.sign,
+            lambda sign: "higher" if sign > 0 else "lower",
+        ),
+        column(f"Median, {positive}", "", found.positive_median, three_digits),
+        column(f"Median, {rest}", "", found.negative_median, three_digits),
+        column(
+            "Fold change",
+            "The ratio of those medians. It means nothing for logarithms, such as Ct.",
+            markers.fold_changes,
+            three_digits,
+        ),
+        column("p", "The Mann-Whitney rank test, two-sided.", found.p, p_text),
+        column(
+            "q",
+            "The false discovery rate: of the markers with a q this low, the share expected to be flukes.",
+            markers.q,
+            p_text,
+        ),
+        MarkerColumn("Cut-off", "Where a call would turn positive, by Youden's index.", found.cut_off, cut_off),
+        column("Sens.", f"Sensitivity. {counted_there}", found.sensitivity, whole),
+        column("Spec.", f"Specificity. {counted_there}", found.specificity, whole),
+        column("n", "The specimens that have this marker.", found.positives + found.negatives, "{:,.0f}".format),
+    ]
+
+
+def marker_table(markers: Markers, places: Sequence[int] | None = None) -> Table:
+    """Of those `places` in the order of AUC; by default all."""
+    columns = marker_columns(markers)
+
+    def row(at: int) -> tuple[str, ...]:
+        return markers.names[at], *("–" if np.isnan(each.values[at]) else each.text(at) for each in columns)
+
+    rows = LazyRows(range(len(markers.names)) if places is None else places, row)
+    note = (
+        "Intervals are DeLong's, p is from the Mann-Whitney test, and q is the false discovery rate over "
+        f"{counted(len(markers.names), 'marker')}. Cut-offs are Youden's; their counted rates are flattered."
+    )
+    return Table("Each marker alone", ("Marker", *(each.heading for each in columns)), rows, note)
+
+
+def panel_table(results: Results) -> Table | None:
+    if (panels := results.panels) is None:
+        return None
+    rows = [
+        (
+            each.name,
+            listed(each.features),
+            f"{each.size:,}",
+            each.auc.text,
+            Proportion(each.error.mean, each.error.interval).text,
+        )
+        for each in panels.results
+    ]
+    note = "As expected of new specimens, with 95% intervals, if each panel was settled before seeing these."
+    return Table("Panels", ("Panel", "Markers", "n", "AUC", "Error"), rows, " ".join([note, *panels.problems]))
+
+
+def comparison_table(results: Results) -> Table | None:
+    rows = [
+        (
+            f"{each.first} − {each.second}",
+            each.auc_difference.text,
+            p_text(each.p),
+            estimated(each.chance_of_higher_auc, 0),
+            each.error_difference.text,
+        )
+        for each in (results.panels.comparisons if results.panels else ())
+    ]
+    headings = ("Difference", "In AUC", "p", "Chance first is better", "In error (points)")
+    note = "Paired, on the specimens that both panels can use, with 95% intervals. The chance is of a higher AUC."
+    if len(rows) > 1:
+        note += " No p is adjusted for the number of comparisons."
+    return Table("Panels compared", headings, rows, note) if rows else None
+
+
+def comparison_sentence(comparison: Comparison) -> str:
+    low, high = comparison.auc_difference.interval
+    first, second, specimens = f"'{comparison.first}'", f"'{comparison.second}'", counted(comparison.size, "specimen")
+    if low <= 0 <= high:
+        return f"These {specimens} do not show whether {first} or {second} separates better."
+    better, worse = (first, second) if low > 0 else (second, first)
+    return f"On these {specimens}, {better} separates better than {worse}."
