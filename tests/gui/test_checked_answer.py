@@ -68,7 +68,7 @@ def test_a_logged_feature_is_stated_as_a_median_and_a_fold(user):
     user.open(study_of(*concentrations()))
     dock = user.show("prior")
     user.choose(dock.model, "Stated")
-    user.wait(dock.beliefs.lab.isVisible)
+    user.wait(dock.beliefs.lab.log_note.isVisible)
     fields, name = dock.beliefs.lab.features.fields, dock.beliefs.class_choice.key
     for place, text in ((0, "20"), (1, "3")):
         user.enter(fields[0, place], text)

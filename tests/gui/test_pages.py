@@ -58,6 +58,16 @@ def test_pages_move_beside_and_below_the_plot_and_are_found_there_next_time(user
     assert min(plot.width(), beside.width()) > 340 and user.window.width() == 1366
 
 
+def test_a_chart_below_the_plot_is_still_tall_enough_to_read(user):
+    user.open(study_of(*gaussian_sample()))
+    move(user, "stopping", "Below")
+    page = user.pages.stopping
+    user.wait(lambda: page.first_chart)
+    user.show("stopping")
+    plot = page.errors.view.plot
+    assert plot.box.height() > 120 and area(user, page).contains(area(user, plot))
+
+
 @pytest.mark.parametrize("damaged", [False, True])
 def test_a_layout_from_the_first_release_keeps_its_panels_and_shows_the_result(user, damaged):
     """It had the specimens on the right, a page floating, another tabbed with the result, and the result closed."""

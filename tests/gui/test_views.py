@@ -136,6 +136,20 @@ def test_limits_are_typed_and_impossible_ones_are_explained(user):
     assert user.window.pane.outside.text().startswith(f"{expected} of 60") and expected == count_outside(user) > 0
 
 
+def test_limits_offer_no_negative_concentration_and_an_end_that_is_left_alone_stays(user):
+    def only_the_last(dialog):
+        fields = dialog.findChildren(QLineEdit)
+        assert fields[0].text() == fields[2].text() == "0"
+        fields[3].setText("5000")
+        click_button(dialog, "OK")
+
+    user.open(concentrations(zeros=True))
+    x_range, (low, _) = user.canvas.view.ranges
+    user.expect(only_the_last)
+    user.pick(user.window.pane.bar.scales, "Type the limits")
+    assert user.canvas.view.ranges == (x_range, (low, 5000))
+
+
 def test_many_features_open_on_the_best_pair_and_no_view_changes_the_study(user):
     X, y = gaussian_sample(30, 5, distance=0)
     user.open(study := study_of(X + np.outer(y, [0, 0, 1.5, 0, 2.5]), y))

@@ -50,7 +50,7 @@ class ViewBar(QWidget):
     def type_limits(self) -> None:
         placement, view = self._canvas.placement, self._canvas.view
         names = [placement.labels[0], "" if view.is_strip else placement.labels[1]]
-        ask_limits(self, names, view.ranges, self._viewpoint.set_limits)
+        ask_limits(self, names, view, self._viewpoint.set_limits)
 
     def _refresh(self) -> None:
         study, view, features = self._document.study, self._canvas.view, self._viewpoint.features

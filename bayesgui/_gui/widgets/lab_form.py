@@ -12,10 +12,12 @@ from bayesgui._core.lab_terms import LabTerms
 from bayesgui._errors import InputError
 from bayesgui._gui.widgets.fields import NumberGrid, Row
 from bayesgui._gui.widgets.layouts import column
+from bayesgui._gui.widgets.text import Text
 from bayesgui._limits import LARGEST_VALUE
 from bayesgui._wording import shortened
 
 _TIP = "The class's expected mean and standard deviation, in the feature's own units."
+_LOG_NOTE = "For a log feature, give the median, and the spread as a fold: 2 means from half to twice."
 _LOG_TIP = (
     "On a log scale: the class's expected median, and its spread as a fold. With a fold of 2, two thirds of the "
     "specimens lie between half the median and twice it."
@@ -27,7 +29,8 @@ class LabForm(QWidget):
         super().__init__()
         self._commit, self._with_worth = commit, with_worth
         self.features, self.overall = NumberGrid(self._set_feature), NumberGrid(self._set_overall)
-        self.setLayout(column(self.features, self.overall))
+        self.log_note = Text(_LOG_NOTE, "muted", tip=_LOG_TIP)
+        self.setLayout(column(self.features, self.log_note, self.overall))
 
     def show_terms(self, terms: LabTerms, names: Sequence[str], logged: Sequence[bool] = ()) -> None:
         self.terms, self._logged = terms, {at for at, is_logged in enumerate(logged) if is_logged}
@@ -35,10 +38,11 @@ class LabForm(QWidget):
         for at, name in enumerate(names):
             values = np.array([terms.typical[at], terms.spread[at]])
             if at in self._logged:
-                rows[at] = Row(f"{shortened(name, 14)} (×fold)", np.exp(values.clip(max=700)).tolist(), _LOG_TIP)
+                rows[at] = Row(f"{shortened(name, 14)} (log)", np.exp(values.clip(max=700)).tolist(), _LOG_TIP)
             else:
                 rows[at] = Row(name, values.tolist(), _TIP)
         self.features.show_rows(rows, ["Typical", "Spread"])
+        self.log_note.setVisible(bool(self._logged))
         overall = {}
         if len(pairs := terms.correlation[np.triu_indices(len(names), 1)]):
             alike = float(np.ptp(pairs)) < 1e-9

@@ -137,6 +137,6 @@ class ChartView(QWidget):
             return
         line = self.fontMetrics().height()
         rows = len(chart.y_ticks) if chart.y_ticks and not chart.y_label else 0
-        least = (4 + rows) * line + 2 * rows if rows else 10 * line
+        least = (4 + rows) * line + 2 * rows if rows else 13 * line
         self.plot.setMinimumHeight(least)
         self.plot.setMaximumHeight(max(least, min(self.width(), (12 + 3 * rows) * line) if rows else self.width()))
