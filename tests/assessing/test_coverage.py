@@ -154,3 +154,8 @@ def test_the_interval_holds_after_a_selection_and_is_no_wider_than_it_needs():
     claimed = root_mean_square([each.assessment.estimate.overall.rms for each in found])
     assert coverage(found) >= 0.92 and 0.65 < root_mean_square(misses(found)) / claimed < 1.1
     assert abs(misses(found).mean()) < 0.03 and misses(found, "model_only").mean() < -0.1
+
+
+def test_many_small_classes_are_not_blamed_for_mistakes_that_they_never_made():
+    results = results_of(study_of(*gaussian_sample(7, 4, distance=40, classes=6), select_top=2))
+    assert results.headline.estimate.overall.mean < 0.05 and results.headline.estimate.overall.interval[0] < 0.01

@@ -101,8 +101,13 @@ class LossEstimate:
 
     @classmethod
     def from_counts(cls, confusion: Matrix, loss: Matrix, class_probability: ClassProbability, method: str) -> Self:
-        """From held-out decisions, by true and predicted class, under Jeffreys' prior. It assumes no Gaussian."""
-        weights = confusion + 1 / len(confusion)
+        """From held-out decisions, by true and predicted class. It assumes no Gaussian.
+
+        One right decision and one mistake are shared among the classes, which for two is Jeffreys' prior. A share for
+        each kind of mistake would outweigh the few specimens that each of many classes has.
+        """
+        classes = len(confusion)
+        weights = confusion + np.where(np.eye(classes), 1, 1 / (classes - 1)) / classes
         means, variances = DiscreteModel(weights).loss_moments(loss)
         moments = [Moments.exact(means, np.diag(variances))]
         return cls.combine(moments, np.ones(1), class_probability, loss.max(axis=1), method, 0)
