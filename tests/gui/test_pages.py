@@ -10,6 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLabel, QTableWidget
 
 from bayesgui._gui.storage import preferences
+from bayesgui._gui.widgets.fields import NumberGrid, Row
 from bayesgui._gui.widgets.plot import ChartView
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._presenting.sentences import answer_of
@@ -150,3 +151,9 @@ def test_a_guessed_positive_class_is_said_in_view_until_it_is_chosen(user):
     assert says_guess()
     user.choose(user.show("accuracy").positive, "2")
     assert not says_guess()
+
+
+def test_headings_that_differ_only_at_their_ends_can_be_told_apart(qtbot):
+    qtbot.addWidget(grid := NumberGrid(print))
+    grid.show_rows({0: Row("cost", [0, 1])}, headings := ["call cultivar A", "call cultivar B"])
+    assert set(headings) <= {" ".join(label.text().split()) for label in grid.findChildren(QLabel)}

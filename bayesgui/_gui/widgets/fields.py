@@ -1,5 +1,6 @@
 """Fields for numbers and choices. A value that is refused is explained beside its field, and changes nothing."""
 
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -14,6 +15,8 @@ from bayesgui._gui import theme
 from bayesgui._gui.widgets.layouts import clear, column
 from bayesgui._gui.widgets.text import Text, plain_label, refusing, tooltip
 from bayesgui._wording import shortened
+
+_HEADING_LETTERS = 14
 
 
 class NumberField(QLineEdit):
@@ -106,7 +109,9 @@ class NumberGrid(QWidget):
         self.fields = {}
         self.problem.say("")
         for place, heading in enumerate(headings):
-            self._grid.addWidget(plain_label(shortened(heading, 14), heading), 0, place + 1)
+            # Cut short, "call cultivar A" and "call cultivar B" would read alike.
+            lines = textwrap.wrap(heading, _HEADING_LETTERS, max_lines=3, placeholder="…")
+            self._grid.addWidget(plain_label("\n".join(lines), heading), 0, place + 1, Qt.AlignmentFlag.AlignBottom)
         for line, (key, each) in enumerate(rows.items(), 1):
             title = shortened(each.title, self._longest_title)
             self._grid.addWidget(plain_label(title, each.tip or each.title), line, 0)
