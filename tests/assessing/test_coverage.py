@@ -8,8 +8,8 @@ import pytest
 from making import gaussian_sample, results_of, returned, study_of
 from scipy import stats
 
-from bayesgui._assessing.assess import Assessment, assess_precisely, cross_validated
-from bayesgui._assessing.resampling import Trained, error_of
+from bayesgui._assessing.assess import Assessment, assess_precisely, checking_folds, cross_validated
+from bayesgui._assessing.resampling import Trained, error_of, splits_of
 from bayesgui._core.estimation.refinement import ROUGH_EFFORT
 from bayesgui._fitting.prediction import predict
 from bayesgui._fitting.sample import Sample
@@ -154,6 +154,22 @@ def test_the_interval_holds_after_a_selection_and_is_no_wider_than_it_needs():
     claimed = root_mean_square([each.assessment.estimate.overall.rms for each in found])
     assert coverage(found) >= 0.92 and 0.65 < root_mean_square(misses(found)) / claimed < 1.1
     assert abs(misses(found).mean()) < 0.03 and misses(found, "model_only").mean() < -0.1
+
+
+def test_a_selection_is_judged_as_by_a_somewhat_smaller_test_set_whatever_the_folds():
+    X, y = drawn(noise, 15, 40, seed=0)
+    trained = (Trained.of(Sample.of(study_of(X, y, select_top=3, seed=seed)), "lda") for seed in range(8))
+    found = [finished(assess_precisely(each, effort=ROUGH_EFFORT)).estimate.overall for each in trained]
+    means, rms = np.array([(each.mean, each.rms) for each in found]).T
+    assert 1.05 < np.mean(rms / np.sqrt(means * (1 - means) / len(y))) < 1.3
+    assert means.std() < 0.35 * rms.mean()
+
+
+@pytest.mark.parametrize("select_top", [None, 1])
+def test_the_folds_keep_enough_specimens_to_speak_for_the_whole_sample(select_top):
+    sample = Sample.of(study_of(*gaussian_sample(), select_top=select_top))
+    splits = splits_of(sample, checking_folds(len(sample), bool(select_top)))
+    assert min(len(training) for training, _ in splits) >= 0.8 * len(sample)
 
 
 def test_many_small_classes_are_not_blamed_for_mistakes_that_they_never_made():

@@ -1,0 +1,81 @@
+"""What the automatic prior makes of samples whose population is known."""
+
+import numpy as np
+import pytest
+from making import gaussian_sample
+
+from bayesgui._core.automatic import fit_automatic
+from bayesgui._core.belief import ClassProbability
+from bayesgui._core.ranking import separation_scores
+from bayesgui._core.rules import OptimalRule
+from bayesgui._core.scale import LogScale
+from bayesgui._core.wild_values import tamed
+
+SEEDS = range(20)
+
+
+def posterior(points, labels):
+    return fit_automatic(points, labels, ClassProbability(np.ones(2))).posterior
+
+
+@pytest.mark.parametrize(("distance", "least", "most"), [(0, 0, 0.5), (4, 0.9, 1)])
+def test_a_difference_is_believed_only_as_far_as_it_stands_out(distance, least, most):
+    def share_believed(points, labels):
+        belief = posterior(points, labels)
+        first, second = np.tensordot(belief.weights, [[each.mean for each in m.classes] for m in belief.gaussians], 1)
+        seen = points[labels == 1].mean(axis=0) - points[labels == 0].mean(axis=0)
+        return np.linalg.norm(second - first) / np.linalg.norm(seen)
+
+    assert least < np.mean([share_believed(*gaussian_sample(15, 4, distance, seed=seed)) for seed in SEEDS]) < most
+
+
+@pytest.mark.parametrize(("count", "ratio", "least", "most"), [(20, 1, 0.6, 1), (20, 3, 0, 0.1), (6, 3, 0, 0.3)])
+def test_classes_share_a_spread_unless_they_show_otherwise(count, ratio, least, most):
+    """Beside 20 controls. Six are too few for a covariance of their own in five features, and must borrow one."""
+
+    def weight_of_sharing(points, labels):
+        kept = (labels == 0) | (labels.cumsum() <= count)
+        belief = posterior((points * np.where(labels, ratio, 1)[:, None])[kept], labels[kept])
+        return belief.weights @ [each.shared for each in belief.gaussians]
+
+    assert least <= np.mean([weight_of_sharing(*gaussian_sample(20, 5, seed=seed)) for seed in SEEDS]) <= most
+
+
+def test_a_small_sample_leaves_several_members_in_play():
+    assert min(len(posterior(*gaussian_sample(6, seed=seed)).weights) for seed in SEEDS) > 3
+
+
+def test_a_difference_between_two_correlated_markers_is_found():
+    def drawn(per_class, seed):
+        points, labels = gaussian_sample(per_class, distance=0, seed=seed)
+        return points[:, [0, 0]] + np.outer(0.2 * points[:, 1] + 0.8 * labels, [0, 1]), labels
+
+    new, labels = drawn(1000, seed=99)
+    assert np.mean([OptimalRule(posterior(*drawn(15, seed)))(new) != labels for seed in SEEDS]) < 0.05
+
+
+def test_the_rounding_of_a_derived_feature_decides_nothing():
+    points, labels = gaussian_sample(20)
+    points = np.column_stack([points, points.sum(axis=1)])
+    belief = posterior(points, labels)
+    assert belief.probabilities(points.round(2)) == pytest.approx(belief.probabilities(points), abs=0.02)
+
+
+@pytest.mark.parametrize(("is_skewed", "least", "most"), [(False, 0, 0.15), (True, 0.85, 1)])
+def test_a_logarithm_is_taken_where_it_helps_and_seldom_elsewhere(is_skewed, least, most):
+    points, labels = gaussian_sample(20, 100)
+    points = np.exp(0.7 * points) if is_skewed else points + 10
+    assert least <= LogScale.choose(points, labels, ["automatic"] * 100).logged.mean() <= most
+
+
+def test_fences_move_a_wild_value_and_hardly_any_other():
+    points, labels = gaussian_sample(20, 100)
+    points[0, 0] = 100
+    fenced = tamed(points, labels)
+    assert fenced[0, 0] < 5 and np.mean(fenced != points) < 0.005
+
+
+def test_a_feature_that_many_specimens_lack_ranks_last():
+    points, labels = gaussian_sample(20, distance=6)
+    points[:16, 0] = points[:4, 1] = np.nan
+    assert (separation_scores(points, labels) > 0).tolist() == [False, True]
