@@ -39,6 +39,11 @@ def noise(X, y, rng):
     return rng.standard_normal(X.shape)
 
 
+def derived(X, y, rng):
+    """The last is the sum of two others, but for rounding. QDA's boundary hangs on that rounding."""
+    return np.column_stack([X, X[:, 0] + X[:, 1] + 1e-3 * (1 + y) * rng.standard_normal(len(y))])
+
+
 def unequal(X, y, rng):
     return X * (1 + 0.8 * y[:, None])
 
@@ -121,6 +126,11 @@ def test_the_estimate_tends_to_the_counted_error(shape):
 def test_a_rule_that_memorises_is_not_flattered(name):
     found = studies(gaussian, 25, 4, 20, name) + studies(tied, 60, 2, 20, name)
     assert coverage(found) >= 0.9 and class_coverage(found) >= 0.88 and misses(found).mean() > -0.01
+
+
+def test_a_model_that_misreads_a_rule_cannot_invent_mistakes_that_no_count_shows():
+    found = studies(derived, 60, 2, 8, "qda")
+    assert misses(found, "model_only").mean() > 0.2 and misses(found).mean() < 0.06
 
 
 def test_no_mistake_in_thirty_does_not_rule_out_a_few_in_a_hundred():

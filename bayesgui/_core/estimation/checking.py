@@ -24,6 +24,8 @@ OPTIMISM_BELIEVED = 0.7
 HELD_OUT_SHARE = 0.3
 # Specimens' worth of the model against held-out counts, for a rule that memorises its own specimens.
 MODEL_WORTH = 20
+# The model may not put a class's loss beyond this quantile of what its counts allow.
+CEILING_LEVEL = 0.975
 # Specimens added to each class, both as right and as wrong.
 PSEUDO_COUNT = 0.25
 _SHORTEST_RUN, _LONGEST_RUN = 2**6, 2**11  # Sobol points in one replicate
@@ -81,13 +83,19 @@ class Evidence:
         if memorises:
             means = self._levelled(means, self._with_held_out(modelled, counts / (counts + MODEL_WORTH)))
         elif self.held_out is not None:
-            # Where the model fits very badly, its optimism and the gap would count one fault twice.
-            gloomiest = np.max([modelled, self._mean_losses(self.own), self._mean_losses(self.held_out)], axis=0)
-            means = np.minimum(self._with_held_out(means, HELD_OUT_SHARE), gloomiest)
+            means = np.minimum(self._with_held_out(means, HELD_OUT_SHARE), self._ceiling(modelled, self.held_out))
         estimate = replace(self._as_if_counted(means, method), points=model_only.points)
         modelled_errors = np.array([each.mean_standard_error for each in model_only.by_class])
         errors = OPTIMISM_BELIEVED * np.hypot(modelled_errors, plug_in.errors)  # neither weighs more than that
         return _with_errors(estimate, self._as_if_counted(means + errors, method)) if errors.any() else estimate
+
+    def _ceiling(self, modelled: Vector, held_out: Indices) -> Vector:
+        """Where the model fits very badly, its optimism and the gap would count one fault twice, or invent one."""
+        counts, least, span = self.own.sum(axis=1), self.loss.min(axis=1), np.ptp(self.loss, axis=1)
+        counted = np.maximum(self._mean_losses(self.own), self._mean_losses(held_out))
+        mistakes = counts * np.clip((counted - least) / np.where(span, span, 1), 0, 1)
+        plausible = least + span * scipy.special.betaincinv(mistakes + 0.5, counts - mistakes + 0.5, CEILING_LEVEL)
+        return np.maximum(counted, np.minimum(modelled, plausible))
 
     def _with_held_out(self, means: Vector, share: Vector | float) -> Vector:
         if self.held_out is None:
