@@ -16,6 +16,8 @@ from bayesgui._fitting.prediction import scaled_within_reach
 
 # A fitted score flatters its own specimens about twice as much as pooled folds wrong them: Efron's .632 weights.
 _OWN_SHARE = 0.368
+# Specimens that a score was fitted to tell its AUC about as well as this share of them would if they were new.
+_FITTED_WORTH = 0.75
 # A lone marker stands for its classifier, unless that gains this much AUC by calling both extremes alike.
 _TWO_SIDED_GAIN = 0.05
 
@@ -75,8 +77,10 @@ class Discrimination:
         return self.own_share < 1
 
     @property
-    def sizes(self) -> tuple[int, int]:
-        return int(self.is_positive.sum()), int((~self.is_positive).sum())
+    def sizes(self) -> tuple[float, float]:
+        """What the positive and the other specimens are worth, as a test set."""
+        worth = _FITTED_WORTH if self.is_fitted else 1
+        return worth * int(self.is_positive.sum()), worth * int((~self.is_positive).sum())
 
     @cached_property
     def curve(self) -> Curve:

@@ -32,7 +32,7 @@ class Curve:
         sensitivity = own + share * (others - own)
         return Curve((places - sensitivity).clip(0, 1), sensitivity, self.auc + share * (other.auc - self.auc))
 
-    def band(self, positives: int, negatives: int) -> Matrix:
+    def band(self, positives: float, negatives: float) -> Matrix:
         """Pointwise 95% limits of the sensitivity: the envelope of each point's joint Wilson region."""
         angles, rates = np.linspace(0, np.pi / 2, 13)[:, None], []
         for z, outermost in zip(ENDS, (np.min, np.max), strict=True):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 from msgspec import structs
 
 from bayesgui._errors import InputError
@@ -15,11 +16,15 @@ from bayesgui._study.study import Study
 from bayesgui._wording import number
 
 
-def set_cut_off(study: Study, rule: CutOffRule | None) -> Study:
-    """A value is tied to the marker now in use, so that it is never applied to another."""
+def set_cut_off(study: Study, rule: CutOffRule | None, features: Sequence[int] | None = None) -> Study:
+    """A value is tied to the marker now in use, so that it is never applied to another.
+
+    Giving the model's `features` saves ranking them again.
+    """
     if rule is None:
         return edits.configure(study, cut_off=None)
-    sample = Sample.of(study)
+    nothing = np.empty(0, int)
+    sample = Sample.of(study) if features is None else Sample(study, nothing, nothing, np.array(features, int))
     if rule.way == "value":
         rule = structs.replace(rule, marker=sample.marker)
         if sample.marker is None and not 0 < rule.level < 1:
@@ -29,6 +34,14 @@ def set_cut_off(study: Study, rule: CutOffRule | None) -> Study:
     study = edits.configure(study, cut_off=rule)
     replace(sample, study=study).cut_off_rule()  # refuses one that cannot apply
     return study
+
+
+def use_alone(study: Study, feature: int) -> Study:
+    """One marker, picked from the table of all, with a cut-off."""
+    study, rule = edits.pick_features(study, [feature], seeing_ranks=True), study.settings.cut_off
+    if study.settings.prior.features and study.features[feature].name not in study.settings.prior.features:
+        study = edits.use_preset(study, "automatic")
+    return set_cut_off(study, rule if rule and rule.way != "value" else CutOffRule("youden"), [feature])
 
 
 def set_panel(study: Study, name: str, features: Sequence[int], place: int | None = None) -> Study:

@@ -63,7 +63,7 @@ def ready_to_analyse(study: Study) -> Study:
 
 def pilot_study(study: Study, table: ImportedTable) -> Study:
     """The specimens of `table` alone, with the features and classes of `study`."""
-    return append_table(edits.delete(study, study.specimens.keys), table, "The pilot")
+    return append_table(edits.delete(replace(study, lock=None), study.specimens.keys), table, "The pilot")
 
 
 def append_table(study: Study, table: ImportedTable, name: str, origin: Origin = Origin.IMPORTED) -> Study:

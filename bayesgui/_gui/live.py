@@ -33,6 +33,7 @@ class LiveResults(QObject):
         self.failure = ""
         self.problem = ""  # why there is no estimate; it stands until there is one, or another reason
         self.reveals_truth = False
+        self.shows_markers = False  # their ranking is in view, so it guides any choice of features
         self._study: Study | None = None
         self._chosen: list[str] = []
         self._extras: dict[str, Extra] = {}

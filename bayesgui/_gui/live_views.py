@@ -21,7 +21,7 @@ class LiveChart(Findings):
     def __init__(
         self,
         context: Context,
-        make: Callable[..., Chart],
+        make: Callable[..., Chart | None],
         extra_name: str = "",
         when_complete: bool = False,
         captioned: bool = True,
@@ -46,6 +46,16 @@ class LiveTable(Findings):
 
     def display(self, results: Results, extra: Any) -> None:
         self.view.show_table(self._make(results, extra) if self.extra_name else self._make(results))
+
+
+class LiveText(Findings):
+    def __init__(self, context: Context, make: Callable[[Results], str], bold: bool = False) -> None:
+        super().__init__(context)
+        self._make, self.text = make, Text(bold=bold)
+        self.arrange(self.text)
+
+    def display(self, results: Results, extra: None) -> None:
+        self.text.say(self._make(results))
 
 
 class VerdictView(Findings):

@@ -27,6 +27,7 @@ class Context:
     modal_jobs: ModalJobs
     export_chart: Callable[[Chart], object]
     copy_chart: Callable[[Chart], object]
+    choose_test_file: Callable[[], object]
 
 
 class LiveWidget(QWidget):

@@ -42,6 +42,7 @@ class MainWindow(Workspace):
             self.live,
             self.canvas.channel,
             self.modal_jobs.channel,
+            self.pages.markers.channel,
             self.pages.plan.channel,
             self.files.autosave,
         ):

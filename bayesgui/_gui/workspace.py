@@ -37,6 +37,7 @@ class Workspace(QMainWindow):
             self.modal_jobs,
             lambda chart: exports.figure(FigureSource(chart)),
             lambda chart: exports.copy_figure(FigureSource(chart)),
+            self.imports.choose_test_file,
         )
         self.pane = CanvasPane(self.canvas, context)
         self.docks, self.pages = Docks(self, context), Pages(self.pane, context)

@@ -4,14 +4,15 @@ from functools import partial
 
 import numpy as np
 
+from bayesgui._assessing.calibration import Calibration
 from bayesgui._assessing.diagnostics import MEASURES, Counts
 from bayesgui._assessing.extras.thresholds import AllThresholds
 from bayesgui._assessing.measures import Proportion
 from bayesgui._assessing.results import Results
 from bayesgui._assessing.validation import Validation
-from bayesgui._presenting.sentences import MEASURE_TITLES
+from bayesgui._presenting.sentences import MEASURE_TITLES, positive_if
 from bayesgui._presenting.tables import LazyRows, Table
-from bayesgui._wording import counted, listed, number_within, percent
+from bayesgui._wording import counted, estimated, listed, number_within, percent
 
 _FLATTERED = "The classifier was made from these same specimens, which flatters the counts."
 _NONE = "–"
@@ -19,8 +20,6 @@ _NONE = "–"
 
 def accuracy_table(results: Results) -> Table:
     columns = {"Expected of new specimens": results.diagnostics, "Counted on these": results.counted}
-    if results.validation:
-        columns["In validation"] = results.validation.measures
     rows = [
         (title, *(each[name].text if name in each else _NONE for each in columns.values()))
         for name, title in MEASURE_TITLES.items()
@@ -74,7 +73,7 @@ def confusion_table(results: Results) -> Table:
 def validation_sentence(validation: Validation) -> str:
     found = [f"{name} {validation.measures[name].text}" for name in MEASURES[:2] if name in validation.measures]
     found.append(f"error {validation.error.text}")
-    sentence = f"On {counted(validation.size, 'specimen')} {validation.origin}: {listed(found)}."
+    sentence = f"Validation on {counted(validation.size, 'specimen')} {validation.origin}: {listed(found)}."
     if validation.left_out:
         sentence += f" Another {validation.left_out:,} lacked a value or were of another class."
     return sentence
@@ -105,6 +104,18 @@ def validation_table(results: Results) -> Table | None:
     )
     note += f" {follow_mix} each set's own mix of classes."
     return Table(f"Validation for {_sides(results)}", ("Measure", "Found", "Expected"), rows, note)
+
+
+def calibration_table(calibration: Calibration) -> Table:
+    rows = [(estimated(chance, 0), seen.text, f"{size:,}") for size, chance, seen in calibration.groups]
+    note = "Specimens are grouped by the probability that they were given. Intervals are Wilson's."
+    return Table("Predicted and observed", ("Predicted", "Really positive", "Specimens"), rows, note)
+
+
+def candidate_sentence(found: AllThresholds, place: int) -> str:
+    value, sensitivity, specificity, *_ = _threshold_row(found, place)
+    rates = f"sensitivity {sensitivity}, specificity {specificity}"
+    return f"{positive_if(found.name, found.positive_when, value)}: {rates}, as counted here."
 
 
 def threshold_table(found: AllThresholds) -> Table:

@@ -37,11 +37,11 @@ class Unavailable:
 EXTRAS: dict[str, Callable[[Sample, Results], Iterator[Extra | None]]] = {
     "history": history,
     "forecast": forecast,
+    "thresholds": thresholds,
     "roc": roc,
     "sensitivity": robustness,  # to the prior; the name is public
     "roles": roles,
-    "markers": markers,
-    "thresholds": thresholds,
+    "markers": lambda sample, results: markers(sample.study),
     "calibration": calibration,
     "sizes": sizes,
 }

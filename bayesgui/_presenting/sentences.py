@@ -1,5 +1,7 @@
 """Sentences and terms as users read them, in the window, on the command line and in the report."""
 
+from datetime import date
+
 import numpy as np
 
 from bayesgui._assessing.diagnostics import MEASURES
@@ -10,7 +12,7 @@ from bayesgui._fitting.cut_off import CutOff
 from bayesgui._fitting.priors import PRIORS
 from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.prior import AutomaticPrior
-from bayesgui._wording import SMALLEST_SHOWN, by_class, listed, percent
+from bayesgui._wording import SMALLEST_SHOWN, by_class, counted, listed, percent
 
 CITATION = "Dalton LA. Application of the sample-conditioned MSE to non-linear classification and censored sampling."
 
@@ -49,8 +51,12 @@ TERMS = {
 MEASURE_TITLES = {name: "AUC" if name == "auc" else name.capitalize() for name in MEASURES}
 
 
+def positive_if(quantity: str, side: str, value: str) -> str:
+    return f"Positive if {quantity} is {side} {value}"
+
+
 def cut_off_words(cut_off: CutOff, positive_class: str) -> str:
-    return f"Positive if {cut_off.quantity(positive_class)} is {cut_off.positive_when} {cut_off.value_text}"
+    return positive_if(cut_off.quantity(positive_class), cut_off.positive_when, cut_off.value_text)
 
 
 def how_chosen(rule: CutOffRule) -> str:
@@ -68,6 +74,11 @@ def how_chosen(rule: CutOffRule) -> str:
 
 def cut_off_sentence(cut_off: CutOff, positive_class: str) -> str:
     return f"{cut_off_words(cut_off, positive_class)}. This cut-off was {how_chosen(cut_off.rule)}."
+
+
+def lock_sentence(day: date, later: int) -> str:
+    tests = f"It is tested by {counted(later, 'specimen')} added since" if later else "Specimens added now will test it"
+    return f"The classifier was locked on {day}. {tests}."
 
 
 def describe_prior(results: Estimated) -> str:

@@ -10,13 +10,11 @@ import numpy as np
 import scipy
 
 from bayesgui._assessing.measures import Measure
-from bayesgui._assessing.results import Described
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
 from bayesgui._core.intervals import delong
 from bayesgui._core.marker_statistics import MarkerStatistics, marker_statistics
 from bayesgui._errors import InputError
 from bayesgui._fitting.matrix import eligible_rows, matrix_of
-from bayesgui._fitting.sample import Sample
 from bayesgui._study.positive_class import positive_position
 from bayesgui._study.study import Study
 
@@ -79,9 +77,8 @@ class Markers:
         ]
 
 
-def markers(sample: Sample, results: Described) -> Iterator[Markers]:
+def markers(study: Study) -> Iterator[Markers]:
     """It needs no model, and takes each marker on all the specimens that have it."""
-    study = sample.study
     features, (rows, is_positive, positive_class, rest) = np.array(study.numeric_features, int), sides_of(study)
     if not len(features):
         raise InputError("No feature holds numbers.")

@@ -68,7 +68,7 @@ def roc(sample: Sample, results: Results) -> Iterator[Roc | None]:
         observed = Curve.of(scores_for(trained, sample.points), sample.labels == sample.positive)
         bayesian = _model_curve(sample, trained.fitted)
     # With too few specimens to hold any out, the model is all there is to go on.
-    curve, sizes = found.curve if found else bayesian, results.two_by_two.sizes
+    curve, sizes = (found.curve, found.sizes) if found else (bayesian, results.two_by_two.sizes)
     auc, is_fitted = (
         (found.auc, found.is_fitted) if found else (Measure.of(curve.auc, newcombe(curve.auc, *sizes)), True)
     )

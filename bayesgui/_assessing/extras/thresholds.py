@@ -33,8 +33,13 @@ class AllThresholds:
     def value(self, place: int) -> float:
         return float(self.sign * self.counted.cuts[place])
 
-    def place_of(self, value: float) -> int:
-        return int(np.searchsorted(self.counted.values, self.sign * value, side="right"))
+    def nearest(self, false_positive_rate: float, sensitivity: float) -> int:
+        """The place of the cut that is closest to a point of the ROC chart."""
+        across, up = 1 - self.counted.specificity - false_positive_rate, self.counted.sensitivity - sensitivity
+        return 1 + int(np.hypot(across, up)[1:-1].argmin())
+
+    def rule(self, place: int) -> CutOffRule:
+        return CutOffRule("value", self.value(place), self.marker, by_eye=True)
 
     def counts(self, place: int) -> Counts:
         missed, cleared = self.counted.missed, self.counted.cleared

@@ -10,7 +10,7 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 from bayesgui._core.arrays import Vector
 from bayesgui._engine.warm_up import warm_up
 from bayesgui._gui.canvas.surface import Surface
-from bayesgui._gui.canvas.tools import TOOLS, Gesture, pan
+from bayesgui._gui.canvas.tools import TOOLS, Gesture, drag_cut_off, holds_cut_off, pan
 from bayesgui._gui.channel import Channel
 from bayesgui._gui.live import LiveResults
 from bayesgui._presenting.charts.axes import LINEAR, digits_for
@@ -74,6 +74,8 @@ class Canvas(Surface):
         if self._gesture or not self.box.sceneBoundingRect().contains(event.position()):
             return
         tool = TOOLS[self.tool].gesture if event.button() == Qt.MouseButton.LeftButton else pan
+        if event.button() == Qt.MouseButton.LeftButton and holds_cut_off(self, self.place_at(event.position())):
+            tool = drag_cut_off  # with any tool, so that reaching for it never makes a specimen
         adding = event.modifiers() & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier)
         self._gesture = tool(self, self.place_at(event.position()), bool(adding))
         self._advance(None)
@@ -195,11 +197,13 @@ class Canvas(Surface):
         study, positions = self.document.study, self.placement.positions
         if len(positions) != len(study.specimens):  # about to be redrawn
             return
+        self.cut_off = self.overlay.cut_off
         chosen = positions[self.thinned(np.flatnonzero(study.specimens.having(self.document.selection)))]
         rings = [
             misclassified_mark(study, positions, self.overlay.misclassified),
             Points(chosen[:, 0], chosen[:, 1], "link", "square", 17, filled=False),
             *self.handles().values(),
+            *filter(None, [self.cut_off_handle()]),
         ]
         self._rings = [ring for ring in rings if np.isfinite(ring.x + ring.y).any()]
         self.show_marks(self._rings, _RINGS)

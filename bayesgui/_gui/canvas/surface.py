@@ -12,6 +12,7 @@ from bayesgui._gui.canvas.viewpoint import Viewpoint
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.widgets.plot import Plot
 from bayesgui._presenting.charts.marks import Points
+from bayesgui._presenting.charts.painter import classifier_style
 from bayesgui._presenting.charts.view import View
 
 _REACH = 9  # pixels, within which the pointer is on a point
@@ -27,6 +28,7 @@ class Surface(Plot):
         self.live, self.document = live, live.document
         self.viewpoint, self.unlocked = Viewpoint(live), False
         self.places: Matrix = np.empty((0, 2))  # of the specimens
+        self.cut_off: float | None = None  # on the marker in view
 
     @property
     def view(self) -> View:
@@ -38,9 +40,12 @@ class Surface(Plot):
             return {}
         return prior_handles(self.document.study, self.view, self.live.prior_features)
 
-    def place_at(self, pixel: QPointF) -> Vector:
-        point = self.box.mapSceneToView(self.viewportTransform().inverted()[0].map(pixel))
-        return np.array([point.x(), point.y()])
+    def cut_off_handle(self) -> Points | None:
+        """At the top of the line of a marker's cut-off."""
+        if self.cut_off is None or not self.view.is_strip or self.document.study.settings.cut_off is None:
+            return None
+        colour, _ = classifier_style("cut_off")
+        return Points(np.array([self.cut_off]), np.ones(1), colour, "diamond", 15, label="Cut-off (drag it)")
 
     def places_of(self, positions: Matrix) -> Matrix:
         return np.column_stack([axis.place(values) for axis, values in zip(self.axes, positions.T, strict=True)])

@@ -10,6 +10,7 @@ from bayesgui._fitting.prior_editing import move_centre
 from bayesgui._gui.canvas.surface import Surface
 from bayesgui._presenting.charts.marks import DASHED, Line
 from bayesgui._study import edits
+from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.specimens import Origin
 
 Gesture: TypeAlias = Generator[None, Vector, None]
@@ -33,11 +34,28 @@ def pan(canvas: Surface, start: Vector, adding: bool) -> Gesture:
         canvas.box.translateBy((start - (yield)) * [1, not canvas.view.is_strip])
 
 
+def holds_cut_off(canvas: Surface, at: Vector) -> bool:
+    handle = canvas.cut_off_handle()
+    return handle is not None and len(canvas.near(at, canvas.places_of(np.column_stack([handle.x, handle.y])))) > 0
+
+
+def drag_cut_off(canvas: Surface, start: Vector, adding: bool) -> Gesture:
+    gesture, marker = object(), canvas.view.features[0]
+    while _pixels_between(canvas, start, at := (yield)) < _SLIP:
+        pass
+    while True:
+        rule = CutOffRule("value", float(_rounded(canvas, at[None])[0, 0]), marker, by_eye=True)
+        if not canvas.document.attempt("drag the cut-off", edits.configure, cut_off=rule, gesture=gesture):
+            return
+        at = yield
+
+
 def _select(canvas: Surface, start: Vector, adding: bool) -> Gesture:
     document = canvas.document
     for name, handle in canvas.handles().items():
         if len(canvas.near(start, canvas.places_of(np.column_stack([handle.x, handle.y])))):
             yield from _drag_prior(canvas, name)
+            return
     under = document.study.specimens.keys[canvas.near(start, canvas.places)[:1]]
     if not len(under):
         yield from _select_box(canvas, start, adding)
@@ -84,7 +102,8 @@ def _drag_selection(canvas: Surface, start: Vector) -> Gesture:
         moves = zip(canvas.axes, before.T, at - start, canvas.pixel_size, strict=False)
         after = np.column_stack([axis.shifted(values, distance, pixel) for axis, values, distance, pixel in moves])
         now = canvas.view.values(document.study)[document.study.specimens.having(keys)]
-        document.attempt("move", edits.move, keys, features, after - now, gesture=gesture)
+        if not document.attempt("move", edits.move, keys, features, after - now, gesture=gesture):
+            return
         at = yield
 
 
@@ -92,9 +111,11 @@ def _drag_prior(canvas: Surface, name: str) -> Gesture:
     gesture = object()
     while True:
         to = _rounded(canvas, (yield)[None])[0]
-        canvas.document.attempt(
-            "move the prior", move_centre, canvas.live.prior_features, name, canvas.view.features, to, gesture=gesture
-        )
+        features = canvas.live.prior_features
+        if not canvas.document.attempt(
+            "move the prior", move_centre, features, name, canvas.view.features, to, gesture=gesture
+        ):
+            return
 
 
 def _add(canvas: Surface, start: Vector, adding: bool) -> Gesture:
@@ -119,7 +140,8 @@ def _erase(canvas: Surface, at: Vector, adding: bool) -> Gesture:
     document, gesture = canvas.document, object()
     while True:
         keys = document.study.specimens.keys[canvas.near(at, canvas.places, _ERASER_REACH)]
-        document.attempt("erase", edits.delete, keys, gesture=gesture)
+        if not document.attempt("erase", edits.delete, keys, gesture=gesture):
+            return
         at = yield
 
 

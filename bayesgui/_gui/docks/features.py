@@ -77,7 +77,9 @@ class FeatureDock(LiveWidget):
     def toggle(self, feature: int) -> None:
         chosen = self.live.features
         chosen = [each for each in chosen if each != feature] if feature in chosen else sorted([*chosen, feature])
-        self.document.attempt("choose features", edits.pick_features, chosen, self.ranking.isChecked())
+        self.document.attempt(
+            "choose features", edits.pick_features, chosen, self.ranking.isChecked() or self.live.shows_markers
+        )
 
     def _keep_best(self, key: str, place: int, count: int | None) -> None:
         if count is not None:

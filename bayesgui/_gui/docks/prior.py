@@ -34,7 +34,7 @@ from bayesgui._wording import shortened
 _SCALES = {"linear": "As is", "log": "Log scale"}
 _SAMPLING = {
     "sample": "No, they came as they are",
-    "known": "Yes; I expect this prevalence",
+    "known": "Yes; set the threshold for these shares",
     "dirichlet": "No, and I have a prior on them",
 }
 
@@ -60,6 +60,7 @@ class PriorDock(LiveWidget):
         )
         self.bins = NumberGrid(self._set_bins)
         why = "If you chose how many of each class to collect, their numbers say nothing of how common each is."
+        why += " Shares given here move the threshold. For predictive values alone, give a prevalence under Accuracy."
         self.sampling = Choice("Did you choose the group sizes?", self._choose_sampling, why)
         self.shares = NumberGrid(self._set_share)
         self.parameters = Parameters(context)

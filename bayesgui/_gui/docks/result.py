@@ -12,10 +12,11 @@ from bayesgui._gui.live_widget import Context, Findings
 from bayesgui._gui.widgets.layouts import Fold, button, clear, column, row, scrolling
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, tooltip
+from bayesgui._presenting.accuracy_tables import validation_sentence
 from bayesgui._presenting.charts.estimates import error_posterior_chart
 from bayesgui._presenting.next_step import next_step
 from bayesgui._presenting.notes import notes_of, precision_note
-from bayesgui._presenting.sentences import TERMS, answer_of, source_of
+from bayesgui._presenting.sentences import TERMS, answer_of, cut_off_words, lock_sentence, source_of
 from bayesgui._presenting.tables import error_table, prediction_table
 from bayesgui._wording import listed, rms_text, shortened
 
@@ -54,13 +55,19 @@ class Rates(Findings):
         super().__init__(context)
         self.lines = {name: Text(scale=1.1, tip=TERMS[name]) for name in ("sensitivity", "specificity")}
         self._positive = Text(tone="muted")
-        lines = column(*self.lines.values(), self._positive)
+        self.cut_off, self.validation = Text(bold=True, tip=TERMS["cut-off"]), Text()
+        lines = column(*self.lines.values(), self._positive, self.cut_off)
         lines.setSpacing(0)
-        self.arrange(lines)
+        self.arrange(lines, self.validation)
 
     def display(self, results: Results, extra: None) -> None:
         for name, line in self.lines.items():
             line.say(f"{name.capitalize()} {results.diagnostics[name].text}")
+        self.cut_off.say(cut_off_words(results.cut_off, shortened(results.positive_class)) if results.cut_off else "")
+        if results.validation:
+            self.validation.say(validation_sentence(results.validation))
+        else:
+            self.validation.say(lock_sentence(lock.day, 0) if (lock := self.document.study.lock) else "")
         guess = (
             ", which is a guess. Choose the positive class on the Accuracy page." if results.positive_is_guess else ""
         )

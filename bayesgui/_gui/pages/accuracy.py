@@ -1,17 +1,28 @@
-"""What clinicians read: sensitivity and specificity, the confusion matrix and the ROC curve, with the costs."""
+"""What clinicians read: the cut-off, the 2 x 2 table and its rates, the ROC curve, calibration and validation."""
 
-from bayesgui._assessing.results import Estimated
+from bayesgui._assessing.extras.thresholds import AllThresholds
+from bayesgui._assessing.results import Results
 from bayesgui._gui.live_views import LiveChart, LiveTable
 from bayesgui._gui.live_widget import Context
-from bayesgui._gui.pages.page import Page
-from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
-from bayesgui._gui.widgets.layouts import row
-from bayesgui._gui.widgets.text import Text, plain_label, tooltip
-from bayesgui._presenting.accuracy_tables import accuracy_table, confusion_table
-from bayesgui._presenting.charts.accuracy import roc_chart
-from bayesgui._presenting.sentences import TERMS
+from bayesgui._gui.pages.cut_off_controls import CutOffControls
+from bayesgui._gui.pages.cut_off_views import DraggableRoc, ThresholdsView
+from bayesgui._gui.pages.page import Halves, Page
+from bayesgui._gui.pages.validation import ValidationControls
+from bayesgui._gui.widgets.fields import NumberGrid, Row
+from bayesgui._gui.widgets.layouts import Fold, column, holder
+from bayesgui._gui.widgets.text import Text
+from bayesgui._presenting.accuracy_tables import (
+    accuracy_table,
+    calibration_table,
+    candidate_sentence,
+    confusion_table,
+    two_by_two_table,
+    validation_counts_table,
+    validation_table,
+)
+from bayesgui._presenting.charts.accuracy import calibration_chart, validation_roc_chart
+from bayesgui._presenting.charts.marks import Chart
 from bayesgui._study import edits
-from bayesgui._study.positive_class import positive_position
 
 
 class AccuracyPage(Page):
@@ -20,38 +31,64 @@ class AccuracyPage(Page):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.positive = Choice("Positive class", self._choose_positive, TERMS["positive class"])
-        self.costs = NumberGrid(self._set_cost, longest_title=14)
-        self.roc = LiveChart(context, lambda results, roc: roc_chart(roc), "roc")
-        self.roc.setToolTip(tooltip(TERMS["auc"]))
-        self.measures, self.confusion = LiveTable(context, accuracy_table), LiveTable(context, confusion_table)
-        why = "Raise a mistake's cost, and the boundary moves to avoid it."
-        self.arrange(
-            [self.roc],
-            [
-                row(plain_label("Positive class"), (self.positive, 1)),
-                self.measures,
-                self.confusion,
-                Text("Cost of each decision, by true class", bold=True, tip=why),
-                self.costs,
-            ],
+        self.controls, self.costs = CutOffControls(context), NumberGrid(self._set_cost, longest_title=14)
+        self.roc, self.thresholds = DraggableRoc(context), ThresholdsView(context)
+        self.roc.dragged.connect(self._show_candidate)
+        self.measures, self.counts = LiveTable(context, accuracy_table), LiveTable(context, two_by_two_table)
+        self.confusion = LiveTable(
+            context, lambda results: confusion_table(results) if len(results.counts) > 2 else None
         )
+        why = Text(
+            "Raise a mistake's cost, and the classifier's own threshold, or that of least cost, moves to avoid it.",
+            "muted",
+        )
+        self.cost_fold = Fold("Cost of each decision, by true class", self.costs, why)
+        sections = {
+            "ROC curve": Halves([self.roc], [self.counts, self.measures, self.confusion, self.cost_fold]),
+            "Every cut-off": holder(column(self.thresholds, margin=8)),
+            "Calibration": self._calibration(),
+            "Validation": self._validation(),
+        }
+        self.arrange_in_sections([self.controls], sections)
 
     def refresh_controls(self) -> None:
-        settings, names = self.document.study.settings, self.document.study.used_class_names
-        if isinstance(self.live.results, Estimated):
-            positive: str | None = self.live.results.positive_class
-        else:
-            positive = names[positive_position(names, settings.positive_class)] if names else None
-        self.positive.show_options({name: name for name in names}, positive)
+        costs, names = self.document.study.settings.costs, self.document.study.used_class_names
         rows = {
-            true: Row(true, [settings.costs.get(true, {}).get(called, int(called != true)) for called in names])
+            true: Row(true, [costs.get(true, {}).get(called, int(called != true)) for called in names])
             for true in names
         }
         self.costs.show_rows(rows, [f"call {name}" for name in names])
 
-    def _choose_positive(self, name: str) -> None:
-        self.document.attempt("choose the positive class", edits.configure, positive_class=name)
+    def _calibration(self) -> Halves:
+        self.calibration = LiveChart(self.context, lambda results, found: calibration_chart(found), "calibration")
+        groups = LiveTable(self.context, lambda results, found: calibration_table(found), "calibration")
+        groups.explains = False
+        return Halves([self.calibration], [groups])
+
+    def _validation(self) -> Halves:
+        context = self.context
+        self.validation, self.validated = ValidationControls(context), LiveTable(context, validation_table)
+        charts = [LiveChart(context, make) for make in (_validation_curve, _validation_calibration)]
+        return Halves(charts, [self.validation, LiveTable(context, validation_counts_table), self.validated])
+
+    def _show_candidate(self, found: AllThresholds | None, place: int) -> None:
+        results = self.live.results
+        self.measures.setEnabled(found is None)
+        if isinstance(results, Results):
+            self.counts.view.show_table(two_by_two_table(results, found.counts(place) if found else None))
+        if found:
+            self.controls.sentence.say(candidate_sentence(found, place))
+        else:
+            self.controls.refresh()
 
     def _set_cost(self, true: str, place: int, cost: float) -> None:
         self.document.apply("change a cost", edits.set_cost, true, self.document.study.used_class_names[place], cost)
+
+
+def _validation_curve(results: Results) -> Chart | None:
+    return validation_roc_chart(results.validation) if results.validation else None
+
+
+def _validation_calibration(results: Results) -> Chart | None:
+    calibration = results.validation.calibration if results.validation else None
+    return calibration_chart(calibration, in_validation=True) if calibration else None

@@ -3,8 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QMenu, QSplitter, QTabBar, QTabWidget, QWidget
+from PySide6.QtWidgets import QMenu, QSplitter, QTabWidget, QWidget
 
 from bayesgui._gui.live_widget import Context
 from bayesgui._gui.pages.accuracy import AccuracyPage
@@ -15,18 +14,9 @@ from bayesgui._gui.pages.plan import PlanPage
 from bayesgui._gui.pages.stopping import StoppingPage
 from bayesgui._gui.storage import preferences, stored_state
 from bayesgui._gui.widgets.layouts import menu_button
+from bayesgui._gui.widgets.tabs import UnderlinedTabs
 
 PLACES = {"centre": "Behind the plot", "beside": "Beside the plot", "below": "Below the plot"}
-
-
-class _UnderlinedTabs(QTabBar):
-    """In dark colours, the style alone hardly tells the page in front from the others."""
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        tab = self.tabRect(self.currentIndex())
-        with QPainter(self) as painter:
-            painter.fillRect(tab.adjusted(2, tab.height() - 3, -2, 0), self.palette().highlight())
 
 
 class Pages(QSplitter):
@@ -104,10 +94,7 @@ class Pages(QSplitter):
         return {"dividers/beside": self._upper, "dividers/below": self}
 
     def _tab_widget(self) -> QTabWidget:
-        tabs = QTabWidget()
-        tabs.setTabBar(_UnderlinedTabs(expanding=False))
-        tabs.setDocumentMode(True)
-        tabs.tabBar().setAccessibleName("Pages")
+        tabs = UnderlinedTabs("Pages")
         tabs.setMinimumSize(240, 160)
         menu = QMenu(tabs)
         mover = menu_button("Move", menu, "Put this page beside or below the plot")

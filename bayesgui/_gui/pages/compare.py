@@ -1,4 +1,4 @@
-"""Classifiers, error estimators and priors, side by side."""
+"""Classifiers, error estimators, priors and sets of markers, side by side."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,19 +9,22 @@ from bayesgui._assessing.estimators import ESTIMATORS
 from bayesgui._assessing.results import Results
 from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order, suits
 from bayesgui._gui.dialogs.settings import TuningDialog
-from bayesgui._gui.live_views import LiveChart, LiveTable
+from bayesgui._gui.live_views import LiveChart, LiveTable, LiveText
 from bayesgui._gui.live_widget import Context
-from bayesgui._gui.pages.page import Page
+from bayesgui._gui.pages.page import Halves, Page
+from bayesgui._gui.pages.panels import PanelControls
 from bayesgui._gui.widgets.layouts import button, checkbox, row, run_dialog
 from bayesgui._gui.widgets.text import Text
-from bayesgui._presenting.charts.estimates import comparison_chart, robustness_chart
-from bayesgui._presenting.tables import HEADING_TERMS, Table, estimator_table
+from bayesgui._presenting.charts.accuracy import panel_chart, sizes_chart
+from bayesgui._presenting.charts.estimates import comparison_chart, robustness_chart, roles_chart
+from bayesgui._presenting.marker_tables import comparison_sentence, comparison_table, panel_table
+from bayesgui._presenting.tables import HEADING_TERMS, Table, estimator_table, roles_table
 from bayesgui._study import edits
 
 
 class ComparePage(Page):
     title = "Compare"
-    purpose = "Once there is an estimate, this page sets classifiers, error estimators and priors side by side."
+    purpose = "Once there is an estimate, this page sets classifiers, priors and panels of markers side by side."
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
@@ -41,7 +44,12 @@ class ComparePage(Page):
         self.robustness = LiveChart(
             context, lambda results, found: robustness_chart(found), "sensitivity", when_complete=True
         )
-        self.arrange([self.chart, self.robustness], [self.table, grid, row(settings, None)])
+        sections = {
+            "Classifiers and priors": Halves([self.chart, self.robustness], [self.table, grid, row(settings, None)]),
+            "Panels of markers": self._panels(),
+            "How many markers": self._sizes(),
+        }
+        self.arrange_in_sections([], sections)
 
     def refresh_controls(self) -> None:
         settings = self.document.study.settings
@@ -51,6 +59,23 @@ class ComparePage(Page):
             box.setChecked(name in classifier_order(settings))
         for estimator, box in self.estimators.items():
             box.setChecked(estimator in settings.estimators)
+        for roles in (self.roles_chart, self.roles_table):
+            roles.setVisible(len(self.live.features) > 1 and not self.live.problem)
+
+    def _panels(self) -> Halves:
+        context = self.context
+        self.panels, self.comparisons = PanelControls(context), LiveTable(context, comparison_table)
+        self.curves = LiveChart(context, lambda results: panel_chart(results.panels) if results.panels else None)
+        findings = LiveText(context, _findings, bold=True)
+        return Halves([self.curves], [self.panels, findings, LiveTable(context, panel_table), self.comparisons])
+
+    def _sizes(self) -> Halves:
+        context = self.context
+        self.sizes = LiveChart(context, lambda results, found: sizes_chart(found), "sizes")
+        self.roles_chart = LiveChart(context, lambda results, roles: roles_chart(roles), "roles", captioned=False)
+        self.roles_table = LiveTable(context, lambda results, roles: roles_table(roles, results), "roles")
+        self.roles_table.explains = False
+        return Halves([self.sizes], [self.roles_table, self.roles_chart])
 
     def _choice(self, field: str, name: str, title: str) -> QCheckBox:
         return checkbox(title, partial(self._toggle, field, name), HEADING_TERMS[title])
@@ -61,6 +86,10 @@ class ComparePage(Page):
         if chosen or field == "estimators":
             self.document.attempt(f"choose {field}", edits.configure, **{field: chosen})
         self.refresh()
+
+
+def _findings(results: Results) -> str:
+    return " ".join(map(comparison_sentence, results.panels.comparisons[:3] if results.panels else ()))
 
 
 def _estimates_so_far(results: Results) -> Table:

@@ -1,20 +1,43 @@
 """What every page is: charts, with their tables and controls beside them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QSplitter
+from PySide6.QtWidgets import QBoxLayout, QSplitter, QWidget
 
 from bayesgui._gui.live_widget import Context, LiveWidget
 from bayesgui._gui.widgets.layouts import Part, column, scrolling
 from bayesgui._gui.widgets.plot import ChartView
+from bayesgui._gui.widgets.tabs import UnderlinedTabs
 from bayesgui._gui.widgets.text import Text
 from bayesgui._presenting.charts.marks import Chart
 
 _NARROW = 620  # pixels; a narrower page puts its tables beneath its charts
 _WIDE, _LOW = 1100, 520  # pixels; a page that is wider and lower puts its charts side by side
+
+
+class Halves(QSplitter):
+    """Charts, and what goes beside them."""
+
+    def __init__(self, charts: Sequence[Part], beside: Sequence[Part]) -> None:
+        super().__init__(childrenCollapsible=False)
+        self._charts = column(*charts)
+        self._charts.setSpacing(14)
+        for place in range(self._charts.count()):
+            self._charts.setStretch(place, 1)
+        tables = column(*beside, None)
+        tables.setSpacing(10)
+        for half in (self._charts, tables):
+            self.addWidget(scrolling(half, margin=8))
+        self.setSizes([5300, 4700])  # as shares
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.setOrientation(Qt.Orientation.Vertical if self.width() < _NARROW else Qt.Orientation.Horizontal)
+        is_low = self.width() > _WIDE and self.height() < _LOW
+        self._charts.setDirection(QBoxLayout.Direction.LeftToRight if is_low else QBoxLayout.Direction.TopToBottom)
+        super().resizeEvent(event)
 
 
 class Page(LiveWidget):
@@ -27,19 +50,18 @@ class Page(LiveWidget):
         super().__init__(context)
         self.hint = Text(self.purpose, "muted")
         self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self._halves = QSplitter(childrenCollapsible=False)
 
     def arrange(self, charts: Sequence[Part], beside: Sequence[Part]) -> None:
-        self._charts = column(self.hint, *charts)
-        self._charts.setSpacing(14)
-        for place in range(self._charts.count()):
-            self._charts.setStretch(place, 1)
-        tables = column(*beside, None)
-        tables.setSpacing(10)
-        for half in (self._charts, tables):
-            self._halves.addWidget(scrolling(half, margin=8))
-        self._halves.setSizes([5300, 4700])  # as shares
-        self.setLayout(column(self._halves))
+        self.setLayout(column(Halves([self.hint, *charts], beside)))
+
+    def arrange_in_sections(self, above: Sequence[Part], sections: Mapping[str, QWidget]) -> None:
+        """For a page that answers several questions. What is `above` holds for them all."""
+        self.sections = UnderlinedTabs(f"Parts of the {self.title} page")
+        for title, section in sections.items():
+            self.sections.addTab(section, title)
+        heading = column(*above, self.hint)
+        heading.setContentsMargins(8, 6, 8, 0)
+        self.setLayout(column(heading, (self.sections, 1)))
 
     @property
     def first_chart(self) -> Chart | None:
@@ -55,8 +77,3 @@ class Page(LiveWidget):
     def refresh(self) -> None:
         self.refresh_controls()
         self.hint.setVisible(not self.has_charts())
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._halves.setOrientation(Qt.Orientation.Vertical if self.width() < _NARROW else Qt.Orientation.Horizontal)
-        is_low = self.width() > _WIDE and self.height() < _LOW
-        self._charts.setDirection(QBoxLayout.Direction.LeftToRight if is_low else QBoxLayout.Direction.TopToBottom)

@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QAction, QPalette, QResizeEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
+from bayesgui._core.arrays import Vector
 from bayesgui._gui import theme
 from bayesgui._gui.widgets.axis import OVERHANG, AxisItem
 from bayesgui._gui.widgets.items import item_for
@@ -60,6 +62,10 @@ class Plot(pg.GraphicsView):
 
     def show_ranges(self, x_range: Range, y_range: Range) -> None:
         self.box.setRange(xRange=self.axes[0].span(x_range), yRange=self.axes[1].span(y_range), padding=0)
+
+    def place_at(self, pixel: QPointF) -> Vector:
+        point = self.box.mapSceneToView(self.viewportTransform().inverted()[0].map(pixel))
+        return np.array([point.x(), point.y()])
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange and "box" in vars(self):

@@ -50,15 +50,12 @@ def roc_chart(roc: Roc) -> Chart:
     return _roc_axes("ROC curve", marks, roc.sentence)
 
 
-def with_candidate(chart: Chart, found: AllThresholds, place: int) -> Chart:
-    """A ROC chart, with the counted curve and the cut-off that is being dragged along it."""
+def candidate_marks(found: AllThresholds, place: int) -> list[Mark]:
+    """The counted curve, and the cut-off that is being dragged along it."""
     false_alarms, sensitivity = 1 - found.counted.specificity, found.counted.sensitivity
     shown = np.unique(np.linspace(0, len(sensitivity) - 1, 400).astype(int))
-    marks = (
-        Line(100 * false_alarms[shown], 100 * sensitivity[shown], INK, 1),
-        _point(false_alarms[place], sensitivity[place], "", _VALIDATION_COLOUR),
-    )
-    return replace(chart, marks=(*chart.marks, *marks))
+    curve = Line(100 * false_alarms[shown], 100 * sensitivity[shown], INK, 1)
+    return [curve, _point(false_alarms[place], sensitivity[place], "", _VALIDATION_COLOUR)]
 
 
 def marker_roc_chart(study: Study, markers: Markers, place: int) -> Chart:

@@ -28,10 +28,12 @@ _Mark = TypeVar("_Mark", bound=Mark)
 # Told apart by dashes as well as by colours that differ from the classes'.
 _COLOURS = (INK, "#8e5bd1", "#1a9c8a", "#c2408a", "#a08400", "#5d8a00", "#3d8fd9", "#a5672f")
 _DASHES = (SOLID, DASHED, DOTTED, DASH_DOT, (10, 3), (6, 2, 1, 2, 1, 2), (3, 3), (2, 1))
-TRUTH_COLOUR = "#d7263d"
+TRUTH_COLOUR, _CUT_OFF_COLOUR = "#d7263d", "#2e9e44"
 
 
 def classifier_style(name: ClassifierName) -> tuple[str, Dash]:
+    if name == "cut_off":
+        return _CUT_OFF_COLOUR, SOLID
     position = list(CLASSIFIERS).index(name)
     position = position if position < len(_COLOURS) else 1 + (position - 1) % (len(_COLOURS) - 1)
     return _COLOURS[position], _DASHES[position]

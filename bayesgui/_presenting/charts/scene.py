@@ -43,6 +43,7 @@ class Scene:
     class_names: list[str] = field(default_factory=list)  # empty if there is no model
     probabilities: Matrix | None = None  # (classes, rows, columns) over the view, for reading out
     projected: Placement | None = None  # of the specimens, if the view is not of features
+    cut_off: float | None = None  # on the one marker in view
 
     def placement(self, study: Study) -> Placement:
         """`study` may have been edited since the scene was drawn."""
@@ -156,6 +157,8 @@ def _painted(scene: Scene, painter: Painter) -> Iterator[Scene | None]:
         headline_drawn = True
         if name not in view.hidden:
             scene.marks += painter.classifier(name, fitted)
+            if fitted.cut_off and fitted.cut_off.marker is not None:
+                scene.cut_off = fitted.cut_off.value
         yield None
     yield scene
 

@@ -15,6 +15,7 @@ from bayesgui._presenting.charts.marks import DASH_DOT, MUTED, SOLID, Band, Dash
 from bayesgui._presenting.charts.outlines import mixture_density
 from bayesgui._presenting.charts.painter import TRUTH_COLOUR, Painter, classifier_style
 from bayesgui._presenting.charts.view import LAYERS, STRIP_RANGE
+from bayesgui._presenting.sentences import cut_off_words
 from bayesgui._study.settings import ClassifierName
 
 _DENSITY_HEIGHT = 0.7
@@ -46,10 +47,13 @@ class Strip(Painter):
 
     def classifier(self, name: ClassifierName, fitted: Fitted) -> list[Mark]:
         points, (colour, dash), label = self.scaled(self._x[:, None]), classifier_style(name), CLASSIFIERS[name].label
+        if fitted.cut_off and fitted.cut_off.marker is not None:
+            x, ends = np.full(2, fitted.cut_off.value), np.array([STRIP_RANGE[0], 1])
+            return [Line(x, ends, colour, 2, dash, cut_off_words(fitted.cut_off, ""))]
         scores, threshold = fitted.scores(points), self._thresholds(fitted.scores(points), colour, dash, label)
         # Least squares offers its fitted values as probabilities, which shows that they are none.
         curves = scores if name == "ols" else fitted.probabilities(points) if fitted.probabilities else None
-        if curves is None or len(curves) > 2 or not self.shows("shading"):
+        if curves is None or fitted.cut_off or len(curves) > 2 or not self.shows("shading"):
             return [threshold]
         title = f"{label}: P({self.sample.class_names[self.sample.positive]} | x)"
         curve = np.where(curves[self.sample.positive] > STRIP_RANGE[0] / 3, curves[self.sample.positive], np.nan)

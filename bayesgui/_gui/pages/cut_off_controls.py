@@ -1,0 +1,110 @@
+"""What makes a call positive, and how common positives are."""
+
+from PySide6.QtWidgets import QGridLayout
+
+from bayesgui._assessing.results import Estimated
+from bayesgui._errors import InputError
+from bayesgui._fitting.diagnostic_edits import set_cut_off
+from bayesgui._gui.live_widget import Context, LiveWidget
+from bayesgui._gui.widgets.fields import Choice, NumberField
+from bayesgui._gui.widgets.layouts import column
+from bayesgui._gui.widgets.text import Text, plain_label, tooltip
+from bayesgui._presenting.sentences import TERMS, cut_off_sentence
+from bayesgui._study import edits
+from bayesgui._study.cut_off_rule import CutOffRule, Way
+from bayesgui._study.positive_class import positive_position
+
+_WAYS: dict[Way | None, str] = {
+    None: "The classifier's own",
+    "youden": "Youden's index",
+    "sensitivity": "Sensitivity at least (%)",
+    "specificity": "Specificity at least (%)",
+    "costs": "Least cost",
+    "prevalence": "Least cost at this prevalence",
+    "value": "This value",
+}
+_RATES, _USUAL_RATE = ("sensitivity", "specificity"), 0.9
+
+
+class CutOffControls(LiveWidget):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.positive = Choice("Positive class", self._choose_positive, TERMS["positive class"])
+        self.way = Choice("Cut-off", self._choose_way, TERMS["cut-off"])
+        self.level = NumberField("Cut-off value", self._set_level)
+        self.prevalence = NumberField("Prevalence in percent", self._set_prevalence, "as here")
+        self.prevalence.setToolTip(tooltip(TERMS["prevalence"]))
+        self.sentence, self.problem = Text(bold=True), Text(tone="bad")
+        for field in (self.level, self.prevalence):
+            field.explained.connect(self.problem.say)
+            field.setMaximumWidth(90)
+        grid = QGridLayout()
+        grid.setColumnStretch(1, 1)
+        lines = (
+            (
+                plain_label("Positive class"),
+                self.positive,
+                plain_label("Prevalence (%)", TERMS["prevalence"]),
+                self.prevalence,
+            ),
+            (plain_label("Cut-off", TERMS["cut-off"]), self.way, plain_label("Value"), self.level),
+        )
+        for line, widgets in enumerate(lines):
+            for place, widget in enumerate(widgets):
+                grid.addWidget(widget, line, place)
+        self.setLayout(column(grid, self.problem, self.sentence))
+
+    def refresh(self) -> None:
+        study, results = self.document.study, self.live.results
+        settings, names, rule = study.settings, study.used_class_names, study.settings.cut_off
+        guess = names[positive_position(names, settings.positive_class)] if names else None
+        self.positive.show_options(
+            {name: name for name in names}, results.positive_class if isinstance(results, Estimated) else guess
+        )
+        self.prevalence.show_value(settings.prevalence and 100 * settings.prevalence)
+        self.way.show_options(_WAYS, rule.way if rule else None)
+        if rule and rule.way in (*_RATES, "value"):
+            self.level.show_value(rule.level if rule.way == "value" else 100 * rule.level)
+        elif isinstance(results, Estimated):
+            self.level.show_value(results.cut_off.value if results.cut_off else None)
+        self.sentence.setEnabled(isinstance(results, Estimated))
+        if isinstance(results, Estimated) and results.cut_off:
+            self.sentence.say(cut_off_sentence(results.cut_off, results.positive_class))
+        elif results:
+            self.sentence.say(
+                "" if self.live.problem else "For a cut-off, choose how to set it, type one, or drag on the curve."
+            )
+
+    def set_rule(self, rule: CutOffRule | None) -> None:
+        self.document.apply("set the cut-off", set_cut_off, rule, self.live.features)
+
+    def _choose_positive(self, name: str) -> None:
+        self.document.attempt("choose the positive class", edits.configure, positive_class=name)
+        self.refresh()
+
+    def _choose_way(self, way: Way | None) -> None:
+        results = self.live.results
+        present = results.cut_off if isinstance(results, Estimated) else None
+        if way == "value" and not present:  # it is set once there is a number
+            self.level.setFocus()
+            return
+        try:
+            if way == "value" and present:  # and so keeps whatever luck went into it
+                self.set_rule(CutOffRule(way, present.value, by_eye=not present.rule.is_given))
+            else:
+                self.set_rule(way and CutOffRule(way, _USUAL_RATE if way in _RATES else 0))
+        finally:
+            self.refresh()
+
+    def _set_level(self, level: float) -> None:
+        if self.way.key not in _RATES:
+            self.set_rule(CutOffRule("value", level))
+        elif 0 <= level <= 100:
+            self.set_rule(CutOffRule(self.way.key, level / 100))
+        else:
+            raise InputError(f"A {self.way.key} lies between 0 and 100%.")
+
+    def _set_prevalence(self, percentage: float | None) -> None:
+        if percentage is not None and not 0 < percentage < 100:
+            raise InputError("A prevalence lies between 0 and 100%.")
+        self.document.apply("set the prevalence", edits.configure, prevalence=percentage and percentage / 100)
