@@ -71,7 +71,8 @@ class Document(QObject):
         return True
 
     def select(self, keys: ArrayLike) -> None:
-        chosen = np.intersect1d(np.asarray(keys, int), self.study.specimens.keys)
+        specimens = self.study.specimens
+        chosen = specimens.keys[specimens.having(np.asarray(keys, int))]
         if not np.array_equal(chosen, self.selection):
             self.selection = chosen
             self.selection_changed.emit()

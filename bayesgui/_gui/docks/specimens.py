@@ -134,7 +134,7 @@ class _Table(QTableView):
         if self._model.highlighted is not None:
             return np.flatnonzero(self._model.highlighted[self._model.order])
         spans = [np.arange(span.top(), span.bottom() + 1) for span in self._spans()]
-        rows = np.unique(np.concatenate([np.empty(0, int), *spans]))
+        rows = np.flatnonzero(np.bincount(np.concatenate([np.empty(0, int), *spans])))
         return rows[rows < len(self._model.order)]
 
     def copy(self) -> None:
