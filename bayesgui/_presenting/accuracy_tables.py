@@ -140,4 +140,9 @@ def threshold_table(found: AllThresholds) -> Table:
 def _threshold_row(found: AllThresholds, place: int) -> tuple[str, ...]:
     rates = found.counted.sensitivity[place], found.counted.specificity[place]
     value = number_within(found.value(place), float(np.ptp(found.counted.values[place - 1 : place + 1])) / 2)
-    return value, *map(percent, rates), f"{sum(rates) - 1:z.2f}", *(f"{count:,}" for count in found.counts(place))
+    return (
+        value,
+        *map(percent, rates),
+        f"{sum(rates) - 1:z.2f}".replace("-", "−"),
+        *(f"{count:,}" for count in found.counts(place)),
+    )

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from bayesgui._assessing.extras.markers import Markers
+from bayesgui._assessing.extras.sizes import PanelSizes
 from bayesgui._assessing.measures import Proportion
 from bayesgui._assessing.panels import Comparison
 from bayesgui._assessing.results import Results
@@ -105,21 +107,20 @@ def panel_table(results: Results) -> Table | None:
 
 
 def comparison_table(results: Results) -> Table | None:
-    rows = [
-        (
-            f"{each.first} − {each.second}",
-            each.auc_difference.text,
-            p_text(each.p),
-            estimated(each.chance_of_higher_auc, 0),
-            each.error_difference.text,
-        )
-        for each in (results.panels.comparisons if results.panels else ())
-    ]
-    headings = ("Difference", "In AUC", "p", "Chance first is better", "In error (points)")
-    note = "Paired, on the specimens that both panels can use, with 95% intervals. The chance is of a higher AUC."
-    if len(rows) > 1:
+    rows: list[tuple[str, ...]] = []
+    for each in results.panels.comparisons if results.panels else ():
+        rows += [
+            (f"{each.first} − {each.second}", counted(each.size, "specimen")),
+            ("    AUC", each.auc_difference.text),
+            ("    p of that", p_text(each.p)),
+            ("    Chance that the first is higher", estimated(each.chance_of_higher_auc, 0)),
+            ("    Error, in percentage points", each.error_difference.text),
+            ("    Chance that the first errs less", estimated(each.chance_of_lower_error, 0)),
+        ]
+    note = "Paired, on the specimens that both panels can use, with 95% intervals."
+    if results.panels and len(results.panels.comparisons) > 1:
         note += " No p is adjusted for the number of comparisons."
-    return Table("Panels compared", headings, rows, note) if rows else None
+    return Table("Panels compared", ("First − second", "Difference"), rows, note) if rows else None
 
 
 def comparison_sentence(comparison: Comparison) -> str:
@@ -129,3 +130,12 @@ def comparison_sentence(comparison: Comparison) -> str:
         return f"These {specimens} do not show whether {first} or {second} separates better."
     better, worse = (first, second) if low > 0 else (second, first)
     return f"On these {specimens}, {better} separates better than {worse}."
+
+
+def sizes_table(sizes: PanelSizes) -> Table:
+    rows = [
+        (str(size), Proportion(error.mean, error.interval).text, listed(sizes.best_first[before:size], 3))
+        for (before, size), error in zip(pairwise([0, *sizes.errors]), sizes.errors.values(), strict=True)
+    ]
+    note = "From cross-validation in which every fold ranks the markers again."
+    return Table("Keeping the best few", ("Kept", "Error", "Markers added"), rows, note)

@@ -193,8 +193,6 @@ def test_every_page_fills_and_a_cost_moves_the_operating_point(user):
     user.results()
     user.wait(lambda: user.pages.compare.table.view.table.headings == ("Estimator", "OBC", "kNN"))
     user.wait(lambda: user.pages.compare.robustness.view.chart)
-    markers = user.show("markers")
-    user.wait(lambda: markers.roles_chart.view.chart and markers.roles_table.view.table)
     accuracy = user.show("accuracy")
 
     def sensitivity():
@@ -202,6 +200,7 @@ def test_every_page_fills_and_a_cost_moves_the_operating_point(user):
         return accuracy.roc.view.chart.marks[-1].y[0]
 
     before = sensitivity()
+    accuracy.cost_fold.heading.click()
     user.enter(accuracy.costs.fields["disease", 0], "6")
     assert sensitivity() > before + 5
 

@@ -1,7 +1,6 @@
 import shutil
 from pathlib import Path
 
-import numpy as np
 import pytest
 from driver import click_button
 from making import gaussian_sample, study_of
@@ -31,7 +30,7 @@ def move(user, key, title):
     user.show(key)
 
 
-@pytest.mark.parametrize("key", ["markers", "accuracy", "compare", "stopping"])
+@pytest.mark.parametrize("key", ["accuracy", "compare", "stopping"])
 def test_a_page_says_what_will_come_and_then_has_a_readable_chart_with_its_table_beside_it(user, key):
     page = user.show(key)
     user.wait(page.hint.isVisible)
@@ -102,21 +101,6 @@ def test_the_result_panel_shows_the_answer_and_the_next_step_and_folds_the_rest(
     click_button(panel, "Each classifier")
 
 
-def test_the_markers_page_opens_on_the_strongest_and_shows_any_other_without_using_it(user):
-    X, y = gaussian_sample(30, 3, distance=0)
-    X[:, 1] += 3 * y
-    X[:, 2] = np.exp(2 * X[:, 2])
-    user.open(study := edits.use_features(study_of(X, y), [0, 1]))
-    page = user.show("markers")
-    user.results()
-    user.wait(lambda: page.dots.chart.y_label == "Marker 2")
-    user.choose(page.marker, "Marker 3")
-    assert page.dots.chart.y_label == "Marker 3 (log scale)" and user.study is study
-    assert float(page.quartiles.table.rows[1][2]) == pytest.approx(np.median(X[y == 1, 2]), rel=1e-3)
-    click_button(page, "Log axis")
-    assert page.dots.chart.y_label == "Marker 3"
-
-
 def test_copy_figure_takes_the_page_that_is_in_front(user):
     def copied():
         user.trigger("copy_figure")
@@ -149,7 +133,7 @@ def test_a_guessed_positive_class_is_said_in_view_until_it_is_chosen(user):
         return any("guess" in label.text() for label in shown(user.docks.result, QLabel))
 
     assert says_guess()
-    user.choose(user.show("accuracy").positive, "2")
+    user.choose(user.show("accuracy").controls.positive, "2")
     assert not says_guess()
 
 

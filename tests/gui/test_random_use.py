@@ -8,7 +8,7 @@ from making import gaussian_sample, study_of
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QMessageBox, QPushButton
 
 from bayesgui._formats.study_file import encode_study
 from bayesgui._gui.canvas.tools import TOOLS
@@ -26,7 +26,16 @@ class Monkey:
     def __init__(self, user, seed):
         self.user, self.window, self.random = user, user.window, random.Random(seed)
         self.actions = [self.drag] * 4 + [self.command] * 3 + [self.choose] * 3 + [self.fill_in, self.tick, self.paste]
-        self.actions += [self.zoom, self.use_a_menu, self.use_a_menu, self.turn_a_page, self.sort, self.wait]
+        self.actions += [
+            self.zoom,
+            self.use_a_menu,
+            self.use_a_menu,
+            self.turn_a_page,
+            self.sort,
+            self.wait,
+            self.turn_a_section,
+            self.press_a_button,
+        ]
 
     def any_of(self, kind):
         found = [each for each in self.window.findChildren(kind) if each.isVisible() and each.isEnabled()]
@@ -89,6 +98,16 @@ class Monkey:
         self.window.reveal(key)
         if key in self.window.pages.titles and key != "plot":
             self.window.pages.put(key, self.random.choice(list(PLACES)))
+
+    def turn_a_section(self):
+        page = self.user.show(self.random.choice(["accuracy", "compare"]))
+        page.sections.setCurrentIndex(self.random.randrange(page.sections.count()))
+
+    def press_a_button(self):
+        page = self.user.show(self.random.choice(["markers", "accuracy", "compare"]))
+        buttons = [each for each in page.findChildren(QPushButton) if each.isVisible() and "file" not in each.text()]
+        if buttons:
+            self.random.choice(buttons).click()
 
     def wait(self):
         self.user.settle()

@@ -28,6 +28,7 @@ _ONE_ROUND = Effort(first_round=2**9, most_points=2**9)
 class PanelSizes:
     errors: dict[int, LossPosterior]  # by the number kept
     candidates: int
+    best_first: list[str]  # on all the specimens
 
     @property
     def sentence(self) -> str:
@@ -45,19 +46,20 @@ class PanelSizes:
         rows = [
             {"kept": size, "error": each.mean, "interval": list(each.interval)} for size, each in self.errors.items()
         ]
-        return {"candidates": self.candidates, "rows": rows}
+        return {"candidates": self.candidates, "best_first": self.best_first, "rows": rows}
 
 
 def sizes(sample: Sample, results: Estimated) -> Iterator[PanelSizes | None]:
-    """Chooses among the study's candidates or, if it has only one, among all its numeric features."""
     study, cut_off = edits.configure(sample.study, cut_off=None), results.cut_off
     if not study.settings.prior.is_discrete:  # a stated prior is about certain features
         study = edits.use_preset(study, "automatic")
-    candidates = study.selection.candidates if len(study.selection.candidates) > 1 else study.numeric_features
+    candidates = study.selection.candidates
     if len(candidates) < 2:
-        raise InputError("There is only one marker to keep.")
+        raise InputError("Only one marker is in use. Tick more, to see how many are worth keeping.")
     ranking, rows = Ranking(study, np.array(candidates)), eligible_rows(study)
-    found = PanelSizes({}, len(candidates))
+    found = PanelSizes(
+        {}, len(candidates), [study.features[each].name for each in ranking.best_first(rows)[: _SIZES[-1]]]
+    )
     for size in sorted({min(each, len(candidates)) for each in _SIZES}):
         ranks = Ranks(ranking, np.arange(size))
         features = ranks.choose(rows)

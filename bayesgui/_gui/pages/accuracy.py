@@ -68,8 +68,11 @@ class AccuracyPage(Page):
     def _validation(self) -> Halves:
         context = self.context
         self.validation, self.validated = ValidationControls(context), LiveTable(context, validation_table)
-        charts = [LiveChart(context, make) for make in (_validation_curve, _validation_calibration)]
-        return Halves(charts, [self.validation, LiveTable(context, validation_counts_table), self.validated])
+        charts = [LiveChart(context, make, captioned=False) for make in (_validation_curve, _validation_calibration)]
+        return Halves(
+            [self.validation.how, *charts],
+            [self.validation, LiveTable(context, validation_counts_table), self.validated],
+        )
 
     def _show_candidate(self, found: AllThresholds | None, place: int) -> None:
         results = self.live.results
@@ -92,3 +95,7 @@ def _validation_curve(results: Results) -> Chart | None:
 def _validation_calibration(results: Results) -> Chart | None:
     calibration = results.validation.calibration if results.validation else None
     return calibration_chart(calibration, in_validation=True) if calibration else None
+
+
+def _calibration_words(results: Results) -> str:
+    return chart.caption if (chart := _validation_calibration(results)) else ""

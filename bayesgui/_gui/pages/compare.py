@@ -17,7 +17,7 @@ from bayesgui._gui.widgets.layouts import button, checkbox, row, run_dialog
 from bayesgui._gui.widgets.text import Text
 from bayesgui._presenting.charts.accuracy import panel_chart, sizes_chart
 from bayesgui._presenting.charts.estimates import comparison_chart, robustness_chart, roles_chart
-from bayesgui._presenting.marker_tables import comparison_sentence, comparison_table, panel_table
+from bayesgui._presenting.marker_tables import comparison_sentence, comparison_table, panel_table, sizes_table
 from bayesgui._presenting.tables import HEADING_TERMS, Table, estimator_table, roles_table
 from bayesgui._study import edits
 
@@ -67,7 +67,9 @@ class ComparePage(Page):
         self.panels, self.comparisons = PanelControls(context), LiveTable(context, comparison_table)
         self.curves = LiveChart(context, lambda results: panel_chart(results.panels) if results.panels else None)
         findings = LiveText(context, _findings, bold=True)
-        return Halves([self.curves], [self.panels, findings, LiveTable(context, panel_table), self.comparisons])
+        return Halves(
+            [self.panels.why, self.curves], [self.panels, findings, LiveTable(context, panel_table), self.comparisons]
+        )
 
     def _sizes(self) -> Halves:
         context = self.context
@@ -75,7 +77,9 @@ class ComparePage(Page):
         self.roles_chart = LiveChart(context, lambda results, roles: roles_chart(roles), "roles", captioned=False)
         self.roles_table = LiveTable(context, lambda results, roles: roles_table(roles, results), "roles")
         self.roles_table.explains = False
-        return Halves([self.sizes], [self.roles_table, self.roles_chart])
+        kept = LiveTable(context, lambda results, found: sizes_table(found), "sizes")
+        kept.explains = False
+        return Halves([self.sizes, self.roles_chart], [kept, self.roles_table])
 
     def _choice(self, field: str, name: str, title: str) -> QCheckBox:
         return checkbox(title, partial(self._toggle, field, name), HEADING_TERMS[title])

@@ -29,8 +29,8 @@ class MarkerList(RowsModel):
         return int(self.markers.features[self.places[row]])
 
     def row_of(self, feature: int | None) -> int | None:
-        rows = np.flatnonzero(self.markers.features[self.places] == feature) if self.markers else []
-        return int(rows[0]) if len(rows) else None
+        rows = np.flatnonzero(self.markers.features[self.places] == feature).tolist() if self.markers else []
+        return rows[0] if rows else None
 
     def show_markers(self, markers: Markers | None) -> None:
         self.markers = markers

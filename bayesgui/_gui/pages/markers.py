@@ -110,10 +110,8 @@ class MarkersPage(Page):
         if self.channel.busy:  # the table is of other specimens
             self.roc.setEnabled(False)
         elif (wanted := (found, feature)) != self._curve_of:
-            self._curve_of, places = wanted, np.flatnonzero(found.features == feature) if found else []
-            self.roc.show_chart(
-                marker_roc_chart(self.document.study, found, places[0]) if found and len(places) else None
-            )
+            self._curve_of, places = wanted, np.flatnonzero(found.features == feature).tolist() if found else []
+            self.roc.show_chart(marker_roc_chart(self.document.study, found, places[0]) if found and places else None)
             self.roc.setEnabled(True)
 
     def _marker_to_show(self) -> int | None:

@@ -59,6 +59,7 @@ class Page(LiveWidget):
         self.sections = UnderlinedTabs(f"Parts of the {self.title} page")
         for title, section in sections.items():
             self.sections.addTab(section, title)
+        self.document.replaced.connect(lambda: self.sections.setCurrentIndex(0))
         heading = column(*above, self.hint)
         heading.setContentsMargins(8, 6, 8, 0)
         self.setLayout(column(heading, (self.sections, 1)))

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
+
 from bayesgui._fitting.diagnostic_edits import remove_panel, set_panel
 from bayesgui._gui.dialogs.panel import ask_panel
 from bayesgui._gui.live_widget import Context, LiveWidget
@@ -19,15 +21,16 @@ _WHY = (
 class PanelControls(LiveWidget):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._lines, self._why = column(), Text(_WHY)
+        self._lines, self.why = column(), Text(_WHY)  # the second stands in for the chart
+        self.why.setAlignment(Qt.AlignmentFlag.AlignTop)
         self._panels: tuple[Panel, ...] | None = None
-        self.setLayout(column(self._why, self._lines, row(button("Add a panel…", self._add), None)))
+        self.setLayout(column(self._lines, row(button("Add a panel…", self._add), None)))
 
     def refresh(self) -> None:
         if (panels := self.document.study.settings.panels) == self._panels:
             return
         self._panels = panels
-        self._why.setVisible(not panels)
+        self.why.setVisible(not panels)
         clear(self._lines)
         for place, panel in enumerate(panels):
             remove = partial(self.document.apply, "remove a panel", remove_panel, place)

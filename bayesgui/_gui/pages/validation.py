@@ -2,6 +2,8 @@
 
 from datetime import date
 
+from PySide6.QtCore import Qt
+
 from bayesgui._fitting.locking import lock, unlock
 from bayesgui._fitting.matrix import later_rows
 from bayesgui._gui.live_widget import Context, LiveWidget
@@ -19,7 +21,8 @@ _HOW = (
 class ValidationControls(LiveWidget):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.state = Text()
+        self.state, self.how = Text(), Text(_HOW)  # the second stands in for the charts
+        self.how.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.lock = button("Lock the classifier", self._switch_lock, TERMS["lock"])
         self.file = button("Choose a test file…", self._switch_file)
         self.setLayout(column(self.state, row(self.lock, None), row(self.file, None)))
@@ -30,7 +33,8 @@ class ValidationControls(LiveWidget):
             parts.append(lock_sentence(study.lock.day, len(later_rows(study))))
         if study.held_out:
             parts.append(f"The test file is {study.held_out.source.name}.")
-        self.state.say(" ".join(parts) or _HOW)
+        self.state.say(" ".join(parts))
+        self.how.setVisible(not parts)
         self.lock.setText("Unlock…" if study.lock else "Lock the classifier")
         self.file.setText("Remove the test file" if study.held_out else "Choose a test file…")
 

@@ -38,11 +38,7 @@ class RowsModel(QAbstractTableModel):
             return None
         if role == Qt.ItemDataRole.ToolTipRole and self._meanings:
             return tooltip(self._meanings[section])
-        return (
-            self.table.headings[section].replace(", ", ",\n").replace(" (", "\n(")
-            if role == Qt.ItemDataRole.DisplayRole
-            else None
-        )
+        return self.table.headings[section].replace(" ", "\n", 1) if role == Qt.ItemDataRole.DisplayRole else None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.ToolTipRole and not index.column():

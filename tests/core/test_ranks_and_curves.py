@@ -1,0 +1,126 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn.metrics import roc_auc_score
+
+from bayesgui._core.intervals import delong, newcombe, ratio_of_shares, wilson
+from bayesgui._core.marker_statistics import marker_statistics
+from bayesgui._core.ranking import rank_scores
+from bayesgui._core.roc import BAND_RATES, Curve, delong_variance, placements
+from bayesgui._core.sorted_columns import SortedColumns
+from bayesgui._core.thresholds import Thresholds, weighing, with_sensitivity, with_specificity
+
+SEEDED = settings(derandomize=True, max_examples=60, deadline=None, database=None)
+
+
+def messy(seed, columns=6):
+    """Tied, partly missing and of either direction."""
+    rng = np.random.default_rng(seed)
+    is_positive = rng.permutation(np.repeat([True, False], rng.integers(5, 25, 2)))
+    values = rng.normal(size=(len(is_positive), columns)) + np.outer(is_positive, rng.normal(size=columns))
+    values[:, ::2] = values[:, ::2].round()
+    values[rng.integers(len(values), size=2), 1:3] = np.nan
+    return values, is_positive
+
+
+def rates(scores, is_positive, cut):
+    return np.mean(scores[is_positive] > cut), np.mean(scores[~is_positive] <= cut)
+
+
+def midpoints(scores):
+    return np.convolve(np.unique(scores), [0.5, 0.5], "valid")
+
+
+@SEEDED
+@given(st.integers(0, 10**6))
+def test_the_table_of_markers_is_scipys_column_by_column(seed):
+    values, is_positive = messy(seed)
+    found = marker_statistics(values, is_positive)
+    for at, column in enumerate(values.T):
+        known, side = column[~np.isnan(column)], is_positive[~np.isnan(column)]
+        scores, wins = found.sign[at] * known, (np.sign(known[side][:, None] - known[~side]) + 1) / 2
+        assert found.auc[at] == pytest.approx(roc_auc_score(side, scores)) and found.auc[at] >= 0.5
+        assert found.p[at] == pytest.approx(stats.mannwhitneyu(known[side], known[~side]).pvalue)
+        assert found.variance[at] == pytest.approx(sum(stats.sem(wins.mean(axis)) ** 2 for axis in (0, 1)))
+        assert (found.positive_median[at], found.negative_median[at]) == (
+            np.median(known[side]),
+            np.median(known[~side]),
+        )
+        best = max(sum(rates(scores, side, cut)) for cut in midpoints(scores))
+        assert rates(scores, side, found.sign[at] * found.cut_off[at]) == pytest.approx(
+            (found.sensitivity[at], found.specificity[at])
+        )
+        assert found.sensitivity[at] + found.specificity[at] == pytest.approx(best)
+        assert found.sign[at] * found.cut_off[at] == Thresholds.of(scores, side).best_cut(weighing(0.5))
+        assert delong_variance(placements(known, side), side) == pytest.approx(found.variance[at])
+
+
+@SEEDED
+@given(st.integers(0, 10**6))
+def test_ranks_within_a_resample_need_no_sorting_again(seed):
+    values, _ = messy(seed)
+    rng, labels = np.random.default_rng(seed), np.arange(len(values)) % 3
+    times = rng.integers(1, 4, len(values)) * (np.arange(len(values)) != 4)
+    for column, score in zip(values.T, rank_scores(SortedColumns(values), labels, times), strict=True):
+        drawn, classes = np.repeat(column, times), np.repeat(labels, times)
+        if np.isnan(drawn).mean() < 0.2:
+            assert score == pytest.approx(stats.kruskal(*(drawn[classes == c] for c in range(3)), nan_policy="omit")[0])
+
+
+@SEEDED
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from([weighing(0.5), weighing(0.8), with_sensitivity(0.9), with_specificity(0.75)]),
+)
+def test_many_resamples_at_once_choose_as_a_search_of_each_would(seed, merit):
+    values, is_positive = messy(seed)
+    scores, times = values[:, 3 + seed % 2], np.random.default_rng(seed).integers(0, 3, (5, len(values)))
+    times[:, [is_positive.argmax(), is_positive.argmin()]] = 1
+    for cut, each in zip(Thresholds.of(scores, is_positive, times).best_cut(merit), times, strict=True):
+        drawn, side = np.repeat(scores, each), np.repeat(is_positive, each)
+        best = max((merit(*map(np.array, rates(drawn, side, other))) for other in midpoints(drawn)), default=-np.inf)
+        if best > -np.inf:
+            assert np.isclose(midpoints(drawn), cut).any() and merit(
+                *map(np.array, rates(drawn, side, cut))
+            ) == pytest.approx(best, abs=1e-13)
+        elif len(midpoints(drawn)):
+            assert not drawn.min() <= cut <= drawn.max() and merit(*map(np.array, rates(drawn, side, cut))) > -np.inf
+
+
+@pytest.mark.parametrize(("hits", "count"), [(0, 9), (26, 41), (40, 40)])
+def test_wilsons_interval_is_scipys(hits, count):
+    assert wilson(hits / count, count) == pytest.approx(stats.binomtest(hits, count).proportion_ci(method="wilson"))
+
+
+def test_a_likelihood_ratio_has_the_interval_of_a_relative_risk_and_is_open_where_a_cell_is_empty():
+    assert ratio_of_shares(26, 41, 14, 72) == pytest.approx(
+        stats.contingency.relative_risk(26, 41, 14, 72).confidence_interval()
+    )
+    assert 1 < ratio_of_shares(20, 25, 0, 30)[0] < ratio_of_shares(20, 25, 0, 30)[1] == np.inf
+    assert ratio_of_shares(0, 25, 20, 30)[0] == 0 and np.ptp(ratio_of_shares(9, 9, 9, 9)) > 0.1
+
+
+def test_a_perfect_marker_is_not_certain():
+    assert 0.8 < delong(1, 0, 10, 10)[0] < 0.95 < delong(1, 0, 100, 100)[0] < 1
+
+
+@pytest.mark.parametrize("distance", [0.5, 2])
+def test_the_band_and_newcombes_interval_hold_the_true_curve_and_area(distance):
+    rng, side, held = np.random.default_rng(1), np.repeat([True, False], [25, 40]), []
+    places = [20, 60, 100]
+    truth, area = stats.norm.cdf(distance + stats.norm.ppf(BAND_RATES[places])), stats.norm.cdf(distance / 2**0.5)
+    for _ in range(300):
+        curve = Curve.of(rng.normal(size=65) + distance * side, side)
+        (low, high), ends = curve.band(25, 40)[:, places], newcombe(curve.auc, 25, 40)
+        held.append([np.mean((low <= truth) & (truth <= high)), ends[0] <= area <= ends[1]])
+    assert (np.mean(held, axis=0) > 0.92).all() and (np.mean(held, axis=0) < 0.995).all()
+
+
+def test_a_blend_of_curves_has_the_blend_of_their_areas():
+    values, is_positive = messy(3)
+    blend = Curve.of(values[:, 0], is_positive).towards(Curve.of(values[:, 3], is_positive), 0.3)
+    areas = [roc_auc_score(is_positive, values[:, at]) for at in (0, 3)]
+    assert blend.auc == pytest.approx(np.dot([0.7, 0.3], areas))
+    assert blend.auc == pytest.approx(np.trapezoid(blend.sensitivity, blend.false_positive_rate))
