@@ -1,0 +1,88 @@
+"""The headline classifier as plain numbers, from which any program can work out its probabilities and its call."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._core.belief import Belief
+from bayesgui._core.discrete import DiscreteModel
+from bayesgui._core.gaussian import triangular_inverse
+from bayesgui._errors import InputError
+from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted
+from bayesgui._fitting.cut_off import CutOff
+from bayesgui._fitting.polynomial import Polynomial, is_linear, polynomial_of
+from bayesgui._fitting.sample import Sample
+from bayesgui._study.settings import ClassifierName
+
+
+@dataclass(frozen=True, eq=False)
+class Student:
+    """A weighted multivariate t density, whose logarithm is peak − power · ln(1 + |(x − centre) whitener|²)."""
+
+    peak: float
+    power: float
+    centre: Vector
+    whitener: Matrix
+
+
+@dataclass(frozen=True, eq=False)
+class Mixtures:
+    by_class: list[list[Student]]  # a class scores the logarithm of their sum
+
+
+@dataclass(frozen=True, eq=False)
+class BinTable:
+    probabilities: Matrix  # (bins, classes)
+    calls: Indices  # ties are common among bins, so they are not left to another program's rounding
+
+
+Scores: TypeAlias = Polynomial | Mixtures
+
+
+@dataclass(frozen=True, eq=False)
+class ClosedForm:
+    chances: Scores | BinTable | None  # scores are ln P(class | x) but for a constant
+    deciding: Polynomial | None  # scores that make the call, where the probabilities do not
+    costs: Matrix | None
+    cut_off: CutOff | None
+
+
+def base_of(sample: Sample, lead: ClassifierName, fitted: Fitted) -> tuple[ClassifierName, Fitted]:
+    """The classifier that a cut-off is built on; any other is its own."""
+    return (fitted.cut_off.base, sample.fit(fitted.cut_off.base)) if fitted.cut_off else (lead, fitted)
+
+
+def has_closed_form(sample: Sample, name: ClassifierName, fitted: Fitted) -> bool:
+    return sample.model.spec.is_discrete or name in ("obc", "qda") or is_linear(name, fitted)
+
+
+def closed_form(sample: Sample, lead: ClassifierName, fitted: Fitted) -> ClosedForm:
+    """Raises `InputError` for a classifier that has none."""
+    (name, base), posterior, cut_off = base_of(sample, lead, fitted), sample.model.posterior, fitted.cut_off
+    if not has_closed_form(sample, name, base):
+        if cut_off and cut_off.marker is not None and len(sample.classes) == 2:
+            return ClosedForm(None, None, None, cut_off)
+        raise InputError(
+            f"The {CLASSIFIERS[name].title} rule cannot be written as a calculator's formulas. Use the OBC, LDA, QDA "
+            "or logistic regression for the headline; or hand over the saved study, which predicts with any classifier."
+        )
+    if isinstance(model := posterior.models[0], DiscreteModel):
+        return ClosedForm(BinTable(posterior.probabilities(model.bins), fitted.rule(model.bins)), None, None, cut_off)
+    if name == "obc":
+        return ClosedForm(_mixtures(posterior), None, sample.costs, cut_off)
+    if base.probabilities:
+        return ClosedForm(polynomial_of(sample, name, base), None, sample.costs, cut_off)
+    # As in a prediction, a classifier with no probabilities of its own is given the posterior's.
+    return ClosedForm(_mixtures(posterior), polynomial_of(sample, name, base), None, cut_off)
+
+
+def _mixtures(posterior: Belief) -> Mixtures:
+    by_class: list[list[Student]] = [[] for _ in range(posterior.class_count)]
+    for model, weight in zip(posterior.gaussians, posterior.weights, strict=True):
+        for terms, belief, share in zip(by_class, model.classes, posterior.class_probability.mean, strict=True):
+            peak = belief.log_density(belief.mean[None])[0] + np.log(max(weight * share, np.finfo(float).tiny))
+            power = (belief.degrees_of_freedom + 1) / 2
+            terms.append(Student(float(peak), power, belief.mean, triangular_inverse(belief.root).T))
+    return Mixtures(by_class)
