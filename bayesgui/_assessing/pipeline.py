@@ -22,6 +22,7 @@ from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort
 from bayesgui._errors import InputError, advice_of
 from bayesgui._fitting.classifiers import classifier_order
 from bayesgui._fitting.matrix import matrix_of
+from bayesgui._fitting.plain_rule import PlainRule
 from bayesgui._fitting.prediction import predict
 from bayesgui._fitting.ranks import feature_scores
 from bayesgui._fitting.sample import Sample, fit_headline
@@ -150,6 +151,7 @@ def _judged(estimated: Estimated, trained: Trained) -> Pausing[Results]:
         counted=counted,
         validation=validation,
         warnings=warnings,
+        rule=PlainRule.of(sample, estimated.lead, trained.fitted),
         verdict=judge(headline.estimate, sample, warnings),
     )
 
@@ -165,6 +167,7 @@ def _compared(results: Results, lead: Trained) -> Iterator[Results | None]:
         except InputError as error:
             yield (results := replace(results, unavailable={**results.unavailable, name: str(error)}))
             continue
+        results = replace(results, rule=results.rule.including(sample, name, trained[name].fitted))
         for result in _refined(trained[name]):
             yield (results := _with_result(results, name, result)) if result else None
     if truth := true_errors(sample, {name: each.fitted for name, each in trained.items()}):

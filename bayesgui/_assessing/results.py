@@ -14,6 +14,7 @@ from bayesgui._core.belief import Belief
 from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.rules import LinearRule
 from bayesgui._fitting.cut_off import CutOff
+from bayesgui._fitting.plain_rule import PlainRule
 from bayesgui._fitting.prediction import Predictions
 from bayesgui._fitting.sample import Skipped
 from bayesgui._study.settings import ClassifierName, EstimatorName, Settings
@@ -124,6 +125,7 @@ class Results(Estimated):
     validation: Validation | None
     warnings: tuple[Caution, ...]
     verdict: Verdict
+    rule: PlainRule
     unavailable: dict[ClassifierName, str] = field(default_factory=dict)
     bayes_error: float | None = None  # in a practice study
     panels: Panels | None = None

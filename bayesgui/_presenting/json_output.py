@@ -11,7 +11,7 @@ from bayesgui._assessing.checks import Caution
 from bayesgui._assessing.diagnostics import MEASURES, Counts
 from bayesgui._assessing.measures import Measure
 from bayesgui._assessing.panels import Panels
-from bayesgui._assessing.results import ClassifierResult, Results
+from bayesgui._assessing.results import Results
 from bayesgui._assessing.stopping import Verdict
 from bayesgui._assessing.validation import Validation
 from bayesgui._core.arrays import Indices
@@ -19,7 +19,9 @@ from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
 from bayesgui._fitting.cut_off import CutOff
 from bayesgui._formats.prior_file import prior_to_dict
 from bayesgui._presenting.notes import leave_one_out_bound, notes_of
+from bayesgui._presenting.rule_output import linear_fields, rule_to_dict
 from bayesgui._presenting.sentences import describe_class_probability, describe_prior
+from bayesgui._study.settings import ClassifierName
 
 _COST_KEYS = {"error": "cost", "error_standard_error": "cost_standard_error"}
 
@@ -41,7 +43,8 @@ def results_to_dict(results: Results) -> dict[str, Any]:
             **_loss(headline.estimate.overall),
             **_both(headline, lambda estimate: _loss(estimate.overall)),
         },
-        "classifiers": {name: _classifier(each, results) for name, each in results.classifiers.items()},
+        "classifiers": {name: _classifier(name, results) for name in results.classifiers},
+        "rule": rule_to_dict(results),
         "unavailable": dict(results.unavailable),
         "stopping": _verdict(results.verdict, names),
         "warnings": [_warning(each) for each in results.warnings],
@@ -93,8 +96,8 @@ def _cost(estimate: LossEstimate) -> dict[str, Any]:
     return {_COST_KEYS.get(key, key): value for key, value in _loss(estimate.overall).items()}
 
 
-def _classifier(result: ClassifierResult, results: Results) -> dict[str, Any]:
-    names = results.class_names
+def _classifier(name: ClassifierName, results: Results) -> dict[str, Any]:
+    result, names = results.classifiers[name], results.class_names
     fields = {
         **_estimate(result.error, names),
         **_both(result.assessment, partial(_estimate, class_names=names)),
@@ -106,6 +109,7 @@ def _classifier(result: ClassifierResult, results: Results) -> dict[str, Any]:
     }
     if result.cost and result.cost_assessment:
         fields["expected_cost"] = _cost(result.cost) | _both(result.cost_assessment, _cost)
+    fields |= linear_fields(results, name)
     if result.linear:
         fields["coefficients"] = dict(zip(results.features, result.linear.coefficients.tolist(), strict=True))
         fields["intercept"] = result.linear.intercept

@@ -1,6 +1,7 @@
 """Warnings: what speaks against the headline. docs/warnings.md explains each."""
 
 from bayesgui._assessing.assess import Assessment, cross_validated
+from bayesgui._assessing.checks.boundaries import check_boundaries
 from bayesgui._assessing.checks.caution import Caution
 from bayesgui._assessing.checks.cut_off import check_cut_off
 from bayesgui._assessing.checks.dependence import check_dependence
@@ -32,7 +33,7 @@ _SAMPLE_CHECKS = (
     check_outliers,
     check_left_out,
 )
-_HEADLINE_CHECKS = (check_convergence, check_cut_off, check_selection, check_agreement, check_signal)
+_HEADLINE_CHECKS = (check_convergence, check_cut_off, check_boundaries, check_selection, check_agreement, check_signal)
 
 
 def run_checks(trained: Trained, headline: Assessment) -> Pausing[tuple[Caution, ...]]:
