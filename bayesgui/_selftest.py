@@ -15,7 +15,7 @@ from bayesgui._assessing.pipeline import whole_results
 from bayesgui._engine.lane import Lane
 from bayesgui._engine.simulation import simulate
 from bayesgui._engine.worker import Reply
-from bayesgui._export import figures, numbers, report
+from bayesgui._export import calculator, figures, numbers, report
 from bayesgui._formats.importing import new_study
 from bayesgui._formats.study_file import load_study, save_study
 from bayesgui._formats.tables import read_table
@@ -34,7 +34,7 @@ def self_test() -> int:
         "a known value": _known_value,
         "every example, classifier and estimator": _methods,
         "a study file, a workbook and a CSV file": _files,
-        "every figure and report format": _exports,
+        "every figure and report format, and the calculator": _exports,
         "the window, offscreen": _window,
     }
     failed = 0
@@ -116,8 +116,9 @@ def _exports(folder: Path) -> None:
         figures.export_figure([figures.main_chart(study)], figures.FigureOptions(), folder / f"export figure.{kind}")
     for kind in report.FORMATS:
         finished(report.export_report(study, folder / f"export report.{kind}"))
+    finished(calculator.export_calculator(study, folder / "export calculator.xlsx"))
     sizes = [path.stat().st_size for path in folder.glob("export *")]
-    _expect(len(sizes) == len(figures.FORMATS) + len(report.FORMATS) and min(sizes) > 5_000, "whole files")
+    _expect(len(sizes) == len(figures.FORMATS) + len(report.FORMATS) + 1 and min(sizes) > 5_000, "whole files")
 
 
 def _window(folder: Path) -> None:

@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -40,12 +40,7 @@ def workbook_file(sheets: dict[str, Sheet]) -> bytes:
     with Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
         bold = book.add_format({"bold": True})
         for title, sheet in sheets.items():
-            page = book.add_worksheet(title)
-            # Left to itself, it turns some text into formulas and links, and rounds numbers to 16 digits.
-            page.add_write_handler(str, lambda page, *cell: page.write_string(*cell) if cell[2] else 0)
-            page.add_write_handler(
-                float, lambda page, row, column, value, *_: page.write_number(row, column, _Exact(value))
-            )
+            page = add_exact_sheet(book, title)
             page.write_row(0, 0, sheet.headings, bold)
             page.freeze_panes(1, 0)
             for number, row in enumerate(sheet.rows, 1):
@@ -53,6 +48,16 @@ def workbook_file(sheets: dict[str, Sheet]) -> bytes:
             for column, cells in enumerate(zip(sheet.headings, *sheet.rows[:_MEASURED_ROWS], strict=True)):
                 page.set_column(column, column, _width(cells))
     return file.getvalue()
+
+
+def add_exact_sheet(book: Any, title: str) -> Any:
+    """Left to itself, XlsxWriter turns some text into formulas and links, and rounds numbers to 16 digits."""
+    page = book.add_worksheet(title)
+    page.add_write_handler(str, lambda page, *cell: page.write_string(*cell) if cell[2] else 0)
+    page.add_write_handler(
+        float, lambda page, row, column, value, *style: page.write_number(row, column, _Exact(value), *style)
+    )
+    return page
 
 
 class _Exact(float):

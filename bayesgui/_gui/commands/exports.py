@@ -1,4 +1,4 @@
-"""Figures, the report and the numbers. Each is made from the study as it stands, so none is stale."""
+"""Figures, the report, the calculator and the numbers. Each is made from the study as it stands, so none is stale."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
+from bayesgui._export.calculator import export_calculator
 from bayesgui._export.figure_source import FigureSource, export_source, render_source
 from bayesgui._export.figures import FORMATS, MM_PER_INCH, FigureOptions
 from bayesgui._export.numbers import SHEETS, export_numbers
@@ -71,6 +72,11 @@ class ExportCommands(QObject):
             )
             view = self._canvas.view
             done = self._errands.run("Writing the report", export_report, document.study, path, command, view)
+            self._finish(path, done and done.warnings)
+
+    def calculator(self) -> None:
+        if path := self._target("Export calculator", {".xlsx": "Excel workbook"}):
+            done = self._errands.run("Writing the calculator", export_calculator, self._document.study, path)
             self._finish(path, done and done.warnings)
 
     def numbers(self, sheet: str | None) -> None:

@@ -1,0 +1,1 @@
+"""The calculator's workbook: its formulas, and the sheets that hold them."""
