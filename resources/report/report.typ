@@ -19,6 +19,7 @@
 #set text(font: ("Libertinus Serif", ..report.fonts), size: 11pt, lang: "en", ligatures: false)
 #set par(spacing: 0.95em, leading: 0.58em)
 #show heading: set text(13pt)
+#show heading.where(level: 2): set text(11pt)
 #show heading: set block(above: 1.7em, below: 0.9em)
 
 #let paragraph(it) = {
@@ -32,6 +33,8 @@
     barred(rgb("#c1121f"))
   } else if it.style == "code" {
     block(fill: luma(245), inset: 6pt, width: 100%, raw(it.text))
+  } else if it.style == "subheading" {
+    heading(level: 2, it.text)
   } else if it.style == "reference" {
     block(spacing: 0.6em, text(9.5pt, grid(columns: (2.2em, 1fr), it.lead, it.text)))
   } else {
@@ -93,9 +96,17 @@
   (paragraph: paragraph, table: table-of, figure: figure-of).at(it.type)(it)
 }
 
-#block(below: 1em, text(21pt, strong(report.title)))
-#block(below: 1.6em, text(muted, report.byline))
-#blocks(report.summary)
+#let page-one = {
+  block(below: 1em, text(21pt, strong(report.title)))
+  block(below: 1.6em, text(muted, report.byline))
+  blocks(report.summary)
+}
+// Many warnings would push the figure on to a page of its own, so the page shrinks a little if that is enough.
+#layout(room => {
+  let at(share) = block(width: room.width / share, page-one)
+  let share = (1, 0.94, 0.88, 0.82).find(share => measure(at(share)).height * share < room.height)
+  if share in (1, none) { page-one } else { scale(share * 100%, reflow: true, at(share)) }
+})
 #if report.sections.len() > 0 { pagebreak() }
 #for section in report.sections {
   heading[#section.number#h(0.7em)#section.title]

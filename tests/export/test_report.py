@@ -1,52 +1,26 @@
 import base64
-import html
 import os
 import pickle
 import re
 import shlex
-import zipfile
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
 from pypdf import PdfReader
+from reports import only, pages, report_text
 
 from bayesgui._errors import InputError
 from bayesgui._export.drawing.fonts import Fonts
 from bayesgui._export.report import SECTIONS, export_report
-from bayesgui._export.reporting.methods import quoted
+from bayesgui._export.reporting.reproduction import quoted
 from bayesgui._jobs import finished
 from bayesgui._presenting.extras import EXTRAS, work_out
 from bayesgui._presenting.sentences import CITATION
 from bayesgui._study import edits
 from bayesgui._study.prior import UniformBins
-from bayesgui._study.study import ReportChoices
 
 COMMAND = ("bayesgui", "analyze", "my $plate; 'one'.csv")
-
-
-def only(study, *sections, title="", author=""):
-    return replace(study, report=ReportChoices(title, author, tuple(set(SECTIONS) - set(sections))))
-
-
-def pages(path):
-    """The text of each page, with single blanks. HTML and Word are one page each."""
-    if path.suffix == ".pdf":
-        texts = [page.extract_text() for page in PdfReader(path).pages]
-    elif path.suffix == ".docx":
-        body = ElementTree.fromstring(zipfile.ZipFile(path).read("word/document.xml"))
-        paragraphs = (
-            [each.text or "" for each in paragraph.iterfind(".//{*}t")] for paragraph in body.iterfind(".//{*}p")
-        )
-        texts = [" ".join(map("".join, paragraphs))]
-    else:
-        texts = [html.unescape(re.sub(r"<[^>]*>", " ", path.read_text(encoding="utf-8")))]
-    return [" ".join(text.split()) for text in texts]
-
-
-def report_text(study, path):
-    finished(export_report(study, path))
-    return " ".join(pages(path))
 
 
 @pytest.fixture(scope="module", params=["pdf", "docx", "html"])
@@ -73,14 +47,14 @@ def test_the_tables_give_the_numbers_of_json(whole, printed):
         assert f"{name.upper()} {each['error']:.0%} {each['rms']:.1%}" in text
         assert "{error:.1%} ± {rms:.1%}".format(**each["estimators"]["cv"]) in text
     for true, row in printed["classifiers"]["obc"]["confusion"].items():
-        assert f"{true} {row['control']} {row['disease']}" in text
+        assert f"{true} {row['disease']} {row['control']}" in text  # called positive, then negative
 
 
 def test_every_section_is_there_with_what_a_reviewer_asks_for(whole, study, results, run):
     text = " ".join(pages(whole))
     crossing = finished(work_out("history", study, results)).first_crossing
     expected = [
-        *SECTIONS.values(),
+        *(title for key, title in SECTIONS.items() if key not in ("equations", "panels", "sizes", "validation")),
         study.sources[0].checksum,
         "excluded: haemolysed 1 S05",
         "CRP is '<LOD' 1 S08",
@@ -113,16 +87,19 @@ def test_html_is_one_file_in_which_names_stay_text(symbols, tmp_path):
     assert [name for name in (title, *symbols.class_names, *symbols.feature_names) if name not in text] == []
     source = (tmp_path / "names.html").read_text(encoding="utf-8")
     assert "<script" not in source and "<b>" not in source
-    (link,) = re.findall(r'(?:src|href)="([^"]*)"', source)
-    figure = ElementTree.fromstring(base64.b64decode(link.removeprefix("data:image/svg+xml;base64,")))
-    assert set(symbols.class_names) <= set(figure.itertext())
+    plot, flow = (
+        ElementTree.fromstring(base64.b64decode(link.removeprefix("data:image/svg+xml;base64,")))
+        for link in re.findall(r'(?:src|href)="([^"]*)"', source)
+    )
+    assert set(symbols.class_names) <= set(plot.itertext())
+    assert {f"{name}: 4" for name in symbols.class_names} <= set(flow.itertext())
 
 
 def test_omitted_sections_are_neither_shown_nor_worked_out(study, tmp_path, monkeypatch):
     for extra_name in EXTRAS:
         monkeypatch.setitem(EXTRAS, extra_name, lambda *_: pytest.fail("an omitted section was worked out"))
     text = report_text(only(study, "methods"), tmp_path / "short.html")
-    assert [title for title in SECTIONS.values() if title in text] == ["Methods"]
+    assert re.findall("<h2>(.*)</h2>", (tmp_path / "short.html").read_text("utf-8")) == ["1&ensp;Methods"]
     assert "Save the study" in text and "bayesgui analyze" in text and "forecast" not in text
 
 

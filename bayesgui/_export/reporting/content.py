@@ -17,7 +17,7 @@ _MOST_ROWS = 1000
 
 class Paragraph(Struct, frozen=True, tag="paragraph"):
     text: str
-    style: Literal["plain", "answer", "warning", "serious", "code", "reference"] = "plain"
+    style: Literal["plain", "answer", "warning", "serious", "code", "subheading", "reference"] = "plain"
     lead: str = ""  # in bold, before the text
 
 
@@ -52,10 +52,12 @@ class Picture(Struct, frozen=True, tag="figure"):
     width_mm: float
 
     @classmethod
-    def of(cls, charts: Sequence[Chart], width_mm: float = TEXT_WIDTH_MM, title: str = "") -> Self:
+    def of(
+        cls, charts: Sequence[Chart], width_mm: float = TEXT_WIDTH_MM, title: str = "", height_mm: float | None = None
+    ) -> Self:
         def draw(format: str) -> bytes:
             return render_figure(
-                charts, FigureOptions(width_mm, dpi=PICTURE_DPI[format], caption=False), format
+                charts, FigureOptions(width_mm, height_mm, dpi=PICTURE_DPI[format], caption=False), format
             ).content
 
         return cls(title or charts[0].title, caption_of(charts), draw, width_mm)

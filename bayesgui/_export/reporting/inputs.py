@@ -14,5 +14,9 @@ class ReportInputs:
     study: Study
     results: Results
     view: View | None  # of the main figure
-    command: Sequence[str]  # reproduces the numbers
-    extras: dict[str, Extra] = field(default_factory=dict)  # by extra_name; only those that an included section needs
+    command: Sequence[str] | None  # reproduces the numbers; empty for an unsaved study, and None from Python
+    extras: dict[str, Extra] = field(default_factory=dict)  # by name; only those that an included section needs
+    places: dict[str, str] = field(default_factory=dict)  # of the sections written so far, by key: such as "Section 2"
+
+    def shows(self, key: str) -> bool:
+        return key not in self.study.report.omitted_sections

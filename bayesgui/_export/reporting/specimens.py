@@ -4,19 +4,23 @@ from collections import defaultdict
 
 import numpy as np
 
-from bayesgui._export.reporting.content import Block, Paragraph, TableBlock
+from bayesgui._export.figures import main_chart
+from bayesgui._export.reporting.characteristics import characteristics_table, described_features
+from bayesgui._export.reporting.content import Block, Paragraph, Picture, TableBlock
+from bayesgui._export.reporting.flow import flow_picture
 from bayesgui._export.reporting.inputs import ReportInputs
-from bayesgui._fitting.classifiers import CLASSIFIERS
-from bayesgui._fitting.matrix import missing_value
+from bayesgui._fitting.matrix import matrix_of, missing_value
 from bayesgui._fitting.prediction import FAR_OUTSIDE
 from bayesgui._fitting.sample import Sample
 from bayesgui._presenting.charts.view import provenance
+from bayesgui._presenting.rule import classifier_title
 from bayesgui._presenting.tables import Table
 from bayesgui._study.records import Source
 from bayesgui._study.specimens import NO_CLASS, Origin
-from bayesgui._wording import counted, estimated, listed, number
+from bayesgui._wording import counted, estimated, listed
 
 _MOST_NAMED = 200
+_MAIN_WIDTH_MM = 130
 
 
 def data(inputs: ReportInputs) -> list[Block]:
@@ -30,20 +34,34 @@ def data(inputs: ReportInputs) -> list[Block]:
         blocks += _source(source, "Source.")
     if study.held_out:
         blocks += _source(study.held_out.source, "Test file.")
-    blocks.append(TableBlock.of(_class_table(inputs)))
-
+    blocks.append(flow_picture(study, results))
     if results.skipped:
         blocks.append(TableBlock.of(_left_out_table(inputs), worded=(2,)))
     for origin in (Origin.CLICKED, Origin.EDITED, Origin.SIMULATED):
         if 0 < len(rows := np.flatnonzero(specimens.origins == origin)) < len(specimens):
             titles = listed([specimens.title(row) for row in rows.tolist()], _MOST_NAMED)
             blocks.append(Paragraph(f"{titles}.", lead=f"{origin.name.capitalize()}:"))
-    return blocks
+    sample = Sample.of(study)
+    features = described_features(sample)
+    values = matrix_of(study, sample.rows, features)
+    blocks.append(
+        TableBlock.of(
+            characteristics_table("The specimens analysed, by class", sample, features, values, sample.labels)
+        )
+    )
+    # Without a validation, it is on page one.
+    return [*blocks, main_picture(inputs)] if results.validation else blocks
+
+
+def main_picture(inputs: ReportInputs) -> Picture:
+    return Picture.of([main_chart(inputs.study, inputs.view)], _MAIN_WIDTH_MM)
 
 
 def by_specimen(inputs: ReportInputs) -> list[Block]:
     study, predictions = inputs.study, inputs.results.predictions
-    sample, specimens, label = Sample.of(study), study.specimens, CLASSIFIERS[inputs.results.lead].label
+    sample, specimens, label = Sample.of(study), study.specimens, classifier_title(inputs.results.lead)
+
+    label = label[0].upper() + label[1:]
 
     def cells(row: int) -> tuple[str, ...]:
         given = "–" if specimens.labels[row] == NO_CLASS else study.class_names[specimens.labels[row]]
@@ -85,15 +103,3 @@ def _left_out_table(inputs: ReportInputs) -> Table:
         ("Reason", "Count", "Specimens"),
         [(reason, f"{len(titles):,}", listed(titles, _MOST_NAMED)) for reason, titles in by_reason.items()],
     )
-
-
-def _class_table(inputs: ReportInputs) -> Table:
-    results, features = inputs.results, inputs.study.features
-    categorical = {feature.name for feature in features if feature.categories}
-    rows = [("Specimens", *(f"{count:,}" for count in results.counts))]
-    rows += [
-        (name, *map(number, means))
-        for name, means in zip(results.features, results.means.T, strict=True)
-        if name not in categorical
-    ]
-    return Table("Specimens in each class, and the mean of each feature", ("", *results.class_names), rows)

@@ -3,6 +3,7 @@
 import io
 from collections import Counter
 from datetime import UTC, datetime
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -108,6 +109,7 @@ class _Writer:
     def _add_picture(self, block: Picture) -> None:
         run = self.add_text("", "Figure").add_run()
         picture = run.add_picture(io.BytesIO(block.draw("png")), width=Mm(block.width_mm))
+        picture._inline.attrib.update(dict.fromkeys(("distL", "distR", "distT", "distB"), "0"))
         picture._inline.docPr.set("descr", printable(block.title))
         self._add_caption("Figure", f"{block.title}. {block.caption}".strip()).paragraph_format.keep_together = True
 
@@ -118,6 +120,7 @@ class _Writer:
         table.autofit = False
         for column, width in zip(table.columns, widths, strict=True):
             column.width = Pt(width)
+        is_clear_of_numbers = _follows_numbers(block)
         rows, indents = [block.headings, *block.rows], [False, *block.indented, False]
         for position, texts in enumerate(rows):
             row, is_heading = table.add_row(), position == 0
@@ -136,17 +139,23 @@ class _Writer:
                     layout.keep_with_next = True
                 if block.numeric[column]:
                     layout.alignment = WD_ALIGN_PARAGRAPH.RIGHT
-                if column == 0 and indents[position]:
+                elif is_clear_of_numbers[column] or (column == 0 and indents[position]):
                     layout.left_indent = Pt(size)
         self.add_text(block.note, "Table Note")
+
+
+def _follows_numbers(block: TableBlock) -> list[bool]:
+    """By column: whether it holds words that would run into the numbers to their left."""
+    return [False, *(before and not this for before, this in pairwise(block.numeric))]
 
 
 def _fitted(block: TableBlock, room: float) -> tuple[float, Vector]:
     """A font size and the columns' widths, in points. Text wraps only where the page is too narrow for it."""
     columns = list(zip(block.headings, *block.rows, strict=True))
-    lines = np.array([max(map(len, cells)) + 1 for cells in columns])
+    lines = np.array([max(map(_length, cells)) + 1 for cells in columns])
     lines[0] += 2 * any(block.indented)
-    words = np.array([max(map(len, " ".join(cells).split()), default=0) + 1 for cells in columns])
+    words = np.array([max(map(_length, " ".join(cells).split()), default=0) + 1 for cells in columns])
+    lines, words = (each + 2 * np.array(_follows_numbers(block)) for each in (lines, words))
     for size in _TABLE_SIZES:
         least, most = (
             each * _CHARACTER_WIDTH * size + _CELL_PADDING for each in (words.clip(max=_LONGEST_WORD), lines)
@@ -158,6 +167,10 @@ def _fitted(block: TableBlock, room: float) -> tuple[float, Vector]:
             shares = np.sqrt(most - least)
             return size, least + np.minimum((room - least.sum()) * shares / shares.sum(), most - least)
     return size, least * room / least.sum()
+
+
+def _length(text: str) -> float:
+    return len(text) + 0.4 * sum(map(str.isupper, text))
 
 
 def _add_field(paragraph: Any, instruction: str, shown: str) -> None:

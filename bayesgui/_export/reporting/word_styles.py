@@ -20,6 +20,7 @@ PARAGRAPH_STYLES = {
     "warning": "Warning",
     "serious": "Serious Warning",
     "code": "Command",
+    "subheading": "Heading 2",
     "reference": "Bibliography",
 }
 TABLE_STYLE = "Report Table"
@@ -78,6 +79,7 @@ def _define_styles(styles: Any) -> None:
     style("Title", 20, 0, 2, bold=True)
     style("Subtitle", 11, 0, 10, colour=_MUTED)
     style("Heading 1", 13, 16, 6, bold=True)
+    style("Heading 2", 11, 10, 4, bold=True)
     style("Caption", 10, 8, 4)
     style("Footer", 8.5, 0, 0, colour=_MUTED)
     style("Table Text", 10, 1, 1)

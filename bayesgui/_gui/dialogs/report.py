@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from typing import get_args
 
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QGridLayout, QLineEdit, QWidget
 
 from bayesgui._export.report import SECTIONS
+from bayesgui._export.reporting.sections import APPENDICES, BODY
 from bayesgui._gui.dialogs.prompts import Prompt
 from bayesgui._gui.widgets.fields import Choice
 from bayesgui._gui.widgets.layouts import checkbox, run_dialog
@@ -26,5 +27,9 @@ def ask_report_choices(parent: QWidget, current: ReportChoices, commit: Callable
         omitted = tuple(key for key, box in boxes.items() if not box.isChecked())
         commit(ReportChoices(title.text().strip(), author.text().strip(), omitted, paper.key))
 
-    heading = Text("The answer, the verdict and the warnings always come first. Then:", "muted")
-    return run_dialog(Prompt(parent, "Export report", finish, form, heading, *boxes.values(), accept="Export…"))
+    sections = QGridLayout()
+    for column, (heading, keys) in enumerate((("Sections", BODY), ("Appendices", APPENDICES))):
+        for row, widget in enumerate([Text(heading, "muted"), *(boxes[key] for key in keys)]):
+            sections.addWidget(widget, row, column)
+    note = Text("Page one always has the answer, the rule, any validation and the warnings.", "muted")
+    return run_dialog(Prompt(parent, "Export report", finish, form, note, sections, accept="Export…"))

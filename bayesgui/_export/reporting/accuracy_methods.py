@@ -1,0 +1,139 @@
+"""The sentences of the methods that are about the cut-off, accuracy, single markers, panels and validation."""
+
+from collections.abc import Iterable, Iterator
+
+from bayesgui._assessing.assess import Method
+from bayesgui._assessing.calibration import Calibration
+from bayesgui._assessing.discrimination import marker_sign
+from bayesgui._assessing.extras.markers import Markers
+from bayesgui._assessing.extras.sizes import PanelSizes
+from bayesgui._assessing.resampling import Trained
+from bayesgui._assessing.results import Results
+from bayesgui._export.reporting.inputs import ReportInputs
+from bayesgui._export.reporting.references import Citations
+from bayesgui._fitting.sample import Sample
+from bayesgui._presenting.rule import classifier_title
+from bayesgui._presenting.sentences import how_chosen
+from bayesgui._wording import counted, listed
+
+_VALIDATION_WARNINGS = {"validation_overlap": "an overlap", "validation_shift": "a shift"}
+
+
+def cut_off(results: Results, cite: Citations) -> Iterator[str]:
+    if (found := results.cut_off) is None:
+        return
+    on = found.marker or f"the probability of {results.positive_class} given by {classifier_title(found.base)}"
+    source = f" {cite('youden')}" if found.rule.way == "youden" else ""
+    yield f"A specimen was called positive {found.positive_when} a cut-off of {found.value_text} on {on}."
+    yield f"The cut-off was {how_chosen(found.rule)}{source}."
+    if found.rule.by_eye:
+        yield "In resampling, that choice was imitated by the cut-off with the same sensitivity."
+    elif not found.rule.is_given:
+        yield "That choice was made again in every fold of the resampling."
+    if results.headline.method is Method.CHECKED and found.rule.way != "value":
+        yield f"The optimism that it gives the observed mistakes was removed by the bootstrap {cite('efron')}."
+    if found.marker is not None:
+        yield f"Probabilities came from {classifier_title(found.base)}."
+
+
+def accuracy(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
+    results, prevalence = inputs.results, inputs.study.settings.prevalence
+    against = ", against all the others" if len(results.class_names) > 2 else ""
+    yield f"The positive class was {results.positive_class}{against}."
+    yield (
+        "The sensitivity, specificity, predictive values and likelihood ratios expected of new specimens follow from "
+        "each class's estimated error, with 95% intervals from draws of it."
+    )
+    if prevalence is not None:
+        is_moved = results.cut_off and results.cut_off.rule.way == "prevalence"
+        effect = "" if is_moved else ", which moved no threshold"
+        yield f"Predictive values are for a prevalence of {100 * prevalence:g}%{effect}."
+    if inputs.shows("diagnostics") or results.validation:
+        yield (
+            f"Counted proportions have Wilson's intervals {cite('wilson')}, and counted likelihood ratios have "
+            f"intervals on the log scale {cite('simel')}."
+        )
+    if "auc" in results.diagnostics:
+        yield _area(Trained.of(Sample.of(inputs.study), results.lead), results, cite)
+    if isinstance(inputs.extras.get("calibration"), Calibration):
+        yield (
+            "Calibration was judged on cross-validated probabilities, by groups of about equal size, the slope of a "
+            f"logistic regression on their log-odds, and the Brier score {cite('brier')}."
+        )
+
+
+def _area(trained: Trained, results: Results, cite: Citations) -> str:
+    counted_aucs = [results.counted["auc"].value] if "auc" in results.counted else []
+    area = "The area under the ROC curve (AUC)"
+    if marker_sign(trained) and not trained.sample.ranks:
+        return f"{area} is that of the marker itself, with {_delong(counted_aucs, cite)}."
+    if trained.sample.ranks or trained.fitted.memorises:
+        return f"{area} is that of the cross-validated scores, with Newcombe's interval {cite('newcombe')}."
+    return (
+        f"{area} is a blend, with the .632 weights {cite('efron')}, of that of the cross-validated scores and that "
+        f"of the fitted ones, with Newcombe's interval {cite('newcombe')}. The counted AUC has "
+        f"{_delong(counted_aucs, cite)}."
+    )
+
+
+def markers(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
+    if inputs.shows("data"):
+        yield "Features are described by their medians and quartiles."
+    if isinstance(found := inputs.extras.get("markers"), Markers):
+        each = f"Each of {len(found.names):,} numeric features" if len(found.names) > 1 else "The marker"
+        yield (
+            f"{each} was assessed alone, on all the specimens that had it, by its AUC with "
+            f"{_delong(found.statistics.auc, cite)}, its cut-off by Youden's index {cite('youden')} and the "
+            f"two-sided Mann-Whitney test {cite('mann')}."
+        )
+        if len(found.names) > 1:
+            yield f"False discovery rates are Benjamini and Hochberg's {cite('benjamini')}."
+    if (panels := inputs.results.panels) and panels.comparisons and inputs.shows("panels"):
+        names = [f"'{each.name}' ({listed(each.features, 50)})" for each in panels.results]
+        yield (
+            f"The panels {listed(names, 50)} were compared in pairs, on the specimens that both could use. A "
+            f"difference in AUC has DeLong's paired variance {cite('delong')}, from cross-validated scores wherever a "
+            "score was fitted, and a difference in error has the variance of the paired cross-validated mistakes. "
+            "Intervals, two-sided p-values and the chance that one panel is better are from the normal distribution."
+        )
+    if isinstance(inputs.extras.get("sizes"), PanelSizes):
+        yield "The error for each number of markers kept is from cross-validation that repeated their choice."
+
+
+def odds_ratios(inputs: ReportInputs) -> Iterator[str]:
+    results = inputs.results
+    if inputs.shows("equations") and (equation := results.rule.equations.get("logistic")):
+        yield "Odds ratios are from logistic regression with a ridge penalty on the standardised features."
+        if equation.scores[results.positive_class].odds_ratios[0].interval:
+            yield "Their 95% intervals are from Laplace's approximation, with that penalty as a normal prior."
+
+
+def validation(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
+    lock, found = inputs.study.lock, inputs.results.validation
+    classifier = "The classifier and its cut-off were" if inputs.results.cut_off else "The classifier was"
+    if lock:
+        yield f"{classifier} locked on {lock.day}, and no later specimen changed the fit."
+    if found is None:
+        yield "There was no validation on separate specimens."
+        return
+    yield f"{classifier} applied unchanged to {counted(found.size, 'specimen')} {found.origin}."
+    if found.left_out:
+        yield f"Another {found.left_out:,} lacked a value or were of another class, and were left out."
+    if found.curve:
+        yield f"Their AUC has {_delong([found.curve.auc], cite)}."
+    if found.calibration:
+        slope = "its slope and " if found.calibration.slope else ""
+        yield f"Their calibration is summed up by {slope}the Brier score {cite('brier')}."
+    codes = {each.code for each in found.warnings}
+    findings = [name for code, name in _VALIDATION_WARNINGS.items() if code in codes]
+    yield (
+        "They were checked for overlap with the training specimens, and for a shift of each marker within each class "
+        f"by the Mann-Whitney test {cite('mann')}. That found {listed(findings) or 'neither'}."
+    )
+
+
+def _delong(aucs: Iterable[float], cite: Citations) -> str:
+    words = f"DeLong's interval {cite('delong')}"
+    if any(auc in (0, 1) for auc in aucs):
+        words += f" (or Newcombe's {cite('newcombe')}, where the classes do not overlap)"
+    return words

@@ -1,0 +1,66 @@
+"""A paper's first table: each feature's median and quartiles, class by class."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._fitting.sample import Sample
+from bayesgui._presenting.charts.axes import digits_for
+from bayesgui._presenting.tables import Table
+from bayesgui._study.study import Feature
+from bayesgui._wording import number, percent
+
+_MOST_FEATURES = 30  # in a study whose every feature is described
+_MOST_CATEGORIES = 12
+
+
+def described_features(sample: Sample) -> list[int]:
+    """Those of the classifier, then those of the panels, and then the others if they are few."""
+    study = sample.study
+    in_panels = [feature for panel in study.settings.panels for feature in panel.features]
+    others = range(len(study.features)) if len(study.features) <= _MOST_FEATURES else ()
+    return list(dict.fromkeys([*sample.features.tolist(), *in_panels, *others]))
+
+
+def characteristics_table(
+    title: str, sample: Sample, features: Sequence[int], values: Matrix, labels: Indices
+) -> Table:
+    """`values` has a column for each of `features`, and `labels` are positions in the sample's classes."""
+    members = [labels == label for label in range(len(sample.classes))]
+    rows, has_gaps = [("Specimens", *(f"{each.sum():,}" for each in members), "")], False
+    for index, column in zip(features, values.T, strict=True):
+        if not (known := ~np.isnan(column)).any():
+            continue
+        first, *others = _rows(sample.study.features[index], [column[each & known] for each in members])
+        rows += [(*first, f"{np.count_nonzero(~known):,}"), *((*row, "") for row in others)]
+        has_gaps |= not known.all()
+    note = "Median (lower to upper quartile)"
+    note += ", or count (share of the class)." if any(row[0].startswith(" ") for row in rows) else "."
+    if len(features) < len(sample.study.features):
+        note += f" These are {len(features):,} of the study's {len(sample.study.features):,} features."
+    headings, width = ("Feature", *sample.class_names, "Missing"), None if has_gaps else -1
+    return Table(title, headings[:width], [row[:width] for row in rows], note)
+
+
+def _rows(feature: Feature, groups: list[Vector]) -> Iterator[tuple[str, ...]]:
+    if not feature.categories:
+        pooled = np.quantile(np.concatenate(groups), [0.25, 0.75])
+        yield feature.name, *(_quartiles(group, digits_for(*pooled) - 1) for group in groups)
+    elif len(feature.categories) > _MOST_CATEGORIES:
+        yield feature.name, *(f"{len(np.unique(group)):,} categories" for group in groups)
+    else:
+        yield feature.name, *[""] * len(groups)
+        for code, category in enumerate(feature.categories):
+            yield f"    {category}", *(_count(int(np.sum(group == code)), len(group)) for group in groups)
+
+
+def _quartiles(values: Vector, digits: int) -> str:
+    if not len(values):
+        return "–"
+    low, median, high = (number(each, digits).replace("-", "−") for each in np.quantile(values, [0.25, 0.5, 0.75]))
+    return f"{median} ({low} to {high})"
+
+
+def _count(count: int, total: int) -> str:
+    return f"{count:,} ({percent(count / total, 0)})" if total else "–"

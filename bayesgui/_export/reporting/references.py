@@ -1,0 +1,56 @@
+"""The works that a report may cite, numbered in the order in which it does."""
+
+from bayesgui._export.reporting.content import Paragraph
+from bayesgui._presenting.sentences import CITATION
+
+REFERENCES = {
+    "censored sampling": CITATION,
+    "obc": "Dalton LA, Dougherty ER. Optimal classifiers with minimum expected error within a Bayesian framework—Part "
+    "I: Discrete and Gaussian models. Pattern Recognit. 2013;46(5):1301–1314.",
+    "rms I": "Dalton LA, Dougherty ER. Exact sample conditioned MSE performance of the Bayesian MMSE estimator for "
+    "classification error—Part I: Representation. IEEE Trans Signal Process. 2012;60(5):2575–2587.",
+    "rms II": "Dalton LA, Dougherty ER. Exact sample conditioned MSE performance of the Bayesian MMSE estimator for "
+    "classification error—Part II: Consistency and performance analysis. IEEE Trans Signal Process. "
+    "2012;60(5):2588–2603.",
+    "bayesian estimate": "Dalton LA, Dougherty ER. Application of the Bayesian MMSE estimator for classification error "
+    "to gene expression microarray data. Bioinformatics. 2011;27(13):1822–1831.",
+    "ambroise": "Ambroise C, McLachlan GJ. Selection bias in gene extraction on the basis of microarray "
+    "gene-expression data. Proc Natl Acad Sci USA. 2002;99(10):6562–6566.",
+    "benjamini": "Benjamini Y, Hochberg Y. Controlling the false discovery rate: a practical and powerful approach to "
+    "multiple testing. J R Stat Soc Series B. 1995;57(1):289–300.",
+    "brier": "Brier GW. Verification of forecasts expressed in terms of probability. Mon Weather Rev. 1950;78(1):1–3.",
+    "delong": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver "
+    "operating characteristic curves: a nonparametric approach. Biometrics. 1988;44:837–845.",
+    "efron": "Efron B. Estimating the error rate of a prediction rule: improvement on cross-validation. J Am Stat "
+    "Assoc. 1983;78(382):316–331.",
+    "kruskal": "Kruskal WH, Wallis WA. Use of ranks in one-criterion variance analysis. J Am Stat Assoc. "
+    "1952;47(260):583–621.",
+    "mann": "Mann HB, Whitney DR. On a test of whether one of two random variables is stochastically larger than the "
+    "other. Ann Math Stat. 1947;18(1):50–60.",
+    "newcombe": "Newcombe RG. Confidence intervals for an effect size measure based on the Mann-Whitney statistic. "
+    "Part 2: asymptotic methods and evaluation. Stat Med. 2006;25(4):559–573.",
+    "scikit-learn": "Pedregosa F, Varoquaux G, Gramfort A, et al. Scikit-learn: machine learning in Python. J Mach "
+    "Learn Res. 2011;12:2825–2830.",
+    "simel": "Simel DL, Samsa GP, Matchar DB. Likelihood ratios with confidence: sample size estimation for diagnostic "
+    "test studies. J Clin Epidemiol. 1991;44(8):763–770.",
+    "stard": "Bossuyt PM, Reitsma JB, Bruns DE, et al. STARD 2015: an updated list of essential items for reporting "
+    "diagnostic accuracy studies. BMJ. 2015;351:h5527.",
+    "tripod": "Collins GS, Reitsma JB, Altman DG, Moons KGM. Transparent reporting of a multivariable prediction model "
+    "for individual prognosis or diagnosis (TRIPOD): the TRIPOD statement. Ann Intern Med. 2015;162(1):55–63.",
+    "wilson": "Wilson EB. Probable inference, the law of succession, and statistical inference. J Am Stat Assoc. "
+    "1927;22(158):209–212.",
+    "youden": "Youden WJ. Index for rating diagnostic tests. Cancer. 1950;3(1):32–35.",
+}
+
+
+class Citations:
+    def __init__(self) -> None:
+        self._numbers: dict[str, int] = {}
+
+    def __call__(self, *keys: str) -> str:
+        """Such as "[2, 3]"."""
+        numbers = sorted(self._numbers.setdefault(key, len(self._numbers) + 1) for key in keys)
+        return f"[{', '.join(map(str, numbers))}]"
+
+    def listed(self) -> list[Paragraph]:
+        return [Paragraph(REFERENCES[key], "reference", f"[{number}]") for key, number in self._numbers.items()]
