@@ -1,6 +1,8 @@
 """The whole analysis of a labelled sample, as the window and the command line do it."""
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
@@ -17,6 +19,8 @@ from bayesgui._api.prior import Prior
 from bayesgui._assessing.pipeline import whole_results
 from bayesgui._core.arrays import Matrix
 from bayesgui._errors import InputError
+from bayesgui._export.calculator import export_calculator
+from bayesgui._export.report import export_report
 from bayesgui._fitting.diagnostic_edits import set_cut_off, set_panel
 from bayesgui._fitting.prediction import Predictions, predict
 from bayesgui._fitting.sample import Sample, fit_headline
@@ -55,6 +59,14 @@ class Analysis:
     def predict_proba(self, X: ArrayLike) -> Matrix:
         """P(class | x), shape (specimens, classes), with the classes in sorted order."""
         return self._predictions(X).probabilities
+
+    def save_calculator(self, path: str | PathLike[str]) -> None:
+        """Write a workbook (.xlsx) whose formulas give what `predict` and `predict_proba` do."""
+        finished(export_calculator(self._study, Path(path)))
+
+    def save_report(self, path: str | PathLike[str]) -> None:
+        """Write the report, as .pdf, .docx or .html."""
+        finished(export_report(self._study, Path(path), command=None))
 
     def _predictions(self, X: ArrayLike) -> Predictions:
         points, sample = checked_like(X, self._study.feature_names, self._named), Sample.of(self._study)

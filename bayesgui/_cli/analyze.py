@@ -12,6 +12,7 @@ from bayesgui._cli import options
 from bayesgui._cli.printing import follow, print_json, print_paragraph, print_table, warn, with_flags
 from bayesgui._cli.reading import read_safely
 from bayesgui._errors import InputError, located
+from bayesgui._export.calculator import export_calculator
 from bayesgui._export.figures import FigureOptions, export_figure, main_chart
 from bayesgui._export.numbers import export_numbers
 from bayesgui._export.report import export_report
@@ -35,7 +36,8 @@ from bayesgui._presenting.extras import extra_to_dict, work_out
 from bayesgui._presenting.json_output import results_to_dict
 from bayesgui._presenting.marker_tables import comparison_table, marker_table, panel_table
 from bayesgui._presenting.notes import notes_of
-from bayesgui._presenting.sentences import answer_of, cut_off_sentence, describe_prior, source_of
+from bayesgui._presenting.rule import rule_paragraph, rule_table
+from bayesgui._presenting.sentences import answer_of, describe_prior, source_of
 from bayesgui._study import edits
 from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.settings import changed
@@ -58,7 +60,8 @@ _MOST_MARKERS_PRINTED = 30
 
 
 def analyze_command(arguments: Namespace) -> int:
-    options.check_targets([arguments.file, arguments.test], [arguments.figure, arguments.report, arguments.numbers])
+    outputs = [arguments.figure, arguments.report, arguments.numbers, arguments.calculator]
+    options.check_targets([arguments.file, arguments.test], outputs)
     if arguments.save and not is_study_file(arguments.save):
         raise InputError(f"{arguments.save} must end in {SUFFIX}, so that it opens as a study.")
     study = _as_asked(arguments)
@@ -77,6 +80,8 @@ def analyze_command(arguments: Namespace) -> int:
             warn(text)
     if arguments.report:
         follow(export_report(study, arguments.report, ["bayesgui", *arguments.argv]))
+    if arguments.calculator:
+        follow(export_calculator(study, arguments.calculator))
     if arguments.numbers:
         follow(
             export_numbers(study, arguments.numbers, "results" if arguments.numbers.suffix.lower() == ".csv" else None)
@@ -182,8 +187,9 @@ def _print_summary(results: Results) -> None:
     sizes = by_class(results.class_names, results.counts)
     print_paragraph(f"{counted(results.sample_size, 'specimen')} ({sizes}); features: {listed(results.features, 12)}.")
     print_paragraph(f"{answer_of(results)} ({source_of(results)}.)")
-    if results.cut_off:
-        print_paragraph(cut_off_sentence(results.cut_off, results.positive_class))
+    print_paragraph(rule_paragraph(results))
+    if equation := rule_table(results):
+        print_table(equation)
     print_paragraph(f"{results.verdict.title}. {results.verdict.reason}")
     print_paragraph(describe_prior(results))
     for table in filter(None, (write(results) for write in _TABLES)):

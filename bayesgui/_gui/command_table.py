@@ -52,6 +52,7 @@ def commands_of(window: Workspace) -> dict[str, Command]:
         "figure": Command("Export &figure…", lambda: exports.figure(window.figure_in_front()), "Ctrl+E"),
         "copy_figure": Command("Copy figure", lambda: exports.copy_figure(window.figure_in_front()), "Ctrl+Shift+C"),
         "report": Command("Export &report…", exports.report, "Ctrl+R"),
+        "calculator": Command("Export &calculator…", exports.calculator),
         "workbook": Command("All, as a workbook…", partial(exports.numbers, None)),
         **{f"csv:{key}": Command(f"{title}, as CSV…", partial(exports.numbers, key)) for key, title in SHEETS.items()},
         **{f"example:{key}": Command(each.title, partial(files.open_example, key)) for key, each in EXAMPLES.items()},

@@ -12,6 +12,7 @@ from bayesgui._gui.widgets.text import caption, refusing
 from bayesgui._gui.workspace import Workspace
 
 _SELECTION = "relabel unlabel exclude include delete"
+_EXPORTS = "figure copy_figure report calculator numbers"
 _NAMES = "plus rename_class recolour remove_class | add_feature rename_x rename_y"
 # Each menu's title and entries: a command, "|" for a separator, or a menu from earlier in this table. An entry that
 # ends in a colon stands for all the commands that start with it.
@@ -22,11 +23,11 @@ _MENUS = {
     "prior": ("&Prior", "load_prior save_prior | pilot calibrate"),
     "panels": ("&Panels", "panel:"),
     "themes": ("&Theme", "theme:"),
-    "export": ("Export", "figure copy_figure report numbers"),
+    "export": ("Export", _EXPORTS),
     "canvas": ("", f"{_SELECTION} | fit axes rename_x rename_y | figure copy_figure"),
     "classes": ("", "rename_class recolour remove_class relabel"),
     "table": ("", f"copy paste | {_SELECTION}"),
-    "file": ("&File", "new open recent examples recover | save save_as | figure copy_figure report numbers | quit"),
+    "file": ("&File", f"new open recent examples recover | save save_as | {_EXPORTS} | quit"),
     "edit": ("&Edit", f"undo redo | copy paste select_all | {_SELECTION} unlock | select add spray erase"),
     "view": ("&View", "fit axes layers | page: | panels reset_layout themes"),
     "data": ("&Data", f"append predict substitute | test_file no_test_file | {_NAMES}"),
