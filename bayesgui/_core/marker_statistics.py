@@ -48,6 +48,7 @@ def _of_block(columns: SortedColumns, is_positive: Mask, exact: dict[tuple[float
     # The variance of the ranks themselves allows for ties.
     spread = np.sqrt(positives * negatives * _variance_of_mean(positives_beneath + negatives_beneath, columns.present))
     p = np.minimum(2 * scipy.special.ndtr((0.5 - np.abs(wins - positives * negatives / 2)) / spread), 1)
+    p[np.isnan(auc)] = np.nan
     is_small = (np.minimum(positives, negatives) <= _FEW) & (count <= _MANY) & np.isfinite(auc)
     for at in np.flatnonzero(is_small & columns.ends_tie.all(axis=1)):
         if (key := (positives[at], negatives[at], wins[at])) not in exact:

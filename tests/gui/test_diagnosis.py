@@ -121,7 +121,7 @@ def test_a_cut_off_from_the_table_can_be_dragged_on_the_plot_with_any_tool(user)
 
 def test_a_locked_classifier_refuses_edits_and_is_tested_by_what_is_clicked_later(user):
     user.open(study_of(*gaussian_sample()))
-    click_button(page := section(user, "accuracy", "Validation"), "Lock the classifier")
+    click_button(section(user, "accuracy", "Validation"), "Lock the classifier")
     user.document.select([0])
     user.expect("OK")
     user.trigger("delete")

@@ -2,7 +2,7 @@
 
 from bayesgui._assessing.extras.thresholds import AllThresholds
 from bayesgui._assessing.results import Results
-from bayesgui._gui.live_views import LiveChart, LiveTable
+from bayesgui._gui.live_views import LiveChart, LiveTable, LiveText
 from bayesgui._gui.live_widget import Context
 from bayesgui._gui.pages.cut_off_controls import CutOffControls
 from bayesgui._gui.pages.cut_off_views import DraggableRoc, ThresholdsView
@@ -71,7 +71,12 @@ class AccuracyPage(Page):
         charts = [LiveChart(context, make, captioned=False) for make in (_validation_curve, _validation_calibration)]
         return Halves(
             [self.validation.how, *charts],
-            [self.validation, LiveTable(context, validation_counts_table), self.validated],
+            [
+                self.validation,
+                LiveTable(context, validation_counts_table),
+                self.validated,
+                LiveText(context, _calibration_words),
+            ],
         )
 
     def _show_candidate(self, found: AllThresholds | None, place: int) -> None:
