@@ -14,11 +14,15 @@ _TEXTS = Path(__file__).parent / "licence-texts"
 _LICENCE_NAME = re.compile(r"(licen[cs]e|copying|notice|authors)(?!.*\.pyc?$)", re.IGNORECASE)
 _GPL_ONLY = re.compile(r"readline|gdbm|Qt6?(VirtualKeyboard|Lottie|WaylandCompositor|Quick3D|QuickTimeline|Charts)")
 _QT = {"pyside6_essentials", "shiboken6"}  # their wheels carry no licence text
+_QT_TEXTS = ("GPL-3.0.txt", "ICU.txt", "LGPL-3.0.txt")
 _PREFACE = """Third-party software in this bundle. Each has a folder here with its licence.
 
 Qt, PySide6 and Shiboken are used unmodified under the GNU Lesser General Public License, version 3. They are
 separate shared libraries, in the folders PySide6 and shiboken6, and you may replace them with your own builds.
 The Qt Company publishes their source code for every release.
+
+The shared library of lxml, in the folder lxml, holds GNU libiconv under version 2.1 of that licence.
+You may replace it too.
 """
 
 
@@ -34,6 +38,8 @@ def collect_licences(sources: Iterable[Path], folder: Path) -> None:
         if files & unclaimed:
             texts[f"{distribution.name}-{distribution.version}"] = _distribution_texts(distribution)
             unclaimed -= files
+            if distribution.name == "lxml":  # its wheel names this licence, and gives only a link to it
+                texts["libiconv"] = [_TEXTS / "LGPL-2.1.txt"]
     for path in unclaimed:
         if package := _debian_package(path):
             texts[package] = _debian_texts(package)
@@ -54,7 +60,7 @@ def _python_texts() -> list[Path]:
 
 def _distribution_texts(distribution: Distribution) -> list[Path]:
     if distribution.name.lower().replace("-", "_") in _QT:
-        return list(_TEXTS.iterdir())
+        return [_TEXTS / name for name in _QT_TEXTS]
     files = distribution.files or ()
     return [Path(file.locate()) for file in files if _LICENCE_NAME.match(file.name) or "licenses" in file.parts[1:2]]
 
