@@ -14,16 +14,17 @@ from bayesgui._export.progress import Progress
 from bayesgui._export.spreadsheets import Cell
 from bayesgui._export.target import checked_format
 from bayesgui._fitting.closed_form import closed_form
-from bayesgui._fitting.prediction import predict
+from bayesgui._fitting.prediction import Predictions, predict
 from bayesgui._fitting.sample import Sample, fit_headline
 from bayesgui._formats.files import write_atomically
 from bayesgui._jobs import awaited
+from bayesgui._presenting.accuracy_tables import validation_sentence
 from bayesgui._presenting.charts.view import provenance
 from bayesgui._presenting.rule import base_name, classifier_title, rates_sentence, rule_sentence
 from bayesgui._presenting.sentences import answer_of, describe_class_probability
 from bayesgui._study import edits
 from bayesgui._study.study import Study
-from bayesgui._wording import by_class, counted, number, percent
+from bayesgui._wording import by_class, counted, estimated, number
 
 FORMATS = ("xlsx",)
 
@@ -51,16 +52,8 @@ def _export(study: Study, path: Path) -> Iterator[Progress | None]:
 
     yield Progress(0.7, f"Writing {path.name}")
     points = _typical_points(sample)
-    found, titles = predict(sample, fitted, points), [f"Example: typical {name}" for name in sample.class_names]
-    checks = [
-        f"'{title}' should be called '{found.class_names[label]}'"
-        + (
-            f", with P({results.positive_class}) = {percent(chances[sample.positive])}."
-            if formulas.shown_classes
-            else "."
-        )
-        for title, label, chances in zip(titles, found.labels, found.probabilities, strict=True)
-    ]
+    titles = [f"Example: typical {name}" for name in sample.class_names]
+    checks = list(_checks(titles, predict(sample, fitted, points), bool(formulas.shown_classes)))
     examples = [[title, *_cells(sample, point)] for title, point in zip(titles, points, strict=True)]
     about = _about(sample, results, bool(formulas.shown_classes), checks)
     doubt = "Not to be relied on: see the warnings on the next sheet. " if results.is_doubtful else ""
@@ -77,6 +70,13 @@ def _typical_points(sample: Sample) -> Matrix:
     return np.array([np.quantile(group, 0.5, axis=0, method="lower") for group in groups])
 
 
+def _checks(titles: list[str], found: Predictions, has_chances: bool) -> Iterator[str]:
+    for title, label, chances in zip(titles, found.labels, found.probabilities, strict=True):
+        name = found.class_names[label]
+        chance = f", with P({name}) {estimated(chances[label], 1)}" if has_chances else ""
+        yield f"'{title}' should be called '{name}'{chance}."
+
+
 def _cells(sample: Sample, point: Sequence[float]) -> list[Cell]:
     features = zip(sample.model.features, map(float, point), strict=True)
     return [each.categories[int(value)] if each.categories else value for each, value in features]
@@ -87,6 +87,8 @@ def _about(sample: Sample, results: Results, has_chances: bool, checks: list[str
     chances = (
         f"{describe_class_probability(results)} The probabilities hold only where the classes are about that common."
     )
+    if results.cut_off:
+        chances += f" They come from {classifier_title(results.cut_off.base)}; the call follows the cut-off alone."
     ranges = [
         f"{each.name}: {', '.join(each.categories) or f'{number(values.min())} to {number(values.max())}'}"
         for each, values in zip(sample.model.features, sample.points.T, strict=True)
@@ -94,6 +96,7 @@ def _about(sample: Sample, results: Results, has_chances: bool, checks: list[str
     return [
         ("Rule", rule_sentence(results)),
         ("Accuracy", f"{answer_of(results)} {rates_sentence(results)} Ranges are 95% intervals."),
+        *([("Validation", validation_sentence(results.validation))] if results.validation else []),
         *(("Serious warning" if each.serious else "Warning", each.message) for each in results.warnings),
         ("Fitted to", f"{sizes} {provenance(sample.study)}".strip()),
         ("Values seen", "; ".join(ranges)),

@@ -54,20 +54,26 @@ def base_of(sample: Sample, lead: ClassifierName, fitted: Fitted) -> tuple[Class
     return (fitted.cut_off.base, sample.fit(fitted.cut_off.base)) if fitted.cut_off else (lead, fitted)
 
 
-def has_closed_form(sample: Sample, name: ClassifierName, fitted: Fitted) -> bool:
+def has_closed_form(sample: Sample, name: ClassifierName, base: Fitted, cut_off: CutOff | None) -> bool:
+    """Between two classes, a cut-off on a marker makes the call whatever it is built on."""
+    is_enough = cut_off is not None and cut_off.marker is not None and len(sample.classes) == 2
+    return is_enough or _has_formula(sample, name, base)
+
+
+def _has_formula(sample: Sample, name: ClassifierName, fitted: Fitted) -> bool:
     return sample.model.spec.is_discrete or name in ("obc", "qda") or is_linear(name, fitted)
 
 
 def closed_form(sample: Sample, lead: ClassifierName, fitted: Fitted) -> ClosedForm:
     """Raises `InputError` for a classifier that has none."""
     (name, base), posterior, cut_off = base_of(sample, lead, fitted), sample.model.posterior, fitted.cut_off
-    if not has_closed_form(sample, name, base):
-        if cut_off and cut_off.marker is not None and len(sample.classes) == 2:
-            return ClosedForm(None, None, None, cut_off)
+    if not has_closed_form(sample, name, base, cut_off):
         raise InputError(
             f"The {CLASSIFIERS[name].title} rule cannot be written as a calculator's formulas. Use the OBC, LDA, QDA "
             "or logistic regression for the headline; or hand over the saved study, which predicts with any classifier."
         )
+    if not _has_formula(sample, name, base):
+        return ClosedForm(None, None, None, cut_off)
     if isinstance(model := posterior.models[0], DiscreteModel):
         return ClosedForm(BinTable(posterior.probabilities(model.bins), fitted.rule(model.bins)), None, None, cut_off)
     if name == "obc":

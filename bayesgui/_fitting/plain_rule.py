@@ -25,7 +25,7 @@ class PlainRule:
         return cls(
             stretches=() if on_marker else stretches_of(sample, fitted),
             equations={},
-            has_calculator=has_closed_form(sample, name, base) or bool(on_marker and len(sample.classes) == 2),
+            has_calculator=has_closed_form(sample, name, base, fitted.cut_off),
         ).including(sample, name, base)
 
     def including(self, sample: Sample, name: ClassifierName, fitted: Fitted) -> Self:

@@ -196,7 +196,7 @@ def _odds_note(results: Results, ratios: tuple[OddsRatio, ...]) -> str:
         f"(C = {number(results.settings.tuning.logistic_c)})."
     )
     if ratios[0].interval:
-        return f"{note} Its interval is a credible one, with that penalty as the prior."
+        return f"{note} Its credible interval takes that penalty as the prior, and so understates a very strong effect."
     if results.selected_from:
         return f"{note} Choosing the features on these specimens exaggerates them, so they have no intervals."
     return f"{note} They have no intervals, as some specimens come from the same subject."

@@ -107,6 +107,8 @@ class Formulas:
     def _value(self, column: int) -> Column:
         name, typed, scale = self._sample.feature_names[column], _typed(column), self._sample.model.scale
         if categories := self.categories(column):
+            # In a cell of its own, since within SUMPRODUCT Excel takes ROW() for an array.
+            typed = self._add([Column(f"{name}, as text", f'{typed}&""')])[0]
             matches = f"EXACT({self._parameter(f'Categories of {name}', [[each] for each in categories])},{typed})"
             codes = self._parameter("Their codes", np.arange(len(categories))[:, None])
             return Column(

@@ -8,10 +8,13 @@ from xlsxwriter import Workbook
 
 from bayesgui._export.calculating.formulas import PARAMETER_SHEET, ROW, Formulas
 from bayesgui._export.spreadsheets import Cell, add_exact_sheet
+from bayesgui._wording import SMALLEST_SHOWN, estimated
 
 ROWS = 500  # for specimens
 HEADING_ROW = 3  # from 0
 _HOW_TO_USE = "Type or paste one specimen to a row, in the yellow cells and in the study's own units."
+# As everywhere else, a probability is never shown as all or nothing.
+_CHANCE_FORMAT = f'[<{SMALLEST_SHOWN}]"{estimated(0, 1)}";[>{1 - SMALLEST_SHOWN}]"{estimated(1, 1)}";0.0%'
 _LINE_HEIGHT = 15  # points
 _INPUT_WIDTH, _CALL_WIDTH, _NOTE_WIDTH, _TEXT_WIDTH = 14, 18, 58, 110  # characters
 
@@ -37,7 +40,7 @@ def _add_calculator(book: Any, contents: Contents) -> None:
     sheet, formulas, inputs = _add_sheet(book, "Calculator"), contents.formulas, 1 + len(contents.feature_names)
     heading = {"bold": True, "text_wrap": True, "bottom": 1}
     typed = book.add_format({"bg_color": "#fffbe6", "border": 1, "border_color": "#d9d9d9", "locked": False})
-    chance, muted = book.add_format({"num_format": "0.0%"}), book.add_format({"font_color": "#7f7f7f"})
+    chance, muted = book.add_format({"num_format": _CHANCE_FORMAT}), book.add_format({"font_color": "#7f7f7f"})
     styles = [book.add_format({"bold": True, "indent": 1}), *[chance] * len(formulas.shown_classes)]
     styles.append(book.add_format({"font_color": "#b00020", "indent": 1}))
     note_column, last_column = inputs + len(styles) - 1, formulas.first_working + len(formulas.working) - 1
