@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from bayesgui._export.numbers import export_numbers
@@ -40,7 +41,8 @@ def main(folder: Path) -> None:
     window.resize(1366, 748)
 
     def busy() -> bool:
-        return window.live.is_working or window.canvas.channel.busy or window.pages.plan.channel.busy
+        lanes = (window.canvas, window.pages.markers, window.pages.plan)
+        return window.live.is_working or any(each.channel.busy for each in lanes)
 
     finished(export_numbers(load_example("two-markers"), table := folder / "tumours.csv", "specimens"))
     asked = ReadOptions()
@@ -59,6 +61,10 @@ def main(folder: Path) -> None:
     window.canvas.viewpoint.show_layer("prior", True)
     window.pages.reveal("plan")
     window.pages.plan.source.setCurrentText("This study's prior")
+    window.pages.plan.refresh()
+    trials = window.pages.plan.numbers.fields["trials", 0]
+    trials.selectAll()
+    QTest.keyClicks(trials, "400\r")
     window.pages.plan.run_button.click()
     take(window, "planning", busy)
     window.shut_down()
