@@ -86,6 +86,14 @@ def test_a_layout_from_the_first_release_keeps_its_panels_and_shows_the_result(u
     assert user.pages.tabs["centre"].count() == 6
 
 
+def test_a_layout_without_the_result_brings_it_back(user):
+    user.docks.frames["result"].hide()
+    user.docks.remember()
+    user.docks.restore()
+    user.show("plot")
+    assert user.docks.result.isVisible()
+
+
 def test_the_result_panel_shows_the_answer_and_the_next_step_and_folds_the_rest(user):
     user.open(study_of(*gaussian_sample()))
     panel, results = user.docks.result, user.results()

@@ -73,7 +73,7 @@ class Docks:
             window.setWindowState(Qt.WindowState.WindowMaximized)
         self.reset()
         window.restoreState(stored_state("layout"))
-        self.reveal("result")  # an older layout may have it closed
+        self.reveal("result")  # an older layout may have it closed, or behind a tab
 
     def remember(self) -> None:
         stored = preferences()
