@@ -20,6 +20,7 @@ from sklearn import datasets
 
 from bayesgui import InputError, analyze
 from bayesgui._core.arrays import Indices, Matrix
+from bayesgui._wording import counted
 
 # Specimens and features.
 DESIGNS = ((30, 2), (40, 5), (60, 1), (160, 3))
@@ -53,7 +54,7 @@ def study(X: Matrix, y: Indices, count: int, features: int, rng: np.random.Gener
     analysis = analyze(X[rows], y[rows], classifiers=["obc"], estimators=["cv"], tuning={"folds": 10})
     wrong, found = analysis.predict(X) != y, analysis.to_dict()["classifiers"]["obc"]
     errors = [wrong[y == each].mean() for each in classes]
-    truth, counted = np.mean(errors), found["estimators"]["cv"]["error"]
+    truth, by_folds = np.mean(errors), found["estimators"]["cv"]["error"]
 
     def holds(interval: tuple[float, float], value: float) -> bool:
         return interval[0] <= value <= interval[1]
@@ -61,10 +62,10 @@ def study(X: Matrix, y: Indices, count: int, features: int, rng: np.random.Gener
     by_class = np.mean(
         [holds(each["interval"], error) for each, error in zip(found["classes"].values(), errors, strict=True)]
     )
-    wilson = binomtest(round(counted * len(rows)), len(rows)).proportion_ci(method="wilson")
+    wilson = binomtest(round(by_folds * len(rows)), len(rows)).proportion_ci(method="wilson")
     miss, alone = found["error"] - truth, holds(found["model_only"]["interval"], truth)
     held, width = holds(found["interval"], truth), np.ptp(found["interval"])
-    return [held, by_class, width, miss, miss, alone, holds(wilson, truth), counted - truth]
+    return [held, by_class, width, miss, miss, alone, holds(wilson, truth), by_folds - truth]
 
 
 def summary(name: str, outcomes: list[list[float]]) -> dict[str, float]:
@@ -92,9 +93,9 @@ def main() -> int:
                 by_design[design].append(outcomes[-1])
         summary(name, outcomes)
     for (count, features), outcomes in by_design.items():
-        summary(f"{count} specimens, {features} features", outcomes)
+        summary(f"{count} specimens, {counted(features, 'feature')}", outcomes)
     means = summary("All", [each for outcomes in by_design.values() for each in outcomes])
-    covers = report("coverage", means["Coverage"], 0.94, at_most=False)
+    covers = report("coverage", means["Coverage"], 0.94, at_most=False, unit="")
     return not (
         report("distance from the truth / cross-validation's", means["Off by"] / means["CV off by"], 0.92) and covers
     )
