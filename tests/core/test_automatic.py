@@ -6,9 +6,10 @@ from making import gaussian_sample
 
 from bayesgui._core.automatic import fit_automatic
 from bayesgui._core.belief import ClassProbability
-from bayesgui._core.ranking import separation_scores
+from bayesgui._core.ranking import anova_scores, rank_scores
 from bayesgui._core.rules import OptimalRule
 from bayesgui._core.scale import LogScale
+from bayesgui._core.sorted_columns import SortedColumns
 from bayesgui._core.wild_values import tamed
 
 SEEDS = range(20)
@@ -78,4 +79,5 @@ def test_fences_move_a_wild_value_and_hardly_any_other():
 def test_a_feature_that_many_specimens_lack_ranks_last():
     points, labels = gaussian_sample(20, distance=6)
     points[:16, 0] = points[:4, 1] = np.nan
-    assert (separation_scores(points, labels) > 0).tolist() == [False, True]
+    for scores in (anova_scores(points, labels), rank_scores(SortedColumns(points), labels, np.ones(40, int))):
+        assert (scores > 0).tolist() == [False, True]
