@@ -1,5 +1,6 @@
 """The classifier in words and as an equation, in the user's units and for the positive class."""
 
+from bayesgui._assessing.measures import Ratio
 from bayesgui._assessing.results import Results
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.cut_off import CutOff
@@ -174,6 +175,8 @@ def _rows(equation: Equation, score: Score) -> list[tuple[str, ...]]:
 def _ratio_text(ratio: OddsRatio) -> str:
     digits = 4 if 0.95 < ratio.value < 1.05 else 3
     values = (ratio.value, *(ratio.interval or ()))
+    if ratio.interval and not 1e-3 < min(values) <= max(values) < 1e4:  # as when the classes do not overlap
+        return Ratio(ratio.value, ratio.interval).text
     value, *ends = (f"{each:#.{digits}g}" if each < 99 else number(each, 3) for each in values)
     return f"{value} ({'–'.join(ends)})" if ends else value
 

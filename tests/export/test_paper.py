@@ -1,3 +1,4 @@
+import io
 from dataclasses import replace
 
 import pytest
@@ -6,6 +7,8 @@ from pypdf import PdfReader
 
 from bayesgui.__main__ import main
 from bayesgui._export.report import SECTIONS
+from bayesgui._export.reporting.content import Paragraph, Report
+from bayesgui._export.reporting.writers import pdf_file
 from bayesgui._formats.study_file import load_study, save_study
 from bayesgui._study.study import ReportChoices
 
@@ -19,3 +22,10 @@ def test_a_report_is_on_the_paper_that_is_chosen_and_the_study_remembers_it(tmp_
     (page,) = PdfReader(report).pages
     assert [float(side) / 72 for side in page.mediabox[2:]] == pytest.approx(inches, abs=0.01)
     assert load_study(path).report.paper == (flags or ["A4"])[-1] and "DejaVu Serif" in figure.read_text("utf-8")
+
+
+@pytest.mark.parametrize(("warnings", "pages"), [(32, 1), (50, 2)])
+def test_page_one_shrinks_a_little_for_many_warnings_and_else_runs_on(warnings, pages):
+    summary = [Paragraph(f"Number {number}.", "warning") for number in range(warnings)]
+    found = PdfReader(io.BytesIO(pdf_file(Report("Title", "", "", summary, [])).content)).pages
+    assert len(found) == pages and f"Number {warnings - 1}." in found[-1].extract_text()

@@ -173,3 +173,9 @@ def test_the_printed_ranges_of_one_marker_give_every_specimen_its_call(seed, cla
         low, high = (-np.inf if each.low is None else ends[0]), (np.inf if each.high is None else ends[-1])
         calls[(low < values) & (values < high)] = each.label
     assert np.array_equal(calls, fitted.rule(sample.model.points))
+
+
+def test_classes_that_do_not_overlap_give_an_open_interval_without_a_penalty():
+    study = study_of([[1], [2], [3], [7], [8], [9]], [0, 0, 0, 1, 1, 1], classifiers=("logistic",))
+    (_, row) = rule_table(results_of(edits.configure(study, tuning=Tuning(logistic_c=1e9)))).rows
+    assert row[2].endswith("(under 0.001–over 10,000)")
