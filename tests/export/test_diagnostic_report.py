@@ -130,6 +130,7 @@ def test_the_methods_name_the_studys_own_ranking_and_nothing_that_was_not_done(r
     study = replace(study_of(POINTS, LABELS), selection=Selection((0, 1), 1, ranking=ranking))
     text = report_text(only(study, "methods"), tmp_path / "methods.html")
     assert named in text and REFERENCES["ambroise"] in text and "There was no validation" in text
+    assert "own rule was this: call a specimen 'disease' if Marker 1 is" in text
     assert [each for each in (other, "Youden", "Benjamini", "Brier", "panels", "locked", "Odds") if each in text] == []
 
 

@@ -12,7 +12,7 @@ from bayesgui._assessing.results import Results
 from bayesgui._export.reporting.inputs import ReportInputs
 from bayesgui._export.reporting.references import Citations
 from bayesgui._fitting.sample import Sample
-from bayesgui._presenting.rule import classifier_title
+from bayesgui._presenting.rule import classifier_title, rule_sentence
 from bayesgui._presenting.sentences import how_chosen
 from bayesgui._wording import counted, listed
 
@@ -21,6 +21,8 @@ _VALIDATION_WARNINGS = {"validation_overlap": "an overlap", "validation_shift": 
 
 def cut_off(results: Results, cite: Citations) -> Iterator[str]:
     if (found := results.cut_off) is None:
+        rule = rule_sentence(results)
+        yield f"No cut-off was set, and the classifier's own rule was this: {rule[0].lower()}{rule[1:]}"
         return
     on = found.marker or f"the probability of {results.positive_class} given by {classifier_title(found.base)}"
     source = f" {cite('youden')}" if found.rule.way == "youden" else ""
