@@ -55,7 +55,7 @@ def workbook(study, run, tmp_path_factory):
 
 
 def test_the_workbook_has_the_numbers_of_json_to_the_last_digit(workbook, printed):
-    assert list(workbook) == list(SHEETS.values())
+    assert list(workbook) == [title for key, title in SHEETS.items() if key != "panels"]  # the study names none
     found = {row["quantity"]: row["value"] for row in workbook["Results"]}
     assert found["headline / error"] == printed["headline"]["error"]
     assert [found[f"headline / interval / {end}"] for end in ("low", "high")] == printed["headline"]["interval"]
