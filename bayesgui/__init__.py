@@ -10,11 +10,21 @@ if TYPE_CHECKING:
     from bayesgui._api.analysis import Analysis, analyze
     from bayesgui._api.classifier import OptimalBayesianClassifier
     from bayesgui._api.estimation import ErrorEstimate, estimate_error
+    from bayesgui._api.planning import plan
     from bayesgui._api.prior import Prior
     from bayesgui._errors import InputError
 
 __version__ = "0.1.0"
-__all__ = ["Analysis", "ErrorEstimate", "InputError", "OptimalBayesianClassifier", "Prior", "analyze", "estimate_error"]
+__all__ = [
+    "Analysis",
+    "ErrorEstimate",
+    "InputError",
+    "OptimalBayesianClassifier",
+    "Prior",
+    "analyze",
+    "estimate_error",
+    "plan",
+]
 
 # Loaded on first use, so that the window does not wait for scikit-learn. Pickles record these paths: keep them.
 _HOMES = {
@@ -23,6 +33,7 @@ _HOMES = {
     "OptimalBayesianClassifier": "_api.classifier",
     "ErrorEstimate": "_api.estimation",
     "estimate_error": "_api.estimation",
+    "plan": "_api.planning",
     "Prior": "_api.prior",
     "InputError": "_errors",
 }

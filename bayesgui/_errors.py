@@ -24,6 +24,7 @@ class Remedy(Enum):
     POSITIVE_CLASS = auto()
     PREVALENCE = auto()
     UNLOCK = auto()
+    GOAL = auto()
 
 
 class Advice(str):

@@ -13,6 +13,11 @@ def percent(share: float, decimals: int = 1) -> str:
     return f"{share:.{decimals}%}"
 
 
+def given(share: float) -> str:
+    """A share that the user has stated, with just the digits that they gave."""
+    return f"{100 * share:g}%"
+
+
 def estimated(share: float, decimals: int) -> str:
     """An estimated share, which is never claimed to be all or nothing."""
     if share < SMALLEST_SHOWN:
@@ -55,6 +60,14 @@ def number_within(value: float, tolerance: float) -> str:
     """With as many digits as it takes to be nearer than `tolerance`."""
     enough = (digits for digits in range(3, 16) if abs(float(f"{value:.{digits}g}") - value) < tolerance)
     return number(value, next(enough, 15))
+
+
+def chance_text(chance: float, limit: float) -> str:
+    """Never rounded onto the wrong side of the `limit` that it is held against."""
+    decimals = next(
+        (each for each in range(4) if (round(100 * chance, each) >= round(100 * limit, 9)) == (chance >= limit)), 4
+    )
+    return estimated(chance, decimals)
 
 
 def p_text(p: float) -> str:

@@ -30,7 +30,7 @@ from bayesgui._presenting.json_output import results_to_dict
 from bayesgui._study import edits
 from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.prior import class_name
-from bayesgui._study.settings import Settings, StoppingRule, Tuning, changed
+from bayesgui._study.settings import Settings, StoppingRule, Tuning, changed, with_stopping
 from bayesgui._study.study import Study
 
 
@@ -125,7 +125,7 @@ def analyze(
         positive_class=positive,
         trust_model=trust_model,
         prevalence=prevalence,
-        stopping=changed(StoppingRule(), **(stopping or {})),
+        stopping=with_stopping(StoppingRule(), stopping or {}, data.class_names),
         tuning=changed(Tuning(), **(tuning or {})),
     )
     study = edits.select_top(data.study(settings), select_top)

@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesgui._assessing.assess import assess, assess_precisely, cross_validated
+from bayesgui._assessing.appraisal import appraise
+from bayesgui._assessing.assess import assess, assess_precisely
 from bayesgui._assessing.checks import run_checks
 from bayesgui._assessing.checks.caution import Caution
-from bayesgui._assessing.diagnostics import diagnostics_of, positive_or_not_loss
-from bayesgui._assessing.discrimination import Discrimination, counted_auc
+from bayesgui._assessing.diagnostics import diagnostics_of
+from bayesgui._assessing.discrimination import counted_auc
 from bayesgui._assessing.estimators import measure
+from bayesgui._assessing.offered_cut_off import better_cut_off
 from bayesgui._assessing.panels import compare_panels
 from bayesgui._assessing.resampling import Trained
 from bayesgui._assessing.results import ClassifierResult, Described, Estimated, EstimatorResult, Refused, Results
@@ -75,6 +77,8 @@ def _stages(sample: Sample, described: Described) -> Iterator[Estimated | None]:
         yield (estimated := _estimated(described, trained, lead, result)) if result else None
     results = yield from _judged(estimated, trained)
     yield results
+    if offer := (yield from better_cut_off(sample, results.verdict)):
+        yield (results := replace(results, offered_cut_off=offer))
     if sample.study.settings.panels:
         yield (results := replace(results, panels=(yield from compare_panels(trained, lead))))
     for fuller in _compared(results, trained):
@@ -113,7 +117,9 @@ def _refined(trained: Trained, gives_verdict: bool = False) -> Iterator[Classifi
         yield result if gives_verdict or not found.is_provisional else None
         if precise and not found.is_provisional and not effort.paper_pairs:
             enough = min(enough, _CLOSE_CALL_WORK * points)
-            clear = all(criterion.is_clear for criterion in criteria_of(found.estimate, settings.stopping))
+            clear = settings.stopping.goal or all(
+                criterion.is_clear for criterion in criteria_of(found.estimate, settings.stopping)
+            )
             if clear or not gives_verdict or points >= enough:
                 break
     if trained.sample.costs is not None:
@@ -127,15 +133,12 @@ def _effort(sample: Sample) -> Effort:
 
 def _judged(estimated: Estimated, trained: Trained) -> Pausing[Results]:
     sample, settings, headline = trained.sample, estimated.settings, estimated.headline
-    mistakes = headline
-    if len(sample.classes) > 2:
-        one_against_rest = positive_or_not_loss(len(sample.classes), sample.positive)
-        mistakes = yield from awaited(assess_precisely(trained, one_against_rest, _effort(sample)))
+    appraisal = yield from appraise(trained, headline, _effort(sample))
     warnings = yield from run_checks(trained, headline)
     shares, rng = estimated.posterior.class_probability, random_stream(settings.seed, "ratios")
-    diagnostics = diagnostics_of(mistakes.estimate, shares, sample.positive, settings.prevalence, rng)
+    diagnostics = diagnostics_of(appraisal.wrong_side.estimate, shares, sample.positive, settings.prevalence, rng)
     counted = estimated.two_by_two.measures(settings.prevalence)
-    if discrimination := Discrimination.of(trained, (yield from cross_validated(trained))):
+    if discrimination := appraisal.discrimination:
         diagnostics["auc"] = discrimination.auc
     if discrimination and not sample.ranks:  # the best few of many noise features would look good
         counted["auc"] = counted_auc(discrimination.own, discrimination.is_positive)
@@ -152,7 +155,9 @@ def _judged(estimated: Estimated, trained: Trained) -> Pausing[Results]:
         validation=validation,
         warnings=warnings,
         rule=PlainRule.of(sample, estimated.lead, trained.fitted),
-        verdict=judge(headline.estimate, sample, warnings),
+        is_locked=sample.study.lock is not None,
+        standing=appraisal.standing,
+        verdict=judge(appraisal, warnings),
     )
 
 

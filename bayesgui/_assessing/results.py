@@ -6,7 +6,9 @@ from bayesgui._assessing.assess import Assessment, Method
 from bayesgui._assessing.checks.caution import Caution
 from bayesgui._assessing.diagnostics import Counts
 from bayesgui._assessing.measures import Measure
+from bayesgui._assessing.offered_cut_off import OfferedCutOff
 from bayesgui._assessing.panels import Panels
+from bayesgui._assessing.standing import Standing
 from bayesgui._assessing.stopping import Verdict
 from bayesgui._assessing.validation import Validation
 from bayesgui._core.arrays import Indices, Matrix, Vector
@@ -124,11 +126,14 @@ class Results(Estimated):
     counted: dict[str, Measure]  # on these
     validation: Validation | None
     warnings: tuple[Caution, ...]
+    is_locked: bool
+    standing: Standing
     verdict: Verdict
     rule: PlainRule
     unavailable: dict[ClassifierName, str] = field(default_factory=dict)
     bayes_error: float | None = None  # in a practice study
     panels: Panels | None = None
+    offered_cut_off: OfferedCutOff | None = None
 
     @property
     def is_doubtful(self) -> bool:

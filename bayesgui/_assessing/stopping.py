@@ -1,20 +1,31 @@
 """The stopping criteria of censored sampling, and the verdict on whether to go on collecting."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
+from bayesgui._assessing.appraisal import Appraisal
 from bayesgui._assessing.assess import Assessment
 from bayesgui._assessing.checks.caution import Caution
 from bayesgui._assessing.checks.prior import RESTS_ON_PRIOR
+from bayesgui._assessing.goals import (
+    FEWEST_FOR_FUTILITY,
+    GoalPart,
+    at_every_cut_off,
+    chance_of,
+    most_helpful,
+    parts_of,
+    relative_prices,
+    surely_fails,
+)
+from bayesgui._assessing.standing import Standing
 from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
 from bayesgui._core.estimation.refinement import Effort
-from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing
 from bayesgui._study.settings import StoppingRule
-from bayesgui._wording import estimated, percent
+from bayesgui._wording import chance_text, estimated, percent
 
 VerdictCode: TypeAlias = Literal["unreliable", "stop", "futile", "limit", "continue"]
 VERDICT_TITLES: dict[VerdictCode, str] = {
@@ -75,11 +86,21 @@ class Criterion(NamedTuple):
 class Verdict:
     code: VerdictCode
     reason: str
-    criteria: tuple[Criterion, ...]
+    criteria: tuple[Criterion, ...]  # the four limits, which decide only if there is no goal
+    parts: tuple[GoalPart, ...]  # of the goal
+    next_class: str  # whose specimens would help most
 
     @property
     def title(self) -> str:
-        return VERDICT_TITLES[self.code]
+        return (
+            "These markers will not reach the goal"
+            if self.parts and self.code == "futile"
+            else VERDICT_TITLES[self.code]
+        )
+
+    @property
+    def probability(self) -> float | None:
+        return float(chance_of(self.parts)) if self.parts else None
 
 
 def criteria_of(estimate: LossEstimate, rule: StoppingRule) -> list[Criterion]:
@@ -97,7 +118,11 @@ def settle(assessments: Iterator[Assessment | None], rule: StoppingRule) -> Paus
     for found in assessments:
         if found and not found.is_provisional:
             latest, criteria = found, criteria_of(found.estimate, rule)
-            if all(each.is_clear for each in criteria) or any(each.is_clear and not each.is_met for each in criteria):
+            if (
+                rule.goal
+                or all(each.is_clear for each in criteria)
+                or any(each.is_clear and not each.is_met for each in criteria)
+            ):
                 break
         yield
     return latest
@@ -112,27 +137,60 @@ def is_futile(criteria: Sequence[Criterion]) -> bool:
     return precise and any(each.is_hopeless for each in criteria)
 
 
-def judge(estimate: LossEstimate, sample: Sample, warnings: Sequence[Caution]) -> Verdict:
-    verdict = _verdict(estimate, sample, [warning.message for warning in warnings if warning.serious])
-    if verdict.code in ("stop", "futile") and any(warning.code == RESTS_ON_PRIOR for warning in warnings):
-        return replace(verdict, reason=f"{verdict.reason} This rests mostly on the prior, not on the specimens.")
-    return verdict
+def judge(appraisal: Appraisal, warnings: Sequence[Caution]) -> Verdict:
+    sample, rule = appraisal.sample, appraisal.sample.study.settings.stopping
+    criteria, parts = tuple(criteria_of(appraisal.errors.estimate, rule)), tuple(parts_of(appraisal.standing, rule))
+    code, reason = _by_goal(appraisal, parts) if parts else _by_limits(criteria, sample.class_names)
+    if doubts := [warning.message for warning in warnings if warning.serious]:
+        code, reason = "unreliable", f"These numbers cannot carry a verdict. {doubts[0]}"
+    elif code == "stop" and len(sample) < rule.smallest:
+        code, reason = "continue", f"The smallest sample is set at {rule.smallest}."
+    elif code != "continue" and not parts and any(warning.code == RESTS_ON_PRIOR for warning in warnings):
+        reason += " This rests mostly on the prior, not on the specimens."
+    if code == "continue" and rule.largest is not None and len(sample) >= rule.largest:
+        code = "limit"
+    counts, prices = sample.model.counts * 1.0, relative_prices(rule, sample.class_names)
+    label = most_helpful(parts, counts, prices) if parts else _least_certain(criteria, appraisal.standing)
+    return Verdict(code, reason, criteria, parts, sample.class_names[int(label)])
 
 
-def _verdict(estimate: LossEstimate, sample: Sample, doubts: Sequence[str]) -> Verdict:
-    rule, count, class_names = sample.study.settings.stopping, len(sample), sample.class_names
-    criteria = tuple(criteria_of(estimate, rule))
+def _by_goal(appraisal: Appraisal, parts: Sequence[GoalPart]) -> tuple[VerdictCode, str]:
+    sample, rule = appraisal.sample, appraisal.sample.study.settings.stopping
+    chance, asked = float(chance_of(parts)), f"{100 * rule.certainty:g}%"
+    reason = f"The probability that the goal holds is {chance_text(chance, rule.certainty)}, and you asked for {asked}."
+    if sample.study.settings.trusts_model:
+        reason += " That is from the checked estimate, not from the model alone."
+    if chance >= rule.certainty:
+        return "stop", reason
+    if sample.model.counts.min() >= FEWEST_FOR_FUTILITY and surely_fails(parts, rule) and appraisal.discrimination:
+        elsewhere = parts_of(at_every_cut_off(appraisal.standing, appraisal.discrimination.curve), rule)
+        if surely_fails(elsewhere, rule).all():
+            return "futile", f"At every cut-off, some part of the goal fails with {asked} certainty."
+        reason += " It surely fails at this threshold, but might hold at another."
+    return "continue", reason
+
+
+def _by_limits(criteria: Sequence[Criterion], class_names: Sequence[str]) -> tuple[VerdictCode, str]:
     unmet = [each for each in criteria if not each.is_met]
-    if doubts:
-        return Verdict("unreliable", f"These numbers cannot carry a verdict. {doubts[0]}", criteria)
-    if not unmet and count >= rule.smallest:
-        return Verdict("stop", "The error is low enough, and known well enough, overall and in every class.", criteria)
+    if not unmet:
+        return "stop", "The error is low enough, and known well enough, overall and in every class."
     if is_futile(criteria):
         worst = next(each for each in criteria if each.is_hopeless)
-        reason = f"The {worst.title(class_names)} is {worst.value_text}, surely above its limit of {worst.limit_text}."
-        return Verdict("futile", reason, criteria)
-    lacking = _shortfall(unmet, class_names) if unmet else f"The smallest sample is set at {rule.smallest}."
-    return Verdict("limit" if rule.largest is not None and count >= rule.largest else "continue", lacking, criteria)
+        return (
+            "futile",
+            f"The {worst.title(class_names)} is {worst.value_text}, surely above its limit of {worst.limit_text}.",
+        )
+    return "continue", _shortfall(unmet, class_names)
+
+
+def _least_certain(criteria: Sequence[Criterion], standing: Standing) -> int:
+    """The class behind the uncertainty that is furthest from its limit."""
+    worst = max((each for each in criteria if each.quantity == "rms"), key=lambda each: each.value / each.limit)
+    return (
+        int((standing.error.variances / (standing.worth + 2)).argmax())
+        if worst.class_index is None
+        else worst.class_index
+    )
 
 
 def _shortfall(unmet: Sequence[Criterion], class_names: Sequence[str]) -> str:

@@ -38,9 +38,10 @@ from bayesgui._presenting.marker_tables import comparison_table, marker_table, p
 from bayesgui._presenting.notes import notes_of
 from bayesgui._presenting.rule import rule_paragraph, rule_table
 from bayesgui._presenting.sentences import answer_of, describe_prior, source_of
+from bayesgui._presenting.stopping_words import criteria_table, goal_advice, record_look
 from bayesgui._study import edits
 from bayesgui._study.cut_off_rule import CutOffRule
-from bayesgui._study.settings import changed
+from bayesgui._study.settings import changed, with_stopping
 from bayesgui._study.study import Study
 from bayesgui._study.substitution import substitute
 from bayesgui._wording import by_class, counted, listed
@@ -54,7 +55,7 @@ _TABLES = (
     comparison_table,
     validation_table,
     validation_counts_table,
-    tables.criteria_table,
+    criteria_table,
 )
 _MOST_MARKERS_PRINTED = 30
 
@@ -65,12 +66,16 @@ def analyze_command(arguments: Namespace) -> int:
     if arguments.save and not is_study_file(arguments.save):
         raise InputError(f"{arguments.save} must end in {SUFFIX}, so that it opens as a study.")
     study = _as_asked(arguments)
+    if arguments.record_look and not arguments.save:
+        raise InputError("--record-look needs --save, or the look would not be kept.")
     if arguments.save:
         save_study(study, arguments.save)
     try:
         results = finished(whole_results(study))
     except InputError as error:
         raise located(arguments.file or arguments.example, error) from None
+    if arguments.record_look:
+        save_study(study := record_look(study, results, date.today()), arguments.save)
     for warning in results.warnings:
         warn(f"{'Serious warning' if warning.serious else 'Warning'}: {warning.message}")
     extras = {extra_name: finished(work_out(extra_name, study, results)) for extra_name in arguments.extras}
@@ -166,8 +171,8 @@ def _configured(study: Study, arguments: Namespace) -> Study:
         seed=arguments.seed,
         trust_model=arguments.trust_model,
     )
-    stopping = options.with_assignments(study.settings.stopping, arguments.stopping)
-    tuning = options.with_assignments(study.settings.tuning, arguments.tuning)
+    stopping = with_stopping(study.settings.stopping, options.assigned(arguments.stopping), study.class_names)
+    tuning = changed(study.settings.tuning, **options.assigned(arguments.tuning))
     return edits.configure(study, **chosen, stopping=stopping, tuning=tuning)
 
 
@@ -190,7 +195,7 @@ def _print_summary(results: Results) -> None:
     print_paragraph(rule_paragraph(results))
     if equation := rule_table(results):
         print_table(equation)
-    print_paragraph(f"{results.verdict.title}. {results.verdict.reason}")
+    print_paragraph(f"{results.verdict.title}. {results.verdict.reason} {goal_advice(results)}")
     print_paragraph(describe_prior(results))
     for table in filter(None, (write(results) for write in _TABLES)):
         print_table(table)

@@ -11,12 +11,14 @@ from bayesgui._planning.examples import EXAMPLES
 from bayesgui._presenting.extras import EXTRAS
 from bayesgui._study.cut_off_rule import WAYS_TO_WRITE
 from bayesgui._study.prior import PRESETS
+from bayesgui._study.records import Expectation
 from bayesgui._study.settings import ChoosableName, EstimatorName, StoppingRule, Tuning
 from bayesgui._study.study import Paper
 
 _COMMANDS = {
     "analyze": "estimate each classifier's error, and say whether to stop collecting",
     "predict": "classify new specimens with a saved study",
+    "plan": "say how many specimens a goal needs, before the first",
     "simulate": "compare fixed-size and censored sampling on simulated studies",
     "self-test": "check that this installation works",
 }
@@ -26,7 +28,7 @@ def parse_arguments(argv: Sequence[str]) -> Namespace:
     command = argv[0] if argv and argv[0] in _COMMANDS else "window"
     # No abbreviations: a new flag could make one that works today ambiguous.
     parser = ArgumentParser(f"bayesgui {command}", description=_COMMANDS.get(command), allow_abbrev=False)
-    flags = {"window": _window, "analyze": _analyze, "predict": _predict, "simulate": _simulate}
+    flags = {"window": _window, "analyze": _analyze, "predict": _predict, "plan": _plan, "simulate": _simulate}
     if command in flags:
         flags[command](parser)
     parser.set_defaults(command=command, argv=list(argv))
@@ -76,6 +78,7 @@ def _analyze(parser: ArgumentParser) -> None:
         action=BooleanOptionalAction,
         help="with --save: specimens added later test the classifier, and do not change it",
     )
+    add("--record-look", action="store_true", help="with --save: keep today's date, size and verdict for the report")
     add("--extras", nargs="+", default=[], choices=EXTRAS, metavar="NAME", help="costly parts, of: %(choices)s")
     add("--save", type=Path, metavar="STUDY", help="write the study, to open in the window or to predict with")
     add("--report", type=Path, metavar="FILE", help="write a report (.pdf, .docx or .html)")
@@ -94,6 +97,14 @@ def _predict(parser: ArgumentParser) -> None:
     _reading(parser)
 
 
+def _plan(parser: ArgumentParser) -> None:
+    add, keys = parser.add_argument, [key for key in Expectation.__struct_fields__ if key != "source"]
+    add("--expect", nargs="+", default=[], metavar="KEY=VALUE", help=f"keys: {', '.join(keys)}")
+    add("--pilot", type=Path, metavar="STUDY", help="take what to expect from this saved study (.bayes)")
+    add("--protocol", type=Path, metavar="FILE", help="write a paragraph for the protocol, as text")
+    _shared(parser)
+
+
 def _simulate(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--dimensions", type=int, metavar="D", help="the number of features (default: 2, or the prior's)")
@@ -109,9 +120,14 @@ def _simulate(parser: ArgumentParser) -> None:
 def _method(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--prior", metavar="NAME|FILE.json", help=f"one of {', '.join(PRESETS)}, or a file")
-    for flag, choices in (("--stopping", StoppingRule), ("--tuning", Tuning)):
-        add(flag, nargs="+", default=[], metavar="KEY=VALUE", help=f"keys: {', '.join(choices.__struct_fields__)}")
+    add("--tuning", nargs="+", default=[], metavar="KEY=VALUE", help=f"keys: {', '.join(Tuning.__struct_fields__)}")
     add("--pairs", type=int, metavar="N", help="use the paper's sampler, with N pairs for each class")
+    _shared(parser)
+
+
+def _shared(parser: ArgumentParser) -> None:
+    add, keys = parser.add_argument, ", ".join(StoppingRule.__struct_fields__).replace("prices", "price.CLASS")
+    add("--stopping", nargs="+", default=[], metavar="KEY=VALUE", help=f"the limits or the goal; keys: {keys}")
     add("--seed", type=int, metavar="N", help="the same seed gives the same numbers (default: 0)")
     add("--figure", type=Path, metavar="FILE", help="write a figure (.pdf, .svg, .png or .tiff)")
     add("--font", default=DEFAULT_FONT, metavar="NAME", help="the figure's font (default: %(default)s)")

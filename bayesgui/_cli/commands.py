@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 
 from bayesgui._cli.analyze import analyze_command
+from bayesgui._cli.plan import plan_command
 from bayesgui._cli.predict import predict_command
 from bayesgui._cli.printing import INTERRUPTED, warn, with_flags
 from bayesgui._cli.simulate import simulate_command
@@ -18,7 +19,12 @@ def run_command(arguments: Namespace) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    commands = {"analyze": analyze_command, "predict": predict_command, "simulate": simulate_command}
+    commands = {
+        "analyze": analyze_command,
+        "predict": predict_command,
+        "plan": plan_command,
+        "simulate": simulate_command,
+    }
     try:
         code = commands[arguments.command](arguments)
         sys.stdout.flush()

@@ -4,17 +4,12 @@ from argparse import Namespace
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar
-
-from msgspec import Struct
+from typing import Any
 
 from bayesgui._errors import InputError
 from bayesgui._formats.prior_file import load_prior
 from bayesgui._formats.tables import ReadOptions, parse_number
 from bayesgui._study.prior import PRESETS, PriorSpec
-from bayesgui._study.settings import changed
-
-_Choices = TypeVar("_Choices", bound=Struct)
 
 
 def given(**values: Any) -> dict[str, Any]:
@@ -36,22 +31,24 @@ def prior_named(text: str) -> PriorSpec:
     return load_prior(Path(text))
 
 
-def with_assignments(choices: _Choices, assignments: Sequence[str]) -> _Choices:
+def assigned(assignments: Sequence[str]) -> dict[str, Any]:
     changes: dict[str, Any] = {}
     for assignment in assignments:
-        key, equals, text = assignment.partition("=")
+        key, equals, text = assignment.rpartition("=")
         if not equals:
             raise InputError(f"Write '{assignment}' as KEY=VALUE.")
         try:
-            changes[key] = int(value) if (value := parse_number(text)).is_integer() else value
+            changes[key] = int(value) if (value := _number(text)).is_integer() else value
         except InputError:
-            changes[key] = None if text == "none" else text
-    return changed(choices, **changes)
+            changes[key] = {"none": None, "true": True, "false": False}.get(text, text)
+    return changes
 
 
 def share(text: str) -> float | None:
-    if text == "none":
-        return None
+    return None if text == "none" else _number(text)
+
+
+def _number(text: str) -> float:
     return parse_number(text[:-1]) / 100 if text.endswith("%") else parse_number(text)
 
 

@@ -32,6 +32,7 @@ FLAGS = {
     Remedy.POSITIVE_CLASS: "--positive",
     Remedy.PREVALENCE: "--prevalence",
     Remedy.UNLOCK: "--no-lock",
+    Remedy.GOAL: "--stopping",
 }
 
 

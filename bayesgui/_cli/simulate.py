@@ -52,11 +52,14 @@ def _plan(arguments: Namespace) -> Plan:
         raise InputError("--figure-one sets the prior, dimensions, classifiers, sample sizes and criteria itself.")
     else:
         plan = figure_one_plan()
+    stopping = changed(plan.stopping, **options.assigned(arguments.stopping))
+    if stopping.goal:
+        raise InputError("simulate stops by the paper's four limits. For a goal, use bayesgui plan.")
     return changed(
         plan,
         **options.given(trials=arguments.trials, paper_pairs=arguments.pairs, seed=arguments.seed),
-        stopping=options.with_assignments(plan.stopping, arguments.stopping),
-        tuning=options.with_assignments(plan.tuning, arguments.tuning),
+        stopping=stopping,
+        tuning=changed(plan.tuning, **options.assigned(arguments.tuning)),
     )
 
 

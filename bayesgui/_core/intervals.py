@@ -28,14 +28,20 @@ def ratio_of_shares(hits: int, count: int, other_hits: int, other_count: int) ->
     return np.where([hits > 0, other_hits > 0], ends, [0, np.inf])
 
 
+def auc_variance(true: ArrayLike, positives: ArrayLike, negatives: ArrayLike) -> Matrix:
+    """Of a sample's AUC around the `true` one (Newcombe, 2006, method 5)."""
+    true = np.asarray(true)
+    pairs = 1 + (np.add(positives, negatives) / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
+    return true * (1 - true) * pairs / np.multiply(positives, negatives)
+
+
 def newcombe(auc: ArrayLike, positives: ArrayLike, negatives: ArrayLike) -> Matrix:
-    """The true AUCs that could have given this one, on the last axis (Newcombe, 2006, method 5). Never of no width."""
+    """The true AUCs that could have given this one, on the last axis. Never of no width."""
     auc, positives, negatives = (np.asarray(each, float)[..., None] for each in (auc, positives, negatives))
     near, far = auc + np.zeros(2), np.zeros_like(auc) + np.array([0.0, 1.0])
     for _ in range(30):
         true = (near + far) / 2
-        pairs = 1 + ((positives + negatives) / 2 - 1) * ((1 - true) / (2 - true) + true / (1 + true))
-        is_inside = (true - auc) ** 2 <= ENDS**2 * true * (1 - true) * pairs / (positives * negatives)
+        is_inside = (true - auc) ** 2 <= ENDS**2 * auc_variance(true, positives, negatives)
         near, far = np.where(is_inside, true, near), np.where(is_inside, far, true)
     return near
 

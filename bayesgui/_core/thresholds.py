@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Self, TypeAlias
 
 import numpy as np
+import scipy
 
 from bayesgui._core.arrays import Mask, Matrix, Vector
 
@@ -27,6 +28,18 @@ def with_sensitivity(least: float) -> Merit:
 
 def with_specificity(least: float) -> Merit:
     return lambda found, cleared: with_sensitivity(least)(cleared, found)
+
+
+def proving(sensitivity: float, specificity: float, positives: float, negatives: float) -> Merit:
+    """The log of the chance that both true rates are at least these; normal on the arcsine scale, so never flat."""
+
+    def log_chance(rates: Matrix, least: float, count: float) -> Matrix:
+        margins = np.arcsin(np.sqrt(rates.clip(0, 1))) - np.arcsin(np.sqrt(least))
+        return scipy.special.log_ndtr(2 * np.sqrt(count) * margins)
+
+    return lambda found, cleared: (
+        log_chance(found, sensitivity, positives) + log_chance(cleared, specificity, negatives)
+    )
 
 
 @dataclass(frozen=True, eq=False)

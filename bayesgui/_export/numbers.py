@@ -139,8 +139,20 @@ def _flattened(value: Any, path: tuple[str, ...]) -> Iterator[tuple[str, Cell]]:
 
 def _history_sheet(history: History) -> Sheet:
     first = history.first_crossing
-    headings = ("specimens", "error", "interval low", "interval high", "rms", "criteria met", "first crossing")
-    rows = [(each.n, each.error, each.low, each.high, each.rms, each.met, each.n == first) for each in history.steps]
+    headings = (
+        "specimens",
+        "error",
+        "interval low",
+        "interval high",
+        "rms",
+        "criteria met",
+        "first crossing",
+        "probability of the goal",
+    )
+    rows = [
+        (each.n, each.error, each.low, each.high, each.rms, each.met, each.n == first, each.probability)
+        for each in history.steps
+    ]
     return Sheet(headings, rows)
 
 

@@ -53,7 +53,11 @@ def _choices(study: Study) -> tuple[object, ...]:
     prevalence = settings.prevalence if settings.cut_off and settings.cut_off.way == "prevalence" else None
     leading = classifier_order(settings)[: 2 if settings.cut_off else 1]
     fitting = settings.prior, settings.tuning, settings.costs, settings.cut_off, settings.subject_columns
-    return selection, features, positive, prevalence, leading, fitting
+    # A goal fixes the class shares, and may choose the cut-off.
+    goal = (
+        settings.stopping.goal if settings.cut_off and settings.cut_off.way == "goal" else bool(settings.stopping.goal)
+    )
+    return goal, selection, features, positive, prevalence, leading, fitting
 
 
 def _training(study: Study) -> Matrix:

@@ -124,9 +124,8 @@ class Sample:
         if len(self.classes) < 2:
             raise InputError(f"All specimens are '{self.class_names[0]}'. Add a second class.")
         features = [self.study.features[index] for index in self.features]
-        return Model.fit(
-            self.study.settings.prior, self.class_names, features, self.points, self.labels, self.posterior
-        )
+        prior = self.study.settings.prior_for(self.class_names)
+        return Model.fit(prior, self.class_names, features, self.points, self.labels, self.posterior)
 
     def fit(self, name: ClassifierName) -> Fitted:
         settings = self.study.settings
@@ -164,6 +163,8 @@ class Sample:
             raise InputError("No cut-off is set.")
         if rule.way == "prevalence" and self.study.settings.prevalence is None:
             raise InputError(Advice("The cut-off for a prevalence needs that prevalence.", Remedy.PREVALENCE))
+        if rule.way == "goal" and not self.study.settings.stopping.goal:
+            raise InputError(Advice("The cut-off for a goal needs that goal.", Remedy.GOAL))
         if rule.way == "value" and rule.marker != self.marker:
             meant = "a panel's probability" if rule.marker is None else f"{self.study.features[rule.marker].name} alone"
             raise InputError(f"The cut-off of {number(rule.level)} was set for {meant}.")

@@ -8,13 +8,13 @@ import scipy
 
 from bayesgui._core.arrays import Matrix, Vector
 from bayesgui._core.rules import LinearRule, at_prevalence, error_loss
-from bayesgui._core.thresholds import Merit, weighing, with_sensitivity, with_specificity
+from bayesgui._core.thresholds import Merit, proving, weighing, with_sensitivity, with_specificity
 from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import Fitted, classifier_order, fit_classifier
 from bayesgui._fitting.cut_off import Chooser, CutOff
 from bayesgui._fitting.model import Model, cost_matrix
 from bayesgui._study.cut_off_rule import CutOffRule
-from bayesgui._study.settings import ClassifierName, Settings
+from bayesgui._study.settings import ClassifierName, Settings, StoppingRule
 
 _ROUNDING = 1e-12  # of log-odds, so that a probability at the cut-off is negative
 
@@ -71,6 +71,9 @@ def _merit(rule: CutOffRule, model: Model, settings: Settings, positive: int) ->
         return (with_sensitivity if rule.way == "sensitivity" else with_specificity)(rule.level)
     if rule.way == "youden":
         return weighing(0.5)
+    if rule.way == "goal":
+        positives, share = int(model.counts[positive]), float(model.class_shares[positive])
+        return merit_for_goal(settings.stopping, share, positives, len(model.labels) - positives)
     shares, costs = model.class_shares, cost_matrix(settings.costs, model.class_names)
     costs = error_loss(len(shares)) if costs is None else costs
     if rule.way == "prevalence" and settings.prevalence is not None:
@@ -81,6 +84,13 @@ def _merit(rule: CutOffRule, model: Model, settings: Settings, positive: int) ->
     if min(missing, alarming) < 0 or missing + alarming == 0:
         raise InputError("These costs do not make mistakes dearer than right calls, so they cannot set a cut-off.")
     return weighing(float(missing / (missing + alarming)))
+
+
+def merit_for_goal(rule: StoppingRule, positive_share: float, positives: int, negatives: int) -> Merit:
+    """A goal for one rate alone would be best met by calling everyone the same, so the other is held above a half."""
+    if rule.sensitivity is None and rule.specificity is None:
+        return weighing(positive_share)
+    return proving(rule.sensitivity or 0.5, rule.specificity or 0.5, positives, negatives)
 
 
 def _possible(value: float, values: Vector, is_probability: bool) -> float:

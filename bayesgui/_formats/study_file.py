@@ -21,7 +21,7 @@ from bayesgui._formats.files import read_bytes, write_atomically
 from bayesgui._formats.migrations import VERSION, migrated
 from bayesgui._limits import check_limit
 from bayesgui._study.prior import checked_prior
-from bayesgui._study.records import HeldOut, KnownPopulation, Lock, Source, StoredRun
+from bayesgui._study.records import Expectation, HeldOut, KnownPopulation, Lock, RecordedLook, Source, StoredRun
 from bayesgui._study.selection import Selection
 from bayesgui._study.settings import Settings
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
@@ -66,6 +66,8 @@ class _File(Struct, forbid_unknown_fields=True):
     runs: tuple[StoredRun, ...]
     specimens: _Specimens
     lock: Lock | None = None
+    looks: tuple[RecordedLook, ...] = ()
+    expectation: Expectation = Expectation()
 
 
 _AS_THEY_ARE = [each.name for each in dataclasses.fields(Study) if each.name != "specimens"]

@@ -16,7 +16,7 @@ from bayesgui._study.study import Study
 
 # A drag edits the study many times a second; its overlays need the processor more than estimates do.
 _SETTLING_MS = 45
-# The Result panel asks for this, and it is slow, so it gives way to what a page asks for.
+# The Result panel asks for this, and it can be slow, so it gives way to what a page asks for.
 _ALWAYS_WANTED = "forecast"
 
 

@@ -28,6 +28,7 @@ class Context:
     export_chart: Callable[[Chart], object]
     copy_chart: Callable[[Chart], object]
     choose_test_file: Callable[[], object]
+    export_calculator: Callable[[], object]
 
 
 class LiveWidget(QWidget):

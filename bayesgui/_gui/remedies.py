@@ -19,6 +19,7 @@ CONTROLS = {
     Remedy.POSITIVE_CLASS: "Positive class",
     Remedy.PREVALENCE: "Accuracy > Prevalence",
     Remedy.UNLOCK: "Accuracy > Validation",
+    Remedy.GOAL: "When to stop",
 }
 
 

@@ -44,6 +44,7 @@ class MainWindow(Workspace):
             self.modal_jobs.channel,
             self.pages.markers.channel,
             self.pages.plan.channel,
+            self.pages.plan.sizing.channel,
             self.files.autosave,
         ):
             part.close()

@@ -38,6 +38,7 @@ class Workspace(QMainWindow):
             lambda chart: exports.figure(FigureSource(chart)),
             lambda chart: exports.copy_figure(FigureSource(chart)),
             self.imports.choose_test_file,
+            exports.calculator,
         )
         self.pane = CanvasPane(self.canvas, context)
         self.docks, self.pages = Docks(self, context), Pages(self.pane, context)

@@ -85,8 +85,8 @@ def plan_for_study(study: Study, results: Described | None, source: str, designs
         names = names if len(names) == 2 else ["0", "1"]  # its own two classes bring their costs
         belief = drawable_prior(PRESETS[source], names, features or [""] * PAPER_DIMENSIONS)
         plan = plan_from_belief(SOURCES[source], belief, names, designs)
-    shared = ("stopping", "tuning", "costs", "paper_pairs", "seed")
-    return changed(plan, **{name: getattr(settings, name) for name in shared})
+    shared = {name: getattr(settings, name) for name in ("tuning", "costs", "paper_pairs", "seed")}
+    return changed(plan, **shared, stopping=settings.stopping.without_goal())
 
 
 def _plan_from_pilot(study: Study, results: Described | None, designs: Sequence[Design]) -> Plan:

@@ -46,7 +46,7 @@ def results_to_dict(results: Results) -> dict[str, Any]:
         "classifiers": {name: _classifier(name, results) for name in results.classifiers},
         "rule": rule_to_dict(results),
         "unavailable": dict(results.unavailable),
-        "stopping": _verdict(results.verdict, names),
+        "stopping": _verdict(results.verdict, names) | _goal(results),
         "warnings": [_warning(each) for each in results.warnings],
         "notes": list(map(str, notes_of(results))),
         "diagnostics": {
@@ -185,6 +185,30 @@ def _verdict(verdict: Verdict, class_names: list[str]) -> dict[str, Any]:
         for each in verdict.criteria
     ]
     return {"verdict": verdict.code, "reason": verdict.reason, "criteria": criteria}
+
+
+def _goal(results: Results) -> dict[str, Any]:
+    verdict, offer = results.verdict, results.offered_cut_off
+    parts = [
+        {
+            "quantity": each.quantity,
+            "within" if each.is_precision else "limit": each.target,
+            "value": float(each.value),
+            "probability": float(each.chance),
+        }
+        for each in verdict.parts
+    ]
+    best = offer and {
+        "value": offer.cut_off.value,
+        "positive_when": offer.cut_off.positive_when,
+        "probability": offer.probability,
+    }
+    return {
+        "probability": verdict.probability,
+        "next_class": verdict.next_class,
+        "goal": {"certainty": results.settings.stopping.certainty, "parts": parts} if parts else None,
+        "best_cut_off": best,
+    }
 
 
 def _warning(caution: Caution) -> dict[str, Any]:

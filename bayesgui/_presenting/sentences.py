@@ -40,6 +40,9 @@ TERMS = {
     "cut-off": "Where a call turns positive: on the marker if there is one, and else on the panel's probability. The "
     "estimates allow for its having been chosen on these specimens.",
     "lock": "Fix the classifier and its cut-off as they are. Specimens added later then test it, and do not change it.",
+    "goal": "What the study must establish before it stops. Under a goal the classes count equally, unless you have "
+    "stated their shares, so that collecting more of one does not move the threshold.",
+    "assurance": "The chance that the study reaches its goal, if the test is as you expect.",
     "baseline": "The error of ignoring the markers and always guessing the commonest class.",
     "auc": "Area under the ROC curve: the chance that a positive specimen scores above a negative one.",
     "stopping": "Censored sampling: collect specimens in batches until the error is low enough and known well enough.",
@@ -68,6 +71,7 @@ def how_chosen(rule: CutOffRule) -> str:
         "specificity": f"chosen as the most sensitive with a specificity of at least {rate} on these specimens",
         "costs": "chosen for the least cost",
         "prevalence": "chosen for the least cost at the stated prevalence",
+        "goal": "chosen to give the goal its best chance",
         "value": "picked by eye on these specimens" if rule.by_eye else "given, and is taken as fixed beforehand",
     }[rule.way]
 

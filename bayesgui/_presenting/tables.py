@@ -10,7 +10,6 @@ from bayesgui._assessing.assess import Method
 from bayesgui._assessing.estimators import ESTIMATORS
 from bayesgui._assessing.extras.roles import FeatureRoles
 from bayesgui._assessing.results import Results
-from bayesgui._assessing.stopping import Criterion
 from bayesgui._core.arrays import Vector
 from bayesgui._core.belief import Belief
 from bayesgui._core.discrete import DiscreteModel
@@ -150,18 +149,6 @@ def prediction_table(study: Study, results: Results, most: int) -> Table | None:
     notes = [f"⚠ is {FAR_OUTSIDE}."] if found.far_outside[unknown[:most]].any() else []
     notes += [f"All {len(unknown):,} are in the Specimens panel."] if len(unknown) > most else []
     return Table("Predictions", ("Specimen", "Predicted", "Probability"), rows, " ".join(notes))
-
-
-def criteria_table(results: Results) -> Table:
-    rows = [
-        (each.title(results.class_names), each.value_text, each.limit_text, _state(each))
-        for each in results.verdict.criteria
-    ]
-    return Table("Stopping criteria", ("Criterion", "Now", "Limit", "State"), rows)
-
-
-def _state(criterion: Criterion) -> str:
-    return "✓ met" if criterion.is_met else "✗ not met" if criterion.value > criterion.limit else "✗ too close to call"
 
 
 def roles_table(roles: FeatureRoles, results: Results) -> Table:

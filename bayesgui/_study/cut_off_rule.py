@@ -8,8 +8,8 @@ from msgspec import Meta, Struct
 from bayesgui._errors import InputError
 
 # "prevalence" is the least cost at the stated prevalence: the one way in which that moves a threshold.
-Way: TypeAlias = Literal["youden", "sensitivity", "specificity", "costs", "prevalence", "value"]
-WAYS_TO_WRITE = "youden, sensitivity=0.9, specificity=0.9, costs, prevalence or a number"
+Way: TypeAlias = Literal["youden", "sensitivity", "specificity", "costs", "prevalence", "goal", "value"]
+WAYS_TO_WRITE = "youden, sensitivity=0.9, specificity=0.9, costs, prevalence, goal or a number"
 
 
 class CutOffRule(Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,7 +32,7 @@ class CutOffRule(Struct, frozen=True, forbid_unknown_fields=True):
     @classmethod
     def from_text(cls, given: object) -> Self:
         word, _, rate = (part.strip() for part in str(given).lower().partition("="))
-        if word in ("youden", "costs", "prevalence") and not rate:
+        if word in ("youden", "costs", "prevalence", "goal") and not rate:
             return cls(word)  # type: ignore[arg-type]
         way, number = (word, rate) if word in ("sensitivity", "specificity") else ("value", str(given))
         try:

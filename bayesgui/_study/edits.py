@@ -123,6 +123,7 @@ def rename_class(study: Study, index: int, name: str) -> Study:
         settings,
         prior=settings.prior.with_keys(partial(rename_key, old=old, new=name)),
         costs={true: rename_key(row, old, name) for true, row in rename_key(settings.costs, old, name).items()},
+        stopping=structs.replace(settings.stopping, prices=rename_key(settings.stopping.prices, old, name)),
         positive_class=name if settings.positive_class == old else settings.positive_class,
     )
     if held_out:
@@ -212,7 +213,7 @@ def use_preset(study: Study, name: str) -> Study:
 
 
 def record(study: Study, **changes: Any) -> Study:
-    """Set what the study only keeps: its `runs`, its `report` or its test file, `held_out`."""
+    """Set what the study only keeps: its `runs`, `looks`, `expectation`, `report` or test file, `held_out`."""
     return study if all(getattr(study, name) == value for name, value in changes.items()) else replace(study, **changes)
 
 

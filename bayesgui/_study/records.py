@@ -1,12 +1,15 @@
 """What a study keeps besides its specimens and settings."""
 
 from datetime import date
-from typing import Annotated
+from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
 from bayesgui._study.prior import StatedPrior
-from bayesgui._study.settings import ChoosableName, Costs, StoppingRule, Tuning
+from bayesgui._study.settings import LARGEST_AMOUNT, ChoosableName, Costs, Fraction, StoppingRule, Tuning
+
+_Measurement = Annotated[float, Meta(ge=-LARGEST_AMOUNT, le=LARGEST_AMOUNT)]
+_Spread = Annotated[float, Meta(gt=0, le=LARGEST_AMOUNT)]
 
 
 class Source(Struct, frozen=True, forbid_unknown_fields=True):
@@ -32,6 +35,32 @@ class Lock(Struct, frozen=True, forbid_unknown_fields=True):
 
     keys: tuple[Annotated[int, Meta(ge=0, le=2**53)], ...]
     day: date
+
+
+class RecordedLook(Struct, frozen=True, forbid_unknown_fields=True):
+    """The verdict as it stood on one day. It is a record, and no later edit changes it."""
+
+    day: date
+    counts: dict[str, int]  # by class
+    verdict: str
+    aim: str  # the goal or the limits, in words
+    error: float
+    probability: float | None  # of the goal
+
+
+class Expectation(Struct, frozen=True, forbid_unknown_fields=True):
+    """What a test is expected to be like, for planning. `source` says which of the figures count."""
+
+    source: Literal["rates", "auc", "means", "pilot"] = "rates"
+    sensitivity: Fraction = 0.95
+    specificity: Fraction = 0.9
+    auc: Annotated[float, Meta(gt=0.5, lt=1)] = 0.97
+    negative_mean: _Measurement = 10.0
+    negative_sd: _Spread = 2.0
+    positive_mean: _Measurement = 17.0
+    positive_sd: _Spread = 3.0
+    assurance: Annotated[float, Meta(ge=0.5, le=0.99)] = 0.8  # the chance that the study reaches the goal
+    positive_share: Fraction = 0.5  # of the specimens that come, if the study cannot choose
 
 
 class KnownPopulation(Struct, frozen=True, forbid_unknown_fields=True):

@@ -1,14 +1,15 @@
 """The choices that turn specimens into results. A study file records every one, defaults included."""
 
 import re
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from bayesgui._errors import InputError
 from bayesgui._study.cut_off_rule import CutOffRule
-from bayesgui._study.prior import AutomaticPrior, PriorSpec, plain
+from bayesgui._study.prior import AutomaticPrior, ClassShares, PriorSpec, plain
 
 ChoosableName: TypeAlias = Literal["obc", "lda", "qda", "logistic", "ols", "svm", "knn", "tree", "histogram"]
 ClassifierName: TypeAlias = ChoosableName | Literal["cut_off"]  # which joins them when a cut-off is set
@@ -16,7 +17,9 @@ EstimatorName: TypeAlias = Literal["training", "validation", "cv", "loo", "boots
 
 LARGEST_AMOUNT = 1e12
 MOST_PANELS = 8
+GOAL_KEYS = ("sensitivity", "specificity", "auc", "error_below", "within")
 _Limit = Annotated[float, Meta(gt=0, le=1)]
+Fraction = Annotated[float, Meta(gt=0, lt=1)]
 _Positive = Annotated[float, Meta(gt=0, le=LARGEST_AMOUNT)]
 _NotNegative = Annotated[float, Meta(ge=0, le=LARGEST_AMOUNT)]
 _Count = Annotated[int, Meta(ge=1, le=200_000)]
@@ -24,7 +27,7 @@ Costs: TypeAlias = dict[str, dict[str, _NotNegative]]  # by true class, then pre
 
 
 class StoppingRule(Struct, frozen=True, forbid_unknown_fields=True):
-    """The defaults are the paper's (Dalton, section 5)."""
+    """A goal, if any part of one is given; or else four limits, by default the paper's (Dalton, section 5)."""
 
     rms: _Limit = 0.0295
     class_rms: _Limit = 0.059
@@ -34,10 +37,30 @@ class StoppingRule(Struct, frozen=True, forbid_unknown_fields=True):
     smallest: _Count = 4
     largest: _Count | None = None
     price: _NotNegative | None = None  # of one specimen
+    sensitivity: Fraction | None = None  # at least
+    specificity: Fraction | None = None
+    auc: Fraction | None = None
+    error_below: Fraction | None = None
+    within: Annotated[float, Meta(gt=0, lt=0.5)] | None = None  # sensitivity and specificity are known to so much
+    certainty: Annotated[float, Meta(gt=0.5, lt=1)] = 0.95
+    prices: dict[str, _NotNegative] = {}  # by class, in place of `price`
+    can_choose: bool = True  # the class of the next specimens
 
     def __post_init__(self) -> None:
         if self.largest is not None and self.largest < self.smallest:
             raise InputError("The largest sample cannot be below the smallest.")
+
+    @property
+    def goal(self) -> dict[str, float]:
+        return {key: target for key in GOAL_KEYS if (target := getattr(self, key)) is not None}
+
+    def without_goal(self) -> Self:
+        return structs.replace(self, **dict.fromkeys(GOAL_KEYS))
+
+    def prices_of(self, class_names: Sequence[str]) -> list[float] | None:
+        """None unless every class has one."""
+        prices = [self.prices.get(name, self.price) for name in class_names]
+        return None if None in prices else [each or 0 for each in prices]
 
 
 class Tuning(Struct, frozen=True, forbid_unknown_fields=True):
@@ -49,7 +72,7 @@ class Tuning(Struct, frozen=True, forbid_unknown_fields=True):
     neighbours: _Count = 5
     tree_depth: Annotated[int, Meta(ge=1, le=50)] = 3
     folds: Annotated[int, Meta(ge=2, le=100)] = 5
-    validation_share: Annotated[float, Meta(gt=0, lt=1)] = 0.3
+    validation_share: Fraction = 0.3
     bootstrap_samples: Annotated[int, Meta(ge=1, le=10_000)] = 100
 
 
@@ -73,7 +96,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     seed: Annotated[int, Meta(ge=0)] = 0
     trust_model: bool = False  # under the automatic prior too
     cut_off: CutOffRule | None = None
-    prevalence: Annotated[float, Meta(gt=0, lt=1)] | None = None  # of the positive class where the test will be used
+    prevalence: Fraction | None = None  # of the positive class where the test will be used
     panels: Annotated[tuple[Panel, ...], Meta(max_length=MOST_PANELS)] = ()
 
     @property
@@ -81,8 +104,23 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         """Whether estimates are the paper's, rather than checked against the specimens."""
         return self.trust_model or not isinstance(self.prior, AutomaticPrior)
 
+    def prior_for(self, class_names: Sequence[str]) -> PriorSpec:
+        """Under a goal the class shares are fixed, so that collecting more of one class does not move the threshold."""
+        stated = self.prior.class_probability
+        if not self.stopping.goal or (stated and stated.known):
+            return self.prior
+        weights = stated.weights if stated else dict.fromkeys(class_names, 1.0)
+        return structs.replace(self.prior, class_probability=ClassShares(known=weights).with_weights(weights))
 
-_KINDS = {"int": "a whole number", "float": "a number", "str": "a name", "array": "a list", "object": "values by name"}
+
+_KINDS = {
+    "int": "a whole number",
+    "float": "a number",
+    "str": "a name",
+    "bool": "true or false",
+    "array": "a list",
+    "object": "values by name",
+}
 _RELATIONS = {"<=": "of at most", ">=": "of at least", "<": "below", ">": "above"}
 _Choices = TypeVar("_Choices", bound=Struct)
 
@@ -98,6 +136,19 @@ def changed(choices: _Choices, **changes: Any) -> _Choices:
         except msgspec.ValidationError as error:
             raise InputError(f"{value!r} does not suit {name.replace('_', ' ')}: {_plainly(error)}.") from None
     return msgspec.structs.replace(choices, **checked)
+
+
+def with_stopping(rule: StoppingRule, changes: Mapping[str, Any], class_names: Sequence[str]) -> StoppingRule:
+    """A key such as "price.sepsis" sets one class's price."""
+    plain_changes, prices = dict(changes), dict(rule.prices)
+    for key in changes:
+        if str(key).startswith("price."):
+            if (name := key.removeprefix("price.")) not in class_names:
+                raise InputError(f"{key} names no class. There are: {', '.join(class_names)}.")
+            prices[name] = plain_changes.pop(key)
+    return changed(
+        rule, **{"prices": {name: each for name, each in prices.items() if each is not None}, **plain_changes}
+    )
 
 
 def _field_type(choices: Struct, name: str) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from bayesgui._core.scale import ScaleChoice
-from bayesgui._study.records import HeldOut, KnownPopulation, Lock, Source, StoredRun
+from bayesgui._study.records import Expectation, HeldOut, KnownPopulation, Lock, RecordedLook, Source, StoredRun
 from bayesgui._study.selection import Selection
 from bayesgui._study.settings import Settings
 from bayesgui._study.specimens import Origin, Specimens
@@ -57,6 +57,8 @@ class Study:
     population: KnownPopulation | None = None
     lock: Lock | None = None
     runs: tuple[StoredRun, ...] = field(default=(), metadata=_NOT_ANALYSED)
+    looks: tuple[RecordedLook, ...] = field(default=(), metadata=_NOT_ANALYSED)
+    expectation: Expectation = field(default_factory=Expectation, metadata=_NOT_ANALYSED)
     report: ReportChoices = field(default_factory=ReportChoices, metadata=_NOT_ANALYSED)
 
     @classmethod

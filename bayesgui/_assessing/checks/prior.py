@@ -20,6 +20,7 @@ from bayesgui._wording import counted, number
 
 RESTS_ON_PRIOR = "rests_on_prior"
 SPECIMENS_PER_BIN = 2
+FEWEST_OF_A_CLASS = 5
 _CONFLICT_LEVEL = 0.002
 _SPECIMENS_PER_FEATURE = 3
 _FLAT_SPECIMENS_PER_FEATURE = 10  # in each class
@@ -39,7 +40,7 @@ def check_size(sample: Sample) -> Iterator[Caution]:
             keep = Fix(f"Keep the best {affordable}", partial(edits.select_top, count=affordable))
             message = f"{len(sample)} specimens are too few for {features}. Collect more, or use fewer features."
             yield Caution("few_specimens", message, True, keep if affordable >= 2 else None)
-        elif smallest < 5:
+        elif smallest < FEWEST_OF_A_CLASS:
             message = f"'{name}' has only {counted(smallest, 'specimen')}, too few to show what that class is like."
             yield Caution("few_specimens", message, serious=True)
     elif _is_vague(model.prior) and smallest < _FLAT_SPECIMENS_PER_FEATURE * size:

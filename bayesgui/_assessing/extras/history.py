@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayesgui._assessing.assess import assess
+from bayesgui._assessing.appraisal import appraise
+from bayesgui._assessing.assess import Method, assess
 from bayesgui._assessing.checks import check_size
+from bayesgui._assessing.goals import chance_of, parts_of
 from bayesgui._assessing.resampling import Trained
 from bayesgui._assessing.results import Results
 from bayesgui._assessing.stopping import DECIDING_EFFORT, meets, settle
@@ -19,10 +21,8 @@ from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing
 from bayesgui._study.settings import ClassifierName, StoppingRule
 
-_MOST_STEPS = 80
+_MOST_STEPS, _MOST_STEPS_WITH_SELECTION = 80, 12  # each of the latter repeats the choice fifty times
 _EFFORT = replace(DECIDING_EFFORT, first_round=ROUGH_EFFORT.first_round)
-
-NOT_AFTER_SELECTION = "There is no {}: as the features were chosen on these specimens, it would be optimistic."
 
 
 class Step(NamedTuple):
@@ -32,6 +32,7 @@ class Step(NamedTuple):
     high: float
     rms: float
     met: bool
+    probability: float | None  # of the goal
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,10 @@ class History:
     @property
     def sentence(self) -> str:
         crossing = self.first_crossing
-        parts = [f"The criteria first held at {crossing} specimens." if crossing else "The criteria have not held yet."]
+        what, has = ("goal", "has") if self.rule.goal else ("criteria", "have")
+        parts = [f"The {what} first held at {crossing} specimens." if crossing else f"The {what} {has} not held yet."]
         if self.stride > self.rule.batch:
-            parts.append(f"They were checked every {self.stride} specimens.")
+            parts.append(f"There is a step every {self.stride} specimens.")
         if self.sorted_by_class:
             parts.append("The rows are sorted by class, so this is not the order in which they were collected.")
         return " ".join(parts)
@@ -61,35 +63,40 @@ class History:
 
 
 def history(sample: Sample, results: Results) -> Iterator[History | None]:
-    if sample.ranks:
-        raise InputError(NOT_AFTER_SELECTION.format("history of the estimate"))
     rule, count = sample.study.settings.stopping, len(sample)
-    stride = rule.batch * -(-count // (rule.batch * _MOST_STEPS))
+    most_steps = _MOST_STEPS_WITH_SELECTION if sample.ranks else _MOST_STEPS
+    stride = rule.batch * -(-count // (rule.batch * most_steps))
     in_blocks = np.count_nonzero(np.diff(sample.labels)) == len(sample.classes) - 1 and count > 3 * len(sample.classes)
     found = History((), rule, stride, bool(in_blocks))
     for size in range(2 * len(sample.classes), count, stride):
         try:
-            part = sample.part(np.arange(size))
-            step = _step(part, (yield from _estimate(part, results.lead)))
+            step = yield from _step_of(sample.part(np.arange(size)), results.lead)
         except InputError:
             yield None  # too few specimens so far
         else:
             yield (found := replace(found, steps=(*found.steps, step)))
-    yield replace(found, steps=(*found.steps, _step(sample, results.headline.estimate)))
+    yield replace(found, steps=(*found.steps, _step(sample, results.headline.estimate, results.verdict.probability)))
 
 
-def _estimate(part: Sample, name: ClassifierName) -> Pausing[LossEstimate]:
+def _step_of(part: Sample, name: ClassifierName) -> Pausing[Step]:
     settings, trained = part.study.settings, Trained.of(part, name)
+    rule = settings.stopping
     if not part.model.counts.all():
         raise InputError("A class has not appeared yet.")
-    if settings.trusts_model or not trained.fitted.memorises:
-        trained = trained.without_refitting()
-    rng = random_stream(settings.seed, "history", len(part))
-    return (yield from settle(assess(trained, effort=_EFFORT, rng=rng), settings.stopping)).estimate
+    needs_folds = part.ranks or rule.auc or (rule.goal if settings.trusts_model else trained.fitted.memorises)
+    trained = trained if needs_folds else trained.without_refitting()
+    rounds = assess(trained, effort=_EFFORT, rng=random_stream(settings.seed, "history", len(part)))
+    assessment = yield from settle(rounds, rule)
+    if part.ranks and assessment.method is not Method.RESAMPLED:
+        raise InputError("The choice of features cannot be repeated yet.")
+    if not rule.goal:
+        return _step(part, assessment.estimate, None)
+    appraisal = yield from appraise(trained, assessment, _EFFORT)
+    return _step(part, assessment.estimate, float(chance_of(parts_of(appraisal.standing, rule))))
 
 
-def _step(part: Sample, estimate: LossEstimate) -> Step:
+def _step(part: Sample, estimate: LossEstimate, probability: float | None) -> Step:
     rule, loss = part.study.settings.stopping, estimate.overall
     enough = len(part) >= rule.smallest and not any(caution.serious for caution in check_size(part))
-    met = enough and meets(estimate, rule)
-    return Step(len(part), loss.mean, *loss.interval, loss.rms, met)
+    holds = meets(estimate, rule) if probability is None else probability >= rule.certainty
+    return Step(len(part), loss.mean, *loss.interval, loss.rms, enough and holds, probability)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
+from bayesgui._assessing.appraisal import appraise
 from bayesgui._assessing.assess import assess_precisely
 from bayesgui._assessing.checks import run_checks
 from bayesgui._assessing.resampling import Trained
@@ -88,7 +89,8 @@ def robustness(sample: Sample, results: Results) -> Iterator[Robustness | None]:
                 assessment = yield from awaited(assess_precisely(trained, effort=VARIANT_EFFORT))
             except InputError:
                 continue
-            verdict = judge(assessment.estimate, other, (yield from run_checks(trained, assessment)))
+            appraisal = yield from appraise(trained, assessment, VARIANT_EFFORT)
+            verdict = judge(appraisal, (yield from run_checks(trained, assessment)))
             variant = Variant(title, assessment.estimate.overall, verdict.code, False)
         yield (found := Robustness((*found.variants, variant)))
 

@@ -116,9 +116,9 @@ class Evidence:
         """The model learnt from these same specimens, so each class is known no better than from a count of them."""
         counts, least, span = self.own.sum(axis=1), self.loss.min(axis=1), np.ptp(self.loss, axis=1)
         shares = np.clip((means - least) / np.where(span, span, 1), 0, 1)
-        shares = (shares * counts + PSEUDO_COUNT) / (counts + 2 * PSEUDO_COUNT)
-        spotless = 0.5 / (counts + 1)  # what Jeffreys' prior makes of no mistake at all
-        shares = shares.clip(spotless, 1 - spotless)
+        # A class that can lose by only one of its many wrong calls gets only that part of the doubt.
+        doubt = np.maximum((self.loss > least[:, None]).sum(axis=1), 1) / (len(counts) - 1)
+        shares = rate_from(shares * counts, counts, doubt)
         variances = self._unevenness * span**2 * shares * (1 - shares) / (counts + 2)
         moments = [Moments.exact(least + span * shares, np.diag(variances))]
         return LossEstimate.combine(moments, np.ones(1), self.class_probability, self.loss.max(axis=1), method, 0)
@@ -130,6 +130,12 @@ class Evidence:
         means, variances = DiscreteModel(weights).loss_moments(self.loss)
         widest = (means - self.loss.min(axis=1)) * (self.loss.max(axis=1) - means)
         return variances * (weights.sum(axis=1) + 1) / np.where(widest > 0, widest, 1)
+
+
+def rate_from(mistakes: Matrix, counts: Matrix, doubt: Vector | float = 1) -> Matrix:
+    """The estimate of a class's error. Its posterior is the beta with this mean, whose shapes add up to counts + 1."""
+    spotless = 0.5 * doubt / (counts + 1)  # what Jeffreys' prior makes of no mistake at all
+    return ((mistakes + PSEUDO_COUNT * doubt) / (counts + 2 * PSEUDO_COUNT)).clip(spotless, 1 - spotless)
 
 
 def _covariance_root(group: Matrix) -> Matrix:

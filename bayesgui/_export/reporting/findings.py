@@ -8,16 +8,18 @@ from bayesgui._assessing.extras.roles import FeatureRoles
 from bayesgui._assessing.stopping import VERDICT_TITLES
 from bayesgui._export.reporting.content import TEXT_WIDTH_MM, Block, Paragraph, Picture, TableBlock
 from bayesgui._export.reporting.inputs import ReportInputs
-from bayesgui._export.reporting.methods import criteria_words
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.priors import PRIORS
 from bayesgui._planning.figure_one import is_figure_one
+from bayesgui._planning.forecast import Forecast
 from bayesgui._planning.tally import Run
 from bayesgui._presenting import tables
 from bayesgui._presenting.charts import estimates
 from bayesgui._presenting.charts.simulations import figure_one_charts, run_charts
+from bayesgui._presenting.charts.stopping import forecast_chart, history_charts
 from bayesgui._presenting.notes import notes_of
 from bayesgui._presenting.sentences import TERMS, describe_class_probability, describe_prior
+from bayesgui._presenting.stopping_words import criteria_table, criteria_words, goal_advice, goal_words, looks_table
 from bayesgui._presenting.tables import run_table
 from bayesgui._wording import error_text, interval_text, rms_text
 
@@ -51,15 +53,21 @@ def comparison(inputs: ReportInputs) -> list[Block]:
 
 
 def stopping(inputs: ReportInputs) -> list[Block]:
-    results, history = inputs.results, inputs.extras["history"]
-    return [
-        Paragraph(results.verdict.reason, lead=f"{results.verdict.title}."),
-        Paragraph(inputs.extras["forecast"].sentence, lead="Forecast."),
-        TableBlock.of(tables.criteria_table(results), worded=(3,)),
-        Picture.of(estimates.history_charts(history), title="Stopping history")
+    results, history, forecast = inputs.results, inputs.extras["history"], inputs.extras["forecast"]
+    rule, looks = results.settings.stopping, looks_table(inputs.study)
+    blocks: list[Block] = [Paragraph(f"To {goal_words(rule)}.", lead="Goal.")] if rule.goal else []
+    blocks += [
+        Paragraph(f"{results.verdict.reason} {goal_advice(results)}".strip(), lead=f"{results.verdict.title}."),
+        Paragraph(forecast.sentence, lead="Forecast."),
+        TableBlock.of(criteria_table(results), worded=(3,)),
+        *([TableBlock.of(looks, worded=(1, 2, 3))] if looks else []),
+        Picture.of(history_charts(history), title="Stopping history")
         if isinstance(history, History)
         else Paragraph(history.sentence, lead="History."),
     ]
+    if isinstance(forecast, Forecast):
+        blocks.append(Picture.of([replace(forecast_chart(forecast), caption="")], _MEDIUM_MM))
+    return blocks
 
 
 def robustness(inputs: ReportInputs) -> list[Block]:

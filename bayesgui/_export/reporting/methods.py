@@ -21,10 +21,11 @@ from bayesgui._fitting.priors import PRIORS
 from bayesgui._planning.forecast import Forecast
 from bayesgui._presenting.charts.view import provenance
 from bayesgui._presenting.rule import classifier_title
+from bayesgui._presenting.stopping_words import criteria_words, goal_words
 from bayesgui._study.prior import AutomaticPrior, FlatPrior, StatedPrior, UniformBins
-from bayesgui._study.settings import ClassifierName, Settings, StoppingRule
+from bayesgui._study.settings import ClassifierName, Settings
 from bayesgui._study.study import Study
-from bayesgui._wording import counted, listed, number, percent
+from bayesgui._wording import chance_text, counted, listed, number, percent
 
 _ALL = 50  # names in a list: a methods section leaves none out
 _TUNING = {
@@ -60,13 +61,6 @@ def methods(inputs: ReportInputs) -> list[Block]:
         Paragraph("References", "subheading"),
         *cite.listed(),
     ]
-
-
-def criteria_words(rule: StoppingRule) -> str:
-    return (
-        f"an RMS of at most {percent(rule.rms, 2)} overall and {percent(rule.class_rms, 2)} in each class, and an "
-        f"error of at most {percent(rule.error)} overall and {percent(rule.class_error)} in each class"
-    )
 
 
 def _data(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
@@ -170,12 +164,22 @@ def _classifier(name: ClassifierName, settings: Settings, cite: Citations) -> st
 
 def _stopping(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
     settings, verdict = inputs.study.settings, inputs.results.verdict
-    held = f"{sum(each.is_met for each in verdict.criteria)} of these {len(verdict.criteria)} held"
-    yield f"The stopping criteria {cite('censored sampling')} were {criteria_words(settings.stopping)}; {held}."
+    rule, looks = settings.stopping, inputs.study.looks
+    if verdict.probability is None:
+        held = f"{sum(each.is_met for each in verdict.criteria)} of these {len(verdict.criteria)} held"
+        yield f"The stopping criteria {cite('censored sampling')} were {criteria_words(rule)}; {held}."
+    else:
+        yield f"The goal of censored sampling {cite('censored sampling')} was to {goal_words(rule)}."
+        yield f"Its probability, from the checked estimates, was {chance_text(verdict.probability, rule.certainty)}."
+        yield "The classes' shares were held fixed, so that the numbers collected did not move the threshold."
+    if looks:
+        yield f"The analysis was looked at on {counted(len(looks), 'recorded occasion')}, with no adjustment for that."
     if verdict.code == "unreliable":
         yield verdict.reason
     if isinstance(forecast := inputs.extras.get("forecast"), Forecast):
-        yield f"The further sample size was forecast from {forecast.futures} futures simulated from the posterior."
+        basis = "of each class's rate of mistakes" if forecast.is_counted else "of the Gaussian model"
+        futures = f"{forecast.futures:,} futures simulated from the posterior {basis}"
+        yield f"The further sample size was forecast from {futures}."
 
 
 def _software(settings: Settings, cite: Citations) -> str:

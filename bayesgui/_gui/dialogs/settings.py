@@ -1,5 +1,6 @@
 """The stopping criteria and the methods' settings. Each change applies at once, and can be undone."""
 
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 from PySide6.QtWidgets import QDialog, QWidget
@@ -7,10 +8,10 @@ from PySide6.QtWidgets import QDialog, QWidget
 from bayesgui._errors import InputError
 from bayesgui._gui.document import Document
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
-from bayesgui._gui.widgets.layouts import button, column, row
+from bayesgui._gui.widgets.layouts import button, checkbox, column, row
 from bayesgui._presenting.sentences import TERMS
 from bayesgui._study import edits
-from bayesgui._study.settings import Settings, changed
+from bayesgui._study.settings import Settings, StoppingRule, changed, with_stopping
 
 
 class _Field(NamedTuple):
@@ -24,12 +25,12 @@ class _SettingsDialog(QDialog):
     group: ClassVar[str]  # the field of `Settings` that holds most of these
     fields: ClassVar[dict[str, _Field]]
 
-    def __init__(self, parent: QWidget, document: Document, title: str) -> None:
+    def __init__(self, parent: QWidget, document: Document, title: str, *further: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self._document, self.grid = document, NumberGrid(self._set, longest_title=40)
         buttons = row(button("Restore defaults", self._restore), None, button("Close", self.accept))
-        self.setLayout(column(self.grid, None, buttons, margin=10))
+        self.setLayout(column(self.grid, *further, None, buttons, margin=10))
         self.setMinimumWidth(400)
         document.changed.connect(self._show)
 
@@ -37,12 +38,16 @@ class _SettingsDialog(QDialog):
         settings = self._document.study.settings
         return settings if key in Settings.__struct_fields__ else getattr(settings, self.group)
 
+    def _keys(self) -> list[str]:
+        return list(self.fields)
+
     def _show(self) -> None:
-        values = {key: getattr(self._holder(key), key) for key in self.fields}
+        values = {key: getattr(self._holder(key), key) for key in self._keys()}
         self.grid.show_rows(
             {
                 key: Row(each.title, [100 * values[key] if each.percent else values[key]], each.tip, each.blank)
                 for key, each in self.fields.items()
+                if key in values
             }
         )
 
@@ -63,10 +68,10 @@ class _SettingsDialog(QDialog):
 class StoppingDialog(_SettingsDialog):
     group = "stopping"
     fields: ClassVar = {
-        "rms": _Field("Uncertainty, overall (%)", TERMS["rms"], True),
-        "class_rms": _Field("Uncertainty, each class (%)", TERMS["rms"], True),
-        "error": _Field("Error, overall (%)", TERMS["error"], True),
-        "class_error": _Field("Error, each class (%)", TERMS["error"], True),
+        "rms": _Field("Most uncertainty, overall (%)", TERMS["rms"], True),
+        "class_rms": _Field("Most uncertainty, each class (%)", TERMS["rms"], True),
+        "error": _Field("Most error, overall (%)", TERMS["error"], True),
+        "class_error": _Field("Most error, each class (%)", TERMS["error"], True),
         "batch": _Field("Batch size", "How many specimens you collect between looks."),
         "smallest": _Field("Smallest sample", "Never stop with fewer specimens than this."),
         "largest": _Field(
@@ -76,8 +81,34 @@ class StoppingDialog(_SettingsDialog):
     }
 
     def __init__(self, parent: QWidget, document: Document) -> None:
-        super().__init__(parent, document, "Stop when each is at most…")
+        prices = NumberGrid(self._set_price, longest_title=40)
+        tip = "If not, specimens come as they have so far, and no class is advised."
+        can_choose = checkbox("I can choose the class of the next specimens", partial(self._set, "can_choose", 0), tip)
+        super().__init__(parent, document, "Limits, batches and prices", prices, can_choose)
+        self.prices, self.can_choose = prices, can_choose
         self._show()
+
+    def _keys(self) -> list[str]:
+        """A goal takes the place of the four limits."""
+        has_goal = bool(self._document.study.settings.stopping.goal)
+        return [key for key, field in self.fields.items() if not (has_goal and field.percent)]
+
+    def _show(self) -> None:
+        super()._show()
+        rule, names = self._document.study.settings.stopping, self._document.study.used_class_names
+        self.prices.show_rows(
+            {name: Row(f"Price of one '{name}'", [rule.prices.get(name)], blank="as above") for name in names}
+        )
+        self.can_choose.setChecked(rule.can_choose)
+
+    def _set_price(self, name: str, place: int, price: float | None) -> None:
+        rule = with_stopping(self._document.study.settings.stopping, {f"price.{name}": price}, [name])
+        self._document.apply("change a price", edits.configure, stopping=rule)
+
+    def _restore(self) -> None:
+        rule = self._document.study.settings.stopping
+        kept = changed(StoppingRule(), **rule.goal, certainty=rule.certainty)
+        self._document.apply("restore defaults", edits.configure, stopping=kept)
 
 
 class TuningDialog(_SettingsDialog):

@@ -1,5 +1,7 @@
 """What clinicians read: the cut-off, the 2 x 2 table and its rates, the ROC curve, calibration and validation."""
 
+from PySide6.QtWidgets import QWidget
+
 from bayesgui._assessing.extras.thresholds import AllThresholds
 from bayesgui._assessing.results import Results
 from bayesgui._gui.live_views import LiveChart, LiveTable, LiveText
@@ -9,7 +11,7 @@ from bayesgui._gui.pages.cut_off_views import DraggableRoc, ThresholdsView
 from bayesgui._gui.pages.page import Halves, Page
 from bayesgui._gui.pages.validation import ValidationControls
 from bayesgui._gui.widgets.fields import NumberGrid, Row
-from bayesgui._gui.widgets.layouts import Fold, column, holder
+from bayesgui._gui.widgets.layouts import Fold, button, column, holder, row, scrolling
 from bayesgui._gui.widgets.text import Text
 from bayesgui._presenting.accuracy_tables import (
     accuracy_table,
@@ -22,6 +24,7 @@ from bayesgui._presenting.accuracy_tables import (
 )
 from bayesgui._presenting.charts.accuracy import calibration_chart, validation_roc_chart
 from bayesgui._presenting.charts.marks import Chart
+from bayesgui._presenting.rule import rule_paragraph, rule_table
 from bayesgui._study import edits
 
 
@@ -48,6 +51,7 @@ class AccuracyPage(Page):
             "Every cut-off": holder(column(self.thresholds, margin=8)),
             "Calibration": self._calibration(),
             "Validation": self._validation(),
+            "The rule": self._rule(),
         }
         self.arrange_in_sections([self.controls], sections)
 
@@ -78,6 +82,17 @@ class AccuracyPage(Page):
                 LiveText(context, _calibration_words),
             ],
         )
+
+    def _rule(self) -> QWidget:
+        export = button(
+            "Export a calculator…", self.context.export_calculator, "A spreadsheet that applies it by itself"
+        )
+        parts = (
+            LiveText(self.context, rule_paragraph, bold=True),
+            LiveTable(self.context, rule_table),
+            row(export, None),
+        )
+        return scrolling(*parts, None, margin=8)
 
     def _show_candidate(self, found: AllThresholds | None, place: int) -> None:
         results = self.live.results

@@ -21,6 +21,7 @@ _WAYS: dict[Way | None, str] = {
     "specificity": "Specificity at least (%)",
     "costs": "Least cost",
     "prevalence": "Least cost at this prevalence",
+    "goal": "Best chance of the goal",
     "value": "This value",
 }
 _RATES, _USUAL_RATE = ("sensitivity", "specificity"), 0.9

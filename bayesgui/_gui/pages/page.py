@@ -41,7 +41,7 @@ class Halves(QSplitter):
 
 
 class Page(LiveWidget):
-    """A subclass makes its parts, passes them to `arrange`, and keeps its controls current in `refresh_controls`."""
+    """A subclass makes its parts, arranges them, and keeps its controls current in `refresh_controls`."""
 
     title: ClassVar[str]
     purpose: ClassVar[str]  # stands in for the charts while there are none
@@ -51,16 +51,13 @@ class Page(LiveWidget):
         self.hint = Text(self.purpose, "muted")
         self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)
 
-    def arrange(self, charts: Sequence[Part], beside: Sequence[Part]) -> None:
-        self.setLayout(column(Halves([self.hint, *charts], beside)))
-
     def arrange_in_sections(self, above: Sequence[Part], sections: Mapping[str, QWidget]) -> None:
         """For a page that answers several questions. What is `above` holds for them all."""
         self.sections = UnderlinedTabs(f"Parts of the {self.title} page")
         for title, section in sections.items():
             self.sections.addTab(section, title)
         self.document.replaced.connect(lambda: self.sections.setCurrentIndex(0))
-        heading = column(*above, self.hint)
+        heading = column(*above, *([] if self.hint.parent() else [self.hint]))  # unless a section has it
         heading.setContentsMargins(8, 6, 8, 0)
         self.setLayout(column(heading, (self.sections, 1)))
 

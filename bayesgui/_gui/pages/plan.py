@@ -1,4 +1,4 @@
-"""Plan a study: fixed-size against censored sampling, on simulated populations."""
+"""Plan a study: the size that a goal needs, and the paper's censored sampling on simulated populations."""
 
 from dataclasses import replace
 from typing import Any
@@ -12,7 +12,8 @@ from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import CLASSIFIERS, suits
 from bayesgui._gui.channel import Channel
 from bayesgui._gui.live_widget import Context
-from bayesgui._gui.pages.page import Page
+from bayesgui._gui.pages.page import Halves, Page
+from bayesgui._gui.pages.sizing import SizingSection
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.layouts import button, row
 from bayesgui._gui.widgets.table import TableView
@@ -31,7 +32,7 @@ from bayesgui._study.settings import changed
 
 class PlanPage(Page):
     title = "Plan"
-    purpose = "Run simulated studies to compare a fixed sample size with stopping as soon as the criteria hold."
+    purpose = "Run simulated studies to compare a fixed sample size with stopping as soon as the paper's limits hold."
     progressed = Signal(int, int)  # trials done and planned; both 0 when idle
     ended = Signal(object)  # the run, if it has any trials
     figure_wanted = Signal(object)
@@ -67,8 +68,9 @@ class PlanPage(Page):
         self._export = button("Export…", lambda: self.figure_wanted.emit(self.run))
         self._remove = button("Remove", self._remove_stored)
         self.table, self.charts = TableView(), (self.chart_view(), self.chart_view())
-        self.arrange(
-            self.charts,
+        self.sizing = SizingSection(context)
+        self.simulations = Halves(
+            [self.hint, *self.charts],
             [
                 row(plain_label("Populations from"), (self.source, 1)),
                 self.numbers,
@@ -78,8 +80,10 @@ class PlanPage(Page):
                 self.table,
             ],
         )
+        self.arrange_in_sections([], {"Size for a goal": self.sizing, "Simulate the paper's limits": self.simulations})
 
     def start_figure_one(self) -> None:
+        self.sections.setCurrentWidget(self.simulations)
         self._start(changed(figure_one_plan(), trials=self._numbers["trials"], seed=self.document.study.settings.seed))
 
     def cancel(self) -> None:

@@ -1,17 +1,20 @@
-"""When to stop: the verdict, the criteria, the history and the forecast."""
+"""When to stop: the goal, the verdict, the history, the forecast and the recorded looks."""
 
-from bayesgui._assessing.extras.history import History
+from datetime import date
+
+from bayesgui._assessing.offered_cut_off import FOR_THE_GOAL
 from bayesgui._assessing.results import Results
-from bayesgui._gui.dialogs.settings import StoppingDialog
 from bayesgui._gui.live_views import ForecastView, LiveChart, LiveTable, VerdictView
 from bayesgui._gui.live_widget import Context
-from bayesgui._gui.pages.page import Page
-from bayesgui._gui.widgets.layouts import button, row, run_dialog
-from bayesgui._presenting.charts.estimates import error_posterior_chart, history_charts
-from bayesgui._presenting.charts.marks import Chart
-from bayesgui._presenting.extras import Unavailable
-from bayesgui._presenting.sentences import TERMS
-from bayesgui._presenting.tables import criteria_table
+from bayesgui._gui.pages.goal_editor import GoalEditor
+from bayesgui._gui.pages.page import Halves, Page
+from bayesgui._gui.widgets.layouts import button, row
+from bayesgui._gui.widgets.table import TableView
+from bayesgui._presenting.charts.stopping import forecast_chart, history_charts
+from bayesgui._presenting.stopping_words import criteria_table, goal_advice, looks_table, record_look, worthwhile_offer
+from bayesgui._study import edits
+
+_MEANWHILE = "Until you fill this in, the verdict goes by the paper's four limits."
 
 
 class StoppingPage(Page):
@@ -20,29 +23,44 @@ class StoppingPage(Page):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.verdict = VerdictView(context, lambda results: results.verdict.reason)
+        self.goal = GoalEditor(context, _MEANWHILE, offers_limits=True)
+        self.verdict = VerdictView(context, lambda results: f"{results.verdict.reason} {goal_advice(results)}".strip())
+        self.offer = button("Use that cut-off", self._take_offer)
         self.forecast, self.criteria = ForecastView(context), LiveTable(context, criteria_table)
         # Only when complete, as a part of the history would show the wrong first crossing.
-        self.errors = LiveChart(context, _errors, "history", when_complete=True, captioned=False)
-        self.spreads = LiveChart(context, _spreads, "history", when_complete=True)
-        self.spreads.explains = False
-        edit = button("Edit the criteria…", lambda: run_dialog(StoppingDialog(self, self.document)), TERMS["stopping"])
-        self.posterior = LiveChart(context, error_posterior_chart)
-        self.posterior.hide()
-        self.arrange(
-            [self.posterior, self.errors, self.spreads], [self.verdict, self.forecast, self.criteria, row(edit, None)]
+        self.history = LiveChart(
+            context, lambda results, found: history_charts(found)[0], "history", when_complete=True
         )
+        self.spreads = LiveChart(
+            context, lambda results, found: history_charts(found)[1], "history", when_complete=True, captioned=False
+        )
+        self.chances = LiveChart(context, lambda results, found: forecast_chart(found), "forecast", captioned=False)
+        self.chances.explains = self.spreads.explains = False
+        self.record = button("Record this look", self._record, "Keep today's date, size and verdict for the report.")
+        self.looks = TableView(titled=True)
+        beside: list[Part] = [
+            self.verdict,
+            row(self.offer, None),
+            self.forecast,
+            self.criteria,
+            row(self.record, None),
+            self.looks,
+        ]
+        sections = {
+            "So far": Halves([self.history, self.spreads], beside),
+            "Forecast": Halves([self.chances], [ForecastView(context)]),
+        }
+        self.arrange_in_sections([self.goal], sections)
 
     def refresh_controls(self) -> None:
-        """Where there can be no history, the present stands in for it."""
-        if history := self.live.extra("history"):
-            self.posterior.setVisible(isinstance(history, Unavailable))
-            self.spreads.setVisible(not isinstance(history, Unavailable))
+        results = self.live.results
+        self.offer.setVisible(isinstance(results, Results) and worthwhile_offer(results) is not None)
+        self.record.setEnabled(isinstance(results, Results))
+        self.looks.show_table(looks_table(self.document.study))
 
+    def _take_offer(self) -> None:
+        self.document.apply("set the cut-off", edits.configure, cut_off=FOR_THE_GOAL)
 
-def _errors(results: Results, history: History) -> Chart:
-    return history_charts(history)[0]
-
-
-def _spreads(results: Results, history: History) -> Chart:
-    return history_charts(history)[1]
+    def _record(self) -> None:
+        if isinstance(self.live.results, Results):
+            self.document.apply("record a look", record_look, self.live.results, date.today())

@@ -5,14 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayesgui._assessing.estimators import ESTIMATORS
-from bayesgui._assessing.extras.history import History
 from bayesgui._assessing.extras.robustness import Robustness
 from bayesgui._assessing.extras.roles import FeatureRoles
 from bayesgui._assessing.results import Results
 from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._presenting.charts.marks import (
-    DOTTED,
     INK,
     Band,
     Chart,
@@ -93,40 +91,6 @@ def error_posterior_chart(results: Results) -> Chart:
     )
     ranges = (float(x[0]), float(x[-1])), (0, 1.3 * float(density.max()))
     return Chart("Where the true error may lie", "True error (%)", "Posterior density", marks, *ranges)
-
-
-def history_charts(history: History) -> tuple[Chart, Chart]:
-    """The error and its RMS against the number of specimens."""
-    n, error, low, high, rms, _ = np.array(history.steps, float).T * np.array([[1], [100], [100], [100], [100], [1]])
-    crossing = (
-        [Guide("x", history.first_crossing, "#009e73", DOTTED, "Criteria first met")] if history.first_crossing else []
-    )
-    # Over so short a stretch, the usual ticks would fall on halves of a specimen.
-    ticks = tuple((each, f"{each:.0f}") for each in np.arange(n[0], n[-1] + 1)) if n[-1] - n[0] < 8 else None
-
-    def chart(title: str, y_label: str, marks: list[Mark], limit: float, top: float) -> Chart:
-        guides = [Guide("y", 100 * limit, "#d55e00", label="Limit"), *crossing]
-        return Chart(
-            title,
-            "Specimens",
-            y_label,
-            (*marks, *guides),
-            padded(n, 0.04),
-            (0, 1.1 * max(top, 100 * limit)),
-            x_ticks=ticks,
-            caption=history.sentence,
-        )
-
-    errors: list[Mark] = [
-        Band(n, low, high, ACCENT, "95% interval"),
-        Line(n, error, ACCENT),
-        Points(n[-1:], error[-1:], ACCENT),
-    ]
-    spreads: list[Mark] = [Line(n, rms, ACCENT), Points(n[-1:], rms[-1:], ACCENT)]
-    return (
-        chart("Error as specimens came in", "Error (%)", errors, history.rule.error, high.max()),
-        chart("Uncertainty as specimens came in", "RMS (%)", spreads, history.rule.rms, rms.max()),
-    )
 
 
 def robustness_chart(robustness: Robustness) -> Chart:

@@ -1,0 +1,171 @@
+"""How many specimens a goal needs, before the first: with a fixed size, and when stopping early."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from bayesgui._assessing.checks.prior import FEWEST_OF_A_CLASS
+from bayesgui._assessing.goals import chance_of, parts_of, relative_prices
+from bayesgui._assessing.standing import Standing
+from bayesgui._core.arrays import Vector, random_stream
+from bayesgui._core.belief import ClassProbability
+from bayesgui._core.estimation.checking import rate_from
+from bayesgui._core.intervals import auc_variance
+from bayesgui._jobs import Pausing, awaited
+from bayesgui._planning.counting import Endings, Setting, collect_counts
+from bayesgui._planning.expected import Expected
+from bayesgui._study.records import Expectation
+from bayesgui._study.settings import StoppingRule
+
+LARGEST_PLAN = 20_000
+SIMULATED_STUDIES = 2000
+_POSITIVE_SHARES = (0.5, 0.35, 0.65, 0.2, 0.8, 0.1, 0.9, 0.0, 1.0)
+# A Fibonacci lattice: each of its coordinates takes every one of so many even steps once.
+_STEPS = 2584
+_LATTICE = (np.outer([1, 1597, 781], np.arange(_STEPS)) % _STEPS + 0.5) / _STEPS
+
+
+class Outcome(NamedTuple):
+    """Of one design. Sizes are of the negative class and then the positive one."""
+
+    sizes: Vector  # on average
+    largest: int
+    assurance: float
+    false_pass: float | None  # for a test that just misses; None for a goal of precision
+    curve: tuple[Vector, Vector]  # the chance of success by each total size
+
+
+@dataclass(frozen=True, eq=False)
+class Sizing:
+    rule: StoppingRule
+    expectation: Expectation
+    expected: Expected
+    class_names: Sequence[str]  # negative, positive
+    fixed: Outcome
+    early: Outcome | None = None  # until it has been simulated
+
+    @property
+    def is_reachable(self) -> bool:
+        return self.fixed.assurance >= self.expectation.assurance
+
+    def cost(self, outcome: Outcome) -> float | None:
+        prices = self.rule.prices_of(self.class_names)
+        return float(outcome.sizes @ prices) if prices else None
+
+
+def size_study(
+    rule: StoppingRule, expectation: Expectation, expected: Expected, class_names: Sequence[str], seed: int
+) -> Iterator[Sizing | None]:
+    wanted = expectation.assurance
+    prices, misses = relative_prices(rule, class_names), expected.just_missing(rule)
+    shares = _POSITIVE_SHARES if rule.can_choose else (expected.positive_share,)
+    designs = [_FixedDesigns(rule, expected, share) for share in shares]
+    design = min(designs, key=lambda each: each.merit(wanted, prices))
+    sizes = design.sizes(design.smallest(wanted))
+    total = int(sizes.sum())
+    totals = np.unique(np.linspace(2 * FEWEST_OF_A_CLASS, 1.6 * total, 60).astype(int))
+    curve = (
+        np.array([design.sizes(each).sum() for each in totals]),
+        np.array([design.assurance(each) for each in totals]),
+    )
+    false_pass = max((fixed_assurance(rule, each, sizes) for each in misses), default=None)
+    found = Sizing(
+        rule,
+        expectation,
+        expected,
+        class_names,
+        Outcome(sizes, total, fixed_assurance(rule, expected, sizes), false_pass, curve),
+    )
+    yield found
+    yield replace(found, early=(yield from _stopping_early(found, prices, misses, random_stream(seed, "sizing"))))
+
+
+def fixed_assurance(rule: StoppingRule, expected: Expected, sizes: Vector) -> float:
+    """The chance that the bench says to stop at exactly these sizes. Its binomial counts are good to 1 in 2,500."""
+    mistakes = [
+        np.searchsorted(np.cumsum(expected.chances_of_mistakes(label, int(size))), _LATTICE[label])
+        for label, size in enumerate(sizes)
+    ]
+    errors = rate_from(np.column_stack(mistakes), sizes)
+    spread = np.sqrt(auc_variance(expected.auc, sizes[1], sizes[0]) + expected.auc_variance)
+    auc = (expected.auc + spread * scipy.special.ndtri(_LATTICE[2])).clip(0, 1)
+    standing = Standing(errors, errors, sizes, expected.shares, 1, auc, (sizes[1], sizes[0]))
+    return float(np.mean(chance_of(parts_of(standing, rule)) >= rule.certainty))
+
+
+class _FixedDesigns:
+    """Those with one share of positive specimens."""
+
+    def __init__(self, rule: StoppingRule, expected: Expected, share: float) -> None:
+        self._rule, self._expected, self._share = rule, expected, share
+        self._most = min(rule.largest or LARGEST_PLAN, LARGEST_PLAN)
+        self.assurance = cache(self._assurance)
+
+    def sizes(self, total: int) -> Vector:
+        positives = int(
+            np.clip(round(self._share * total), FEWEST_OF_A_CLASS, max(total - FEWEST_OF_A_CLASS, FEWEST_OF_A_CLASS))
+        )
+        return np.array([max(total - positives, FEWEST_OF_A_CLASS), positives], float)
+
+    def merit(self, wanted: float, prices: Vector) -> tuple[float, float]:
+        """The less the better: how far it falls short, and then its cost."""
+        total = self._crossing(wanted)
+        return max(wanted - self.assurance(total), 0), float(self.sizes(total) @ prices)
+
+    def smallest(self, wanted: float) -> int:
+        """Counts are whole, so assurance rises like a saw, and may first be reached a little before it crosses."""
+        crossing = self._crossing(wanted)
+        if self.assurance(crossing) < wanted:
+            return crossing
+        earlier = range(max(self._least, crossing - min(crossing // 3, 80)), crossing + 1)
+        return next(total for total in earlier if self.assurance(total) >= wanted)
+
+    @property
+    def _least(self) -> int:
+        return min(max(2 * FEWEST_OF_A_CLASS, self._rule.smallest), self._most)
+
+    def _crossing(self, wanted: float) -> int:
+        high = self._least
+        while high < self._most and self.assurance(high) < wanted:
+            high = min(2 * high, self._most)
+        if self.assurance(high) < wanted:
+            return high
+        totals = range(max(high // 2, self._least), high + 1)
+        return totals[bisect_left(totals, True, key=lambda total: self.assurance(total) >= wanted)]
+
+    def _assurance(self, total: int) -> float:
+        return fixed_assurance(self._rule, self._expected, self.sizes(total))
+
+
+def _stopping_early(
+    found: Sizing, prices: Vector, misses: list[Expected], rng: np.random.Generator
+) -> Pausing[Outcome]:
+    """It may go on to the user's largest sample, or else as far as it takes to match the fixed design's assurance."""
+    rule, expected = found.rule, found.expected
+    nothing = Standing(np.full(2, 0.5), np.full(2, 0.5), np.zeros(2), expected.shares, 1)
+    setting = Setting(nothing, np.zeros(2), rule, prices, ClassProbability(expected.shares, known=True))
+
+    def collected(truth: Expected, horizon: int) -> Pausing[Endings]:
+        return (yield from awaited(collect_counts(setting, truth.draw(SIMULATED_STUDIES, rng), horizon, rng)))
+
+    largest = min(rule.largest or int(1.6 * found.fixed.largest), LARGEST_PLAN)
+    endings = yield from collected(expected, largest)
+    totals = endings.added.sum(axis=1)
+    sizes, counts = np.unique(totals[endings.met], return_counts=True)
+    chances = np.cumsum(counts) / SIMULATED_STUDIES
+    if not rule.largest:
+        enough = sizes[chances >= max(found.expectation.assurance, found.fixed.assurance)]
+        largest = int(enough[0]) if len(enough) else found.fixed.largest
+    used = endings.added * np.minimum(largest / totals, 1)[:, None]
+    passes = []
+    for truth in misses:
+        passes.append(float((yield from collected(truth, largest)).met.mean()))
+    assurance = float(np.mean(endings.met & (totals <= largest)))
+    return Outcome(
+        used.mean(axis=0), largest, assurance, max(passes, default=None), (np.append(0, sizes), np.append(0, chances))
+    )

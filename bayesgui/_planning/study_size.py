@@ -1,0 +1,61 @@
+"""From a study, with or without specimens, to the size that a new one would need."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from msgspec import structs
+
+from bayesgui._assessing.pipeline import whole_results
+from bayesgui._errors import Advice, InputError, Remedy
+from bayesgui._jobs import awaited
+from bayesgui._planning.expected import Expected
+from bayesgui._planning.sizing import Sizing, size_study
+from bayesgui._study import edits
+from bayesgui._study.positive_class import positive_position
+from bayesgui._study.records import Expectation
+from bayesgui._study.settings import GOAL_KEYS, changed, with_stopping
+from bayesgui._study.study import Study
+from bayesgui._wording import listed
+
+# What a plan is for, until the user has stated a goal.
+EXAMPLE_GOAL = {"sensitivity": 0.85, "specificity": 0.8}
+PLANNED_CLASSES = ("negative", "positive")
+# The fields of an `Expectation` that each source reads.
+FIGURES_OF: dict[str, tuple[str, ...]] = {
+    "rates": ("sensitivity", "specificity"),
+    "auc": ("auc",),
+    "means": ("positive_mean", "positive_sd", "negative_mean", "negative_sd"),
+    "pilot": (),
+}
+
+
+def plan_size(study: Study) -> Iterator[Sizing | None]:
+    expectation, rule = study.expectation, study.settings.stopping
+    rule = rule if rule.goal else structs.replace(rule, **EXAMPLE_GOAL)
+    names = study.used_class_names if len(study.used_class_names) > 1 else list(PLANNED_CLASSES)
+    positive = names[positive_position(names, study.settings.positive_class)]
+    if expectation.source == "pilot":
+        results = yield from awaited(whole_results(edits.configure(study, stopping=rule, estimators=(), panels=())))
+        if results.is_doubtful:
+            raise InputError(f"This pilot cannot carry a plan. {results.warnings[0].message}")
+        expected = Expected.of_pilot(results.standing, expectation.positive_share)
+        names, positive = results.class_names, results.positive_class
+    else:
+        expected = Expected.stated(expectation, rule)
+    others = [name for name in names if name != positive]
+    sides = [others[0] if len(others) == 1 else "the rest", positive]
+    yield from size_study(rule, expectation, expected, sides, study.settings.seed)
+
+
+def prepared(study: Study, goal: Mapping[str, Any], expected: Mapping[str, Any], seed: int | None) -> Study:
+    """With a goal and figures as a program gives them. Which figures they are says what the plan starts from."""
+    rule = with_stopping(study.settings.stopping, goal, study.class_names)
+    if not rule.goal:
+        raise InputError(Advice(f"A plan needs a goal: any of {', '.join(GOAL_KEYS)}.", Remedy.GOAL))
+    figures = expected.keys() - {"assurance", "positive_share"}
+    source = next((name for name, keys in FIGURES_OF.items() if figures == set(keys)), None)
+    if source is None or (source == "pilot") != bool(len(study.specimens)):
+        ways = "; or ".join(listed(keys) for keys in FIGURES_OF.values() if keys)
+        raise InputError(f"Say in one way what you expect of the test: {ways}; or give a pilot.")
+    study = edits.configure(study, stopping=rule, seed=study.settings.seed if seed is None else seed)
+    return edits.record(study, expectation=changed(Expectation(), **expected, source=source))

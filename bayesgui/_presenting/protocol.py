@@ -1,0 +1,138 @@
+"""A planned study's size: as a table, as a paragraph for the protocol, and as JSON."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from bayesgui import __version__
+from bayesgui._planning.sizing import SIMULATED_STUDIES, Outcome, Sizing
+from bayesgui._presenting.stopping_words import goal_words
+from bayesgui._presenting.tables import Table
+from bayesgui._wording import estimated, given, number, percent
+
+
+def sizing_sentence(sizing: Sizing) -> str:
+    fixed, early = sizing.fixed, sizing.early
+    if not sizing.is_reachable:
+        return (
+            f"Even with {fixed.largest:,} specimens, the chance of reaching the goal is "
+            f"{estimated(fixed.assurance, 0)}. Ask less of the test, or for less assurance."
+        )
+    sentence = f"A fixed study needs {fixed.largest:,} specimens: {_split(sizing, fixed)}."
+    return f"{sentence} Stopping early, expect {early.sizes.sum():,.0f}." if early else sentence
+
+
+def sizing_table(sizing: Sizing) -> Table:
+    outcomes = [sizing.fixed, sizing.early]
+
+    def row(title: str, write: Callable[[Outcome], str]) -> tuple[str, ...]:
+        return title, *(write(each) if each else "…" for each in outcomes)
+
+    negative, positive = sizing.class_names
+    rows = [
+        row("Specimens, on average", lambda each: f"{each.sizes.sum():,.0f}"),
+        row(f"    {positive}", lambda each: f"{each.sizes[1]:,.0f}"),
+        row(f"    {negative}", lambda each: f"{each.sizes[0]:,.0f}"),
+        row("At most", lambda each: f"{each.largest:,}"),
+        row("Specimens saved", lambda each: _saved(sizing.fixed.largest, each.sizes.sum())),
+    ]
+    if (cost := sizing.cost(sizing.fixed)) is not None:
+        rows.append(row("Cost, on average", lambda each: _amount(sizing.cost(each) or 0)))
+        rows.append(row("Money saved", lambda each: _saved(cost, sizing.cost(each) or 0)))
+    rows.append(row("Reaches the goal", lambda each: estimated(each.assurance, 0)))
+    note = f"Stopping early looks after every {sizing.rule.batch:,} specimens."
+    if sizing.fixed.false_pass is not None:
+        rows.append(row("A near miss passes", lambda each: estimated(each.false_pass or 0, 0)))
+        note += " Each look is another chance for a test that just misses; larger batches or more certainty cut that."
+    return Table("Sample size", ("", "Fixed size", "Stopping early"), rows, note)
+
+
+def protocol_paragraph(sizing: Sizing) -> str:
+    rule, fixed, early = sizing.rule, sizing.fixed, sizing.early
+    sentences = [
+        f"The study aims to {goal_words(rule)} (the posterior probability that all of this holds).",
+        _expectation(sizing),
+        f"With a fixed size of {fixed.largest:,} specimens ({_split(sizing, fixed)}{_costing(sizing, fixed)}), the "
+        f"chance of reaching the goal is {estimated(fixed.assurance, 0)}.",
+    ]
+    if early:
+        whom = "of whichever class brings the goal nearest" if rule.can_choose else "as they come"
+        sentences.append(
+            f"If instead specimens are collected in batches of {rule.batch:,}, {whom}, until the goal holds or is out "
+            f"of reach, up to at most {early.largest:,}, that chance is {estimated(early.assurance, 0)} and the "
+            f"expected size is {early.sizes.sum():,.0f} ({_split(sizing, early)}{_costing(sizing, early)})."
+        )
+        if early.false_pass is not None and fixed.false_pass is not None:
+            sentences.append(
+                f"A test that just misses the goal would pass in {estimated(fixed.false_pass, 0)} of fixed studies, "
+                f"and in {estimated(early.false_pass, 0)} of those that stop early."
+            )
+    sentences.append(
+        "These figures take the test as settled; one that is fitted or selected on the same specimens needs more. "
+        f"They come from binomial probabilities and {SIMULATED_STUDIES:,} simulated studies, in BayesGUI {__version__}."
+    )
+    return " ".join(sentences)
+
+
+def sizing_to_dict(sizing: Sizing) -> dict[str, Any]:
+    def fields(outcome: Outcome) -> dict[str, Any]:
+        return {
+            "specimens": float(outcome.sizes.sum()),
+            "by_class": dict(zip(sizing.class_names, outcome.sizes.tolist(), strict=True)),
+            "largest": outcome.largest,
+            "assurance": outcome.assurance,
+            "false_pass": outcome.false_pass,
+            "cost": sizing.cost(outcome),
+            "curve": {"specimens": outcome.curve[0].tolist(), "chance": outcome.curve[1].tolist()},
+        }
+
+    assert sizing.early
+    fixed, early, (false_alarms, missed) = fields(sizing.fixed), fields(sizing.early), sizing.expected.errors.tolist()
+    saving = {key: None if fixed[key] is None else fixed[key] - early[key] for key in ("specimens", "cost")}
+    return {
+        "goal": sizing.rule.goal | {"certainty": sizing.rule.certainty},
+        "expected": {"sensitivity": 1 - missed, "specificity": 1 - false_alarms, "auc": sizing.expected.auc},
+        "reachable": sizing.is_reachable,
+        "fixed": fixed,
+        "stopping_early": early,
+        "saving": saving,
+        "protocol": protocol_paragraph(sizing),
+    }
+
+
+def _expectation(sizing: Sizing) -> str:
+    stated, (negative, positive), errors = sizing.expectation, sizing.class_names, sizing.expected.errors
+    write = given if stated.source == "rates" else partial(percent, decimals=0)
+    rates = f"a sensitivity of {write(1 - errors[1])} and a specificity of {write(1 - errors[0])}"
+    means = (
+        f"{number(stated.positive_mean)} (SD {number(stated.positive_sd)}) in '{positive}' and "
+        f"{number(stated.negative_mean)} (SD {number(stated.negative_sd)}) in '{negative}'"
+    )
+    sentence = {
+        "rates": f"We expect {rates}.",
+        "auc": f"We expect an AUC of {stated.auc:g}, which for a normal marker of equal spreads allows {rates}.",
+        "means": f"We expect means of {means}, which for a normal marker allow {rates}.",
+        "pilot": f"A pilot suggests {rates}. Its uncertainty is allowed for, and its specimens are not counted.",
+    }[stated.source]
+    if sizing.rule.auc and stated.source != "auc":
+        sentence += f" The AUC is taken as {sizing.expected.auc:.2f}."
+    return (
+        sentence if sizing.rule.can_choose else f"{sentence} About {given(stated.positive_share)} will be '{positive}'."
+    )
+
+
+def _split(sizing: Sizing, outcome: Outcome) -> str:
+    positives, total = round(outcome.sizes[1]), round(outcome.sizes.sum())
+    return f"{positives:,} '{sizing.class_names[1]}' and {total - positives:,} '{sizing.class_names[0]}'"
+
+
+def _costing(sizing: Sizing, outcome: Outcome) -> str:
+    return "" if (cost := sizing.cost(outcome)) is None else f", costing {_amount(cost)}"
+
+
+def _saved(before: float, after: float) -> str:
+    return f"{_amount(before - after)} ({percent(1 - after / before, 0)})" if after < before else "–"
+
+
+def _amount(value: float) -> str:
+    return f"{value:,.0f}" if value >= 1 else number(value, 2)

@@ -1,0 +1,117 @@
+"""The goal or the limits, how they stand, and the looks that were taken."""
+
+from datetime import date
+from itertools import groupby
+
+from bayesgui._assessing.offered_cut_off import OfferedCutOff
+from bayesgui._assessing.results import Results
+from bayesgui._assessing.stopping import Criterion
+from bayesgui._presenting.sentences import MEASURE_TITLES
+from bayesgui._presenting.tables import Table
+from bayesgui._study import edits
+from bayesgui._study.records import RecordedLook
+from bayesgui._study.settings import StoppingRule
+from bayesgui._study.study import Study
+from bayesgui._wording import by_class, chance_text, estimated, given, listed, percent
+
+_WORTH_OFFERING = 0.02  # of probability
+
+
+def goal_words(rule: StoppingRule) -> str:
+    """To follow "The goal is to"."""
+    claims = [
+        f"{name} is at least {given(least)}"
+        for name in ("sensitivity", "specificity")
+        if (least := rule.goal.get(name))
+    ]
+    claims += [f"the AUC is at least {rule.auc:g}"] if rule.auc else []
+    claims += [f"the error is below {given(rule.error_below)}"] if rule.error_below else []
+    aims = [f"show that {listed(claims)}"] if claims else []
+    aims += [f"know sensitivity and specificity to within {100 * rule.within:g} points"] if rule.within else []
+    return f"{', and to '.join(aims)}, with {given(rule.certainty)} certainty"
+
+
+def criteria_words(rule: StoppingRule) -> str:
+    return (
+        f"an RMS of at most {percent(rule.rms, 2)} overall and {percent(rule.class_rms, 2)} in each class, and an "
+        f"error of at most {percent(rule.error)} overall and {percent(rule.class_error)} in each class"
+    )
+
+
+def goal_advice(results: Results) -> str:
+    """A better cut-off, and whom to collect. Empty without a goal."""
+    verdict, rule, sentences = results.verdict, results.settings.stopping, []
+    if offer := worthwhile_offer(results):
+        cut_off, chance = offer.cut_off, chance_text(offer.probability, rule.certainty)
+        test = f"{cut_off.quantity(results.positive_class)} {cut_off.positive_when} {cut_off.value_text}"
+        sentences.append(f"With {test} as the cut-off it would be {chance}, allowing for that choice.")
+    if verdict.parts and verdict.code == "continue" and rule.can_choose:
+        sentences.append(f"Specimens of '{verdict.next_class}' would help most.")
+    return " ".join(sentences)
+
+
+def worthwhile_offer(results: Results) -> OfferedCutOff | None:
+    offer, present = results.offered_cut_off, results.verdict.probability or 0
+    if offer is None or results.verdict.code == "stop":
+        return None
+    return offer if offer.probability >= min(present + _WORTH_OFFERING, results.settings.stopping.certainty) else None
+
+
+def goal_table(results: Results) -> Table:
+    certainty, rows = results.settings.stopping.certainty, []
+    for part in results.verdict.parts:
+        value, target = float(part.value), given(part.target)
+        now, aim = estimated(value, 0), f"below {target}" if part.quantity == "error" else f"at least {target}"
+        if part.quantity == "auc":
+            now, aim = f"{value:.2f}", f"at least {part.target:g}"
+        elif part.is_precision:
+            aim = f"within {100 * part.target:g} points"
+        rows.append((MEASURE_TITLES.get(part.quantity, "Error"), now, aim, _chance_cell(float(part.chance), certainty)))
+    if len(rows) > 1:
+        rows.append(("All together", "", "", _chance_cell(results.verdict.probability or 0, certainty)))
+    return Table("The goal", ("Part", "Now", "Goal", "Probability"), rows)
+
+
+def _chance_cell(chance: float, certainty: float) -> str:
+    return f"{'✓' if chance >= certainty else '✗'} {chance_text(chance, certainty)}"
+
+
+def criteria_table(results: Results) -> Table:
+    """Of the goal, if there is one."""
+    if results.verdict.parts:
+        return goal_table(results)
+    rows = [
+        (each.title(results.class_names), each.value_text, each.limit_text, _state(each))
+        for each in results.verdict.criteria
+    ]
+    return Table("Stopping criteria", ("Criterion", "Now", "Limit", "State"), rows)
+
+
+def _state(criterion: Criterion) -> str:
+    return "✓ met" if criterion.is_met else "✗ not met" if criterion.value > criterion.limit else "✗ too close to call"
+
+
+def record_look(study: Study, results: Results, day: date) -> Study:
+    """`results` are the study's. A second look at the same specimens, with the same outcome, is no new one."""
+    rule, verdict = study.settings.stopping, results.verdict
+    aim = f"to {goal_words(rule)}" if rule.goal else criteria_words(rule)
+    counts = dict(zip(results.class_names, results.counts, strict=True))
+    look = RecordedLook(day, counts, verdict.code, aim, results.headline.estimate.overall.mean, verdict.probability)
+    return study if look in study.looks[-1:] else edits.record(study, looks=(*study.looks, look))
+
+
+def looks_table(study: Study) -> Table | None:
+    rows = [
+        (
+            str(look.day),
+            by_class(list(look.counts), list(look.counts.values())),
+            f"error {estimated(look.error, 0)}"
+            if look.probability is None
+            else f"goal {estimated(look.probability, 1)}",
+            look.verdict,
+        )
+        for look in study.looks
+    ]
+    changes = [next(alike) for _, alike in groupby(study.looks, lambda look: look.aim)]
+    note = " ".join(f"From {look.day} the aim was {look.aim}." for look in changes)
+    return Table("Recorded looks", ("Date", "Specimens", "Then", "Verdict"), rows, note) if rows else None
