@@ -15,8 +15,6 @@ def shared_window(qapp, tmp_path_factory):
         patch.setenv("BAYESGUI_HOME", str(tmp_path_factory.mktemp("home")))
         collector = prepare(qapp)
         window = MainWindow()
-        window.showNormal()
-        window.resize(1366, 768)
         yield window
         window.shut_down()
         collector.timer.stop()
@@ -26,6 +24,8 @@ def shared_window(qapp, tmp_path_factory):
 def user(shared_window, qtbot, tmp_path, monkeypatch):
     monkeypatch.setenv("BAYESGUI_HOME", str(tmp_path / "home"))
     shared_window.document.open(Study.empty(), "Untitled")
+    shared_window.showNormal()
+    shared_window.resize(1366, 768)  # restoring a layout fits the window to the screen
     shared_window.reset_layout()
     driver = Driver(shared_window, qtbot, monkeypatch)
     driver.focus(shared_window.canvas)
