@@ -73,8 +73,9 @@ def main() -> int:
             # A study that stops where no range was given counts against the forecast.
             inside = [ends is not None and ends[0] <= took <= ends[1] for ends, _, took in forecast if took is not None]
             chance = np.mean([each[1] for each in forecast])
+            stopped = f"{len(inside) / len(forecast):.2f} stopped, {chance:.2f} forecast to"
             print(
-                f"{draw.__name__:9}{name:20} {sum(inside):3} of {len(inside):3} inside; {len(inside) / len(forecast):.2f} stopped, {chance:.2f} forecast to",
+                f"{draw.__name__:9}{name:20} {sum(inside):3} of {len(inside):3} inside; {stopped}",
                 flush=True,
             )
             everything += inside

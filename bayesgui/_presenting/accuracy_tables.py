@@ -12,7 +12,7 @@ from bayesgui._assessing.results import Results
 from bayesgui._assessing.validation import Validation
 from bayesgui._presenting.sentences import MEASURE_TITLES, positive_if
 from bayesgui._presenting.tables import LazyRows, Table
-from bayesgui._wording import counted, estimated, listed, number_within, percent
+from bayesgui._wording import counted, estimated, given, listed, number_within, percent
 
 _FLATTERED = "The classifier was made from these same specimens, which flatters the counts."
 _NONE = "–"
@@ -35,7 +35,7 @@ def accuracy_table(results: Results) -> Table:
 
 def _prevalence_note(results: Results) -> str:
     if (prevalence := results.settings.prevalence) is not None:
-        return f"Predictive values are for a prevalence of {100 * prevalence:g}%."
+        return f"Predictive values are for a prevalence of {given(prevalence)}."
     shares = results.posterior.class_probability
     share = percent(shares.mean[results.class_names.index(results.positive_class)], 0)
     if shares.known:
@@ -103,6 +103,8 @@ def validation_table(results: Results) -> Table | None:
         "The error and the predictive values follow" if results.settings.prevalence is None else "The error follows"
     )
     note += f" {follow_mix} each set's own mix of classes."
+    if results.settings.prevalence is not None:
+        note += f" {_prevalence_note(results)}"
     return Table(f"Validation for {_sides(results)}", ("Measure", "Found", "Expected"), rows, note)
 
 

@@ -83,8 +83,9 @@ def marker_table(markers: Markers, places: Sequence[int] | None = None) -> Table
 
     rows = LazyRows(range(len(markers.names)) if places is None else places, row)
     note = (
-        "Intervals are DeLong's, p is from the Mann-Whitney test, and q is the false discovery rate over "
-        f"{counted(len(markers.names), 'marker')}. Cut-offs are Youden's; their counted rates are flattered."
+        "Intervals are DeLong's (Newcombe's at an AUC of 1), p is from the Mann-Whitney test, and q is the "
+        f"false discovery rate over {counted(len(markers.names), 'marker')}. Cut-offs are Youden's; their counted "
+        "rates are flattered."
     )
     return Table("Each marker alone", ("Marker", *(each.heading for each in columns)), rows, note)
 

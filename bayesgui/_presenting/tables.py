@@ -152,17 +152,18 @@ def prediction_table(study: Study, results: Results, most: int) -> Table | None:
 
 
 def roles_table(roles: FeatureRoles, results: Results) -> Table:
+    towards = 1 if results.positive_class == results.class_names[-1] else -1
     linear = list(roles.roles[0].weights) if roles.roles else []
     rows = [
         (
             role.feature,
             error_text(role.without) if role.without else "–",
-            *(number(role.weights[name], 3) for name in linear),
+            *(number(towards * role.weights[name], 3) for name in linear),
         )
         for role in roles.roles
     ]
     headings = ("Feature", "Error without it", *(f"{CLASSIFIERS[name].label} weight" for name in linear))
-    note = f" Weights are per standard deviation, towards '{results.class_names[-1]}'." if linear else ""
+    note = f" Weights are per standard deviation, towards '{results.positive_class}'." if linear else ""
     return Table("Role of each feature", headings, rows, roles.sentence + note)
 
 

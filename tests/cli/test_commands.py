@@ -198,3 +198,22 @@ def test_a_cut_off_panels_and_a_lock_are_saved_and_agree_with_python(table, run)
     assert "Positive if P(sick) is above" in run("analyze", "s.bayes", "--extras", "thresholds", "markers")
     assert "--no-lock" in run("analyze", "s.bayes", "--cut-off", "youden", code=2)
     assert run("analyze", "s.bayes", "--no-lock", "--cut-off", "none", "--json")["cut_off"] is None
+
+
+def test_a_goal_is_planned_pursued_and_its_looks_kept(table, run):
+    goal = "--stopping", "sensitivity=70%", "specificity=0.7"
+    planned = run(
+        "plan", *goal, "price=5", "--expect", "auc=0.95", "--protocol", "p.txt", "--figure", "p.svg", "--json"
+    )
+    assert planned == bayesgui.plan({"sensitivity": 0.7, "specificity": 0.7, "price": 5}, {"auc": 0.95})
+    assert Path("p.txt").read_text(encoding="utf-8").strip() == planned["protocol"] and Path("p.svg").exists()
+    found = run(
+        "analyze", table, *goal, "price.sick=9", "can_choose=false", "--record-look", "--save", "s.bayes", "--json"
+    )
+    assert (
+        found["stopping"]
+        == analyze(X, Y, stopping={"sensitivity": 0.7, "specificity": 0.7, "price.sick": 9}).to_dict()["stopping"]
+    )
+    assert json.loads(Path("s.bayes").read_bytes())["looks"][0]["probability"] == found["stopping"]["probability"]
+    assert "A pilot suggests" in run("plan", "--pilot", "s.bayes", "--stopping", "largest=300")
+    assert "bayesgui plan" in run("simulate", *goal, code=2)

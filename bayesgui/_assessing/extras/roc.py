@@ -43,7 +43,7 @@ class Roc:
             return f"{sentence} expected of new specimens, from folds that repeat the choice of features."
         if self.is_fitted:
             return f"{sentence} expected of new specimens; {self.observed.auc:.2f} on these, which flatter it."
-        return f"{sentence} for the marker itself, with DeLong's interval."
+        return f"{sentence} for the marker itself, to which nothing was fitted."
 
     def to_dict(self) -> dict[str, Any]:
         low, high = self.band.tolist()

@@ -13,7 +13,7 @@ from bayesgui._gui.live_widget import Context, LiveWidget
 from bayesgui._gui.pages.goal_editor import GoalEditor
 from bayesgui._gui.pages.page import Halves
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
-from bayesgui._gui.widgets.layouts import button, column, row
+from bayesgui._gui.widgets.layouts import Part, button, column, row
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, plain_label
 from bayesgui._planning.sizing import Sizing

@@ -8,7 +8,7 @@ from bayesgui._gui.live_views import ForecastView, LiveChart, LiveTable, Verdict
 from bayesgui._gui.live_widget import Context
 from bayesgui._gui.pages.goal_editor import GoalEditor
 from bayesgui._gui.pages.page import Halves, Page
-from bayesgui._gui.widgets.layouts import button, row
+from bayesgui._gui.widgets.layouts import Part, button, row
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._presenting.charts.stopping import forecast_chart, history_charts
 from bayesgui._presenting.stopping_words import criteria_table, goal_advice, looks_table, record_look, worthwhile_offer

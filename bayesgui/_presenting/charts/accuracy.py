@@ -83,9 +83,7 @@ def validation_roc_chart(validation: Validation) -> Chart | None:
         _line(curve, "Validation", _VALIDATION_COLOUR),
         _point(1 - specificity, sensitivity, "At the threshold"),
     ]
-    return _roc_axes(
-        "ROC curve in validation", marks, f"AUC {validation.measures['auc'].text}, with DeLong's interval."
-    )
+    return _roc_axes("ROC curve in validation", marks, f"AUC {validation.measures['auc'].text}, with its 95% interval.")
 
 
 def panel_chart(panels: Panels) -> Chart:
