@@ -52,6 +52,10 @@ class InputError(ValueError):
     """Something the user gave cannot be used; the message says what to change."""
 
 
+class WorkersLost(InputError):
+    """A simulation cannot go on, though the trials that it has finished are sound."""
+
+
 def advice_of(error: InputError) -> str:
     """The message, with its remedies if it was raised with `Advice`."""
     return error.args[0] if error.args and isinstance(error.args[0], Advice) else str(error)

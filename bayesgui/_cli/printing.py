@@ -13,7 +13,7 @@ from bayesgui._errors import Remedy, with_remedies
 from bayesgui._export.progress import Progress
 from bayesgui._presenting.tables import Table
 
-INTERRUPTED = 130
+FAILED, INTERRUPTED = 1, 130
 _WIDTH = 100
 FLAGS = {
     Remedy.SHEET: "--sheet",

@@ -1,14 +1,16 @@
 """`bayesgui simulate`."""
 
+import sys
 from argparse import Namespace
 from contextlib import closing
+from functools import partial
 
 from tqdm import tqdm
 
 from bayesgui._cli import options
-from bayesgui._cli.printing import INTERRUPTED, print_json, print_table, warn
+from bayesgui._cli.printing import FAILED, INTERRUPTED, print_json, print_table, warn
 from bayesgui._engine.simulation import available_cores, simulate
-from bayesgui._errors import InputError
+from bayesgui._errors import InputError, WorkersLost
 from bayesgui._export.figure_source import FigureSource, export_source
 from bayesgui._export.figures import FigureOptions
 from bayesgui._planning.figure_one import figure_one_plan, is_figure_one, published
@@ -23,12 +25,12 @@ def simulate_command(arguments: Namespace) -> int:
     options.check_targets([], [arguments.figure])
     if arguments.workers is not None and arguments.workers < 1:
         raise InputError("--workers must be at least 1.")
-    plan, run = _plan(arguments), None
+    plan, run, code = _plan(arguments), None, 0
     workers = arguments.workers or available_cores()
     try:
         with (
             tqdm(total=plan.trials, unit="trial", leave=False) as bar,
-            closing(simulate(plan, workers, arguments.scheduler)) as job,
+            closing(simulate(plan, workers, arguments.scheduler, partial(bar.write, file=sys.stderr))) as job,
         ):
             for progress in job:
                 if progress:
@@ -36,9 +38,13 @@ def simulate_command(arguments: Namespace) -> int:
                     bar.update(len(run) - bar.n)
     except KeyboardInterrupt:
         warn(f"Interrupted after {len(run or ()):,} of {plan.trials:,} trials.")
+        code = INTERRUPTED
+    except WorkersLost as error:
+        warn(f"bayesgui: {error} {len(run or ()):,} of {plan.trials:,} trials were done.")
+        code = FAILED
     if run:
         _report(run, arguments)
-    return 0 if run and len(run) == plan.trials else INTERRUPTED
+    return code
 
 
 def _plan(arguments: Namespace) -> Plan:

@@ -3,16 +3,17 @@
 import multiprocessing
 import os
 from collections import deque
-from collections.abc import Generator, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, wait
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
 from itertools import islice
 
 import numpy as np
 
 from bayesgui._core.arrays import Matrix
+from bayesgui._engine.cluster import connected
 from bayesgui._engine.worker import REPORTING_INTERVAL, prepare_process
-from bayesgui._errors import InputError
+from bayesgui._errors import WorkersLost
 from bayesgui._planning.tally import Run
 from bayesgui._planning.trial import run_trials
 from bayesgui._study.records import Plan, Trials
@@ -26,16 +27,27 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def simulate(plan: Plan, workers: int = 1, scheduler: str | None = None) -> Generator[Run | None, None, None]:
-    """Yields the trials done so far, which are always the first ones, whatever the number of workers."""
-    if workers == 1 and not scheduler:
+def simulate(
+    plan: Plan, workers: int = 1, scheduler: str | None = None, tell: Callable[[str], None] | None = None
+) -> Generator[Run | None, None, None]:
+    """Yields the trials done so far, which are always the first ones, whatever the number of workers.
+
+    `tell` is given the reason for a wait. After `WorkersLost`, the last trials that were yielded still hold.
+    """
+    if scheduler:
+        with connected(scheduler, tell) as cluster:
+            for progress in simulate_on(cluster.executor, cluster.threads, plan):
+                yield progress
+                if progress is None:
+                    cluster.watch()
+    elif workers > 1:
+        with _local_processes(workers) as (executor, count):
+            yield from simulate_on(executor, count, plan)
+    else:
         outcomes = _room_for(plan)
         for trial in range(plan.trials):
             outcomes[trial] = run_trials(plan, trial, trial + 1)[0]
             yield Run(plan, outcomes[: trial + 1])
-        return
-    with _cluster(scheduler) if scheduler else _local_processes(workers) as (executor, count):
-        yield from simulate_on(executor, count, plan)
 
 
 def simulate_on(executor: Executor, workers: int, plan: Plan) -> Iterator[Run | None]:
@@ -50,10 +62,10 @@ def simulate_on(executor: Executor, workers: int, plan: Plan) -> Iterator[Run | 
             yield None
             continue
         chunk = pending.popleft().result()
-        pending.extend(islice(chunks, 1))
         outcomes[done : done + len(chunk)] = chunk
         done += len(chunk)
         yield Run(plan, outcomes[:done])
+        pending.extend(islice(chunks, 1))  # last, since it fails if the workers are lost
 
 
 def _room_for(plan: Plan) -> Matrix:
@@ -66,22 +78,10 @@ def _local_processes(workers: int) -> Iterator[tuple[Executor, int]]:
     with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), prepare_process) as executor:
         try:
             yield executor, workers
-        except BaseException:
+        except BaseException as error:
             # Whoever cancelled should not have to wait for the chunks under way.
             for process in set(multiprocessing.active_children()) - others:
                 process.kill()
+            if isinstance(error, BrokenExecutor):
+                raise WorkersLost("A worker process stopped, perhaps for lack of memory.") from error
             raise
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[tuple[Executor, int]]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("A scheduler needs Dask. Install this program with its 'dask' extra.") from None
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {address}: {error}") from None
-    with client:
-        yield client.get_executor(pure=False), max(sum(client.nthreads().values()), 1)

@@ -1,8 +1,11 @@
+import json
+import multiprocessing
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
+from bayesgui.__main__ import main
 from bayesgui._engine.simulation import simulate, simulate_on
 from bayesgui._jobs import finished
 from bayesgui._planning.figure_one import figure_one_plan
@@ -24,19 +27,18 @@ def test_any_executor_gives_identical_trials(inline):
     assert np.array_equal(finished(simulate(inline.plan, workers=2)).outcomes, inline.outcomes)
 
 
-def test_a_dask_cluster_gives_identical_trials(inline):
-    from distributed import LocalCluster
+def test_a_lost_worker_keeps_the_trials_that_were_done(monkeypatch, capsys):
+    def losing(*arguments):
+        others, job = set(multiprocessing.active_children()), simulate(*arguments)
+        yield next(filter(None, job))
+        (set(multiprocessing.active_children()) - others).pop().kill()
+        yield from job
 
-    with LocalCluster(
-        n_workers=1,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-    ) as cluster:
-        assert np.array_equal(
-            finished(simulate(inline.plan, scheduler=cluster.scheduler_address)).outcomes, inline.outcomes
-        )
+    monkeypatch.setattr("bayesgui._cli.simulate.simulate", losing)
+    assert main(["simulate", "--fixed", "10", "--trials", "100000", "--workers", "2", "--json"]) == 1
+    out, err = capsys.readouterr()
+    done = json.loads(out)["trials"]
+    assert done >= 10 and f"lack of memory. {done:,} of 100,000 trials were done" in err
 
 
 def test_a_designs_trials_do_not_depend_on_the_other_designs(inline):
