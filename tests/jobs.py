@@ -35,3 +35,14 @@ def crash():
 
 def die():
     os._exit(1)
+
+
+def count_then_refuse():
+    yield from range(1, 4)
+    refuse()
+
+
+def priority():
+    import psutil
+
+    return psutil.Process().nice()

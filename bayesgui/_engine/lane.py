@@ -6,6 +6,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from multiprocessing.connection import wait
 from typing import Any
 
 from bayesgui._engine.worker import Failure, Reply, Request, serve
@@ -13,6 +14,7 @@ from bayesgui._engine.worker import Failure, Reply, Request, serve
 _WATCH_INTERVAL = 0.005  # seconds
 # A job that does not pause for this long after being cancelled loses its process.
 _GRACE, _GRACE_AT_CLOSING = 2.0, 0.25
+_LONGEST_CLOSING = 3.0  # seconds; the thread is a daemon, so the program can end without it
 
 
 class Lane:
@@ -62,7 +64,7 @@ class Lane:
         with self._changed:
             if self._process:
                 self._process.kill()  # which also frees the thread, wherever it is waiting
-        self._thread.join()
+        self._thread.join(_LONGEST_CLOSING)
         atexit.unregister(self.close)
 
     def _supervise(self) -> None:
@@ -70,7 +72,8 @@ class Lane:
             try:
                 if self._warm_up and not self._process:
                     self._start_process()
-            except OSError:
+            except (EOFError, OSError):
+                self._stop_process()
                 self._warm_up = None  # the first request will try again, and report why
             with self._changed:
                 self._changed.wait_for(lambda: self._waiting or self._closed)
@@ -124,6 +127,11 @@ class Lane:
             self._process = process
             if self._closed:
                 process.kill()
+        # On Windows the far end stays open in this process until the worker has taken it over. If the worker ended
+        # before that, reading or writing would wait for ever.
+        if self._connection not in wait([self._connection, process.sentinel]):
+            raise EOFError
+        self._connection.recv()
         self._warming = self._warm_up is not None
         if self._warm_up:
             self._connection.send(Request(0, self._warm_up, ()))

@@ -1,8 +1,10 @@
 """The process that runs a lane's jobs. It imports numpy only once a job needs it, after the thread limits are set."""
 
+import ctypes
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 import traceback
@@ -14,6 +16,8 @@ from typing import Any, Literal, NamedTuple
 from bayesgui._errors import InputError, advice_of
 
 REPORTING_INTERVAL = 0.05  # seconds
+# Windows has two classes of priority below the normal one.
+_BELOW_NORMAL_PRIORITY, _IDLE_PRIORITY, _IDLE_FROM_NICENESS = 0x4000, 0x40, 10
 
 
 class Request(NamedTuple):
@@ -45,14 +49,15 @@ def prepare_process(niceness: int = 0) -> None:
     """Make this process a well-behaved child: Ctrl+C is the parent's to handle, and it dies when the parent does."""
     use_one_thread()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(niceness)
+    if niceness:
+        _lower_priority(niceness)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
 def serve(connection: Connection, niceness: int) -> None:
     prepare_process(niceness)
     with suppress(EOFError, OSError):  # the lane has closed
+        connection.send(None)  # it has started
         while True:
             if request := connection.recv():  # None cancels, and may come after the job has ended
                 connection.send(_run(request, connection))
@@ -70,10 +75,22 @@ def _run(request: Request, connection: Connection) -> Reply:
                 connection.send(Reply(request.number, "value", unsent))
                 unsent, due = None, time.monotonic() + REPORTING_INTERVAL
     except InputError as error:
+        if unsent is not None:  # such as the trials that were done before the workers were lost
+            connection.send(Reply(request.number, "value", unsent))
         return Reply(request.number, "failed", Failure(advice_of(error)))
     except Exception as error:
         return Reply(request.number, "failed", Failure(f"{type(error).__name__}: {error}", traceback.format_exc()))
     return Reply(request.number, "done", unsent)
+
+
+def _lower_priority(niceness: int) -> None:
+    """Processes that this one starts inherit it."""
+    if sys.platform == "win32":
+        this_process = ctypes.c_void_p(-1)
+        priority = _IDLE_PRIORITY if niceness >= _IDLE_FROM_NICENESS else _BELOW_NORMAL_PRIORITY
+        ctypes.windll.kernel32.SetPriorityClass(this_process, priority)
+    else:
+        os.nice(niceness)
 
 
 def _exit_with_parent() -> None:

@@ -1,8 +1,10 @@
+import multiprocessing
 import os
 import queue
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import jobs
@@ -17,9 +19,9 @@ def open_lane():
     """Also fails a test that leaks a thread or a worker."""
     lanes, threads = [], set(threading.enumerate())
 
-    def make(interrupts=True):
+    def make(interrupts=True, **options):
         replies = queue.Queue()
-        lanes.append(Lane(replies.put, interrupts=interrupts))
+        lanes.append(Lane(replies.put, interrupts=interrupts, **options))
         return lanes[-1], lambda: replies.get(timeout=30)
 
     yield make
@@ -85,6 +87,55 @@ def test_closing_during_a_job_leaves_no_worker(open_lane):
     worker = reply().value
     lane.close()
     assert not psutil.pid_exists(worker)
+
+
+def test_a_worker_that_ends_as_it_starts_is_noticed(open_lane):
+    """On Windows its pipe then stays open, and once kept the program from quitting."""
+    others = set(multiprocessing.active_children())
+    lane, reply = open_lane()
+    lane.submit(jobs.until, "a request too long for the pipe to hold" * 100_000)
+    while not (started := set(multiprocessing.active_children()) - others):
+        time.sleep(0.001)
+    started.pop().kill()
+    assert "was replaced" in reply().value.message
+
+
+def test_closing_does_not_wait_for_ever_for_the_thread(monkeypatch):
+    monkeypatch.setattr("bayesgui._engine.lane._LONGEST_CLOSING", 0)
+    workers, released, returned = queue.Queue(), threading.Event(), threading.Event()
+
+    def deliver(reply):
+        workers.put(psutil.Process(reply.value))
+        released.wait(30)
+        returned.set()
+
+    lane = Lane(deliver, interrupts=True)
+    lane.submit(jobs.stuck)
+    worker = workers.get(timeout=30)
+    lane.close()
+    assert not returned.is_set()
+    released.set()
+    lane._thread.join()
+    assert not worker.is_running()
+
+
+def test_the_last_value_before_a_refusal_arrives(open_lane):
+    lane, reply = open_lane()
+    lane.submit(jobs.count_then_refuse)
+    seen = [reply()]
+    while seen[-1].kind == "value":
+        seen.append(reply())
+    assert seen[-2].value == 3 and seen[-1].kind == "failed"
+
+
+@pytest.mark.parametrize(("niceness", "on_windows"), [(6, "BELOW_NORMAL"), (12, "IDLE")])
+def test_a_worker_yields_to_the_window(open_lane, niceness, on_windows):
+    lane, reply = open_lane(niceness=niceness)
+    lane.submit(jobs.priority)
+    if sys.platform == "win32":
+        assert reply().value == getattr(psutil, f"{on_windows}_PRIORITY_CLASS")
+    else:
+        assert reply().value >= min(jobs.priority() + niceness, 19)
 
 
 def test_no_worker_outlives_a_killed_parent():
