@@ -12,6 +12,7 @@ Cell: TypeAlias = str | float | bool | None
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "'")
 _MOST_ROWS, _MOST_COLUMNS = 1_048_576, 16_384  # of an xlsx sheet
+_MOST_DIGITS = 15  # that a spreadsheet keeps of a number
 _MEASURED_ROWS = 200  # for the widths of the columns
 
 
@@ -57,7 +58,13 @@ def add_exact_sheet(book: Any, title: str) -> Any:
     page.add_write_handler(
         float, lambda page, row, column, value, *style: page.write_number(row, column, _Exact(value), *style)
     )
+    page.add_write_handler(int, _write_long_integer)
     return page
+
+
+def _write_long_integer(page: Any, row: int, column: int, value: int, *style: Any) -> int | None:
+    """As text, since a seed is of no use once rounded. None leaves the cell to XlsxWriter."""
+    return page.write_string(row, column, str(value), *style) if abs(value) >= 10**_MOST_DIGITS else None
 
 
 class _Exact(float):

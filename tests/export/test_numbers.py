@@ -167,3 +167,9 @@ def test_predictions_are_written_for_the_rows_asked_for(study, results, tmp_path
     for incomplete, unlabelled in (csv_rows(tmp_path / "new.csv"), workbook_rows(tmp_path / "new.xlsx")["Predictions"]):
         assert (incomplete["id"], incomplete["predicted"], incomplete["P(control)"]) == ("S08", "", "")
         assert float(unlabelled["P(control)"]) == results.predictions.probabilities[35, 0]
+
+
+@pytest.mark.parametrize(("seed", "cell"), [(10**15 - 1, 10**15 - 1), (12345678901234567891, "12345678901234567891")])
+def test_a_long_seed_keeps_every_digit(study, tmp_path, seed, cell):
+    finished(export_numbers(edits.configure(study, seed=seed), tmp_path / "seed.xlsx", "results"))
+    assert {"quantity": "seed", "value": cell} in workbook_rows(tmp_path / "seed.xlsx")["Results"]
