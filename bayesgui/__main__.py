@@ -1,5 +1,6 @@
 """Choose between the window and the command line."""
 
+import io
 import multiprocessing
 import sys
 from collections.abc import Sequence
@@ -12,6 +13,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     from bayesgui._engine.worker import use_one_thread
 
     use_one_thread()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = parse_arguments(sys.argv[1:] if argv is None else argv)
     if arguments.command == "window":
         from bayesgui._gui.launch import launch

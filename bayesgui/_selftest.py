@@ -122,7 +122,7 @@ def _exports(folder: Path) -> None:
 
 
 def _window(folder: Path) -> None:
-    os.environ.update(QT_QPA_PLATFORM="offscreen", BAYESGUI_HOME=str(folder))
+    os.environ["BAYESGUI_HOME"] = str(folder)
     from bayesgui._gui.smoke_test import click_through
 
     click_through(time.monotonic() + _PATIENCE)

@@ -1,6 +1,6 @@
 """Run a command, and turn what goes wrong into a message and an exit code."""
 
-import io
+import errno
 import os
 import sys
 from argparse import Namespace
@@ -8,7 +8,7 @@ from argparse import Namespace
 from bayesgui._cli.analyze import analyze_command
 from bayesgui._cli.plan import plan_command
 from bayesgui._cli.predict import predict_command
-from bayesgui._cli.printing import INTERRUPTED, warn, with_flags
+from bayesgui._cli.printing import FAILED, INTERRUPTED, warn, with_flags
 from bayesgui._cli.simulate import simulate_command
 from bayesgui._errors import InputError, advice_of
 
@@ -16,9 +16,6 @@ BAD_INPUT = 2
 
 
 def run_command(arguments: Namespace) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     commands = {
         "analyze": analyze_command,
         "predict": predict_command,
@@ -33,7 +30,17 @@ def run_command(arguments: Namespace) -> int:
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:  # as after `| head`
+    except OSError as error:
+        if not _is_closed_pipe(error):
+            raise
+        # Or Python would meet it again, as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
+        return FAILED
     return code
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """As after `| head`. Windows calls it an invalid argument, as it does a bad name, but then it names the file."""
+    if sys.platform == "win32" and error.errno == errno.EINVAL:
+        return error.filename is None
+    return isinstance(error, BrokenPipeError)

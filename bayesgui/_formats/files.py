@@ -11,6 +11,8 @@ from bayesgui._errors import InputError
 
 _DRAFT_DIGITS = 12
 _OLDEST_DRAFT = 600  # seconds; a younger one may be another window's, and still being written
+_IN_USE = (5, 32)  # Windows' codes for "access denied" and "sharing violation"
+_PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4)  # seconds
 
 
 def read_bytes(path: Path) -> bytes:
@@ -36,7 +38,7 @@ def write_atomically(path: Path, content: bytes) -> None:
             os.fsync(file.fileno())
         with suppress(OSError):  # a new file, or a drive that keeps no permissions
             shutil.copymode(target, draft)
-        draft.replace(target)
+        _replace(draft, target)
     except OSError as error:
         message = f"{readable(str(path))} could not be written: {error.strerror}. Nothing there was changed."
         raise InputError(message) from error
@@ -48,6 +50,19 @@ def write_atomically(path: Path, content: bytes) -> None:
 def readable(name: str) -> str:
     """A file's name as text that can be shown and saved, even if its bytes are not UTF-8."""
     return "".join("\ufffd" if "\ud800" <= each <= "\udfff" else each for each in name)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows replaces no file that is open. A virus scanner soon lets go of one, but Excel does not."""
+    for pause in (*_PAUSES, 0):
+        try:
+            draft.replace(target)
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE or target.is_dir():
+                raise
+        time.sleep(pause)
+    raise PermissionError(0, "It seems to be open in another program. Close it there, and try again")
 
 
 def _clear_old_drafts(folder: Path) -> None:

@@ -1,5 +1,6 @@
 """Start the window, or say plainly why there cannot be one. Nothing here needs Qt until it is known to load."""
 
+import ctypes
 import os
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ LINUX_PACKAGES = (
     "libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0 libxcb-xinerama0"
 )
 _WITHOUT_WINDOW = "Without a window you can still run, for example: bayesgui analyze --example two-markers"
+_ERROR_ICON = 0x10  # of Windows' own message box
 
 
 def launch(file: Path | None, example: str | None) -> int:
@@ -32,7 +34,8 @@ def launch(file: Path | None, example: str | None) -> int:
             os._exit(NO_WINDOW)
 
     QtCore.qInstallMessageHandler(on_message)
-    application = QtWidgets.QApplication(sys.argv[:1])
+    # macOS also sends each argument as a file to open, unless Qt knows it for an argument. Qt takes only valid text.
+    application = QtWidgets.QApplication([each.encode(errors="replace").decode() for each in sys.argv])
     QtCore.qInstallMessageHandler(None)
 
     from bayesgui._gui.application import run
@@ -45,4 +48,10 @@ def _explain(cause: str) -> None:
     if sys.platform == "linux":
         lines.append("Check that the screen can be reached. On Debian or Ubuntu, install Qt's libraries:")
         lines.append(f"  sudo apt-get install {LINUX_PACKAGES}")
-    print(*lines, _WITHOUT_WINDOW, sep="\n", file=sys.stderr, flush=True)
+    elif sys.platform == "win32":
+        lines.append("It needs Windows 10 or 11, with the system's own icuuc.dll. Installing it again may help.")
+    message = "\n".join([*lines, _WITHOUT_WINDOW])
+    if sys.platform == "win32" and sys.__stderr__ is None:  # started without a console
+        ctypes.windll.user32.MessageBoxW(None, message, "BayesGUI", _ERROR_ICON)
+    else:
+        print(message, file=sys.stderr, flush=True)

@@ -36,6 +36,8 @@ _MENUS = {
 }
 _MENU_BAR = ("file", "edit", "view", "data", "analysis", "support")
 _ICONS = ("open", "save", "undo", "redo", *TOOLS, "fit", "plus")
+# What macOS moves to the application's menu. Without a role, Qt guesses from words such as "Settings".
+_ROLES = {"quit": QAction.MenuRole.QuitRole, "about": QAction.MenuRole.AboutRole}
 
 
 class Menus:
@@ -45,6 +47,8 @@ class Menus:
         self._window, self._commands = window, commands_of(window)
         self.actions = {key: self._action(command) for key, command in self._commands.items()}
         self._add_history()
+        for key, action in self.actions.items():
+            action.setMenuRole(_ROLES.get(key, QAction.MenuRole.NoRole))
         self.actions["fit"].setIconText("Fit")
         for key, tool in TOOLS.items():
             self.actions[key].setToolTip(f"{tool.tip} ({tool.key})")

@@ -4,11 +4,13 @@ import time
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontDatabase
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from bayesgui._gui.application import prepare
 from bayesgui._gui.dialogs.help import HelpWindow
+from bayesgui._gui.offscreen import use_no_screen
 from bayesgui._gui.window import MainWindow
 
 _POINTS = (((2, 2), (3, 4), (2, 5), (4, 3), (3, 6)), ((6, 5), (7, 7), (8, 4), (6, 7), (8, 6)))
@@ -16,7 +18,10 @@ _POINTS = (((2, 2), (3, 4), (2, 5), (4, 3), (3, 6)), ((6, 5), (7, 7), (8, 4), (6
 
 def click_through(deadline: float) -> None:
     """Click two classes, and wait for the boundary, the answer and the manual."""
+    use_no_screen()
     application = QApplication([])
+    if not QFontDatabase.families():
+        raise AssertionError("Expected a font to draw text with.")
     _collector = prepare(application)
     window = MainWindow()
 

@@ -3,7 +3,9 @@ import os
 import pickle
 import re
 import shlex
+import sys
 from dataclasses import replace
+from importlib.metadata import version
 from xml.etree import ElementTree
 
 import pytest
@@ -65,7 +67,8 @@ def test_every_section_is_there_with_what_a_reviewer_asks_for(whole, study, resu
         "cross-validation (5 folds)",
         "seed 0",
         CITATION,
-        shlex.join(COMMAND),
+        "bayesgui analyze 'my $plate; ''one''.csv'" if sys.platform == "win32" else shlex.join(COMMAND),
+        f"NumPy {version('numpy')}, SciPy {version('scipy')} and scikit-learn {version('scikit-learn')}",
     ]
     assert [each for each in expected if each not in text] == []
 

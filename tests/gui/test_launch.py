@@ -1,0 +1,42 @@
+import ctypes
+import subprocess
+import sys
+from types import SimpleNamespace
+
+from PySide6.QtGui import QAction, QFontMetrics
+
+from bayesgui._gui import launch
+
+
+def test_without_a_console_windows_shows_why_qt_cannot_load(monkeypatch):
+    shown = []
+    user32 = SimpleNamespace(MessageBoxW=lambda owner, text, *_: shown.append(text))
+    with monkeypatch.context() as patch:
+        patch.setattr(ctypes, "windll", SimpleNamespace(user32=user32), raising=False)
+        patch.setattr(sys, "platform", "win32")
+        patch.setattr(sys, "__stderr__", None)
+        patch.setitem(sys.modules, "PySide6", None)
+        assert launch.launch(None, None) == launch.NO_WINDOW
+    (text,) = shown
+    assert "PySide6" in text and "Windows 10" in text
+
+
+def test_qt_knows_the_arguments_so_that_macos_opens_a_file_once():
+    code = (
+        "from bayesgui.__main__ import main; from bayesgui._gui import application\n"
+        "application.run = lambda qt, file, example: print(qt.arguments()[-1])\n"
+        "main()"
+    )
+    done = subprocess.run([sys.executable, "-c", code, "./my study.bayes"], capture_output=True, text=True, check=True)
+    assert done.stdout.strip() == "./my study.bayes"
+
+
+def test_macos_moves_only_quit_and_about_to_the_applications_menu(user):
+    roles = {key: action.menuRole() for key, action in user.window.menus.actions.items()}
+    moved = {key: role for key, role in roles.items() if role != QAction.MenuRole.NoRole}
+    assert moved == {"quit": QAction.MenuRole.QuitRole, "about": QAction.MenuRole.AboutRole}
+
+
+def test_text_has_a_font_without_a_screen(user):
+    metrics = QFontMetrics(user.window.font())
+    assert metrics.horizontalAdvance("W") > 2 * metrics.horizontalAdvance("i")  # without one, each is the same box
