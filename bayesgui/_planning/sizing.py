@@ -25,6 +25,7 @@ from bayesgui._study.settings import StoppingRule
 LARGEST_PLAN = 20_000
 SIMULATED_STUDIES = 2000
 _POSITIVE_SHARES = (0.5, 0.35, 0.65, 0.2, 0.8, 0.1, 0.9, 0.0, 1.0)
+_WIDEST_TOOTH = 120  # specimens
 # A Fibonacci lattice: each of its coordinates takes every one of so many even steps once.
 _STEPS = 2584
 _LATTICE = (np.outer([1, 1597, 781], np.arange(_STEPS)) % _STEPS + 0.5) / _STEPS
@@ -65,7 +66,7 @@ def size_study(
     prices, misses = relative_prices(rule, class_names), expected.just_missing(rule)
     shares = _POSITIVE_SHARES if rule.can_choose else (expected.positive_share,)
     designs = [_FixedDesigns(rule, expected, share) for share in shares]
-    design = min(designs, key=lambda each: each.merit(wanted, prices))
+    design = _best_of(designs, wanted, prices)
     sizes = design.sizes(design.smallest(wanted))
     total = int(sizes.sum())
     totals = np.unique(np.linspace(2 * FEWEST_OF_A_CLASS, 1.6 * total, 60).astype(int))
@@ -91,11 +92,14 @@ def fixed_assurance(rule: StoppingRule, expected: Expected, sizes: Vector) -> fl
         np.searchsorted(np.cumsum(expected.chances_of_mistakes(label, int(size))), _LATTICE[label])
         for label, size in enumerate(sizes)
     ]
-    errors = rate_from(np.column_stack(mistakes), sizes)
+    # Without a goal for the AUC, studies with the same counts are alike, and one stands for them all.
+    kinds = np.arange(_STEPS) if rule.auc else mistakes[0] * (LARGEST_PLAN + 2) + mistakes[1]
+    _, firsts, weights = np.unique(kinds, return_index=True, return_counts=True)
+    errors = rate_from(np.column_stack(mistakes)[firsts], sizes)
     spread = np.sqrt(auc_variance(expected.auc, sizes[1], sizes[0]) + expected.auc_variance)
-    auc = (expected.auc + spread * scipy.special.ndtri(_LATTICE[2])).clip(0, 1)
+    auc = (expected.auc + spread * scipy.special.ndtri(_LATTICE[2, firsts])).clip(0, 1)
     standing = Standing(errors, errors, sizes, expected.shares, 1, auc, (sizes[1], sizes[0]))
-    return float(np.mean(chance_of(parts_of(standing, rule)) >= rule.certainty))
+    return float(np.average(chance_of(parts_of(standing, rule)) >= rule.certainty, weights=weights))
 
 
 class _FixedDesigns:
@@ -112,24 +116,22 @@ class _FixedDesigns:
         )
         return np.array([max(total - positives, FEWEST_OF_A_CLASS), positives], float)
 
-    def merit(self, wanted: float, prices: Vector) -> tuple[float, float]:
+    def merit(self, total: int, wanted: float, prices: Vector) -> tuple[float, float]:
         """The less the better: how far it falls short, and then its cost."""
-        total = self._crossing(wanted)
         return max(wanted - self.assurance(total), 0), float(self.sizes(total) @ prices)
 
     def smallest(self, wanted: float) -> int:
-        """Counts are whole, so assurance rises like a saw, and may first be reached a little before it crosses."""
-        crossing = self._crossing(wanted)
-        if self.assurance(crossing) < wanted:
-            return crossing
-        earlier = range(max(self._least, crossing - min(crossing // 3, 80)), crossing + 1)
-        return next(total for total in earlier if self.assurance(total) >= wanted)
+        """From which on it holds. Counts are whole, so assurance rises like a saw, and one lucky size is no plan."""
+        crossing = self.crossing(wanted)
+        later = range(crossing, min(crossing + min(crossing // 2, _WIDEST_TOOTH), self._most))
+        last_short = max((total for total in later if self.assurance(total) < wanted), default=crossing - 1)
+        return last_short + 1 if self.assurance(last_short + 1) >= wanted else crossing
 
     @property
     def _least(self) -> int:
         return min(max(2 * FEWEST_OF_A_CLASS, self._rule.smallest), self._most)
 
-    def _crossing(self, wanted: float) -> int:
+    def crossing(self, wanted: float) -> int:
         high = self._least
         while high < self._most and self.assurance(high) < wanted:
             high = min(2 * high, self._most)
@@ -140,6 +142,16 @@ class _FixedDesigns:
 
     def _assurance(self, total: int) -> float:
         return fixed_assurance(self._rule, self._expected, self.sizes(total))
+
+
+def _best_of(designs: list[_FixedDesigns], wanted: float, prices: Vector) -> _FixedDesigns:
+    """Its crossing is quick to find and flatters a design, so most can be passed over on that alone."""
+    merits: dict[_FixedDesigns, tuple[float, float]] = {}
+    hopes = {design: design.merit(design.crossing(wanted), wanted, prices) for design in designs}
+    for design in sorted(designs, key=hopes.__getitem__):
+        if all(hopes[design] < merit for merit in merits.values()):
+            merits[design] = design.merit(design.smallest(wanted), wanted, prices)
+    return min(merits, key=merits.__getitem__)
 
 
 def _stopping_early(

@@ -27,7 +27,7 @@ from bayesgui._presenting.tables import estimator_table
 from bayesgui._study import edits
 from bayesgui._study.prior import AutomaticPrior, ClassShares, FlatPrior, UniformBins
 from bayesgui._study.records import HeldOut, Source
-from bayesgui._study.settings import ClassifierName, EstimatorName
+from bayesgui._study.settings import ChoosableName, EstimatorName
 from bayesgui._study.study import Feature
 
 
@@ -66,7 +66,7 @@ FLAT = FlatPrior()
 
 
 def test_every_name_has_its_entry():
-    assert tuple(CLASSIFIERS) == ClassifierName.__args__ and tuple(ESTIMATORS) == EstimatorName.__args__
+    assert tuple(CLASSIFIERS) == (*ChoosableName.__args__, "cut_off") and tuple(ESTIMATORS) == EstimatorName.__args__
 
 
 @pytest.mark.parametrize("classes", [2, 3])

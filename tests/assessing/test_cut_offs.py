@@ -157,8 +157,9 @@ def test_a_prevalence_changes_the_predictive_values_and_moves_no_threshold(cut_o
         )
         assert part["negative_likelihood_ratio"]["value"] == pytest.approx((1 - hit) / clear)
         for measure in (part[name] for name in part if name.endswith(("value", "ratio"))):
-            low, high = measure["interval"]
-            assert low <= measure["value"] <= high and low < high
+            # With no false positive, a counted ratio is infinite, which JSON writes as null.
+            value, low, high = (np.inf if each is None else each for each in (measure["value"], *measure["interval"]))
+            assert low <= value <= high and low < high
 
 
 def test_the_table_of_all_thresholds_counts_as_a_loop_would():

@@ -86,7 +86,8 @@ def test_the_roc_curve_matches_scikit_learn_and_the_binormal_auc():
     assert roc.observed.auc == pytest.approx(roc_auc_score(y, X[:, 0]))
     assert roc.bayesian.auc == pytest.approx(stats.norm.cdf(1.5 / 2**0.5), abs=0.015)
     for point in (roc.operating_point, wary.operating_point):
-        assert np.interp(point[0], *roc.bayesian[:2]) == pytest.approx(point[1], abs=0.015)
+        on_curve = np.interp(point[0], roc.bayesian.false_positive_rate, roc.bayesian.sensitivity)
+        assert on_curve == pytest.approx(point[1], abs=0.015)
     assert wary.operating_point[1] > roc.operating_point[1] + 0.1
 
 

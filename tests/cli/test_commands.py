@@ -195,7 +195,9 @@ def test_a_cut_off_panels_and_a_lock_are_saved_and_agree_with_python(table, run)
     python = analyze(X, Y, cut_off="sensitivity=0.9", prevalence=0.05, panels={"one": [0], "other": [1]}).to_dict()
     assert first["cut_off"] == python["cut_off"] == run("analyze", "s.bayes", "--json")["cut_off"]
     assert first["comparisons"][0]["p"] == python["comparisons"][0]["p"] and len(first["markers"]) == 2
-    assert "Positive if P(sick) is above" in run("analyze", "s.bayes", "--extras", "thresholds", "markers")
+    assert "Call a specimen 'sick' if its probability is above" in run(
+        "analyze", "s.bayes", "--extras", "thresholds", "markers"
+    )
     assert "--no-lock" in run("analyze", "s.bayes", "--cut-off", "youden", code=2)
     assert run("analyze", "s.bayes", "--no-lock", "--cut-off", "none", "--json")["cut_off"] is None
 

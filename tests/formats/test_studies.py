@@ -74,7 +74,7 @@ def test_version_1_opens_whole():
 
     moved = {"used_features": stored.pop("used_features"), "prior": stored["settings"].pop("prior")}
     assert (stored["settings"].pop("select_top"), stored["settings"].pop("picked_from_ranking")) == (None, False)
-    assert study.selection == Selection(tuple(moved["used_features"]))
+    assert study.selection == Selection(tuple(moved["used_features"]), ranking="anova")
     assert study.settings.prior == parse_prior(moved["prior"])
     for old, new in zip(stored["runs"], study.runs, strict=True):
         assert new.plan.priors == tuple(map(parse_prior, old["plan"].pop("priors")))
@@ -93,7 +93,7 @@ def test_version_1_opens_whole():
         (lambda content: b'{"cells": []}', "not a BayesGUI study"),
         (lambda content: content.replace(b'"version":2', b'"version":99'), "newer BayesGUI"),
         (lambda content: content.replace(b'"seed":', b'"later":1,"seed":'), "newer release.*'later'"),
-        (lambda content: content.replace(b'"runs":', b'"looks":[],"runs":'), "newer release.*'looks'"),
+        (lambda content: content.replace(b'"runs":', b'"audits":[],"runs":'), "newer release.*'audits'"),
         (lambda content: content.replace(b'"qda"', b'"forest"'), "newer release.*'forest'"),
         (lambda content: content.replace(b'"source":"automatic"', b'"source":"wise"'), "newer release.*'wise'"),
         (lambda content: content.replace(b'"labels":[0', b'"labels":[7'), "class that is not listed"),
@@ -225,13 +225,13 @@ def test_a_prior_of_version_1_means_what_it_does_in_a_priors_file(prior):
 
 
 def test_a_selection_of_version_1_keeps_its_candidates():
-    assert version_1(select_top=1).selection == Selection((0, 1), 1)
-    assert version_1(picked_from_ranking=True).selection == Selection((0, 1), None, (0, 1))
+    assert version_1(select_top=1).selection == Selection((0, 1), 1, ranking="anova")
+    assert version_1(picked_from_ranking=True).selection == Selection((0, 1), None, (0, 1), "anova")
 
 
 def test_a_later_field_in_a_file_of_version_1_survives_the_migration_to_be_refused():
-    with pytest.raises(InputError, match=r"newer release.*'cut_off'"):
-        version_1(cut_off=1)
+    with pytest.raises(InputError, match=r"newer release.*'blinding'"):
+        version_1(blinding=1)
 
 
 def test_version_2_opens_whole():

@@ -144,6 +144,7 @@ def test_the_last_edit_wins_during_a_long_run_and_cancel_keeps_its_trials(user):
     user.click_two_classes()
     user.pages.put("plan", "below")
     plan = user.show("plan")
+    plan.sections.setCurrentWidget(plan.simulations)
     user.choose(plan.source, "medium")
     click_button(plan, "Run")
     user.wait(lambda: plan.run and plan.charts[0].chart)
@@ -162,6 +163,7 @@ def test_the_last_edit_wins_during_a_long_run_and_cancel_keeps_its_trials(user):
 def test_an_improper_prior_cannot_be_planned_with(user):
     user.choose(user.docks.prior.model, "Flat")
     plan = user.show("plan")
+    plan.sections.setCurrentWidget(plan.simulations)
     user.choose(plan.source, "study's prior")
     click_button(plan, "Run")
     assert "improper" in plan.problem.text() and not plan.channel.busy
@@ -173,7 +175,7 @@ def test_the_history_is_recomputed_when_the_prior_changes(user):
 
     def crossing():
         user.wait(lambda: user.window.live.is_complete("history") and not view.is_dimmed)
-        return [mark.value for mark in view.view.chart.marks if mark.label == "Criteria first met"]
+        return [mark.value for mark in view.view.chart.marks if mark.label == "First met"]
 
     def loosen(dialog):
         user.enter(dialog.grid.fields["rms", 0], "4")

@@ -64,7 +64,7 @@ def test_a_chart_below_the_plot_is_still_tall_enough_to_read(user):
     page = user.pages.stopping
     user.wait(lambda: page.first_chart)
     user.show("stopping")
-    plot = page.errors.view.plot
+    plot = page.history.view.plot
     assert plot.box.height() > 120 and area(user, page).contains(area(user, plot))
 
 

@@ -21,13 +21,14 @@ def power(size, least, true):
 @pytest.mark.parametrize(("least", "true", "assurance"), [(0.8, 0.92, 0.8), (0.85, 0.95, 0.9), (0.7, 0.78, 0.8)])
 def test_a_fixed_design_for_one_proportion_is_the_exact_binomial_one(least, true, assurance):
     fixed = plan({"sensitivity": least}, {"sensitivity": true, "specificity": 0.9, "assurance": assurance})["fixed"]
-    size = next(size for size in range(5, 999) if power(size, least, true) >= assurance)
+    size = 1 + max(size for size in range(5, 400) if power(size, least, true) < assurance)
     assert fixed["by_class"] == {"negative": 5, "positive": size}
     assert (fixed["assurance"], fixed["false_pass"]) == pytest.approx(
         (power(size, least, true), power(size, least, least)), abs=5e-4
     )
     # The textbook's exact test is a little stricter than its level, and so asks for a little more.
-    textbook = next(n for n in range(5, 999) if stats.binom.sf(stats.binom.isf(0.05, n, least), n, true) >= assurance)
+    sizes = np.arange(5, 400)
+    textbook = 1 + sizes[stats.binom.sf(stats.binom.isf(0.05, sizes, least), sizes, true) < assurance].max()
     assert 0.75 * textbook <= size <= textbook
 
 
@@ -75,7 +76,9 @@ def test_the_bench_reaches_the_goal_as_often_as_the_plan_says():
 
 
 def test_prices_shift_the_split_and_the_saving_is_in_money_too():
-    even, dear = (plan(GOAL | {"price": 1, "price.positive": price}, RATES) for price in (1, 20))
+    goal, rates = {"sensitivity": 0.7, "specificity": 0.7, "price": 1}, {"sensitivity": 0.82, "specificity": 0.82}
+    even, dear = (plan(goal | {"price.positive": price}, rates) for price in (1, 20))
+    assert dear["fixed"]["cost"] < np.dot([1, 20], list(even["fixed"]["by_class"].values()))
     assert dear["fixed"]["by_class"]["positive"] < even["fixed"]["by_class"]["positive"]
     assert dear["fixed"]["cost"] == np.dot([1, 20], list(dear["fixed"]["by_class"].values()))
     assert dear["saving"]["cost"] == dear["fixed"]["cost"] - dear["stopping_early"]["cost"] > 0

@@ -50,8 +50,8 @@ class GoalEditor(LiveWidget):
         settings = button(
             "Limits, batches and prices…", lambda: run_dialog(StoppingDialog(self, self.document)), TERMS["stopping"]
         )
-        choosing = row(plain_label("Goal"), (self.form, 1), settings)
-        self.setLayout(column(choosing, *self._sentences.values(), self.problem, self.remark))
+        self.choosing = holder(row(plain_label("Goal"), (self.form, 1), settings))
+        self.setLayout(column(self.choosing, *self._sentences.values(), self.problem, self.remark))
         self._blank = "rates"  # the form that is shown while there is no goal
         self.document.replaced.connect(lambda: setattr(self, "_blank", "rates"))
 
@@ -66,7 +66,8 @@ class GoalEditor(LiveWidget):
             value = getattr(rule, key)
             field.show_value(value and value * _factor(key))
         if not rule.goal:
-            self.remark.say(f"Stop with {criteria_words(rule)}." if shown == "limits" else self._meanwhile)
+            meanwhile = "" if self.choosing.isHidden() else self._meanwhile
+            self.remark.say(f"Stop with {criteria_words(rule)}." if shown == "limits" else meanwhile)
         else:  # a program may have joined several kinds
             is_whole = all((shown, key) in self.fields for key in rule.goal)
             self.remark.say("" if is_whole else f"In all, the goal is to {goal_words(rule)}.")

@@ -2,6 +2,8 @@
 
 from datetime import date
 
+from PySide6.QtGui import QResizeEvent
+
 from bayesgui._assessing.offered_cut_off import FOR_THE_GOAL
 from bayesgui._assessing.results import Results
 from bayesgui._gui.live_views import ForecastView, LiveChart, LiveTable, VerdictView
@@ -15,6 +17,7 @@ from bayesgui._presenting.stopping_words import criteria_table, goal_advice, loo
 from bayesgui._study import edits
 
 _MEANWHILE = "Until you fill this in, the verdict goes by the paper's four limits."
+_LEAST_FOR_CHOOSING = 330  # pixels
 
 
 class StoppingPage(Page):
@@ -51,6 +54,12 @@ class StoppingPage(Page):
             "Forecast": Halves([self.chances], [ForecastView(context)]),
         }
         self.arrange_in_sections([self.goal], sections)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Below the plot, the goal shrinks to its sentence, which leaves the chart its room."""
+        self.goal.choosing.setVisible(self.height() >= _LEAST_FOR_CHOOSING)
+        self.goal.refresh()
+        super().resizeEvent(event)
 
     def refresh_controls(self) -> None:
         results = self.live.results

@@ -49,7 +49,7 @@ def history_charts(history: History) -> tuple[Chart, Chart]:
 
 def forecast_chart(forecast: Forecast) -> Chart:
     sizes, chances = forecast.curve
-    marks = (Line(np.repeat(sizes, 2)[1:], 100 * np.repeat(chances, 2)[:-1], ACCENT, 2),)
+    marks = (Line(*_stairs(sizes, chances), ACCENT, 2),)
     # Most of the curve's rise, and a little of its flat end.
     end = min(1.3 * sizes[np.searchsorted(chances, 0.95 * chances[-1])], forecast.horizon) or forecast.horizon
     title = "Chance of success with further specimens"
@@ -67,8 +67,13 @@ def sizing_chart(sizing: Sizing) -> Chart:
     ]
     marks.append(Points(np.array([sizing.fixed.largest], float), np.array([100 * sizing.fixed.assurance]), ACCENT))
     if early := sizing.early:
-        marks.append(Line(early.curve[0], 100 * early.curve[1], _LIMIT_COLOUR, 2, DASHED, "Stopping early, by then"))
+        marks.append(Line(*_stairs(*early.curve), _LIMIT_COLOUR, 2, DASHED, "Stopping early, by then"))
     title = "Chance of reaching the goal"
     return Chart(
         title, "Specimens", "Chance (%)", tuple(marks), (0, float(sizes[-1])), (0, 105), caption=sizing_sentence(sizing)
     )
+
+
+def _stairs(sizes: Vector, chances: Vector) -> tuple[Vector, Vector]:
+    """A study can end only at a look."""
+    return np.repeat(sizes, 2)[1:], 100 * np.repeat(chances, 2)[:-1]
