@@ -6,8 +6,9 @@ import numpy as np
 from scipy import stats
 
 from bayesgui._assessing.pipeline import analyse
-from bayesgui._core.belief import Belief, ClassProbability
-from bayesgui._core.gaussian import GaussianModel, NormalInverseWishart
+from bayesgui._core.automatic import fit_automatic
+from bayesgui._core.belief import Belief, ClassProbability, split_by_class
+from bayesgui._core.gaussian import ClassSummaries, GaussianModel, NormalInverseWishart
 from bayesgui._export.progress import Progress
 from bayesgui._jobs import finished
 from bayesgui._study import edits
@@ -86,3 +87,9 @@ def returned(step):
             next(step)
     except StopIteration as end:
         return end.value
+
+
+def automatic_posterior(points, labels):
+    count = labels.max() + 1
+    classes = ClassSummaries.of(split_by_class(points, labels, count))
+    return fit_automatic(classes, ClassProbability(np.ones(count))).posterior

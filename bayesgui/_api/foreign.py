@@ -13,7 +13,7 @@ from sklearn.pipeline import Pipeline
 
 from bayesgui._api.classifier import OptimalBayesianClassifier
 from bayesgui._api.inputs import Labelled
-from bayesgui._assessing.resampling import Fold, Trained
+from bayesgui._assessing.resampling import Fold, Split, Trained
 from bayesgui._core.arrays import Indices, Matrix
 from bayesgui._core.rules import LinearRule, Rule
 from bayesgui._core.scale import LogScale
@@ -34,13 +34,14 @@ def trained_of(classifier: Any, data: Labelled, sample: Sample) -> Trained:
     fitted = Fitted.of_rule(rule, len(data.classes), memorises=not _is_smooth(classifier))
     trained = Trained(sample, fitted, partial(_refit, classifier, data))
     try:
-        again = _refit(classifier, data, sample, sample.rows, sample.rows).fitted.rule(data.points)
+        again = _refit(classifier, data, Split(sample, sample.rows, sample.rows)).fitted.rule(data.points)
     except InputError:
         return trained.without_refitting()
     return trained if np.mean(again == rule(sample.model.points)) >= _LEAST_AGREEMENT else trained.without_refitting()
 
 
-def _refit(classifier: Any, data: Labelled, sample: Sample, training: Indices, testing: Indices) -> Fold:
+def _refit(classifier: Any, data: Labelled, split: Split) -> Fold:
+    training, testing = split.training, split.testing
     try:
         with warnings.catch_warnings(action="ignore"):
             if (fresh := clone(classifier)) is classifier:
@@ -48,7 +49,7 @@ def _refit(classifier: Any, data: Labelled, sample: Sample, training: Indices, t
             unseeded = [
                 key for key, value in fresh.get_params().items() if key.endswith("random_state") and value is None
             ]
-            fresh.set_params(**dict.fromkeys(unseeded, sample.study.settings.seed % 2**32))
+            fresh.set_params(**dict.fromkeys(unseeded, split.sample.study.settings.seed % 2**32))
             fresh.fit(_as_given(classifier, data, data.points[training]), data.classes[data.labels[training]])
             called = _predict(fresh, data, data.points[testing])
     except Exception as error:  # it is not our code, and may fail in any way

@@ -56,6 +56,8 @@ def assess(
     sample, fitted = trained.sample, trained.fitted
     loss = error_loss(len(sample.classes)) if loss is None else loss
     rng = rng or random_stream(sample.study.settings.seed, "error")
+    if sample.study.settings.trusts_model:  # its RMS is then the one to believe
+        effort = replace(effort, means_only=False)
     rounds = endless_refinement(sample.model.posterior, fitted.rule, rng, loss, fitted.within(effort))
     first, check = next(rounds), _Check(trained, loss)
     if trained.refit and not sample.ranks:  # after a selection, only resampling gives a value worth showing

@@ -3,19 +3,30 @@
 Each is a generator that pauses after every fit, so that a job can be cancelled there.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import scipy
 
-from bayesgui._assessing.resampling import Bootstrap, Folds, HoldOut, LeaveOneOut, Trained, confusion_of, error_of
+from bayesgui._assessing.resampling import (
+    Bootstrap,
+    Folds,
+    HoldOut,
+    LeaveOneOut,
+    OutOfFold,
+    Scheme,
+    Trained,
+    confusion_of,
+    error_of,
+    resample_together,
+)
 from bayesgui._core.arrays import Indices, random_stream
 from bayesgui._errors import InputError
 from bayesgui._fitting.new_specimens import NewSpecimens
 from bayesgui._fitting.prediction import predict
 from bayesgui._jobs import Pausing
-from bayesgui._study.settings import EstimatorName
+from bayesgui._study.settings import EstimatorName, Tuning
 
 _BOLSTERING_POINTS = 50_000
 
@@ -33,6 +44,7 @@ class Estimator:
     measure: Callable[[Trained], Pausing[Measured]]
     largest_sample: int = 200_000
     tuning: tuple[str, ...] = ()
+    scheme: Callable[[Tuning], Scheme] | None = None  # if it resamples
 
 
 def measure(estimator: EstimatorName, trained: Trained) -> Pausing[Measured]:
@@ -43,31 +55,44 @@ def measure(estimator: EstimatorName, trained: Trained) -> Pausing[Measured]:
     return (yield from ESTIMATORS[estimator].measure(trained))
 
 
+def resample_for(estimator: EstimatorName, classifiers: Sequence[Trained]) -> Pausing[None]:
+    """Saves time before one sample's `classifiers` are measured in turn."""
+    sample, entry = classifiers[0].sample, ESTIMATORS[estimator]
+    if entry.scheme and len(sample) <= entry.largest_sample:
+        yield from resample_together(classifiers, entry.scheme(sample.study.settings.tuning))
+
+
+def _held_out(estimator: EstimatorName, trained: Trained) -> Pausing[OutOfFold]:
+    scheme = ESTIMATORS[estimator].scheme
+    assert scheme
+    return trained.out_of_fold(scheme(trained.sample.study.settings.tuning))
+
+
 def _training(trained: Trained) -> Pausing[Measured]:
     yield
     return _counted(trained, trained.confusion, f"all {len(trained.sample):,} specimens")
 
 
 def _validation(trained: Trained) -> Pausing[Measured]:
-    found = yield from trained.out_of_fold(HoldOut(trained.sample.study.settings.tuning.validation_share))
+    found = yield from _held_out("validation", trained)
     return _counted(trained, found.confusion, f"{found.calls.sum():,} specimens held out")
 
 
 def _cross_validation(trained: Trained) -> Pausing[Measured]:
     asked = trained.sample.study.settings.tuning.folds
-    found = yield from trained.out_of_fold(Folds(asked))
+    found = yield from _held_out("cv", trained)
     how = f"{asked} folds" if found.fits == asked else f"{found.fits} folds, not {asked}, as a class is that small"
     return _counted(trained, found.confusion, how)
 
 
 def _leave_one_out(trained: Trained) -> Pausing[Measured]:
-    found = yield from trained.out_of_fold(LeaveOneOut())
+    found = yield from _held_out("loo", trained)
     return _counted(trained, found.confusion, f"{found.fits:,} fits")
 
 
 def _bootstrap(trained: Trained) -> Pausing[Measured]:
     asked, shares = trained.sample.study.settings.tuning.bootstrap_samples, trained.sample.model.class_shares
-    found = yield from trained.out_of_fold(Bootstrap(asked))
+    found = yield from _held_out("bootstrap", trained)
     how = f"{asked} resamples" if found.fits == asked else f"{found.fits} resamples of {asked} could be used"
     return Measured(0.368 * error_of(trained.confusion, shares) + 0.632 * error_of(found.confusion, shares), how)
 
@@ -123,14 +148,29 @@ def _test_file(trained: Trained) -> Pausing[Measured]:
 ESTIMATORS: dict[EstimatorName, Estimator] = {
     "training": Estimator("Training error", "Mistakes on the specimens it was fitted to; too hopeful.", _training),
     "validation": Estimator(
-        "Validation split", "Fit to part of the sample, test on the rest.", _validation, tuning=("validation_share",)
+        "Validation split",
+        "Fit to part of the sample, test on the rest.",
+        _validation,
+        tuning=("validation_share",),
+        scheme=lambda tuning: HoldOut(tuning.validation_share),
     ),
     "cv": Estimator(
-        "Cross-validation", "Stratified k-fold: each part is held out in turn.", _cross_validation, tuning=("folds",)
+        "Cross-validation",
+        "Stratified k-fold: each part is held out in turn.",
+        _cross_validation,
+        tuning=("folds",),
+        scheme=lambda tuning: Folds(tuning.folds),
     ),
-    "loo": Estimator("Leave-one-out", "Each specimen is held out in turn.", _leave_one_out, 500),
+    "loo": Estimator(
+        "Leave-one-out", "Each specimen is held out in turn.", _leave_one_out, 500, scheme=lambda _: LeaveOneOut()
+    ),
     "bootstrap": Estimator(
-        ".632 bootstrap", "Blends the training and out-of-bag errors.", _bootstrap, 2_000, ("bootstrap_samples",)
+        ".632 bootstrap",
+        "Blends the training and out-of-bag errors.",
+        _bootstrap,
+        2_000,
+        ("bootstrap_samples",),
+        lambda tuning: Bootstrap(tuning.bootstrap_samples),
     ),
     "bolstered": Estimator("Bolstered", "The training error, with each specimen blurred a little.", _bolstered, 5_000),
     "test": Estimator("Test file", "Mistakes on a separate file of labelled specimens.", _test_file),

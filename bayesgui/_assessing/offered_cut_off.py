@@ -8,7 +8,7 @@ from bayesgui._assessing.assess import assess_precisely
 from bayesgui._assessing.goals import chance_of, parts_of
 from bayesgui._assessing.resampling import Trained
 from bayesgui._assessing.stopping import Verdict
-from bayesgui._core.estimation.refinement import VARIANT_EFFORT
+from bayesgui._core.estimation.refinement import BELIEVED_EFFORT
 from bayesgui._errors import InputError
 from bayesgui._fitting.cut_off import CutOff
 from bayesgui._fitting.sample import Sample
@@ -38,7 +38,7 @@ def better_cut_off(sample: Sample, verdict: Verdict) -> Pausing[OfferedCutOff | 
         trained = Trained.of(replace(sample, study=edits.configure(study, cut_off=FOR_THE_GOAL)), "cut_off")
     except InputError:
         return None
-    assessment = yield from awaited(assess_precisely(trained, effort=VARIANT_EFFORT))
-    appraisal = yield from appraise(trained, assessment, VARIANT_EFFORT)
+    assessment = yield from awaited(assess_precisely(trained, effort=BELIEVED_EFFORT))
+    appraisal = yield from appraise(trained, assessment, BELIEVED_EFFORT)
     assert trained.fitted.cut_off
     return OfferedCutOff(trained.fitted.cut_off, float(chance_of(parts_of(appraisal.standing, rule))))

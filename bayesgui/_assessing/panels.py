@@ -13,7 +13,7 @@ from bayesgui._assessing.measures import Measure, PercentagePoints
 from bayesgui._assessing.resampling import Trained
 from bayesgui._core.arrays import Indices, Vector
 from bayesgui._core.estimation.estimate import LossPosterior
-from bayesgui._core.estimation.refinement import VARIANT_EFFORT
+from bayesgui._core.estimation.refinement import BELIEVED_EFFORT
 from bayesgui._core.intervals import ENDS, newcombe
 from bayesgui._core.roc import Curve, delong_variance
 from bayesgui._errors import InputError
@@ -117,7 +117,7 @@ class _Trials:
 
 def _tried(trained: Trained) -> Pausing[_Tried]:
     sample = trained.sample
-    assessment = yield from awaited(assess_precisely(trained, effort=VARIANT_EFFORT))
+    assessment = yield from awaited(assess_precisely(trained, effort=BELIEVED_EFFORT))
     held_out = yield from cross_validated(trained)
     if held_out is None or (discrimination := Discrimination.of(trained, held_out)) is None:
         raise InputError("There are too few specimens to hold any out.")

@@ -6,15 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from bayesgui._assessing.appraisal import appraise
-from bayesgui._assessing.assess import assess, assess_precisely
+from bayesgui._assessing.assess import assess, assess_precisely, checking_folds
 from bayesgui._assessing.checks import run_checks
 from bayesgui._assessing.checks.caution import Caution
 from bayesgui._assessing.diagnostics import diagnostics_of
 from bayesgui._assessing.discrimination import counted_auc
-from bayesgui._assessing.estimators import measure
+from bayesgui._assessing.estimators import measure, resample_for
 from bayesgui._assessing.offered_cut_off import better_cut_off
 from bayesgui._assessing.panels import compare_panels
-from bayesgui._assessing.resampling import Trained
+from bayesgui._assessing.resampling import Trained, resample_together
 from bayesgui._assessing.results import ClassifierResult, Described, Estimated, EstimatorResult, Refused, Results
 from bayesgui._assessing.stopping import criteria_of, judge
 from bayesgui._assessing.truth import true_errors
@@ -35,6 +35,8 @@ from bayesgui._study.study import Study
 
 # A verdict near a limit may take this many times the work that the default precision needed.
 _CLOSE_CALL_WORK = 8
+# Beside another classifier's checked estimate, the model's own RMS decides nothing. Half of its last digit will do.
+_ASIDE_RMS_TOLERANCE = 0.0005
 
 
 def analyse(study: Study) -> Iterator[Described | None]:
@@ -105,6 +107,8 @@ def _estimated(described: Described, trained: Trained, lead: ClassifierName, res
 def _refined(trained: Trained, gives_verdict: bool = False) -> Iterator[ClassifierResult | None]:
     """From rough to precise, and then with its expected cost."""
     settings, effort = trained.sample.study.settings, _effort(trained.sample)
+    if not gives_verdict and not settings.trusts_model:
+        effort = replace(effort, rms_tolerance=_ASIDE_RMS_TOLERANCE)
     fitted, enough = trained.fitted, effort.most_points
     for found in assess(trained, effort=effort):
         if found is None:
@@ -172,8 +176,11 @@ def _compared(results: Results, lead: Trained) -> Iterator[Results | None]:
         except InputError as error:
             yield (results := replace(results, unavailable={**results.unavailable, name: str(error)}))
             continue
-        results = replace(results, rule=results.rule.including(sample, name, trained[name].fitted))
-        for result in _refined(trained[name]):
+    others = {name: each for name, each in trained.items() if each is not lead}
+    yield from resample_together(others.values(), checking_folds(len(sample), bool(sample.ranks)))
+    for name, other in others.items():
+        results = replace(results, rule=results.rule.including(sample, name, other.fitted))
+        for result in _refined(other):
             yield (results := _with_result(results, name, result)) if result else None
     if truth := true_errors(sample, {name: each.fitted for name, each in trained.items()}):
         known = {
@@ -184,6 +191,7 @@ def _compared(results: Results, lead: Trained) -> Iterator[Results | None]:
     if sample.study.held_out:
         wanted.append("test")
     for estimator in dict.fromkeys(wanted):
+        yield from resample_for(estimator, list(trained.values()))
         for name, result in results.classifiers.items():
             try:
                 found = yield from measure(estimator, trained[name])

@@ -85,8 +85,30 @@ class Fold(NamedTuple):
     points: Matrix  # theirs, on its scale
 
 
-# Fits to some positions of a sample, to be tried on others.
-Refit: TypeAlias = Callable[[Sample, Indices, Indices], Fold]
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Positions in a sample to fit to, and others to try the fit on. Several classifiers can share one."""
+
+    sample: Sample
+    training: Indices
+    testing: Indices
+
+    def fold_of(self, name: ClassifierName) -> Fold:
+        """Everything that was learnt from the sample is learnt again: features, scales, fences, prior and cut-off."""
+        return Fold(self._part.fit(name), *self._tested)
+
+    @cached_property
+    def _part(self) -> Sample:
+        return self.sample.part(self.training)
+
+    @cached_property
+    def _tested(self) -> tuple[Indices, Matrix]:
+        points = self._part.values_of(self.sample.rows[self.testing])
+        complete = ~np.isnan(points).any(axis=1)
+        return self.testing[complete], self._part.model.scale.forward(points[complete])
+
+
+Refit: TypeAlias = Callable[[Split], Fold]
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,11 +134,11 @@ class Trained:
     sample: Sample
     fitted: Fitted
     refit: Refit | None = None
-    _found: dict[Scheme, OutOfFold] = field(default_factory=dict)
+    _found: dict[Scheme, OutOfFold | InputError] = field(default_factory=dict)
 
     @classmethod
     def of(cls, sample: Sample, name: ClassifierName, fitted: Fitted | None = None) -> Self:
-        return cls(sample, fitted or sample.fit(name), partial(_refit, name))
+        return cls(sample, fitted or sample.fit(name), partial(Split.fold_of, name=name))
 
     def without_refitting(self) -> Self:
         return type(self)(self.sample, self.fitted)
@@ -153,9 +175,34 @@ class Trained:
         """Worked out once for each scheme. Raises `InputError` with the reason if it cannot be."""
         if self.refit is None:
             raise InputError("The classifier cannot be fitted again.")
-        if scheme not in self._found:
-            self._found[scheme] = yield from _resample(self.sample, self.refit, scheme)
-        return self._found[scheme]
+        yield from resample_together([self], scheme)
+        if isinstance(found := self._found[scheme], InputError):
+            raise found
+        return found
+
+
+def resample_together(classifiers: Iterable[Trained], scheme: Scheme) -> Pausing[None]:
+    """Each then has its `out_of_fold` ready. They are of one sample, and so share all but their own fitting."""
+    tallies = {
+        each: _Tally(each.sample, each.refit, scheme)
+        for each in classifiers
+        if each.refit and scheme not in each._found
+    }
+    if not tallies:
+        return
+    sample = next(iter(tallies)).sample
+    try:
+        for training, testing in splits_of(sample, scheme):
+            split = Split(sample, training, testing)
+            for tally in tallies.values():
+                if tally.failure is None:
+                    yield
+                    tally.add(split)
+    except InputError as error:
+        for tally in tallies.values():
+            tally.failure = error
+    for trained, tally in tallies.items():
+        trained._found[scheme] = tally.outcome()
 
 
 def splits_of(sample: Sample, scheme: Scheme) -> Iterator[tuple[Indices, Indices]]:
@@ -189,39 +236,41 @@ def _smallest_class(strata: Indices) -> int:
     return min(int((strata >> label & 1).sum()) for label in range(int(strata.max()).bit_length()))
 
 
-def _refit(name: ClassifierName, sample: Sample, training: Indices, testing: Indices) -> Fold:
-    """Everything that was learnt from the sample is learnt again: features, scales, fences, prior and cut-off."""
-    part = sample.part(training)
-    fitted, points = part.fit(name), part.values_of(sample.rows[testing])
-    complete = ~np.isnan(points).any(axis=1)
-    return Fold(fitted, testing[complete], part.model.scale.forward(points[complete]))
+class _Tally:
+    """One classifier's held-out calls, split by split."""
 
+    def __init__(self, sample: Sample, refit: Refit, scheme: Scheme) -> None:
+        self._labels, self._refit, self._scheme = sample.labels, refit, scheme
+        self._calls = np.zeros((len(sample), len(sample.classes)), int)
+        self._totals, self._fits = np.zeros(self._calls.shape), 0
+        self._folds: list[Fold] = []
+        self.failure: InputError | None = None
 
-def _resample(sample: Sample, refit: Refit, scheme: Scheme) -> Pausing[OutOfFold]:
-    shape = len(sample), len(sample.classes)
-    calls, totals, fits = np.zeros(shape, int), np.zeros(shape), 0
-    folds = []
-    for training, testing in splits_of(sample, scheme):
-        yield
+    def add(self, split: Split) -> None:
         try:
-            fold = refit(sample, training, testing)
+            fold = self._refit(split)
         except InputError as error:
-            if isinstance(scheme, Bootstrap):  # a resample may have too few distinct specimens
-                continue
-            raise InputError(f"Too few specimens remain once some are held out. {error}") from None
-        fits += 1
+            if not isinstance(self._scheme, Bootstrap):  # a resample may have too few distinct specimens
+                self.failure = InputError(f"Too few specimens remain once some are held out. {error}")
+            return
+        self._fits += 1
         if len(fold.tested):
             scores = fold.fitted.scores(fold.points)
-            calls[fold.tested, best_class(scores)] += 1
-            totals[fold.tested] += scores.T
-            if isinstance(scheme, Folds):
-                folds.append(fold)
-    if isinstance(scheme, Bootstrap) and fits < scheme.count / 2:
-        raise InputError("Most resamples have too few distinct specimens to fit this classifier.")
-    if not calls.any():
-        raise InputError("No held-out specimen had all the chosen features.")
-    times = calls.sum(axis=1, keepdims=True)
-    return OutOfFold(sample.labels, calls, totals / np.where(times, times, np.nan), fits, folds)
+            self._calls[fold.tested, best_class(scores)] += 1
+            self._totals[fold.tested] += scores.T
+            if isinstance(self._scheme, Folds):
+                self._folds.append(fold)
+
+    def outcome(self) -> OutOfFold | InputError:
+        if self.failure:
+            return self.failure
+        if isinstance(self._scheme, Bootstrap) and self._fits < self._scheme.count / 2:
+            return InputError("Most resamples have too few distinct specimens to fit this classifier.")
+        if not self._calls.any():
+            return InputError("No held-out specimen had all the chosen features.")
+        times = self._calls.sum(axis=1, keepdims=True)
+        scores = self._totals / np.where(times, times, np.nan)
+        return OutOfFold(self._labels, self._calls, scores, self._fits, self._folds)
 
 
 def confusion_of(labels: Indices, predicted: Indices, class_count: int) -> Indices:

@@ -12,9 +12,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices, Matrix, Vector, scatter_of
-from bayesgui._core.belief import Belief, ClassProbability, normalised_exp, split_by_class
-from bayesgui._core.gaussian import GaussianModel, NormalInverseWishart, wishart_log_normaliser
+from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
+from bayesgui._core.belief import Belief, ClassProbability, normalised_exp
+from bayesgui._core.gaussian import (
+    ClassSummaries,
+    GaussianModel,
+    NormalInverseWishart,
+    mean_update,
+    wishart_log_normaliser,
+)
 
 # How firmly the means are held to their centre. The largest says "the classes do not differ".
 _MEAN_WEIGHTS = (0.2, 0.7, 2.5, 10.0, 400.0)
@@ -32,101 +38,106 @@ class AutomaticFit:
 
 
 class _Scatter(NamedTuple):
+    """Leading axes stack classes or members, and broadcast."""
+
     matrix: Matrix
-    degrees: float
+    degrees: Vector
 
     def plus(self, other: "_Scatter") -> "_Scatter":
         return _Scatter(self.matrix + other.matrix, self.degrees + other.degrees)
 
-    def worth(self, degrees: float) -> "_Scatter":
-        return _Scatter(self.matrix * (degrees / self.degrees), degrees)
+    def worth(self, degrees: Vector) -> "_Scatter":
+        return _Scatter(self.matrix * (degrees / self.degrees)[..., None, None], degrees)
 
     def padding(self, variances: Vector, least_degrees: float) -> "_Scatter":
         """Enough of a diagonal covariance to bring this to `least_degrees`."""
-        lacking = max(least_degrees - self.degrees, 0)
-        return _Scatter(np.diag(variances) * (lacking + _RIDGE), lacking)
+        lacking = np.maximum(least_degrees - self.degrees, 0)
+        return _Scatter(np.diag(variances) * (lacking + _RIDGE)[..., None, None], lacking)
 
     def padded(self, variances: Vector, least_degrees: float) -> "_Scatter":
         return self.plus(self.padding(variances, least_degrees))
 
-    def log_evidence(self, observed: "_Scatter") -> float:
+    def log_evidence(self, observed: "_Scatter") -> Vector:
         return wishart_log_normaliser(*self.plus(observed)) - wishart_log_normaliser(*self)
 
 
 class _Spreads(NamedTuple):
     shared: bool
-    priors: list[_Scatter]  # by class
-    log_weight: float
+    prior: _Scatter  # by class
+    predictor: _Scatter  # of each class's scatter; how well it does gives the weight
+    log_odds: float = 0.0
 
 
-def fit_automatic(points: Matrix, labels: Indices, class_probability: ClassProbability) -> AutomaticFit:
-    """Needs a specimen of every class, and every feature to vary within some class."""
-    groups = split_by_class(points, labels, len(class_probability.weights))
-    counts, means = np.array([len(group) for group in groups]), np.array([group.mean(axis=0) for group in groups])
-    scatters = [_Scatter(scatter_of(group), len(group) - 1) for group in groups]
-    pooled = _total(scatters)
+def fit_automatic(classes: ClassSummaries, class_probability: ClassProbability) -> AutomaticFit:
+    """Needs every feature to vary within some class."""
+    counts, means = classes.counts, classes.means
+    scatters = _Scatter(classes.scatters, counts - 1.0)
+    pooled = _Scatter(scatters.matrix.sum(axis=0), scatters.degrees.sum())
     variances = pooled.matrix.diagonal() / pooled.degrees
-    spreads = list(_spread_models(scatters, variances))
-    centres = [_centre(weight, means, counts, pooled.padded(variances, len(variances) + 2)) for weight in _MEAN_WEIGHTS]
+    spreads = list(_spread_models(scatters, pooled, variances))
+    # In a chain of predictions, the first class would have nothing to be predicted from.
+    spread_scores = _stacked([each.predictor for each in spreads]).log_evidence(scatters).sum(axis=1)
+    spread_scores = spread_scores * (1 - 1 / len(counts)) + [each.log_odds for each in spreads]
+    centres, centre_scores = _centres(means, counts, pooled.padded(variances, len(variances) + 2))
 
-    weights = normalised_exp(
-        np.add.outer([each.log_weight for each in spreads], [score for _, score in centres]).ravel()
-    )
+    weights = normalised_exp(np.add.outer(spread_scores, centre_scores).ravel())
     kept = np.flatnonzero(weights >= _NEGLIGIBLE_WEIGHT)
-    priors = []
-    for row, column in zip(*np.divmod(kept, len(centres)), strict=True):
-        beliefs = (
-            NormalInverseWishart(centres[column][0], _MEAN_WEIGHTS[column], *each) for each in spreads[row].priors
-        )
-        priors.append(GaussianModel(tuple(beliefs), spreads[row].shared))
+    rows, columns = np.divmod(kept, len(centres))
+    shared, prior = np.array([spreads[row].shared for row in rows]), _stacked([spreads[row].prior for row in rows])
+    centres, mean_weights = centres[columns, None], np.array(_MEAN_WEIGHTS)[columns, None]
+
+    new_means, surprises = mean_update(centres, mean_weights, means, counts)
+    learnt = _Scatter(scatters.matrix + surprises, np.where(shared[:, None], counts.sum(), counts))
+    learnt.matrix[shared] = learnt.matrix[shared].sum(axis=1, keepdims=True)
+    priors = _models(centres.repeat(len(counts), axis=1), mean_weights.repeat(len(counts), axis=1), prior, shared)
+    posteriors = _models(new_means, mean_weights + counts, prior.plus(learnt), shared)
     weights = weights[kept] / weights[kept].sum()
-    posteriors = tuple(prior.updated(groups) for prior in priors)
     return AutomaticFit(
-        Belief(tuple(priors), weights, class_probability),
-        Belief(posteriors, weights, class_probability.updated(counts)),
+        Belief(priors, weights, class_probability), Belief(posteriors, weights, class_probability.updated(counts))
     )
 
 
-def _centre(mean_weight: float, means: Matrix, counts: Indices, within: _Scatter) -> tuple[Vector, float]:
-    """The likeliest common centre, and the log likelihood of the class means with that centre integrated out."""
-    precisions = mean_weight * counts / (mean_weight + counts)
-    centre = precisions @ means / precisions.sum()
-    between = _Scatter((means - centre).T * precisions @ (means - centre), len(means) - 1)
-    volume = means.shape[1] / 2 * (np.log(precisions).sum() - math.log(precisions.sum()))
-    return centre, volume + within.log_evidence(between)
+def _centres(means: Matrix, counts: Indices, within: _Scatter) -> tuple[Matrix, Vector]:
+    """For each mean weight, the likeliest common centre, and the means' log likelihood with it integrated out."""
+    mean_weights = np.array(_MEAN_WEIGHTS)[:, None]
+    precisions = mean_weights * counts / (mean_weights + counts)
+    centres = precisions @ means / precisions.sum(axis=1, keepdims=True)
+    offsets = means - centres[:, None]
+    between = _Scatter((offsets * precisions[..., None]).mT @ offsets, np.array(len(means) - 1))
+    volumes = means.shape[1] / 2 * (np.log(precisions).sum(axis=1) - np.log(precisions.sum(axis=1)))
+    return centres, volumes + within.log_evidence(between)
 
 
-def _spread_models(scatters: list[_Scatter], variances: Vector) -> Iterator[_Spreads]:
-    """Each is scored by how well the other classes predict a class's scatter."""
-    size, pooled = len(variances), _total(scatters)
-    others = [
-        _total(scatters[:index] + scatters[index + 1 :]).padded(variances, size + 1) for index in range(len(scatters))
-    ]
-
-    def score(priors: list[_Scatter]) -> float:
-        # In a chain of predictions, the first class would have nothing to be predicted from.
-        return sum(map(_Scatter.log_evidence, priors, scatters)) * (1 - 1 / len(scatters))
-
-    padding = pooled.padding(variances, size + 2)
+def _spread_models(scatters: _Scatter, pooled: _Scatter, variances: Vector) -> Iterator[_Spreads]:
+    size, count = len(variances), len(scatters.degrees)
+    # Summed afresh, since taking a large scatter from the total would leave only its rounding.
+    besides = 1 - np.eye(count)
+    others = _Scatter(np.einsum("ij,jkl->ikl", besides, scatters.matrix), besides @ scatters.degrees)
+    others, padding = others.padded(variances, size + 1), pooled.padding(variances, size + 2)
     # One degree of freedom goes on the centre.
-    yield _Spreads(
-        True, [_Scatter(padding.matrix, padding.degrees - 1)] * len(scatters), score(others) + math.log(_SHARED_ODDS)
-    )
-    if min(each.degrees for each in scatters) < 2:
+    common = _Scatter(padding.matrix[None].repeat(count, axis=0), np.full(count, padding.degrees - 1))
+    yield _Spreads(True, common, others, math.log(_SHARED_ODDS))
+    if (fewest := scatters.degrees.min()) < 2:
         return
     for per_feature in _BORROWED:
-        borrowed = per_feature * (size + 1)
-        if any(borrowed < each.degrees for each in others):
-            priors = [each.worth(min(borrowed, each.degrees)) for each in others]
-            yield _Spreads(False, priors, score(priors))
-    if min(each.degrees for each in scatters) >= size + 2 and all(each.matrix.diagonal().all() for each in scatters):
+        if (borrowed := per_feature * (size + 1)) < others.degrees.max():
+            prior = others.worth(np.minimum(borrowed, others.degrees))
+            yield _Spreads(False, prior, prior)
+    own = scatters.matrix * np.eye(size) / scatters.degrees[:, None, None]
+    if fewest >= size + 2 and own.any(axis=1).all():
         # Spreads too unlike to borrow. Each class's scales are fitted to itself, which costs a unit apiece.
-        own = [np.diag(each.matrix.diagonal() / each.degrees) for each in scatters]
-        penalty = size * (len(scatters) - 1)
-        yield _Spreads(
-            False, [_Scatter(_RIDGE * each, 0) for each in own], score([_Scatter(each, size) for each in own]) - penalty
-        )
+        prior, predictor = _Scatter(_RIDGE * own, np.zeros(count)), _Scatter(own, np.full(count, size))
+        yield _Spreads(False, prior, predictor, -size * (count - 1))
 
 
-def _total(scatters: list[_Scatter]) -> _Scatter:
-    return _Scatter(np.sum([each.matrix for each in scatters], axis=0), sum(each.degrees for each in scatters))
+def _stacked(scatters: list[_Scatter]) -> _Scatter:
+    return _Scatter(np.array([each.matrix for each in scatters]), np.array([each.degrees for each in scatters]))
+
+
+def _models(means: Matrix, mean_weights: Matrix, scatters: _Scatter, shared: Mask) -> tuple[GaussianModel, ...]:
+    """From arrays by member, then class."""
+    members = zip(means, mean_weights.tolist(), scatters.matrix, scatters.degrees.tolist(), strict=True)
+    return tuple(
+        GaussianModel(tuple(map(NormalInverseWishart, *member)), is_shared)
+        for member, is_shared in zip(members, shared.tolist(), strict=True)
+    )

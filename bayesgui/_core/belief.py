@@ -1,11 +1,13 @@
 """Everything believed about a population, before or after seeing a sample."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._core.densities import EffectiveDensities
 from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.gaussian import GaussianModel
 
@@ -83,14 +85,15 @@ class Belief:
         weights = self.weights[kept]
         return replace(self, models=tuple(self.models[index] for index in kept), weights=weights / weights.sum())
 
+    @cached_property
+    def densities(self) -> EffectiveDensities:
+        """Only for Gaussian models."""
+        return EffectiveDensities.of(self.gaussians, self.weights)
+
     def log_densities(self, points: Matrix) -> Matrix:
         """Effective class densities, shape (classes, n)."""
-        if len(self.models) == 1:
-            return self.models[0].log_densities(points)
-        terms = np.array([model.log_densities(points) for model in self.models])
-        peak = terms.max(axis=0)
-        terms -= peak
-        return peak + np.log(np.tensordot(self.weights, np.exp(terms, out=terms), axes=1))
+        first = self.models[0]
+        return first.log_densities(points) if isinstance(first, DiscreteModel) else self.densities.logarithms(points)
 
     def log_scores(self, points: Matrix) -> Matrix:
         """ln P(class | x), up to a constant for each point; shape (classes, n)."""

@@ -4,11 +4,26 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
+import scipy
 
-from bayesgui._core.arrays import Matrix, Vector, is_positive_definite, scatter_of
+from bayesgui._core.arrays import Indices, Matrix, Vector, is_positive_definite, scatter_of
+
+
+class ClassSummaries(NamedTuple):
+    """All that a Gaussian model takes from a sample, with a row for each class."""
+
+    counts: Indices
+    means: Matrix
+    scatters: Matrix
+
+    @classmethod
+    def of(cls, groups: Sequence[Matrix]) -> Self:
+        """Every class needs a point."""
+        counts, means = [len(group) for group in groups], [group.mean(axis=0) for group in groups]
+        return cls(np.array(counts), np.array(means), np.array([scatter_of(group) for group in groups]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,39 +65,20 @@ class NormalInverseWishart:
         """Maps whitened points, which are z / sqrt(χ²) under the effective density, to offsets from the mean."""
         return np.linalg.cholesky(self.scatter * (1 + 1 / self.mean_weight))
 
-    @cached_property
-    def _whitener(self) -> Matrix:
-        return triangular_inverse(self.root)
-
-    @cached_property
-    def _log_peak(self) -> float:
-        gammas = math.lgamma((self.degrees_of_freedom + 1) / 2) - math.lgamma(self.tail_degrees / 2)
-        return gammas - self.dimensions / 2 * math.log(math.pi) - float(np.log(self.root.diagonal()).sum())
-
     def updated(self, points: Matrix) -> Self:
         """Return the posterior after seeing `points`, of shape (n, features)."""
         count = len(points)
         if count == 0:
             return self
-        weight = self.mean_weight + count
-        shift = points.mean(axis=0) - self.mean
-        return type(self)(
-            mean=self.mean + shift * (count / weight),
-            mean_weight=weight,
-            scatter=self.scatter + scatter_of(points) + np.outer(shift, shift) * (self.mean_weight * count / weight),
-            degrees_of_freedom=self.degrees_of_freedom + count,
-        )
+        mean, surprise = mean_update(self.mean, self.mean_weight, points.mean(axis=0), count)
+        scatter = self.scatter + scatter_of(points) + surprise
+        return type(self)(mean, self.mean_weight + count, scatter, self.degrees_of_freedom + count)
 
     def marginal(self, features: Sequence[int]) -> Self:
         """The same belief about only some of the features."""
         kept = list(features)
         degrees = self.degrees_of_freedom - (self.dimensions - len(kept))
         return type(self)(self.mean[kept], self.mean_weight, self.scatter[np.ix_(kept, kept)], degrees)
-
-    def log_density(self, points: Matrix) -> Vector:
-        """The effective density: the average of the Gaussians that this belief allows."""
-        distances = squared_lengths(self._whitener, points, self.mean)
-        return self._log_peak - (self.degrees_of_freedom + 1) / 2 * np.log1p(distances, out=distances)
 
     def unwhiten(self, columns: Matrix) -> Matrix:
         """Points of shape (n, features) from whitened ones of shape (features, n)."""
@@ -117,28 +113,32 @@ class GaussianModel:
             beliefs = [replace(belief, scatter=scatter, degrees_of_freedom=degrees) for belief in beliefs]
         return replace(self, classes=tuple(beliefs))
 
-    def log_densities(self, points: Matrix) -> Matrix:
-        """Effective densities, shape (classes, n)."""
-        return np.array([belief.log_density(points) for belief in self.classes])
-
     @property
     def log_normaliser(self) -> float:
         """Its gain in an update is the log marginal likelihood, but for a term that only counts the points."""
         size = self.classes[0].dimensions
         total = -size / 2 * sum(math.log(belief.mean_weight) for belief in self.classes)
         covariances = self.classes[: 1 if self.shared else None]
-        return total + sum(wishart_log_normaliser(each.scatter, each.degrees_of_freedom) for each in covariances)
+        return total + sum(float(wishart_log_normaliser(each.scatter, each.degrees_of_freedom)) for each in covariances)
 
 
-def wishart_log_normaliser(scatter: Matrix, degrees: float) -> float:
-    gammas = sum(math.lgamma((degrees - step) / 2) for step in range(len(scatter)))
-    return gammas - degrees / 2 * float(np.linalg.slogdet(scatter)[1])
+def mean_update(mean: Matrix, weight: Matrix | float, observed: Matrix, count: Indices | int) -> tuple[Matrix, Matrix]:
+    """The posterior mean, and what the shift adds to the scatter (Dalton, eq. 10). Leading axes broadcast."""
+    shift, share = observed - mean, np.asarray(count / (weight + count))[..., None]
+    squares = shift[..., None] * shift[..., None, :]
+    return mean + share * shift, np.asarray(weight)[..., None, None] * share[..., None] * squares
+
+
+def wishart_log_normaliser(scatter: Matrix, degrees: Vector | float) -> Vector:
+    """Of one scatter, or of a stack of them."""
+    gammas = scipy.special.gammaln(np.subtract.outer(degrees, np.arange(scatter.shape[-1])) / 2).sum(axis=-1)
+    return gammas - degrees / 2 * np.linalg.slogdet(scatter)[1]
 
 
 def triangular_inverse(root: Matrix) -> Matrix:
-    """Inverted at unit scale, so that features in very different units lose no digits."""
-    scales = root.diagonal()
-    return np.linalg.inv(root / scales[:, None]) / scales
+    """Of one root, or of a stack. Inverted at unit scale, so that features in very different units lose no digits."""
+    scales = root.diagonal(axis1=-2, axis2=-1)
+    return np.linalg.inv(root / scales[..., None]) / scales[..., None, :]
 
 
 def squared_lengths(whitener: Matrix, points: Matrix, centre: Vector) -> Vector:

@@ -9,8 +9,8 @@ import scipy
 
 from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._core.belief import Belief
+from bayesgui._core.densities import Ellipsoids
 from bayesgui._core.estimation.points import LONGEST_RUN, normal_quantiles, shifted_sobol
-from bayesgui._core.gaussian import squared_lengths, triangular_inverse
 from bayesgui._core.rules import LinearRule, Rule, best_class
 
 
@@ -38,8 +38,8 @@ class Population:
         return np.linalg.cholesky(self.covariances * (1 + 1e-12 * np.eye(self.means.shape[1])))
 
     @cached_property
-    def _whiteners(self) -> list[Matrix]:
-        return [triangular_inverse(root) for root in self.roots]
+    def _ellipsoids(self) -> Ellipsoids:
+        return Ellipsoids(self.means, self.roots)
 
     def draw_labels(self, count: int, rng: np.random.Generator) -> Indices:
         return rng.choice(len(self.shares), count, p=self.shares)
@@ -50,9 +50,8 @@ class Population:
 
     def log_scores(self, points: Matrix) -> Matrix:
         """ln P(class | x), up to a constant for each point; shape (classes, n)."""
-        peaks = np.log(self.shares) - np.log(self.roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
-        distances = [squared_lengths(w, points, mean) for w, mean in zip(self._whiteners, self.means, strict=True)]
-        return peaks[:, None] - np.array(distances) / 2
+        peaks = np.log(self.shares) - self._ellipsoids.log_volumes
+        return peaks[:, None] - self._ellipsoids.squared_distances(points) / 2
 
     def bayes_rule(self, points: Matrix) -> Indices:
         return best_class(self.log_scores(points))

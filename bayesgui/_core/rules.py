@@ -11,6 +11,8 @@ from bayesgui._core.belief import Belief, normalised_exp
 
 Rule: TypeAlias = Callable[[Matrix], Indices]
 
+_FEWEST_TO_SCREEN = 1000
+
 
 def error_loss(class_count: int) -> Matrix:
     """The loss, by true class and predicted class, whose mean is the error rate."""
@@ -42,7 +44,19 @@ class OptimalRule:
         return cost_scores(self.belief.log_scores(points), self.costs)
 
     def __call__(self, points: Matrix) -> Indices:
-        return best_class(self.scores(points))
+        """Many points are first tried in single precision, which leaves only the close calls to be worked out."""
+        if len(points) < _FEWEST_TO_SCREEN or not self.belief.gaussians:
+            return best_class(self.scores(points))
+        densities = self.belief.densities
+        rough = densities.rough_logarithms(points)
+        rough += np.log(self.belief.class_probability.mean)[:, None].astype(rough.dtype)
+        with np.errstate(invalid="ignore"):
+            scores = cost_scores(rough if self.costs is None else rough.astype(float), self.costs)
+            contenders = (scores > scores.max(axis=0) - 4 * densities.roughness).sum(axis=0, dtype=np.int8)
+        called = best_class(scores)
+        if len(close := np.flatnonzero((contenders != 1) | ~np.isfinite(rough).all(axis=0))):
+            called[close] = best_class(self.scores(points[close]))
+        return called
 
 
 def cost_scores(log_scores: Matrix, costs: Matrix | None) -> Matrix:

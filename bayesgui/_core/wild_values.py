@@ -14,7 +14,7 @@ _GAUSSIAN_DEVIATIONS = np.array([0.6745, 1.0364, 1.4395])
 def fences(points: Matrix, labels: Indices) -> tuple[Vector, Vector]:
     """For each feature, the lowest and the highest value that is ordinary in any class."""
     groups = [points[labels == label] for label in np.unique(labels)]
-    medians = np.array([np.median(group, axis=0) for group in groups])
+    medians = np.array([_median(group) for group in groups])
     deviations = [np.abs(group - median) for group, median in zip(groups, medians, strict=True)]
     # A class is given at least the pooled spread, as its own may be small by chance.
     spreads = np.maximum([_spread(each) for each in deviations], _spread(np.vstack(deviations)))
@@ -25,6 +25,12 @@ def fences(points: Matrix, labels: Indices) -> tuple[Vector, Vector]:
 def tamed(points: Matrix, labels: Indices) -> Matrix:
     """With each value beyond a fence moved onto it."""
     return points.clip(*fences(points, labels))
+
+
+def _median(points: Matrix) -> Vector:
+    """numpy's own takes five times as long for a small sample, and every fold needs several."""
+    ordered = np.sort(points, axis=0)
+    return (ordered[(len(points) - 1) // 2] + ordered[len(points) // 2]) / 2
 
 
 def _spread(deviations: Matrix) -> Vector:

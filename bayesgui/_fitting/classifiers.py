@@ -7,11 +7,13 @@ from typing import Self
 
 import numpy as np
 
-from bayesgui._core.arrays import Matrix, Vector, is_positive_definite, scatter_of
+from bayesgui._core.arrays import Matrix, Vector, is_positive_definite
 from bayesgui._core.belief import normalised_exp
 from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.estimation.points import power_of_two
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort
+from bayesgui._core.gaussian import triangular_inverse
+from bayesgui._core.population import Population
 from bayesgui._core.rules import LinearRule, OptimalRule, Rule, best_class, cost_scores
 from bayesgui._errors import InputError
 from bayesgui._fitting.cut_off import Chooser, CutOff
@@ -96,8 +98,8 @@ def suits(name: ClassifierName, family: Family) -> bool:
 
 
 def _optimal(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
-    posterior = model.posterior
-    return Fitted(OptimalRule(posterior, costs).scores, partial(_probabilities, posterior.log_scores))
+    rule = OptimalRule(model.posterior, costs)
+    return Fitted(rule.scores, partial(_probabilities, model.posterior.log_scores), decide=rule)
 
 
 def _histogram(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
@@ -109,22 +111,27 @@ def _histogram(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
 
 
 def _lda(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
-    from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-
-    if not is_positive_definite(np.sum([scatter_of(group) for group in model.groups], axis=0)):
+    """Like QDA, it takes the covariance of greatest likelihood, as scikit-learn 1.9 does."""
+    counts, means, scatters = model.summaries
+    if not is_positive_definite(pooled := scatters.sum(axis=0) / counts.sum()):
         raise _singular(len(model.points), len(model.features) + len(model.groups), "in all")
-    fit = Standardised(LinearDiscriminantAnalysis(priors=model.class_shares, tol=1e-8), model)
-    return _linear_log_scores(*fit.linear_scores(), costs)
+    shares, whitener = model.class_shares, triangular_inverse(np.linalg.cholesky(pooled))
+    centre = shares @ means
+    offsets = (means - centre) @ whitener.T
+    slopes = offsets @ whitener
+    intercepts = np.log(shares) - (offsets**2).sum(axis=1) / 2 - slopes @ centre
+    if len(counts) == 2:  # the first class scores 0, as with the other linear rules
+        slopes, intercepts = slopes - slopes[0], intercepts - intercepts[0]
+    return _linear_log_scores(slopes, intercepts, costs)
 
 
 def _qda(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
-    from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
-
-    for name, group in zip(model.class_names, model.groups, strict=True):
-        if not is_positive_definite(scatter_of(group)):
-            raise _singular(len(group), len(model.features) + 1, f"of '{name}'")
-    fit = Standardised(QuadraticDiscriminantAnalysis(priors=model.class_shares, tol=0.0), model)
-    return Fitted(lambda points: cost_scores(fit.decisions(points), costs), partial(_probabilities, fit.decisions))
+    counts, means, scatters = model.summaries
+    for name, count, scatter in zip(model.class_names, counts, scatters, strict=True):
+        if not is_positive_definite(scatter):
+            raise _singular(count, len(model.features) + 1, f"of '{name}'")
+    log_scores = Population(model.class_shares, means, scatters / counts[:, None, None]).log_scores
+    return Fitted(lambda points: cost_scores(log_scores(points), costs), partial(_probabilities, log_scores))
 
 
 def _singular(count: int, needed: int, whose: str) -> InputError:

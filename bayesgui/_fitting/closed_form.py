@@ -8,7 +8,6 @@ import numpy as np
 from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._core.belief import Belief
 from bayesgui._core.discrete import DiscreteModel
-from bayesgui._core.gaussian import triangular_inverse
 from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted
 from bayesgui._fitting.cut_off import CutOff
@@ -85,10 +84,14 @@ def closed_form(sample: Sample, lead: ClassifierName, fitted: Fitted) -> ClosedF
 
 
 def _mixtures(posterior: Belief) -> Mixtures:
-    by_class: list[list[Student]] = [[] for _ in range(posterior.class_count)]
-    for model, weight in zip(posterior.gaussians, posterior.weights, strict=True):
-        for terms, belief, share in zip(by_class, model.classes, posterior.class_probability.mean, strict=True):
-            peak = belief.log_density(belief.mean[None])[0] + np.log(max(weight * share, np.finfo(float).tiny))
-            power = (belief.degrees_of_freedom + 1) / 2
-            terms.append(Student(float(peak), power, belief.mean, triangular_inverse(belief.root).T))
-    return Mixtures(by_class)
+    densities, ellipsoids = posterior.densities, posterior.densities.ellipsoids
+    peaks = densities.peaks + np.log(np.maximum(posterior.class_probability.mean, np.finfo(float).tiny))
+
+    def student(at: tuple[int, int]) -> Student:
+        return Student(
+            float(peaks[at]), float(densities.powers[at]), ellipsoids.centres[at], ellipsoids.whiteners[at].T
+        )
+
+    return Mixtures(
+        [[student((model, label)) for model in range(len(peaks))] for label in range(posterior.class_count)]
+    )

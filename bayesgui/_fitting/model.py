@@ -11,6 +11,7 @@ from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, varies
 from bayesgui._core.automatic import fit_automatic
 from bayesgui._core.belief import Belief, ClassProbability, split_by_class
 from bayesgui._core.discrete import DiscreteModel
+from bayesgui._core.gaussian import ClassSummaries
 from bayesgui._core.rules import error_loss
 from bayesgui._core.scale import Binning, LogScale, ScaleChoice
 from bayesgui._core.wild_values import tamed
@@ -80,7 +81,12 @@ class Model:
         """`fitting_points`, by class."""
         return split_by_class(self.fitting_points, self.labels, len(self.class_names))
 
-    @property
+    @cached_property
+    def summaries(self) -> ClassSummaries:
+        """Of `groups`, none of which may be empty."""
+        return ClassSummaries.of(self.groups)
+
+    @cached_property
     def class_probability(self) -> ClassProbability:
         """Before seeing the sample."""
         if self.given:
@@ -105,7 +111,7 @@ class Model:
             return self.given, self.given
         if isinstance(self.spec, AutomaticPrior):
             self._check_variation()
-            fit = fit_automatic(self.fitting_points, self.labels, self.class_probability)
+            fit = fit_automatic(self.summaries, self.class_probability)
             return fit.prior, fit.posterior
         if isinstance(self.scale, Binning):
             uniform = DiscreteModel(np.ones((len(self.class_names), self.scale.bin_count)))
@@ -123,7 +129,7 @@ class Model:
                 raise InputError(f"Add a specimen of '{name}'.")
         if len(self.points) == len(self.class_names):
             raise InputError("Each class has only 1 sample point. Add a second specimen, to show how much they vary.")
-        if not (varying := varies_within_a_class(self.fitting_points, self.labels)).all():
+        if not (varying := np.any([varies(group) for group in self.groups], axis=0)).all():
             name = self.features[int(varying.argmin())].name
             raise InputError(f"'{name}' does not vary within any class. Add specimens that differ, or leave it out.")
 
@@ -173,7 +179,8 @@ def _without_rounding_noise(points: Matrix, labels: Indices) -> Matrix:
     points = points.copy()
     for label in np.unique(labels):
         group = points[labels == label]
-        points[labels == label] = np.where(varies(group), group, group[0])
+        if not (varying := varies(group)).all():
+            points[labels == label] = np.where(varying, group, group[0])
     return points
 
 

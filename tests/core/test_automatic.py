@@ -2,10 +2,8 @@
 
 import numpy as np
 import pytest
-from making import gaussian_sample
+from making import automatic_posterior, gaussian_sample
 
-from bayesgui._core.automatic import fit_automatic
-from bayesgui._core.belief import ClassProbability
 from bayesgui._core.ranking import anova_scores, rank_scores
 from bayesgui._core.rules import OptimalRule
 from bayesgui._core.scale import LogScale
@@ -15,14 +13,9 @@ from bayesgui._core.wild_values import tamed
 SEEDS = range(20)
 
 
-def posterior(points, labels):
-    return fit_automatic(points, labels, ClassProbability(np.ones(2))).posterior
-
-
-@pytest.mark.parametrize(("distance", "least", "most"), [(0, 0, 0.5), (4, 0.9, 1)])
 def test_a_difference_is_believed_only_as_far_as_it_stands_out(distance, least, most):
     def share_believed(points, labels):
-        belief = posterior(points, labels)
+        belief = automatic_posterior(points, labels)
         first, second = np.tensordot(belief.weights, [[each.mean for each in m.classes] for m in belief.gaussians], 1)
         seen = points[labels == 1].mean(axis=0) - points[labels == 0].mean(axis=0)
         return np.linalg.norm(second - first) / np.linalg.norm(seen)
@@ -36,14 +29,14 @@ def test_classes_share_a_spread_unless_they_show_otherwise(count, ratio, least, 
 
     def weight_of_sharing(points, labels):
         kept = (labels == 0) | (labels.cumsum() <= count)
-        belief = posterior((points * np.where(labels, ratio, 1)[:, None])[kept], labels[kept])
+        belief = automatic_posterior((points * np.where(labels, ratio, 1)[:, None])[kept], labels[kept])
         return belief.weights @ [each.shared for each in belief.gaussians]
 
     assert least <= np.mean([weight_of_sharing(*gaussian_sample(20, 5, seed=seed)) for seed in SEEDS]) <= most
 
 
 def test_a_small_sample_leaves_several_members_in_play():
-    assert min(len(posterior(*gaussian_sample(6, seed=seed)).weights) for seed in SEEDS) > 3
+    assert min(len(automatic_posterior(*gaussian_sample(6, seed=seed)).weights) for seed in SEEDS) > 3
 
 
 def test_a_difference_between_two_correlated_markers_is_found():
@@ -52,13 +45,13 @@ def test_a_difference_between_two_correlated_markers_is_found():
         return points[:, [0, 0]] + np.outer(0.2 * points[:, 1] + 0.8 * labels, [0, 1]), labels
 
     new, labels = drawn(1000, seed=99)
-    assert np.mean([OptimalRule(posterior(*drawn(15, seed)))(new) != labels for seed in SEEDS]) < 0.05
+    assert np.mean([OptimalRule(automatic_posterior(*drawn(15, seed)))(new) != labels for seed in SEEDS]) < 0.05
 
 
 def test_the_rounding_of_a_derived_feature_decides_nothing():
     points, labels = gaussian_sample(20)
     points = np.column_stack([points, points.sum(axis=1)])
-    belief = posterior(points, labels)
+    belief = automatic_posterior(points, labels)
     assert belief.probabilities(points.round(2)) == pytest.approx(belief.probabilities(points), abs=0.02)
 
 

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from making import gaussian_sample, posterior_of, scipy_populations
+from making import automatic_posterior, gaussian_sample, posterior_of, scipy_populations
 from numpy.testing import assert_allclose
 from scipy import stats
 from sklearn.feature_selection import f_classif
 
-from bayesgui._core.automatic import fit_automatic
 from bayesgui._core.belief import Belief, ClassProbability
+from bayesgui._core.densities import EffectiveDensities
 from bayesgui._core.discrete import distribution_free_bound
 from bayesgui._core.gaussian import GaussianModel, NormalInverseWishart
 from bayesgui._core.lab_terms import LabTerms, from_discarded_features, scaled_worth
@@ -18,6 +18,10 @@ from bayesgui._core.rules import LinearRule, OptimalRule
 from bayesgui._core.scale import Binning, LogScale
 
 EVEN = ClassProbability(np.ones(2))
+
+
+def log_density(belief, points):
+    return EffectiveDensities.of([GaussianModel((belief,))], np.ones(1)).logarithms(points)[0]
 
 
 def mixture(size, shared):
@@ -41,7 +45,7 @@ def test_updating_one_by_one_equals_updating_in_a_batch(seed, size, shared):
 @pytest.mark.parametrize("shared", [False, True])
 def test_a_mixture_is_reweighted_by_each_members_density_of_the_new_point(shared):
     prior, point = mixture(2, shared), np.array([[0.4, 2.0]])
-    expected = prior.weights * [np.exp(model.log_densities(point)[1, 0]) for model in prior.models]
+    expected = prior.weights * [np.exp(log_density(model.classes[1], point)[0]) for model in prior.models]
     assert_allclose(prior.updated(point, np.array([1])).weights, expected / expected.sum())
 
 
@@ -50,7 +54,7 @@ def test_the_effective_density_is_scipys_t():
     belief = posterior_of(points, labels, worth=2).models[0].classes[0]
     shape = belief.scatter * (belief.mean_weight + 1) / (belief.mean_weight * belief.tail_degrees)
     assert_allclose(
-        belief.log_density(points), stats.multivariate_t(belief.mean, shape, belief.tail_degrees).logpdf(points)
+        log_density(belief, points), stats.multivariate_t(belief.mean, shape, belief.tail_degrees).logpdf(points)
     )
 
 
@@ -59,25 +63,25 @@ def test_a_marginal_posterior_is_the_posterior_of_the_marginal_prior():
     prior = mixture(3, False).models[0].classes[0]
     one, other = prior.updated(points).marginal([2, 0]), prior.marginal([2, 0]).updated(points[:, [2, 0]])
     assert one.tail_degrees == prior.updated(points).tail_degrees
-    assert_allclose(one.log_density(points[:, :2]), other.log_density(points[:, :2]))
+    assert_allclose(log_density(one, points[:, :2]), log_density(other, points[:, :2]))
 
 
 @given(st.integers(0, 999), st.lists(st.integers(-8, 8), min_size=2, max_size=2), st.floats(-100, 100))
 def test_the_automatic_prior_does_not_depend_on_units(seed, powers, shift):
     points, labels = gaussian_sample(8, seed=seed)
     converted = (points + shift) * 10.0 ** np.array(powers)
-    one, other = (fit_automatic(each, labels, EVEN).posterior.probabilities(each) for each in (points, converted))
+    one, other = (automatic_posterior(each, labels).probabilities(each) for each in (points, converted))
     assert_allclose(one, other, atol=1e-7)
 
 
 def test_the_automatic_prior_gives_a_boundary_from_two_points_in_each_class():
     points, labels = np.array([[0, 0], [1, 0.5], [5, 5], [6, 4]]), np.array([0, 0, 1, 1])
-    assert OptimalRule(fit_automatic(points, labels, EVEN).posterior)(points).tolist() == [0, 0, 1, 1]
+    assert OptimalRule(automatic_posterior(points, labels))(points).tolist() == [0, 0, 1, 1]
 
 
 def test_the_automatic_prior_bends_around_a_class_with_a_smaller_spread():
     points, labels = gaussian_sample(30, distance=0)
-    rule = OptimalRule(fit_automatic(points * np.where(labels, 4, 1)[:, None], labels, EVEN).posterior)
+    rule = OptimalRule(automatic_posterior(points * np.where(labels, 4, 1)[:, None], labels))
     assert rule(np.array([[0, 0], [6, 0], [-6, 0], [0, 6], [0, -6]])).tolist() == [0, 1, 1, 1, 1]
 
 

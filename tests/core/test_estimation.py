@@ -2,10 +2,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from making import brute_force_loss, gaussian_sample, posterior_of, scipy_populations
+from making import automatic_posterior, brute_force_loss, gaussian_sample, posterior_of, scipy_populations
 from scipy import stats
 
-from bayesgui._core.automatic import fit_automatic
 from bayesgui._core.belief import Belief, ClassProbability
 from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, endless_refinement
@@ -74,7 +73,7 @@ def test_the_obc_matches_brute_force(sample, options, costs):
 
 
 def test_a_weighted_list_of_models_matches_brute_force():
-    belief = fit_automatic(*gaussian_sample(12, distance=1.2), ClassProbability(np.ones(2))).posterior
+    belief = automatic_posterior(*gaussian_sample(12, distance=1.2))
     assert len(belief.models) > 3
     found = estimate(belief, box).overall
     assert (found.mean, found.rms) == pytest.approx(brute_force_loss(belief, box, error_loss(2)), rel=0.04)

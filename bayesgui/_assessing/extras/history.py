@@ -22,7 +22,7 @@ from bayesgui._jobs import Pausing
 from bayesgui._study.settings import ClassifierName, StoppingRule
 
 _MOST_STEPS, _MOST_STEPS_WITH_SELECTION = 80, 12  # each of the latter repeats the choice fifty times
-_EFFORT = replace(DECIDING_EFFORT, first_round=ROUGH_EFFORT.first_round)
+_EFFORT = replace(DECIDING_EFFORT, first_round=ROUGH_EFFORT.first_round, means_only=True)
 
 
 class Step(NamedTuple):

@@ -11,7 +11,7 @@ from bayesgui._assessing.assess import assess_precisely
 from bayesgui._assessing.resampling import Trained
 from bayesgui._assessing.results import Results
 from bayesgui._core.estimation.estimate import LossPosterior
-from bayesgui._core.estimation.refinement import VARIANT_EFFORT
+from bayesgui._core.estimation.refinement import BELIEVED_EFFORT
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing, awaited
@@ -83,4 +83,4 @@ def _error_of(sample: Sample, name: ClassifierName) -> Pausing[LossPosterior]:
     trained = Trained.of(sample, name)
     if sample.study.settings.trusts_model:
         trained = trained.without_refitting()
-    return (yield from awaited(assess_precisely(trained, effort=VARIANT_EFFORT))).estimate.overall
+    return (yield from awaited(assess_precisely(trained, effort=BELIEVED_EFFORT))).estimate.overall

@@ -21,7 +21,7 @@ from bayesgui._wording import error_text
 
 _SIZES = (1, 2, 3, 4, 5, 7, 10, 15, 20)
 # The model's own estimate is not shown.
-_ONE_ROUND = Effort(first_round=2**9, most_points=2**9)
+_ONE_ROUND = Effort(first_round=2**9, most_points=2**9, means_only=True)
 
 
 @dataclass(frozen=True, eq=False)

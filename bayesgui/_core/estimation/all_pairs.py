@@ -78,7 +78,7 @@ class AllPairs:
         gathered = WeightedPoints.gather(points, weights, places, run, control.missed_share)
         kernel = PairKernel(belief.dimensions, belief.tail_degrees, belief.pair_correlation)
 
-        mean = control.base + control.height * control.probability + leave_one_out(gathered.masses)
+        mean = control.base + control.height * control.probability + leave_one_out(gathered.sums.masses)
         variance = control.height**2 * control.variance + kernel.mean_over_pairs(gathered, gathered)
         if control.height:
             lift = probability_given_point(belief, control.threshold, points[:, 0]) - control.probability

@@ -1,7 +1,7 @@
 """Choose an estimator for each model of a belief, and work in rounds until the result is precise enough."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from bayesgui._core.estimation.all_pairs import AllPairs, has_light_tails
 from bayesgui._core.estimation.control_variate import fit_control
 from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.estimation.half_space import linear_moments
+from bayesgui._core.estimation.mean_loss import MeanLoss
 from bayesgui._core.estimation.moments import ClassLoss, Moments, Sampler
 from bayesgui._core.estimation.paper_pairs import PaperPairs
 from bayesgui._core.estimation.parameter_draws import ParameterDraws
@@ -19,7 +20,12 @@ from bayesgui._core.estimation.points import power_of_two
 from bayesgui._core.gaussian import GaussianModel
 from bayesgui._core.rules import LinearRule, Rule, error_loss
 
-_METHODS = {AllPairs: "all pairs", ParameterDraws: "parameter draws", PaperPairs: "the paper's pairs"}
+_METHODS = {
+    AllPairs: "all pairs",
+    ParameterDraws: "parameter draws",
+    PaperPairs: "the paper's pairs",
+    MeanLoss: "means",
+}
 _SMALLEST_ROUND = 512
 
 
@@ -34,6 +40,7 @@ class Effort:
     largest_round: int = 2**16
     most_points: int = 2**23
     paper_pairs: int | None = None  # use the paper's sampler, with this many pairs per class
+    means_only: bool = False  # the RMS is not wanted, and comes out as about 0
 
     def is_met_by(self, estimate: LossEstimate) -> bool:
         loss = estimate.overall
@@ -44,6 +51,8 @@ class Effort:
 DEFAULT_EFFORT = Effort()
 # For a study that differs from the user's own in one respect.
 VARIANT_EFFORT = Effort(0.001, first_round=2**14, most_points=2**18)
+# The same, where nothing is shown but the estimate to believe.
+BELIEVED_EFFORT = replace(VARIANT_EFFORT, means_only=True)
 # For values that are only plotted, or are one of many that get averaged.
 ROUGH_EFFORT = Effort(0.002, 0.03, 0.0005, first_round=2**12, largest_round=2**15, most_points=2**16)
 
@@ -53,25 +62,28 @@ def endless_refinement(
 ) -> Iterator[LossEstimate]:
     """Ever better estimates of `rule`'s loss, by default its error rate, until the work is spent."""
     loss = error_loss(belief.class_count) if loss is None else loss
+    weights = belief.weights
 
     def combine(moments: list[Moments], method: str, points: int) -> LossEstimate:
-        return LossEstimate.combine(moments, belief.weights, belief.class_probability, loss.max(axis=1), method, points)
+        return LossEstimate.combine(moments, weights, belief.class_probability, loss.max(axis=1), method, points)
 
     if exact := _exact_moments(belief, rule, loss, effort):
         yield combine(exact, "exact", 0)
         return
 
     losses = [_class_loss(rule, row) for row in loss]
-    samplers = [
-        _sampler(model, losses, weight, effort, rng)
-        for model, weight in zip(belief.gaussians, belief.weights, strict=True)
-    ]
+    samplers: list[Sampler]
+    if effort.means_only:
+        samplers, weights = [MeanLoss(belief, rule, loss, rng)], np.ones(1)
+    else:
+        models = zip(belief.gaussians, weights, strict=True)
+        samplers = [_sampler(model, losses, weight, effort, rng) for model, weight in models]
     method = " and ".join(sorted({_METHODS[type(sampler)] for sampler in samplers}))
     moments = [Moments.zeros(belief.class_count) for _ in samplers]
     spent, total = np.zeros(len(samplers)), 0
     for size in _round_sizes(effort):
         for index, sampler in enumerate(samplers):
-            share = size * belief.weights[index]
+            share = size * weights[index]
             points = max(round(share), 8) if effort.paper_pairs else max(power_of_two(share), _SMALLEST_ROUND)
             spent[index] += points
             moments[index] = moments[index].blended(sampler.sample(points), points / spent[index])

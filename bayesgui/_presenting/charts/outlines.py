@@ -7,8 +7,9 @@ import scipy
 from contourpy import contour_generator
 
 from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._core.densities import EffectiveDensities
 from bayesgui._core.estimation.points import inverse_chi_quantiles, normal_quantiles, shifted_sobol
-from bayesgui._core.gaussian import NormalInverseWishart
+from bayesgui._core.gaussian import GaussianModel, NormalInverseWishart
 
 REGION = 0.9  # the share of a density that its outline holds
 _CIRCLE = np.array([np.cos(angles := np.linspace(0, 2 * np.pi, 121)), np.sin(angles)])
@@ -44,7 +45,9 @@ def effective_ellipse(belief: NormalInverseWishart) -> Matrix:
 
 
 def mixture_density(beliefs: Sequence[NormalInverseWishart], weights: Vector, points: Matrix) -> Vector:
-    return weights @ np.exp([belief.log_density(points) for belief in beliefs])
+    return np.exp(
+        EffectiveDensities.of([GaussianModel((belief,)) for belief in beliefs], weights).logarithms(points)[0]
+    )
 
 
 def density_levels(beliefs: Sequence[NormalInverseWishart], weights: Vector, shares: Sequence[float]) -> Vector:

@@ -1,0 +1,93 @@
+"""Many Gaussian or t densities at once, as stacked coefficients."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import scipy
+
+from bayesgui._core.arrays import Matrix, Vector
+from bayesgui._core.gaussian import GaussianModel, triangular_inverse
+
+_BLOCK = 2**16  # whitened values at a time, which stay in the processor's cache
+_SHORTEST_BLOCK = 256  # points
+
+
+class Ellipsoids:
+    """A stack of centres, each with the Cholesky root of its matrix."""
+
+    def __init__(self, centres: Matrix, roots: Matrix) -> None:
+        self.centres, self.whiteners = centres, triangular_inverse(roots)
+        self.log_volumes = np.log(roots.diagonal(axis1=-2, axis2=-1)).sum(axis=-1)
+        # One product whitens for them all. Measured from one of the centres, a large offset costs no digits.
+        size = centres.shape[-1]
+        self._origin = centres.reshape(-1, size)[0]
+        offsets = self.whiteners @ (self._origin - centres)[..., None]
+        self._affine = np.concatenate([self.whiteners, offsets], axis=-1).reshape(-1, size + 1)
+
+    def squared_distances(self, points: Matrix, precision: type = np.float64) -> Matrix:
+        """Mahalanobis distances, in the stack's shape with the points on a last axis. Only stored at `precision`."""
+        count, size = points.shape
+        distances: Matrix = np.empty((self.log_volumes.size, count), precision)
+        step = max(_BLOCK // len(self._affine), _SHORTEST_BLOCK)
+        for start in range(0, count, step):
+            block = points[start : start + step].T
+            lifted = np.ones((size + 1, block.shape[1]))
+            np.subtract(block, self._origin[:, None], out=lifted[:size])
+            whitened = (self._affine @ lifted).reshape(len(distances), size, -1)
+            distances[:, start : start + step] = np.einsum("sdn,sdn->sn", whitened, whitened)
+        return distances.reshape(*self.log_volumes.shape, count)
+
+
+@dataclass(frozen=True, eq=False)
+class EffectiveDensities:
+    """Each class's density, averaged over all that a belief allows: a weighted sum of multivariate t densities.
+
+    A term's logarithm is peak − power · ln(1 + squared distance). The arrays are by model, then class.
+    """
+
+    ellipsoids: Ellipsoids
+    peaks: Matrix  # with the model's weight
+    powers: Matrix
+
+    @classmethod
+    def of(cls, models: Sequence[GaussianModel], weights: Vector) -> Self:
+        means, mean_weights, scatters, degrees = (
+            np.array([[getattr(belief, field) for belief in model.classes] for model in models], float)
+            for field in ("mean", "mean_weight", "scatter", "degrees_of_freedom")
+        )
+        ellipsoids = Ellipsoids(means, np.linalg.cholesky(scatters * (1 + 1 / mean_weights)[..., None, None]))
+        powers, half_size = (degrees + 1) / 2, means.shape[-1] / 2
+        gammas = scipy.special.gammaln(powers) - scipy.special.gammaln(powers - half_size)
+        shares = np.log(np.maximum(weights, np.finfo(float).tiny))[:, None]
+        return cls(ellipsoids, shares + gammas - half_size * np.log(np.pi) - ellipsoids.log_volumes, powers)
+
+    def logarithms(self, points: Matrix) -> Matrix:
+        """Shape (classes, n)."""
+        terms = np.log1p(self.ellipsoids.squared_distances(points))
+        return _log_sum_exp(self.peaks[..., None] - self.powers[..., None] * terms)
+
+    def rough_logarithms(self, points: Matrix) -> Matrix:
+        """`logarithms` but for a constant, several times sooner, and good to `roughness` where they are finite."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            terms = self.ellipsoids.squared_distances(points, np.float32)
+            terms += 1
+            np.log(terms, out=terms)
+            terms *= -self.powers[..., None].astype(np.float32)
+            terms += (self.peaks - self.peaks.max())[..., None].astype(np.float32)
+            return _log_sum_exp(terms)
+
+    @property
+    def roughness(self) -> float:
+        """A logarithm in single precision is under 90, and good to a few parts in ten million."""
+        return 2e-5 * float(self.powers.max()) + 1e-6 * float(np.ptp(self.peaks))
+
+
+def _log_sum_exp(terms: Matrix) -> Matrix:
+    """Over the first axis. `terms` is used up."""
+    if len(terms) == 1:
+        return terms[0]
+    largest = terms.max(axis=0)
+    terms -= largest
+    return largest + np.log(np.exp(terms, out=terms).sum(axis=0))
