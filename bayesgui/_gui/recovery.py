@@ -1,5 +1,7 @@
 """Autosave: each window keeps a copy of its unsaved work, under a lock that dies with it."""
 
+import os
+import sys
 import uuid
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -35,10 +37,7 @@ class Copy:
             return None
         with suppress(OSError):
             # Qt writes the process, the program and then the host, a line each.
-            if (
-                QSysInfo.machineHostName()
-                not in path.with_suffix(".lock").read_text("utf-8", "replace").split("\n")[2:3]
-            ):
+            if _host_name() not in path.with_suffix(".lock").read_text("utf-8", "replace").split("\n")[2:3]:
                 return cls(path, lock)
         return None
 
@@ -147,3 +146,8 @@ class Autosave(QObject):
 
 def _folder() -> Path:
     return home() / "recovery"
+
+
+def _host_name() -> str:
+    """As Qt writes it in a lock. On Windows that is in capitals, and may be cut short."""
+    return os.environ.get("COMPUTERNAME", "") if sys.platform == "win32" else QSysInfo.machineHostName()

@@ -176,10 +176,12 @@ def test_a_damaged_study_is_refused_and_the_open_one_stays(user, tmp_path):
 
 def test_a_killed_program_leaves_no_worker_and_its_work_is_recovered(user, tmp_path):
     with run_window("", tmp_path) as program:
-        user.wait(lambda: list((tmp_path / "home" / "recovery").glob("*.bayes")))
-        assert not abandoned_copies()  # its window is still open
-        workers = psutil.Process(program.pid).children(recursive=True)
-        program.kill()
+        try:
+            user.wait(lambda: list((tmp_path / "home" / "recovery").glob("*.bayes")))
+            assert not abandoned_copies()  # its window is still open
+            workers = psutil.Process(program.pid).children(recursive=True)
+        finally:
+            program.kill()
         program.communicate(timeout=60)  # the workers share these pipes, so they end only when the workers have
     assert workers
     user.expect("Recover")
