@@ -5,10 +5,9 @@ import os
 from hypothesis import settings
 
 from bayesgui._engine.worker import use_one_thread
-from bayesgui._gui.offscreen import use_no_screen
 
 use_one_thread()
-use_no_screen()
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ["PYTEST_QT_API"] = "pyside6"
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtGui import QFileOpenEvent, QIcon
+from PySide6.QtGui import QFileOpenEvent, QFontDatabase, QIcon, QRawFont
 from PySide6.QtWidgets import QApplication
 
 from bayesgui._assets import resource
@@ -36,6 +36,8 @@ def prepare(application: QApplication) -> GarbageCollector:
     application.setDesktopFileName("bayesgui")
     application.setWindowIcon(QIcon(str(resource("bayesgui.svg"))))
     application.setStyle("Fusion")
+    if not has_a_font(application):  # as on Windows without a screen
+        _use_own_font(application)
     theme.apply(str(preferences().value("theme", "system")))
     # Qt objects must not be collected on a lane's thread, so collection runs from a timer on this one.
     return GarbageCollector(interval=1.0)
@@ -52,3 +54,17 @@ def run(application: QApplication, file: Path | None, example: str | None) -> in
     window.show()
     QTimer.singleShot(0, lambda: window.files.start(file, example))
     return application.exec()
+
+
+def has_a_font(application: QApplication) -> bool:
+    return bool(QRawFont.fromFont(application.font()).familyName())
+
+
+def _use_own_font(application: QApplication) -> None:
+    """The figures' font. It is given as bytes, since Qt cannot open a font whose path has other scripts' letters."""
+    import matplotlib
+
+    content = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf").read_bytes()
+    font = application.font()
+    font.setFamilies(QFontDatabase.applicationFontFamilies(QFontDatabase.addApplicationFontFromData(content)))
+    application.setFont(font)

@@ -1,16 +1,15 @@
 """Drive the real window with mouse events, for the self-test."""
 
+import os
 import time
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontDatabase
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from bayesgui._gui.application import prepare
+from bayesgui._gui.application import has_a_font, prepare
 from bayesgui._gui.dialogs.help import HelpWindow
-from bayesgui._gui.offscreen import use_no_screen
 from bayesgui._gui.window import MainWindow
 
 _POINTS = (((2, 2), (3, 4), (2, 5), (4, 3), (3, 6)), ((6, 5), (7, 7), (8, 4), (6, 7), (8, 6)))
@@ -18,11 +17,11 @@ _POINTS = (((2, 2), (3, 4), (2, 5), (4, 3), (3, 6)), ((6, 5), (7, 7), (8, 4), (6
 
 def click_through(deadline: float) -> None:
     """Click two classes, and wait for the boundary, the answer and the manual."""
-    use_no_screen()
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application = QApplication([])
-    if not QFontDatabase.families():
-        raise AssertionError("Expected a font to draw text with.")
     _collector = prepare(application)
+    if not has_a_font(application):
+        raise AssertionError("Expected a font to draw text with.")
     window = MainWindow()
 
     def wait_for(what: str, holds: Callable[[], object]) -> None:

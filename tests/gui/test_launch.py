@@ -1,9 +1,10 @@
 import ctypes
+import os
 import subprocess
 import sys
 from types import SimpleNamespace
 
-from PySide6.QtGui import QAction, QFontMetrics
+from PySide6.QtGui import QAction
 
 from bayesgui._gui import launch
 
@@ -37,6 +38,13 @@ def test_macos_moves_only_quit_and_about_to_the_applications_menu(user):
     assert moved == {"quit": QAction.MenuRole.QuitRole, "about": QAction.MenuRole.AboutRole}
 
 
-def test_text_has_a_font_without_a_screen(user):
-    metrics = QFontMetrics(user.window.font())
-    assert metrics.horizontalAdvance("W") > 2 * metrics.horizontalAdvance("i")  # without one, each is the same box
+def test_text_is_drawn_where_qt_finds_no_font(tmp_path):
+    """Offscreen it finds none on Windows, nor on Linux with these settings."""
+    (settings := tmp_path / "fonts.conf").write_text("<fontconfig></fontconfig>")
+    code = (
+        "from PySide6.QtWidgets import QApplication, QLabel; from bayesgui._gui.application import prepare\n"
+        "prepare(QApplication([])); print(*map(QLabel().fontMetrics().horizontalAdvance, 'iW'))"
+    )
+    environment = os.environ | {"FONTCONFIG_FILE": str(settings), "BAYESGUI_HOME": str(tmp_path)}
+    narrow, wide = map(int, subprocess.check_output([sys.executable, "-c", code], env=environment).split())
+    assert wide > 2 * narrow  # without a font, each letter is the same box
