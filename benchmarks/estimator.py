@@ -8,9 +8,11 @@ import sys
 from dataclasses import replace
 from functools import partial
 
-from measuring import paper_sample, processor_seconds, report
+from measuring import gaussian_study, paper_sample, processor_seconds, report
 
 # isort: split
+from collections.abc import Iterator
+
 import numpy as np
 
 from bayesgui._assessing.assess import assess_precisely
@@ -18,6 +20,7 @@ from bayesgui._assessing.resampling import Trained
 from bayesgui._core.arrays import Indices, Matrix
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort
 from bayesgui._fitting.classifiers import Fitted
+from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import finished
 from bayesgui._study import edits
 
@@ -35,23 +38,31 @@ def time_and_squares(trained: Trained, effort: Effort, calls: int = 100) -> tupl
     def call(seed: int) -> None:
         reseeded = replace(trained.sample, study=edits.configure(trained.sample.study, seed=seed))
         found = finished(assess_precisely(Trained(reseeded, trained.fitted), effort=effort))
-        squares.append(found.model_only.overall.model_variances[0])
+        squares.append(found.model_only.overall.rms**2)
 
     seconds = [processor_seconds(partial(call, seed)) for seed in range(calls)]
     return float(np.median(seconds)), np.array(squares)
 
 
+def cases() -> Iterator[tuple[str, Trained, int]]:
+    for size in (2, 5, 10):
+        sample = Sample.of(edits.configure(gaussian_study(60, size), trust_model=True))
+        yield f"automatic prior, {size} features", Trained(sample, sample.fit("obc")), 10_000
+    for size in (2, 5, 10):
+        sample = paper_sample(size)
+        yield f"stated prior, {size} features", Trained(sample, sample.fit("obc")), 10_000
+    yield "stated prior, a ring", Trained(paper_sample(2), Fitted.of_rule(ring, 2)), 2_000
+
+
 def main() -> int:
     held = []
-    for name, size, target in (("OBC", 2, 10_000), ("OBC", 5, 10_000), ("OBC", 10, 10_000), ("a ring", 2, 2_000)):
-        sample = paper_sample(size)
-        trained = Trained(sample, sample.fit("obc") if name == "OBC" else Fitted.of_rule(ring, 2))
+    for name, trained, target in cases():
         (ours, squares), (papers, noisy) = (time_and_squares(trained, effort) for effort in (DEFAULT_EFFORT, PAPERS))
         variance = max(squares.var(), (0.001 * squares.mean()) ** 2)
         extra = f"{ours * 1e3:.1f} ms, noise {squares.std() / squares.mean() / 2:.2%}"
         held.append(
             report(
-                f"{name}, {size} features: gain",
+                f"{name}: gain",
                 papers * noisy.var() / (ours * variance),
                 target,
                 at_most=False,

@@ -14,7 +14,8 @@ from measuring import gaussian_study, report
 # isort: split
 import numpy as np
 import psutil
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from bayesgui._gui.application import prepare
@@ -118,6 +119,32 @@ def responsiveness(window: MainWindow) -> list[bool]:
     ]
 
 
+def dragging(window: MainWindow) -> list[bool]:
+    """From a move of the pointer on the ROC curve to its marks and counts, painted; beside panning the plot."""
+    window.document.open(gaussian_study(200, 2), "Benchmark")
+    settle(window)
+    idle, page = fluency(window)[0], window.pages.accuracy
+    window.pages.reveal("accuracy")
+    wait(lambda: window.live.extra("roc") and window.live.extra("thresholds") and not page.roc.is_dimmed)
+    settle(window)
+    plot, times = page.roc.view.plot, []
+
+    def pixel(x: float, y: float) -> QPoint:
+        return plot.viewportTransform().map(plot.box.mapViewToScene(QPointF(100 * x, 100 * y))).toPoint()
+
+    QTest.mousePress(plot.viewport(), Qt.MouseButton.LeftButton, pos=pixel(*window.live.extra("roc").operating_point))
+    for step in range(40):
+        pause(0.05)
+        start = time.perf_counter()
+        QTest.mouseMove(plot.viewport(), pixel(0.1 + step % 2 * 0.3, 0.6 + step % 2 * 0.3))
+        QApplication.processEvents()
+        times.append(1e3 * (time.perf_counter() - start))
+    QTest.mouseRelease(plot.viewport(), Qt.MouseButton.LeftButton)
+    window.pages.reveal("plot")
+    dragged = float(np.median(times))
+    return [report("a dragged cut-off / pan and repaint", dragged / idle, 2, extra=f"{dragged:.1f} ms")]
+
+
 def many_points(window: MainWindow, usual: float) -> list[bool]:
     window.document.open(gaussian_study(10_000, 2), "Benchmark")
     window.docks.reveal("specimens")
@@ -190,7 +217,7 @@ def main() -> int:
         _collector = prepare(QApplication([]))
         window = MainWindow()
         window.show()
-        held = memory(window) + responsiveness(window) + long_table(window)
+        held = memory(window) + dragging(window) + responsiveness(window) + long_table(window)
         window.shut_down()
     return not all(held)
 

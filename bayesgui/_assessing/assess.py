@@ -59,7 +59,7 @@ def assess(
     if sample.study.settings.trusts_model:  # its RMS is then the one to believe
         effort = replace(effort, means_only=False)
     rounds = endless_refinement(sample.model.posterior, fitted.rule, rng, loss, fitted.within(effort))
-    first, check = next(rounds), _Check(trained, loss)
+    first, check = next(rounds), _Check(trained, loss, fitted.within(effort).first_round)
     if trained.refit and not sample.ranks:  # after a selection, only resampling gives a value worth showing
         yield replace(check.of(first, None), is_provisional=True)
     held_out = yield from cross_validated(trained)
@@ -80,8 +80,8 @@ def assess_precisely(
 class _Check:
     """Chooses the method, and keeps the plug-in's Monte Carlo in step with the model's."""
 
-    def __init__(self, trained: Trained, loss: Matrix) -> None:
-        self._trained, self._sample, self._loss = trained, trained.sample, loss
+    def __init__(self, trained: Trained, loss: Matrix, fewest_points: int) -> None:
+        self._trained, self._sample, self._loss, self._fewest_points = trained, trained.sample, loss, fewest_points
         self._shares = trained.sample.model.posterior.class_probability
 
     def of(self, model_only: LossEstimate, held_out: OutOfFold | None) -> Assessment:
@@ -106,7 +106,7 @@ class _Check:
         return LossEstimate.from_counts(counts, self._loss, self._shares, method)
 
     def _corrected(self, model_only: LossEstimate, held_out: OutOfFold | None) -> LossEstimate:
-        plug_in = self._plug_in.refined_to(int(_PLUG_IN_SHARE * model_only.points))
+        plug_in = self._plug_in.refined_to(int(_PLUG_IN_SHARE * max(model_only.points, self._fewest_points)))
         evidence = Evidence(
             self._trained.fair_confusion, held_out.confusion if held_out else None, self._loss, self._shares
         )

@@ -20,7 +20,7 @@ from bayesgui._assessing.stopping import criteria_of, judge
 from bayesgui._assessing.truth import true_errors
 from bayesgui._assessing.validation import validate
 from bayesgui._core.arrays import random_stream
-from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort
+from bayesgui._core.estimation.refinement import ASIDE_EFFORT, DEFAULT_EFFORT, Effort
 from bayesgui._errors import InputError, advice_of
 from bayesgui._fitting.classifiers import classifier_order
 from bayesgui._fitting.matrix import matrix_of
@@ -35,8 +35,6 @@ from bayesgui._study.study import Study
 
 # A verdict near a limit may take this many times the work that the default precision needed.
 _CLOSE_CALL_WORK = 8
-# Beside another classifier's checked estimate, the model's own RMS decides nothing. Half of its last digit will do.
-_ASIDE_RMS_TOLERANCE = 0.0005
 
 
 def analyse(study: Study) -> Iterator[Described | None]:
@@ -106,9 +104,8 @@ def _estimated(described: Described, trained: Trained, lead: ClassifierName, res
 
 def _refined(trained: Trained, gives_verdict: bool = False) -> Iterator[ClassifierResult | None]:
     """From rough to precise, and then with its expected cost."""
-    settings, effort = trained.sample.study.settings, _effort(trained.sample)
-    if not gives_verdict and not settings.trusts_model:
-        effort = replace(effort, rms_tolerance=_ASIDE_RMS_TOLERANCE)
+    settings = trained.sample.study.settings
+    effort = _effort(trained.sample, DEFAULT_EFFORT if gives_verdict or settings.trusts_model else ASIDE_EFFORT)
     fitted, enough = trained.fitted, effort.most_points
     for found in assess(trained, effort=effort):
         if found is None:
@@ -131,8 +128,8 @@ def _refined(trained: Trained, gives_verdict: bool = False) -> Iterator[Classifi
         yield replace(result, cost_assessment=cost)
 
 
-def _effort(sample: Sample) -> Effort:
-    return replace(DEFAULT_EFFORT, paper_pairs=sample.study.settings.paper_pairs)
+def _effort(sample: Sample, effort: Effort = DEFAULT_EFFORT) -> Effort:
+    return replace(effort, paper_pairs=sample.study.settings.paper_pairs)
 
 
 def _judged(estimated: Estimated, trained: Trained) -> Pausing[Results]:

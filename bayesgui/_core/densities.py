@@ -63,10 +63,13 @@ class EffectiveDensities:
         shares = np.log(np.maximum(weights, np.finfo(float).tiny))[:, None]
         return cls(ellipsoids, shares + gammas - half_size * np.log(np.pi) - ellipsoids.log_volumes, powers)
 
+    def terms(self, points: Matrix) -> Matrix:
+        """Their logarithms, shape (models, classes, n)."""
+        return self.peaks[..., None] - self.powers[..., None] * np.log1p(self.ellipsoids.squared_distances(points))
+
     def logarithms(self, points: Matrix) -> Matrix:
         """Shape (classes, n)."""
-        terms = np.log1p(self.ellipsoids.squared_distances(points))
-        return _log_sum_exp(self.peaks[..., None] - self.powers[..., None] * terms)
+        return _log_sum_exp(self.terms(points))
 
     def rough_logarithms(self, points: Matrix) -> Matrix:
         """`logarithms` but for a constant, several times sooner, and good to `roughness` where they are finite."""

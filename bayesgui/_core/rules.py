@@ -11,7 +11,7 @@ from bayesgui._core.belief import Belief, normalised_exp
 
 Rule: TypeAlias = Callable[[Matrix], Indices]
 
-_FEWEST_TO_SCREEN = 1000
+_FEWEST_TO_SCREEN = 250
 
 
 def error_loss(class_count: int) -> Matrix:

@@ -20,7 +20,7 @@ class SortedColumns:
         # Whether the next value is a different one.
         self.ends_tie = np.ones(columns.shape, bool)
         self.ends_tie[:, :-1] = self.values[:, 1:] != self.values[:, :-1]
-        self._has_ties = not self.ends_tie.all()
+        self._has_ties, self._is_complete = not self.ends_tie.all(), self.present.all()
 
     @classmethod
     def in_blocks(cls, values: Matrix) -> Iterator["SortedColumns"]:
@@ -29,13 +29,14 @@ class SortedColumns:
 
     def arranged(self, by_row: np.ndarray) -> np.ndarray:
         """One number for each row of the table, put in each column's order; 0 where its value is missing."""
-        return by_row[self._order] * self.present
+        arranged = by_row.take(self._order)
+        return arranged if self._is_complete else arranged * self.present
 
     def beneath(self, counts: Matrix) -> Matrix:
         """How many of the arranged `counts` lie beneath each value, those tied with it counting half."""
         through = np.cumsum(counts, axis=1, dtype=float)
-        before = through - counts
-        if self._has_ties:
-            through = np.minimum.accumulate(np.where(self.ends_tie, through, np.inf)[:, ::-1], axis=1)[:, ::-1]
-            before = np.maximum.accumulate(np.where(np.roll(self.ends_tie, 1, axis=1), before, 0), axis=1)
+        if not self._has_ties:
+            return through - counts / 2
+        before = np.maximum.accumulate(np.where(np.roll(self.ends_tie, 1, axis=1), through - counts, 0), axis=1)
+        through = np.minimum.accumulate(np.where(self.ends_tie, through, np.inf)[:, ::-1], axis=1)[:, ::-1]
         return (before + through) / 2

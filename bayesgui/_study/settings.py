@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
 import msgspec
@@ -132,7 +133,7 @@ def changed(choices: _Choices, **changes: Any) -> _Choices:
         if name not in choices.__struct_fields__:
             raise InputError(f"There is no setting {name!r}. Choose from {', '.join(choices.__struct_fields__)}.")
         try:
-            checked[name] = msgspec.convert(plain(value), _field_type(choices, name))
+            checked[name] = msgspec.convert(plain(value), _field_types(type(choices))[name])
         except msgspec.ValidationError as error:
             raise InputError(f"{value!r} does not suit {name.replace('_', ' ')}: {_plainly(error)}.") from None
     return msgspec.structs.replace(choices, **checked)
@@ -151,8 +152,9 @@ def with_stopping(rule: StoppingRule, changes: Mapping[str, Any], class_names: S
     )
 
 
-def _field_type(choices: Struct, name: str) -> Any:
-    return next(field.type for field in msgspec.structs.fields(choices) if field.name == name)
+@cache  # resolving annotations is slow
+def _field_types(kind: type[Struct]) -> dict[str, Any]:
+    return {field.name: field.type for field in msgspec.structs.fields(kind)}
 
 
 def _plainly(error: msgspec.ValidationError) -> str:

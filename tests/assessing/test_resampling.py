@@ -8,7 +8,8 @@ from making import gaussian_sample, results_of, returned, study_of
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from bayesgui._assessing.resampling import Bootstrap, Folds, HoldOut, LeaveOneOut, Trained, splits_of
+from bayesgui._assessing.resampling import Bootstrap, Folds, HoldOut, LeaveOneOut, Trained, resample_together, splits_of
+from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
 from bayesgui._study import edits
 from bayesgui._study.prior import FlatPrior
@@ -51,3 +52,14 @@ def test_out_of_fold_scores_are_scikit_learns_and_are_worked_out_once():
     expected = cross_val_predict(LinearDiscriminantAnalysis(), X, y, cv=folds, method="decision_function")
     assert found.scores[:, 1] - found.scores[:, 0] == pytest.approx(expected)
     assert returned(trained.out_of_fold(Folds(5))) is found and len(parts) == 5
+
+
+def test_classifiers_that_share_their_splits_get_what_they_would_alone_and_fail_alone():
+    sample = Sample.of(study_of(*gaussian_sample(4, 3)))  # enough for QDA only while none is held out
+    together = [Trained.of(sample, name) for name in ("qda", "obc", "lda")]
+    returned(resample_together(together, LeaveOneOut()))
+    with pytest.raises(InputError, match="Too few specimens remain"):
+        returned(together[0].out_of_fold(LeaveOneOut()))
+    for name, trained in zip(("obc", "lda"), together[1:], strict=True):
+        shared, alone = (returned(each.out_of_fold(LeaveOneOut())) for each in (trained, Trained.of(sample, name)))
+        assert np.array_equal(shared.scores, alone.scores)

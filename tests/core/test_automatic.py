@@ -13,6 +13,7 @@ from bayesgui._core.wild_values import tamed
 SEEDS = range(20)
 
 
+@pytest.mark.parametrize(("distance", "least", "most"), [(0, 0, 0.5), (4, 0.9, 1)])
 def test_a_difference_is_believed_only_as_far_as_it_stands_out(distance, least, most):
     def share_believed(points, labels):
         belief = automatic_posterior(points, labels)

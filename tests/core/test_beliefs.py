@@ -156,3 +156,16 @@ def test_true_errors_match_the_closed_form_for_equal_spheres():
     rng, exact = np.random.default_rng(0), stats.norm.cdf(-1)
     assert population.error_of(population.bayes_rule, rng) == pytest.approx(exact, abs=1e-3)
     assert population.error_of(LinearRule(np.array([1.0, 0]), -1), rng) == pytest.approx(exact)
+
+
+@given(st.integers(0, 999), st.sampled_from([1, 1e3, 1e30]), st.sampled_from([None, 1e9]))
+def test_screening_in_single_precision_changes_no_call(seed, reach, cost):
+    belief, rng = automatic_posterior(*gaussian_sample(9, classes=3, seed=seed)), np.random.default_rng(seed)
+    rule = OptimalRule(belief, cost and np.array([[0, 1, 1], [cost, 0, 1], [1, 2, 0]]))
+    one, other = rng.standard_normal((2, 300, 2)) * 3 * reach
+    for _ in range(25):  # towards a boundary, where rounding decides
+        middle = (one + other) / 2
+        same = (rule.scores(middle).argmax(axis=0) == rule.scores(one).argmax(axis=0))[:, None]
+        one, other = np.where(same, middle, one), np.where(same, other, middle)
+    points = np.vstack([one, other])
+    assert np.array_equal(rule(points), rule.scores(points).argmax(axis=0))

@@ -7,6 +7,8 @@ from scipy import stats
 
 from bayesgui._core.belief import Belief, ClassProbability
 from bayesgui._core.discrete import DiscreteModel
+from bayesgui._core.estimation.focus import Focus
+from bayesgui._core.estimation.points import LEVELS
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, endless_refinement
 from bayesgui._core.rules import LinearRule, OptimalRule, error_loss
 
@@ -120,3 +122,41 @@ def test_a_discrete_class_error_is_exactly_beta():
     first = estimate(belief, OptimalRule(belief)).by_class[0]
     assert (first.mean, first.rms) == pytest.approx((stats.beta(2, 13).mean(), stats.beta(2, 13).std()))
     assert first.interval == pytest.approx(stats.beta(2, 13).interval(0.95))
+
+
+@pytest.mark.parametrize(("features", "distance"), [(2, 2), (4, 3.5)])
+def test_pooled_and_focused_points_agree_with_the_papers_sampler_and_know_their_noise(features, distance):
+    belief = automatic_posterior(*gaussian_sample(30, features, distance))
+    rule = OptimalRule(belief)
+    papers = estimate(belief, rule, paper_pairs=2**20).overall
+    runs = [estimate(belief, rule, seed=seed, first_round=2**13, most_points=1).overall for seed in range(25)]
+    assert len(belief.models) > 2
+    for value in ("mean", "rms"):
+        found, error = np.array([(getattr(run, value), getattr(run, f"{value}_standard_error")) for run in runs]).T
+        assert found.mean() == pytest.approx(getattr(papers, value), abs=3 * getattr(papers, f"{value}_standard_error"))
+        assert 0.5 < found.std() / np.sqrt(np.mean(error**2)) < 1.5
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_a_linear_rule_in_disguise_gives_its_exact_moments(shared):
+    belief, rule = posterior_of(*gaussian_sample(25, 3, 3), shared=shared), LinearRule(np.array([1, 0.4, 0.7]), -1.5)
+    exact, sampled = estimate(belief, rule), estimate(belief, lambda points: rule(points))
+    assert (exact.method, sampled.method) == ("exact", "all pairs")
+    assert (sampled.overall.mean, sampled.overall.rms) == pytest.approx(
+        (exact.overall.mean, exact.overall.rms), rel=0.004
+    )
+
+
+def test_the_means_alone_are_those_of_the_whole_estimate():
+    belief = automatic_posterior(*gaussian_sample(8, classes=3))
+    whole, alone = (estimate(belief, OptimalRule(belief), means_only=each) for each in (False, True))
+    assert alone.method == "means"
+    assert [each.mean for each in alone.by_class] == pytest.approx([each.mean for each in whole.by_class], abs=0.005)
+
+
+@pytest.mark.parametrize("focus", [Focus(2, 0.2), Focus(-1, 1), Focus(4, 0.5)])
+def test_a_focus_is_undone_by_its_weights(focus):
+    normals, weights = focus.drawn(np.arange(LEVELS).astype(np.uint16))
+    assert np.mean(np.abs(normals - focus.centre) < 2 * focus.width) > 0.7
+    for edge in (-2, 0, focus.centre):
+        assert np.mean(weights * (normals > edge)) == pytest.approx(stats.norm.sf(edge), abs=5e-5)

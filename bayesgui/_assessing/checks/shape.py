@@ -34,10 +34,13 @@ def check_tails(sample: Sample) -> Iterator[Caution]:
     if model.spec.is_discrete or sum(map(len, groups)) < _FEWEST_FOR_SHAPE:
         return
     scores = np.vstack([(group - group.mean(axis=0)) / group.std(axis=0) for group in groups])
-    level, skews = _LEVEL / scores.shape[1], stats.skew(scores)
+    level, skews = _LEVEL / scores.shape[1], (scores**3).mean(axis=0)
+    skewed, heavy = np.abs(skews) > _SKEW, (scores**4).mean(axis=0) - 3 > _KURTOSIS
+    if not (skewed | heavy).any():
+        return
     with warnings.catch_warnings(action="ignore"):  # scipy doubts its own test below 20 values
-        skewed = (np.abs(skews) > _SKEW) & (stats.skewtest(scores).pvalue < level)
-        heavy = (stats.kurtosis(scores) > _KURTOSIS) & (stats.kurtosistest(scores).pvalue < 2 * level) & ~skewed
+        skewed &= stats.skewtest(scores).pvalue < level
+        heavy &= (stats.kurtosistest(scores).pvalue < 2 * level) & ~skewed
     names = np.array(sample.feature_names, object)
     trusting, fix = sample.study.settings.trusts_model, _log_remedy(sample, np.flatnonzero(skewed & (skews > 0)))
     skew = f"{listed(list(names[skewed]))} {'is' if skewed.sum() == 1 else 'are'} skewed"

@@ -1,19 +1,25 @@
 """A half-space that mimics a rule. Its moments are exact, so only the difference is left to sampling."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from bayesgui._core.arrays import Matrix, Vector
+from bayesgui._core.arrays import Mask, Matrix, Vector
+from bayesgui._core.estimation.focus import Focus
 from bayesgui._core.estimation.half_space import half_space_moments
 from bayesgui._core.estimation.moments import ClassLoss
 from bayesgui._core.estimation.points import inverse_chi_quantiles, normal_quantiles, shifted_sobol
-from bayesgui._core.gaussian import NormalInverseWishart
+from bayesgui._core.gaussian import NormalInverseWishart, triangular_inverse
 
 _FITTING_STEPS = 4
+_NEAREST = 8
 _FEWEST_UNUSUAL_POINTS = 4
 _LARGEST_USEFUL_MISFIT = 0.9
+# The half-width of a slab, in distances of the missed points; and its most, in spreads of all points.
+_SLAB, _THICKEST_SLAB = 3.0, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +32,30 @@ class ControlVariate:
     threshold: float
     probability: float  # of the half-space
     variance: float  # of that probability
-    unusual_share: float  # of the points whose loss is not `base`
-    missed_share: float  # of the points whose loss the control gets wrong
+    missed_share: float  # of the sampled points whose loss the control gets wrong
+    focus: Focus = field(default_factory=Focus)  # on those points
+
+    def for_belief(self, fitted_to: NormalInverseWishart, belief: NormalInverseWishart) -> Self:
+        """The same half-space, as another model of the class sees it. Any control is fair, and a near one is good."""
+        if belief is fitted_to or not self.height:
+            return self
+        normal = self.direction @ triangular_inverse(fitted_to.root)
+        length = math.hypot(*(direction := normal @ belief.root))
+        threshold = (self.threshold + float(normal @ (fitted_to.mean - belief.mean))) / length
+        moved = threshold * math.sqrt(belief.tail_degrees) - self.threshold * math.sqrt(fitted_to.tail_degrees)
+        probability, variance = half_space_moments(belief, threshold)
+        return replace(
+            self,
+            direction=direction / length,
+            threshold=threshold,
+            probability=probability,
+            variance=variance,
+            focus=self.focus.moved(moved),
+        )
+
+    @property
+    def mean(self) -> float:
+        return self.base + self.height * self.probability
 
     @property
     def frame(self) -> Matrix:
@@ -51,7 +79,7 @@ def fit_control(
     unusual = excess != 0
     found = int(np.count_nonzero(unusual))
     share = max(found, 1) / count
-    no_control = ControlVariate(base, 0.0, np.eye(belief.dimensions)[0], 0.0, 0.0, 0.0, share, share)
+    no_control = ControlVariate(base, 0.0, np.eye(belief.dimensions)[0], 0.0, 0.0, 0.0, share)
     if found < _FEWEST_UNUSUAL_POINTS:
         return no_control
 
@@ -65,9 +93,46 @@ def fit_control(
         own_pull = math.exp(-belief.tail_degrees / 2 * math.log1p(threshold**2)) / math.sqrt(2 * math.pi)
         pull = own_pull * direction + normals @ (unusual - inside.astype(float)) / count
 
-    height = float(excess.sum() / found)
+    height, plane = float(excess.sum() / found), _Plane(direction, threshold)
     misfit = excess - height * inside
     if misfit @ misfit > _LARGEST_USEFUL_MISFIT * (excess @ excess):
         return no_control
-    missed = max(int(np.count_nonzero(misfit)), 2) / count
-    return ControlVariate(base, height, direction, threshold, *half_space_moments(belief, threshold), share, missed)
+    missed = misfit != 0
+    if closer := _sharpened(plane, whitened, missed, lambda points: class_loss(belief.unwhiten(points)) != base, rng):
+        still_missed = excess != height * (closer.heights(whitened) > 0)
+        if still_missed.sum() < missed.sum():
+            plane, missed = closer, still_missed
+    # The nearest points stand in for missed ones, where those are too few to aim at.
+    firsts, nearest = plane.direction @ normals, np.argsort(np.abs(plane.heights(whitened)))[:_NEAREST]
+    focus = Focus.on(np.append(firsts[missed], firsts[nearest]))
+    share = max(float(np.sum(1 / focus.weights(firsts[missed]))), 2) / count
+    return ControlVariate(base, height, *plane, *half_space_moments(belief, plane.threshold), share, focus)
+
+
+class _Plane(NamedTuple):
+    direction: Vector
+    threshold: float
+
+    def heights(self, whitened: Matrix) -> Vector:
+        return self.direction @ whitened - self.threshold
+
+
+def _sharpened(
+    plane: _Plane, whitened: Matrix, missed: Mask, is_unusual: Callable[[Matrix], Mask], rng: np.random.Generator
+) -> _Plane | None:
+    """Where the boundary is nearly flat, a second pilot in a thin slab around `plane` finds it far more exactly.
+
+    In a slab of half-width h, a boundary that lies δ further out leaves a share δ/2h of the points on the wrong side.
+    """
+    heights = plane.heights(whitened)
+    if not missed.any() or (reach := _SLAB * math.sqrt(np.mean(heights[missed] ** 2))) > _THICKEST_SLAB * heights.std():
+        return None
+    offsets = rng.uniform(-reach, reach, len(heights))
+    on_plane = whitened - np.outer(plane.direction, heights)
+    further = 2 * reach * ((offsets > 0) * 1.0 - is_unusual(on_plane + np.outer(plane.direction, offsets)))
+    # The regression of that on the other coordinates, which are uncorrelated.
+    across = on_plane - on_plane.mean(axis=1, keepdims=True)
+    tilt = across @ further / len(heights) / heights.var()
+    direction = plane.direction - tilt
+    length = math.hypot(*direction)
+    return _Plane(direction / length, (plane.threshold + float(further.mean() - tilt @ on_plane.mean(axis=1))) / length)

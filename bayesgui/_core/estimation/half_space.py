@@ -30,9 +30,9 @@ def half_space_moments(belief: NormalInverseWishart, threshold: float) -> tuple[
     return smaller if threshold > 0 else 1 - smaller, max(smaller * (1 - smaller) - split_pairs, 0.0)
 
 
-def probability_given_point(belief: NormalInverseWishart, threshold: float, positions: Vector) -> Vector:
+def probability_given_point(tail_degrees: float, correlation: float, threshold: float, positions: Vector) -> Vector:
     """Probability that a second point lies in the half-space, given the first one's first coordinate (equation 3)."""
-    degrees, correlation = belief.tail_degrees + 1, belief.pair_correlation
+    degrees = tail_degrees + 1
     scores = (correlation * positions - threshold) * np.sqrt(degrees / ((1 - correlation**2) * (1 + positions**2)))
     if len(scores) < 4 * _INTERPOLATION_NODES:
         return scipy.special.stdtr(degrees, scores)

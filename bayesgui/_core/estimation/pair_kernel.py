@@ -19,7 +19,7 @@ from bayesgui._core.estimation.points import power_of_two
 
 _OFF_DIAGONAL = 1 - np.eye(REPLICATES)
 # Squared, this is the number of Gram entries spent for each point drawn.
-_GRAM_ROWS_PER_ROOT_POINT = 1.2
+_GRAM_ROWS_PER_ROOT_POINT = 0.8
 _GRAM_BLOCK = 2**16  # entries at a time, which stay in the processor's cache
 # The ratio is a power of about half the degrees of freedom, which magnifies rounding.
 _MOST_DEGREES_IN_SINGLE_PRECISION = 2000
@@ -60,7 +60,7 @@ class WeightedPoints:
         replicate, position = np.divmod(places, run)
         # The start of a Sobol run is itself balanced. Its length must not depend on these points, or it would bias.
         # With many features the remainder is larger, and cheap beside the points themselves.
-        rows = _GRAM_ROWS_PER_ROOT_POINT * math.sqrt(run * REPLICATES) * max(points.shape[1] / 10, 1)
+        rows = _GRAM_ROWS_PER_ROOT_POINT * math.sqrt(run * REPLICATES) * max(points.shape[1] / 7, 1)
         start = min(power_of_two(rows / (expected_share * REPLICATES)), run)
         kept = np.flatnonzero(position < start)
         sums, subsample, shares = PowerSums.of(points, weights / run, replicate), points[kept], weights[kept] / start

@@ -40,7 +40,7 @@ class ParameterDraws:
             return (products - means[:, :, None] * means[:, None, :]) * (count / (count - 1))
 
         own = np.eye(class_count)
-        known_means = [control.base + control.height * control.probability for control in self._controls]
+        known_means = [control.mean for control in self._controls]
         known_variances = [control.height**2 * control.variance for control in self._controls]
         covariances = covariance(exact + misfit) * (1 if self._model.shared else own)
         covariances += own * (known_variances - covariance(exact) - leave_one_out(noise.mean(axis=1))[:, None, :])

@@ -9,7 +9,7 @@ from bayesgui._core.arrays import Matrix
 from bayesgui._core.belief import Belief
 from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.estimation.all_pairs import AllPairs, has_light_tails
-from bayesgui._core.estimation.control_variate import fit_control
+from bayesgui._core.estimation.control_variate import ControlVariate, fit_control
 from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.estimation.half_space import linear_moments
 from bayesgui._core.estimation.mean_loss import MeanLoss
@@ -17,7 +17,7 @@ from bayesgui._core.estimation.moments import ClassLoss, Moments, Sampler
 from bayesgui._core.estimation.paper_pairs import PaperPairs
 from bayesgui._core.estimation.parameter_draws import ParameterDraws
 from bayesgui._core.estimation.points import power_of_two
-from bayesgui._core.gaussian import GaussianModel
+from bayesgui._core.estimation.pooling import pool_means
 from bayesgui._core.rules import LinearRule, Rule, error_loss
 
 _METHODS = {
@@ -40,15 +40,19 @@ class Effort:
     largest_round: int = 2**16
     most_points: int = 2**23
     paper_pairs: int | None = None  # use the paper's sampler, with this many pairs per class
+    relative_error_tolerance: float = 0.0  # as a share of the RMS, where that allows more
     means_only: bool = False  # the RMS is not wanted, and comes out as about 0
 
     def is_met_by(self, estimate: LossEstimate) -> bool:
         loss = estimate.overall
         allowed = max(self.relative_rms_tolerance * loss.rms, self.rms_tolerance * loss.largest)
-        return loss.rms_standard_error <= allowed and loss.mean_standard_error <= self.error_tolerance * loss.largest
+        allowed_in_mean = max(self.relative_error_tolerance * loss.rms, self.error_tolerance * loss.largest)
+        return loss.rms_standard_error <= allowed and loss.mean_standard_error <= allowed_in_mean
 
 
 DEFAULT_EFFORT = Effort()
+# For a classifier beside the headline's, which decides nothing. The noise stays under half of the last digit shown.
+ASIDE_EFFORT = Effort(rms_tolerance=0.0005, relative_error_tolerance=0.025)
 # For a study that differs from the user's own in one respect.
 VARIANT_EFFORT = Effort(0.001, first_round=2**14, most_points=2**18)
 # The same, where nothing is shown but the estimate to believe.
@@ -71,22 +75,27 @@ def endless_refinement(
         yield combine(exact, "exact", 0)
         return
 
-    losses = [_class_loss(rule, row) for row in loss]
     samplers: list[Sampler]
     if effort.means_only:
         samplers, weights = [MeanLoss(belief, rule, loss, rng)], np.ones(1)
     else:
-        models = zip(belief.gaussians, weights, strict=True)
-        samplers = [_sampler(model, losses, weight, effort, rng) for model, weight in models]
+        samplers = list(_samplers(belief, [_class_loss(rule, row) for row in loss], effort, rng))
     method = " and ".join(sorted({_METHODS[type(sampler)] for sampler in samplers}))
     moments = [Moments.zeros(belief.class_count) for _ in samplers]
     spent, total = np.zeros(len(samplers)), 0
+    # More even than the weights, since a light model that differs from the rest still adds much to the RMS.
+    shares = weights if effort.paper_pairs else np.sqrt(weights) / np.sqrt(weights).sum()
+    if sum(isinstance(sampler, AllPairs) for sampler in samplers) > 1:  # pooled, half the points are as good
+        effort = replace(effort, first_round=effort.first_round // 2)
     for size in _round_sizes(effort):
-        for index, sampler in enumerate(samplers):
-            share = size * weights[index]
-            points = max(round(share), 8) if effort.paper_pairs else max(power_of_two(share), _SMALLEST_ROUND)
-            spent[index] += points
-            moments[index] = moments[index].blended(sampler.sample(points), points / spent[index])
+        points = [
+            max(round(each), 8) if effort.paper_pairs else max(power_of_two(each), _SMALLEST_ROUND)
+            for each in size * shares
+        ]
+        found = [sampler.sample(count) for sampler, count in zip(samplers, points, strict=True)]
+        pool_means(samplers, found)
+        spent += points
+        moments = list(map(Moments.blended, moments, found, points / spent))
         total += size
         yield combine(moments, method, total)
 
@@ -116,12 +125,14 @@ def _class_loss(rule: Rule, losses: Matrix) -> ClassLoss:
     return lambda points: losses.take(rule(points))
 
 
-def _sampler(
-    model: GaussianModel, losses: list[ClassLoss], weight: float, effort: Effort, rng: np.random.Generator
-) -> Sampler:
+def _samplers(belief: Belief, losses: list[ClassLoss], effort: Effort, rng: np.random.Generator) -> Iterator[Sampler]:
+    """One for each model. They share the half-spaces that are fitted under the likeliest."""
     if effort.paper_pairs:
-        return PaperPairs(model, losses, rng)
-    pilot = max(power_of_two(effort.first_round * weight / 16), 256)
-    controls = [fit_control(belief, loss, pilot, rng) for belief, loss in zip(model.classes, losses, strict=True)]
-    kind = AllPairs if all(map(has_light_tails, model.classes)) else ParameterDraws
-    return kind(model, losses, controls, rng)
+        yield from (PaperPairs(model, losses, rng) for model in belief.gaussians)
+        return
+    likeliest, pilot = belief.gaussians[belief.weights.argmax()].classes, max(effort.first_round // 16, 256)
+    fitted = [fit_control(each, loss, pilot, rng) for each, loss in zip(likeliest, losses, strict=True)]
+    for model in belief.gaussians:
+        controls = list(map(ControlVariate.for_belief, fitted, likeliest, model.classes))
+        kind = AllPairs if all(map(has_light_tails, model.classes)) else ParameterDraws
+        yield kind(model, losses, controls, rng)
