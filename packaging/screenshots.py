@@ -6,11 +6,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from bayesgui._export.numbers import export_numbers
-from bayesgui._fitting.prior_editing import begin_stating
 from bayesgui._formats.tables import ReadOptions, preview
 from bayesgui._gui import theme
 from bayesgui._gui.application import prepare
@@ -18,6 +16,10 @@ from bayesgui._gui.dialogs.import_table import ImportDialog
 from bayesgui._gui.window import MainWindow
 from bayesgui._jobs import finished
 from bayesgui._planning.examples import load_example
+from bayesgui._planning.study_size import EXAMPLE_GOAL
+from bayesgui._study import edits
+from bayesgui._study.cut_off_rule import CutOffRule
+from bayesgui._study.study import Study
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 
@@ -41,7 +43,7 @@ def main(folder: Path) -> None:
     window.resize(1366, 748)
 
     def busy() -> bool:
-        lanes = (window.canvas, window.pages.markers, window.pages.plan)
+        lanes = (window.canvas, window.pages.markers, window.pages.plan.sizing)
         return window.live.is_working or any(each.channel.busy for each in lanes)
 
     finished(export_numbers(load_example("two-markers"), table := folder / "tumours.csv", "specimens"))
@@ -56,16 +58,12 @@ def main(folder: Path) -> None:
     window.pages.reveal("markers")
     take(window, "markers", busy)
 
-    window.files.open_example("paper")
-    window.document.apply("state a prior", begin_stating, window.live.features)
-    window.canvas.viewpoint.show_layer("prior", True)
+    window.document.apply("set the cut-off", edits.configure, cut_off=CutOffRule("youden"))
+    window.pages.reveal("accuracy")
+    take(window, "accuracy", busy)
+
+    window.document.open(edits.configure(Study.empty(2), stopping=EXAMPLE_GOAL), "Untitled")
     window.pages.reveal("plan")
-    window.pages.plan.source.setCurrentText("This study's prior")
-    window.pages.plan.refresh()
-    trials = window.pages.plan.numbers.fields["trials", 0]
-    trials.selectAll()
-    QTest.keyClicks(trials, "400\r")
-    window.pages.plan.run_button.click()
     take(window, "planning", busy)
     window.shut_down()
 
