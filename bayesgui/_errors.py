@@ -25,6 +25,17 @@ class Remedy(Enum):
     PREVALENCE = auto()
     UNLOCK = auto()
     GOAL = auto()
+    SUBJECT = auto()
+    BATCH = auto()
+    MISSING = auto()
+    LONG = auto()
+    SAMPLE_SHEET = auto()
+    LIMITS = auto()
+    FILL_IN = auto()
+    QUANTITY = auto()
+    HEADINGS = auto()
+    NAMES = auto()
+    HIDDEN = auto()
 
 
 class Advice(str):

@@ -1,5 +1,6 @@
 """`bayesgui self-test`: exercise each part that packaging could have broken."""
 
+import gzip
 import math
 import os
 import queue
@@ -12,13 +13,14 @@ from pathlib import Path
 import numpy as np
 
 from bayesgui._assessing.pipeline import whole_results
+from bayesgui._assets import resource
 from bayesgui._engine.lane import Lane
 from bayesgui._engine.simulation import simulate
 from bayesgui._engine.worker import Reply
 from bayesgui._export import calculator, figures, numbers, report
 from bayesgui._formats.importing import new_study
 from bayesgui._formats.study_file import load_study, save_study
-from bayesgui._formats.tables import read_table
+from bayesgui._formats.tables import ReadOptions, read_table
 from bayesgui._jobs import finished
 from bayesgui._planning.examples import EXAMPLES, load_example
 from bayesgui._planning.figure_one import figure_one_plan
@@ -34,6 +36,7 @@ def self_test() -> int:
         "a known value": _known_value,
         "every example, classifier and estimator": _methods,
         "a study file, a workbook and a CSV file": _files,
+        "gzip, GEO, MaxQuant, Prism, SPSS and Stata": _readers,
         "every figure and report format, and the calculator": _exports,
         "the window, offscreen": _window,
     }
@@ -108,6 +111,40 @@ def _files(folder: Path) -> None:
     _expect(
         all(np.array_equal(each.specimens.values, study.specimens.values) for each in copies), "the same values back"
     )
+
+
+def _readers(folder: Path) -> None:
+    """One table of four specimens, in each format. The SPSS and Stata files were written with pyreadstat."""
+    ids, classes, values = ["GSM1", "GSM2", "GSM3", "GSM4"], ["a", "a", "b", "b"], ["1.5", "2.5", "3.5", "4.5"]
+
+    def lines(*rows: list[str]) -> bytes:
+        return "".join("\t".join(row) + "\n" for row in rows).encode()
+
+    facts, matrix = (
+        ["!Sample_characteristics_ch1", *(f"group: {each}" for each in classes)],
+        [["ID_REF", *ids], ["x", *values]],
+    )
+    column = "<YColumn><Title>{}</Title><Subcolumn><d>{}</d><d>{}</d></Subcolumn></YColumn>"
+    prism = column.format("a", *values[:2]) + column.format("b", *values[2:])
+    (sheet := folder / "sheet.tsv").write_bytes(lines(["id", "group"], *map(list, zip(ids, classes, strict=True))))
+    files = {
+        "series.txt.gz": gzip.compress(
+            lines(facts, ["!series_matrix_table_begin"], *matrix, ["!series_matrix_table_end"])
+        ),
+        "set.soft": lines(["^DATASET = 1"], ["!dataset_table_begin"], *matrix, ["!dataset_table_end"]),
+        "groups.txt": lines(["Protein IDs", *(f"LFQ intensity {each}" for each in ids)], ["x", *values]),
+        "table.pzfx": f'<GraphPadPrismFile><Table TableType="OneWay">{prism}</Table></GraphPadPrismFile>'.encode(),
+        **{name: resource(f"self-test/{name}").read_bytes() for name in ("table.sav", "table.dta")},
+    }
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+        table = read_table(
+            folder / name, ReadOptions(sample_sheet=str(sheet) if name in ("set.soft", "groups.txt") else None)
+        )
+        _expect(
+            (list(table.labels), table.values[:, -1].tolist()) == (classes, list(map(float, values))),
+            f"{name} as written",
+        )
 
 
 def _exports(folder: Path) -> None:

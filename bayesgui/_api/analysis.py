@@ -5,15 +5,19 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from bayesgui._api.inputs import (
+    BATCH,
+    SUBJECT,
     GivenCosts,
     Labelled,
     Seed,
     checked_costs,
     checked_like,
     checked_seed,
+    checked_texts,
 )
 from bayesgui._api.prior import Prior
 from bayesgui._assessing.pipeline import whole_results
@@ -22,6 +26,7 @@ from bayesgui._errors import InputError
 from bayesgui._export.calculator import export_calculator
 from bayesgui._export.report import export_report
 from bayesgui._fitting.diagnostic_edits import set_cut_off, set_panel
+from bayesgui._fitting.matrix import matrix_of_others
 from bayesgui._fitting.prediction import Predictions, predict
 from bayesgui._fitting.sample import Sample, fit_headline
 from bayesgui._jobs import finished
@@ -29,9 +34,13 @@ from bayesgui._presenting.extras import extra_to_dict, work_out
 from bayesgui._presenting.json_output import results_to_dict
 from bayesgui._study import edits
 from bayesgui._study.cut_off_rule import CutOffRule
+from bayesgui._study.preparation import Quantity
 from bayesgui._study.prior import class_name
+from bayesgui._study.recipe_edits import Wishes, prepare
 from bayesgui._study.settings import Settings, StoppingRule, Tuning, changed, with_stopping
+from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Study
+from bayesgui._study.subjects import first_alike
 
 
 class Analysis:
@@ -52,13 +61,16 @@ class Analysis:
         fields = {extra_name: extra_to_dict(extra) for extra_name, extra in found.items()}
         return results_to_dict(self._results) | fields
 
-    def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The headline classifier's class for each row of `X`, which has all the columns that `analyze` was given."""
-        return self._classes[self._predictions(X).labels]
+    def predict(self, X: ArrayLike, subjects: ArrayLike | None = None) -> NDArray[Any]:
+        """The headline classifier's class for each row of `X`, which has all the columns that `analyze` was given.
 
-    def predict_proba(self, X: ArrayLike) -> Matrix:
+        Rows with the same `subjects` are averaged, and so get the same answer.
+        """
+        return self._classes[self._predictions(X, subjects).labels]
+
+    def predict_proba(self, X: ArrayLike, subjects: ArrayLike | None = None) -> Matrix:
         """P(class | x), shape (specimens, classes), with the classes in sorted order."""
-        return self._predictions(X).probabilities
+        return self._predictions(X, subjects).probabilities
 
     def save_calculator(self, path: str | PathLike[str]) -> None:
         """Write a workbook (.xlsx) whose formulas give what `predict` and `predict_proba` do."""
@@ -68,9 +80,17 @@ class Analysis:
         """Write the report, as .pdf, .docx or .html."""
         finished(export_report(self._study, Path(path), command=None))
 
-    def _predictions(self, X: ArrayLike) -> Predictions:
-        points, sample = checked_like(X, self._study.feature_names, self._named), Sample.of(self._study)
-        return predict(sample, fit_headline(sample)[1], points[:, sample.features])
+    def _predictions(self, X: ArrayLike, subjects: ArrayLike | None) -> Predictions:
+        study, sample = self._study, Sample.of(self._study)
+        given = checked_like(X, [study.features[each].name for each in study.measured_features], self._named)
+        raw = np.column_stack([given, np.full((len(given), len(study.preparation.formulas)), np.nan)])
+        names = [""] * len(raw) if subjects is None else checked_texts(subjects, len(raw), "subjects")
+        leaders = first_alike(name.casefold() or row for row, name in enumerate(names))
+        points = matrix_of_others(study, Specimens.create(raw, NO_CLASS, Origin.IMPORTED), leaders)[:, sample.features]
+        if np.isnan(points).any():
+            row, column = np.argwhere(np.isnan(points))[0]
+            raise InputError(f"Row {row} of X gives no number for {sample.feature_names[column]}, as by dividing by 0.")
+        return predict(sample, fit_headline(sample)[1], points)
 
 
 def analyze(
@@ -90,7 +110,12 @@ def analyze(
     cut_off: str | float | None = None,
     prevalence: float | None = None,
     panels: Mapping[str, Sequence[str | int]] | None = None,
-    test: tuple[ArrayLike, ArrayLike] | None = None,
+    test: tuple[ArrayLike, ArrayLike] | tuple[ArrayLike, ArrayLike, ArrayLike] | None = None,
+    subjects: ArrayLike | None = None,
+    batches: ArrayLike | None = None,
+    values: Quantity | None = None,
+    normalise: str | int | None = None,
+    derive: Mapping[str, str] | None = None,
 ) -> Analysis:
     """Estimate each classifier's error, check the model, and say whether to stop collecting.
 
@@ -101,7 +126,12 @@ def analyze(
 
     `cut_off` is "youden", "sensitivity=0.9", "specificity=0.9", "costs", "prevalence" or a number: on the marker if
     there is one, and else on P(positive | x). `prevalence` sets the predictive values. `panels` names sets of columns
-    to compare, and `test` is the X and y of specimens to validate on. Input that cannot be used raises `InputError`.
+    to compare, and `test` is the X, y and any subjects of specimens to validate on.
+
+    `subjects` and `batches` have an entry for each row. Rows of one subject and class are averaged, and a subject never
+    straddles a split. `normalise` is "sum", "median", "quotient" or a column, and subtracts if `values` is "logarithm"
+    or "ct". `derive` gives formulas by name, each of which takes the place of the columns that it uses. Input that
+    cannot be used raises `InputError`.
 
     >>> from sklearn.datasets import load_iris
     >>> from bayesgui import analyze
@@ -128,11 +158,23 @@ def analyze(
         stopping=with_stopping(StoppingRule(), stopping or {}, data.class_names),
         tuning=changed(Tuning(), **(tuning or {})),
     )
-    study = edits.select_top(data.study(settings), select_top)
+    study = data.study(settings)
+    measured = study.feature_names
+    for column, keyword, given in ((SUBJECT, "subjects", subjects), (BATCH, "batches", batches)):
+        if given is not None:
+            study = edits.set_text_column(study, column, checked_texts(given, len(data.labels), keyword))
+    wishes = Wishes(
+        subject=None if subjects is None else [SUBJECT],
+        batch=None if batches is None else BATCH,
+        quantity=values,
+        normalise=normalise if isinstance(normalise, str | None) else measured[data.positions_of([normalise])[0]],
+        derive=[(str(name), str(text)) for name, text in (derive or {}).items()],
+    )
+    study = edits.select_top(prepare(study, wishes), select_top)
     if cut_off is not None:
         study = set_cut_off(study, CutOffRule.from_text(cut_off))
     for name, columns in (panels or {}).items():
-        study = set_panel(study, str(name), data.positions_of(columns))
+        study = set_panel(study, str(name), data.positions_of(columns, study.feature_names[len(measured) :]))
     if test is not None:
-        study = edits.record(study, held_out=data.held_out(*test, study.feature_names))
+        study = edits.record(study, held_out=data.held_out(measured, *test))
     return Analysis(study, data.classes, data.columns is not None)

@@ -22,6 +22,7 @@ from bayesgui._study.settings import Settings, changed
 from bayesgui._study.specimens import Origin, Specimens
 from bayesgui._study.study import Feature, SpecimenClass, Study
 
+SUBJECT, BATCH = "subject", "batch"
 GivenCosts: TypeAlias = Mapping[Any, Mapping[Any, float]]
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
@@ -66,21 +67,28 @@ class Labelled:
         unnamed = spec.features if spec.features and len(spec.features) == size else range(1, size + 1)
         return tuple(Feature(str(name)) for name in self.columns or unnamed)
 
-    def positions_of(self, columns: Sequence[Any]) -> list[int]:
-        """Of columns given by name or by position."""
-        names, size = self.columns or [], self.points.shape[1]
+    def positions_of(self, columns: Sequence[Any], derived: Sequence[str] = ()) -> list[int]:
+        """Of columns given by name or by position. `derived` features come after the measured ones."""
+        size = self.points.shape[1]
+        names = [*(self.columns or [object()] * size), *derived]
         wanted = [columns] if isinstance(columns, str | Integral) else columns
         for each in wanted:
             if each not in names and not (isinstance(each, Integral) and 0 <= int(each) < size):
                 raise InputError(f"X has no column {each!r}. Give a name, or a position from 0 to {size - 1}.")
         return [names.index(each) if each in names else int(each) for each in wanted]
 
-    def held_out(self, X: ArrayLike, y: ArrayLike, feature_names: list[str]) -> HeldOut:
+    def held_out(
+        self, feature_names: list[str], X: ArrayLike, y: ArrayLike, subjects: ArrayLike | None = None
+    ) -> HeldOut:
         points = checked_like(X, feature_names, self.columns is not None)
         labels = tuple(map(class_name, np.ravel(y).tolist()))
         if len(labels) != len(points) or not set(labels) <= set(self.class_names):
             raise InputError(f"The test's y must hold one of {self.class_names} for each of its {len(points)} rows.")
-        return HeldOut(Source("the test set"), tuple(feature_names), tuple(map(tuple, points.tolist())), labels)
+        texts = (
+            {} if subjects is None else {SUBJECT: tuple(checked_texts(subjects, len(points), "The test's subjects"))}
+        )
+        rows = tuple(map(tuple, points.tolist()))
+        return HeldOut(Source("the test set"), tuple(feature_names), rows, labels, texts=texts)
 
     def checked_spec(self, prior: Prior | str | None) -> PriorSpec:
         check_same_classes(spec := spec_of(prior), self.class_names)
@@ -122,6 +130,22 @@ def checked_like(X: ArrayLike, names: list[str], is_named: bool) -> Matrix:
     if is_named and given and list(map(str, given)) != names:
         raise InputError("X must have the same columns as the analysis was given, in the same order.")
     return points
+
+
+def checked_texts(given: ArrayLike, count: int, what: str) -> list[str]:
+    """One for each row. A row of several values, as from several columns, is one name; None or NaN is no name."""
+    try:
+        cells = np.asarray(given, object)
+    except ValueError:
+        cells = np.empty(0, object)
+    if cells.ndim not in (1, 2) or len(cells) != count:
+        raise InputError(f"{what} must hold one entry for each of the {count} rows of X, not shape {cells.shape}.")
+
+    def text(cell: Any) -> str:
+        return "" if cell is None or str(cell) in ("nan", "<NA>", "NaT") else class_name(cell)
+
+    rows = ([text(cell) for cell in row] for row in cells.reshape(count, -1).tolist())
+    return [", ".join(row) if all(row) else "" for row in rows]
 
 
 def column_names(X: object) -> list[Any] | None:

@@ -12,6 +12,7 @@ from bayesgui._assessing.checks.caution import Caution
 from bayesgui._assessing.diagnostics import diagnostics_of
 from bayesgui._assessing.discrimination import counted_auc
 from bayesgui._assessing.estimators import measure, resample_for
+from bayesgui._assessing.handling import handling_of
 from bayesgui._assessing.offered_cut_off import better_cut_off
 from bayesgui._assessing.panels import compare_panels
 from bayesgui._assessing.resampling import Trained, resample_together
@@ -63,6 +64,7 @@ def _describe(sample: Sample) -> Described:
         features=sample.feature_names,
         class_names=sample.class_names,
         counts=[len(group) for group in groups],
+        unit=sample.unit,
         means=np.array([group.mean(axis=0) for group in groups]),
         skipped=sample.skipped(),
         selected_from=len(sample.ranks.candidates) if sample.ranks else None,
@@ -135,7 +137,8 @@ def _effort(sample: Sample, effort: Effort = DEFAULT_EFFORT) -> Effort:
 def _judged(estimated: Estimated, trained: Trained) -> Pausing[Results]:
     sample, settings, headline = trained.sample, estimated.settings, estimated.headline
     appraisal = yield from appraise(trained, headline, _effort(sample))
-    warnings = yield from run_checks(trained, headline)
+    handling = yield from handling_of(trained)
+    warnings = yield from run_checks(trained, headline, handling.batches)
     shares, rng = estimated.posterior.class_probability, random_stream(settings.seed, "ratios")
     diagnostics = diagnostics_of(appraisal.wrong_side.estimate, shares, sample.positive, settings.prevalence, rng)
     counted = estimated.two_by_two.measures(settings.prevalence)
@@ -156,6 +159,7 @@ def _judged(estimated: Estimated, trained: Trained) -> Pausing[Results]:
         validation=validation,
         warnings=warnings,
         rule=PlainRule.of(sample, estimated.lead, trained.fitted),
+        handling=handling,
         is_locked=sample.study.lock is not None,
         standing=appraisal.standing,
         verdict=judge(appraisal, warnings),

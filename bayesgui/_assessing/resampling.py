@@ -76,7 +76,15 @@ class Bootstrap:
             yield drawn, np.setdiff1d(np.arange(len(strata)), drawn)
 
 
-Scheme: TypeAlias = Folds | HoldOut | LeaveOneOut | Bootstrap
+@dataclass(frozen=True)
+class WholeGroups:
+    groups: tuple[tuple[int, ...], ...]  # of subjects, such as those of one plate
+
+    def splits(self, strata: Indices, seed: int) -> Iterable[_Split]:
+        return ((np.setdiff1d(np.arange(len(strata)), group), np.array(group)) for group in self.groups)
+
+
+Scheme: TypeAlias = Folds | HoldOut | LeaveOneOut | Bootstrap | WholeGroups
 
 
 class Fold(NamedTuple):
@@ -217,7 +225,7 @@ def splits_of(sample: Sample, scheme: Scheme) -> Iterator[tuple[Indices, Indices
         splits = scheme.splits(strata, sample.study.settings.seed)
     except ValueError as error:
         raise InputError(f"These subjects are too few to be split: {error}") from None
-    if len(strata) == len(subjects):
+    if np.array_equal(subjects, np.arange(len(strata))):
         yield from splits
         return
     for training, testing in splits:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from bayesgui._assessing.assess import Assessment, Method
 from bayesgui._assessing.checks.caution import Caution
 from bayesgui._assessing.diagnostics import Counts
+from bayesgui._assessing.handling import Handling
 from bayesgui._assessing.measures import Measure
 from bayesgui._assessing.offered_cut_off import OfferedCutOff
 from bayesgui._assessing.panels import Panels
@@ -62,6 +63,7 @@ class Described:
     features: list[str]
     class_names: list[str]
     counts: list[int]
+    unit: str  # what they count: "specimen" or "subject"
     means: Matrix  # (classes, features), in the user's units
     skipped: tuple[Skipped, ...]
     selected_from: int | None  # the number of features that were ranked
@@ -130,6 +132,7 @@ class Results(Estimated):
     standing: Standing
     verdict: Verdict
     rule: PlainRule
+    handling: Handling
     unavailable: dict[ClassifierName, str] = field(default_factory=dict)
     bayes_error: float | None = None  # in a practice study
     panels: Panels | None = None

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from dataclasses import replace
 from datetime import date
+from pathlib import Path
 
 from bayesgui._assessing.extras.markers import Markers
 from bayesgui._assessing.extras.thresholds import AllThresholds
@@ -19,7 +20,14 @@ from bayesgui._export.report import export_report
 from bayesgui._fitting.diagnostic_edits import set_cut_off, set_panel
 from bayesgui._fitting.locking import lock, respecting_lock, unlock
 from bayesgui._fitting.priors import check_same_classes
-from bayesgui._formats.importing import new_study, with_test_table
+from bayesgui._formats.importing import (
+    needed_columns,
+    new_study,
+    notes_on_classes,
+    options_like,
+    position_of_name,
+    with_test_table,
+)
 from bayesgui._formats.study_file import SUFFIX, is_study_file, load_study, save_study
 from bayesgui._formats.tables import ReadOptions, parse_number
 from bayesgui._jobs import finished
@@ -33,6 +41,7 @@ from bayesgui._presenting.accuracy_tables import (
     validation_table,
 )
 from bayesgui._presenting.extras import extra_to_dict, work_out
+from bayesgui._presenting.handling_words import handling_sentences
 from bayesgui._presenting.json_output import results_to_dict
 from bayesgui._presenting.marker_tables import comparison_table, marker_table, panel_table
 from bayesgui._presenting.notes import notes_of
@@ -41,6 +50,7 @@ from bayesgui._presenting.sentences import answer_of, describe_prior, source_of
 from bayesgui._presenting.stopping_words import criteria_table, goal_advice, record_look
 from bayesgui._study import edits
 from bayesgui._study.cut_off_rule import CutOffRule
+from bayesgui._study.recipe_edits import Wishes, prepare
 from bayesgui._study.settings import changed, with_stopping
 from bayesgui._study.study import Study
 from bayesgui._study.substitution import substitute
@@ -62,7 +72,8 @@ _MOST_MARKERS_PRINTED = 30
 
 def analyze_command(arguments: Namespace) -> int:
     outputs = [arguments.figure, arguments.report, arguments.numbers, arguments.calculator]
-    options.check_targets([arguments.file, arguments.test], outputs)
+    sample_sheet = Path(arguments.sample_sheet) if arguments.sample_sheet else None
+    options.check_targets([arguments.file, arguments.test, sample_sheet], outputs)
     if arguments.save and not is_study_file(arguments.save):
         raise InputError(f"{arguments.save} must end in {SUFFIX}, so that it opens as a study.")
     study = _as_asked(arguments)
@@ -76,6 +87,9 @@ def analyze_command(arguments: Namespace) -> int:
         raise located(arguments.file or arguments.example, error) from None
     if arguments.record_look:
         save_study(study := record_look(study, results, date.today()), arguments.save)
+    results = replace(
+        results, warnings=tuple(replace(each, message=with_flags(each.message)) for each in results.warnings)
+    )
     for warning in results.warnings:
         warn(f"{'Serious warning' if warning.serious else 'Warning'}: {warning.message}")
     extras = {extra_name: finished(work_out(extra_name, study, results)) for extra_name in arguments.extras}
@@ -113,21 +127,51 @@ def _as_asked(arguments: Namespace) -> Study:
 def _opened(arguments: Namespace) -> Study:
     reading = options.read_options(arguments)
     if arguments.file and not is_study_file(arguments.file):
-        table = read_safely(arguments.file, reading)
-        for note in table.notes:
-            warn(f"Note: {with_flags(note)}")
-        study = new_study(table, arguments.file.name, arguments.classes, arguments.positive)
-        test_reading = ReadOptions(encoding=reading.encoding, decimal=reading.decimal, label=table.options.label)
+        study = _imported(arguments, reading)
+        test_reading = replace(options_like(study), decimal=reading.decimal, encoding=reading.encoding)
+        if reading.sample_sheet:  # wherever it is, it may list the test specimens too
+            test_reading = replace(test_reading, like=changed(study.reading, sample_sheet=reading.sample_sheet))
     else:
-        if replace(reading, features=None, label=None) != ReadOptions() or (reading.label and not arguments.test):
+        stored = replace(reading, features=None, label=None, subject=None, batch=None, missing=None)
+        if stored != ReadOptions() or (reading.label and not arguments.test):
             raise InputError("Flags on how to read a table do not apply to a study or an example.")
         study = load_study(arguments.file) if arguments.file else load_example(arguments.example)
         study = unlock(study) if arguments.lock is False else study
-        study, test_reading = respecting_lock(study, _narrowed(study, arguments)), reading
+        study = respecting_lock(study, _narrowed(_prepared(study, arguments, reading), arguments))
+        test_reading = replace(options_like(study), label=reading.label)
     if arguments.test:
-        table = read_safely(arguments.test, replace(test_reading, features=tuple(study.used_feature_names)))
+        table = read_safely(arguments.test, replace(test_reading, features=needed_columns(study, study.used_features)))
         study = with_test_table(study, table, arguments.test.name)
     return study
+
+
+def _imported(arguments: Namespace, reading: ReadOptions) -> Study:
+    derived, wanted = [name.strip() for name, _ in arguments.derive], reading.features or ()
+    measured = tuple(name for name in dict.fromkeys(wanted) if name not in derived)
+    table = read_safely(arguments.file, replace(reading, features=measured or None))
+    for note in (*table.notes, *notes_on_classes(table, arguments.classes)):
+        warn(f"Note: {with_flags(note)}")
+    study = _prepared(new_study(table, arguments.file.name, arguments.classes, arguments.positive), arguments)
+    if not wanted or not derived:
+        return study
+    # A derived feature has taken the place of its inputs, unless they too were asked for.
+    named = {name: position_of_name(name, study.feature_names) for name in wanted}
+    return edits.use_features(study, [each for each in dict.fromkeys(named.values()) if each is not None])
+
+
+def _prepared(study: Study, arguments: Namespace, reading: ReadOptions | None = None) -> Study:
+    """`reading` is given for a saved study, whose subjects, batches and codes no reader has seen to."""
+    wishes = Wishes(
+        limits=arguments.limits,
+        fill_in=arguments.fill_in,
+        quantity=arguments.values,
+        normalise=arguments.normalise,
+        derive=arguments.derive,
+    )
+    if reading:
+        codes = None if reading.missing is None else [parse_number(each) for each in reading.missing if each != "none"]
+        wishes = replace(wishes, subject=reading.subject, batch=reading.batch, missing=codes)
+    return prepare(study, wishes)
 
 
 def _narrowed(study: Study, arguments: Namespace) -> Study:
@@ -190,8 +234,12 @@ def _for_diagnosis(study: Study, arguments: Namespace) -> Study:
 
 def _print_summary(results: Results) -> None:
     sizes = by_class(results.class_names, results.counts)
-    print_paragraph(f"{counted(results.sample_size, 'specimen')} ({sizes}); features: {listed(results.features, 12)}.")
+    print_paragraph(
+        f"{counted(results.sample_size, results.unit)} ({sizes}); features: {listed(results.features, 12)}."
+    )
     print_paragraph(f"{answer_of(results)} ({source_of(results)}.)")
+    if sentences := handling_sentences(results):
+        print_paragraph(" ".join(sentences))
     print_paragraph(rule_paragraph(results))
     if equation := rule_table(results):
         print_table(equation)
@@ -200,7 +248,7 @@ def _print_summary(results: Results) -> None:
     for table in filter(None, (write(results) for write in _TABLES)):
         print_table(table)
     if results.skipped:
-        shown = [f"row {each.row} ({each.reason})" for each in results.skipped]
+        shown = [f"{f'row {each.row}' if each.is_in_study else each.title} ({each.reason})" for each in results.skipped]
         print_paragraph(f"Left out: {listed(shown, 20)}.")
     for note in notes_of(results):
         print_paragraph(with_flags(note))

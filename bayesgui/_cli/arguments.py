@@ -7,6 +7,7 @@ from typing import get_args
 
 from bayesgui import __version__
 from bayesgui._export.drawing import DEFAULT_FONT
+from bayesgui._formats.tables.model import CLASS_COLUMNS
 from bayesgui._planning.examples import EXAMPLES
 from bayesgui._presenting.extras import EXTRAS
 from bayesgui._study.cut_off_rule import WAYS_TO_WRITE
@@ -87,6 +88,7 @@ def _analyze(parser: ArgumentParser) -> None:
     add("--numbers", type=Path, metavar="FILE", help="write the numbers (.xlsx, or .csv for the results alone)")
     _method(parser)
     _reading(parser)
+    _preparing(parser)
 
 
 def _predict(parser: ArgumentParser) -> None:
@@ -141,5 +143,25 @@ def _reading(parser: ArgumentParser) -> None:
     add("--separator", metavar="CHARACTER")
     add("--decimal", choices=[".", ","], metavar="MARK")
     add("--header-row", type=int, metavar="N", help="0 if there is none")
-    add("--specimens-in", choices=["rows", "columns"])
+    add("--specimens-in", choices=["rows", "columns", CLASS_COLUMNS])
     add("--id", dest="id_column", metavar="COLUMN", help="the column that names the specimens")
+    add("--long", nargs=2, metavar=("NAME_COLUMN", "VALUE_COLUMN"), help="each row is one measurement")
+    add("--sample-sheet", metavar="FILE_OR_SHEET", help="where the classes and other facts about the specimens are")
+    add("--names", dest="names_column", metavar="COLUMN", help="the column that names the features, if each has a row")
+    add("--headings", metavar="TEXT", help="how the specimens' headings then begin or end, such as 'LFQ intensity'")
+    add("--subject", nargs="+", metavar="COLUMN",
+        help="what identifies one patient, animal or culture, whose rows are averaged; or none")  # fmt: skip
+    add("--batch", metavar="COLUMN", help="the plate, run or site; or none")
+    add("--missing", nargs="+", metavar="TEXT", help="codes that mean 'not measured', such as 999")
+    add("--skip-hidden", action="store_true", default=None, help="leave out a workbook's hidden rows")
+
+
+def _preparing(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("how to prepare the values").add_argument
+    add("--limits", action=BooleanOptionalAction, help="give values such as <0.5, >1000 or Undetermined a safe number")
+    add("--fill-in", action=BooleanOptionalAction, help="fill in a few missing values with the median, in each fold")
+    add("--values", choices=["amount", "logarithm", "ct"], help="what the markers' numbers are (default: guessed)")
+    add("--normalise", metavar="WAY", help="divide each specimen's markers by their sum, median or quotient, or by a "
+        "column; or none. Logarithms have it subtracted")  # fmt: skip
+    add("--derive", nargs=2, action="append", default=[], metavar=("NAME", "FORMULA"),
+        help="a feature worked out from others, such as: ratio 'IL6 / IL10'; repeat it for each")  # fmt: skip

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +11,21 @@ from bayesgui._formats.prior_file import load_prior
 from bayesgui._formats.tables import ReadOptions, parse_number
 from bayesgui._study.prior import PRESETS, PriorSpec
 
+_NONE = "none"
+
 
 def given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
 
 
-def read_options(arguments: Namespace) -> ReadOptions:
+def read_options(arguments: Namespace, otherwise: ReadOptions | None = None) -> ReadOptions:
     values = given(**{field.name: getattr(arguments, field.name, None) for field in fields(ReadOptions)})
-    if "features" in values:
-        values["features"] = tuple(values["features"])
-    return ReadOptions(**values)
+    values = {name: tuple(value) if isinstance(value, list) else value for name, value in values.items()}
+    if values.get("subject") in ((_NONE,), ("",)):
+        values["subject"] = ()
+    if values.get("batch") == _NONE:
+        values["batch"] = ""
+    return replace(otherwise or ReadOptions(), **values)
 
 
 def prior_named(text: str) -> PriorSpec:

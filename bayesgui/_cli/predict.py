@@ -7,18 +7,21 @@ from typing import Any
 import numpy as np
 
 from bayesgui._cli import options
-from bayesgui._cli.printing import print_json, print_table, warn
+from bayesgui._cli.printing import print_json, print_table, warn, with_flags
 from bayesgui._cli.reading import read_safely
-from bayesgui._errors import InputError, located
+from bayesgui._errors import Advice, InputError, Remedy, located, remedies_of
 from bayesgui._export.numbers import export_predictions
 from bayesgui._fitting.matrix import matrix_of, missing_value
 from bayesgui._fitting.prediction import FAR_OUTSIDE, predict
+from bayesgui._fitting.recipes import without_codes
 from bayesgui._fitting.sample import Sample, fit_headline
-from bayesgui._formats.importing import append_table
+from bayesgui._formats.importing import append_table, needed_columns, options_like, subject_count
 from bayesgui._formats.study_file import load_study
 from bayesgui._presenting.tables import Table
+from bayesgui._study import edits
 from bayesgui._study.specimens import NO_CLASS
-from bayesgui._wording import estimated
+from bayesgui._study.study import Study
+from bayesgui._wording import counted, estimated, listed
 
 
 def predict_command(arguments: Namespace) -> int:
@@ -28,9 +31,17 @@ def predict_command(arguments: Namespace) -> int:
         classifier, fitted = fit_headline(sample)
     except InputError as error:
         raise located(arguments.study, error) from None
-    reading = replace(options.read_options(arguments), label="", features=tuple(sample.feature_names))
-    table = read_safely(arguments.table, reading)
-    study = append_table(sample.study, table, arguments.table.name)
+    saved = sample.study
+    reading = options.read_options(arguments, options_like(saved))
+    table = read_safely(arguments.table, replace(reading, label="", features=needed_columns(saved, sample.features)))
+    for note in table.notes:
+        if Remedy.SUBJECT in remedies_of(note):
+            warn(f"Note: {with_flags(note)}")
+    # The study's own specimens with no class must not be averaged with these.
+    known = edits.delete(saved, saved.specimens.keys[saved.specimens.labels == NO_CLASS])
+    study = append_table(known, table, arguments.table.name)
+    if study.preparation != saved.preparation:
+        study = _with_codes_blanked(study, saved, len(known.specimens))
     for before, now in ((sample.study.features[index], study.features[index]) for index in sample.features):
         if strays := now.categories[len(before.categories) :]:
             raise InputError(
@@ -38,14 +49,18 @@ def predict_command(arguments: Namespace) -> int:
             )
     specimens = study.specimens
     predictions = predict(sample, fitted, matrix_of(study, features=sample.features))
-    rows = np.arange(len(sample.study.specimens), len(specimens))
+    rows = np.flatnonzero(study.is_leader & (np.arange(len(specimens)) >= len(known.specimens)))
+    if len(rows) < len(table.ids):
+        warn(f"Note: Replicates were averaged: {len(table.ids):,} rows became {counted(len(rows), 'prediction')}.")
+    elif table.suspected and subject_count(table, table.suspected) < len(rows):
+        warn(with_flags(Advice(f"Note: Rows that share {listed(table.suspected)} were not averaged.", Remedy.SUBJECT)))
 
     records: list[dict[str, Any]] = []
     for row in rows.tolist():
-        known = predictions.labels[row] != NO_CLASS
+        is_called = predictions.labels[row] != NO_CLASS
         warning = (
             (FAR_OUTSIDE if predictions.far_outside[row] else None)
-            if known
+            if is_called
             else missing_value(study, row, sample.features)
         )
         probabilities = dict(zip(sample.class_names, predictions.probabilities[row].tolist(), strict=True))
@@ -53,8 +68,8 @@ def predict_command(arguments: Namespace) -> int:
             {
                 "row": int(specimens.rows[row]),
                 "id": specimens.names[row],
-                "class": sample.class_names[predictions.labels[row]] if known else None,
-                "probabilities": probabilities if known else None,
+                "class": sample.class_names[predictions.labels[row]] if is_called else None,
+                "probabilities": probabilities if is_called else None,
                 "warning": warning,
             }
         )
@@ -69,6 +84,13 @@ def predict_command(arguments: Namespace) -> int:
         headings = ("Row", "Id", "Class", *(f"P({name})" for name in sample.class_names), "Warning")
         print_table(Table("Predictions", headings, [_cells(record, len(sample.classes)) for record in records]))
     return 0
+
+
+def _with_codes_blanked(study: Study, saved: Study, start: int) -> Study:
+    """Codes that are declared for the new table alone must not change the saved specimens."""
+    raw = study.specimens.values
+    specimens = study.specimens.with_column("values", slice(start, None), without_codes(study, raw[start:]))
+    return replace(study, specimens=specimens, preparation=saved.preparation)
 
 
 def _cells(record: dict[str, Any], class_count: int) -> tuple[str, ...]:

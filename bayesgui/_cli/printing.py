@@ -33,6 +33,17 @@ FLAGS = {
     Remedy.PREVALENCE: "--prevalence",
     Remedy.UNLOCK: "--no-lock",
     Remedy.GOAL: "--stopping",
+    Remedy.SUBJECT: "--subject",
+    Remedy.BATCH: "--batch",
+    Remedy.MISSING: "--missing",
+    Remedy.LONG: "--long",
+    Remedy.SAMPLE_SHEET: "--sample-sheet",
+    Remedy.LIMITS: "--limits",
+    Remedy.FILL_IN: "--fill-in",
+    Remedy.QUANTITY: "--values",
+    Remedy.HEADINGS: "--headings",
+    Remedy.NAMES: "--names",
+    Remedy.HIDDEN: "--skip-hidden",
 }
 
 

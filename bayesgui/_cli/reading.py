@@ -8,10 +8,12 @@ from bayesgui._engine.worker import Reply
 from bayesgui._errors import InputError
 from bayesgui._formats.tables import ImportedTable, ReadOptions, read_table
 
+_BINARY = (".xls", ".sav", ".zsav", ".dta")
+
 
 def read_safely(path: Path, options: ReadOptions) -> ImportedTable:
-    """A damaged .xls can abort the library that reads it, so that kind is read in a worker."""
-    if path.suffix.lower() != ".xls":
+    """A damaged file of some kinds can abort the library that reads it, so those are read in a worker."""
+    if not any(name.lower().endswith(_BINARY) for name in (path.name, options.sample_sheet or "")):
         return read_table(path, options)
     replies = queue.Queue[Reply]()
     lane = Lane(replies.put, interrupts=True)
@@ -22,5 +24,5 @@ def read_safely(path: Path, options: ReadOptions) -> ImportedTable:
         lane.close()
     if reply.kind != "failed":
         return reply.value
-    damaged = f"{path} cannot be read, and is probably damaged. Open it in a spreadsheet, and save it as .xlsx."
+    damaged = f"{path} cannot be read, and is probably damaged. Open it in its own program, and save it as .xlsx."
     raise InputError(damaged if reply.value.details else reply.value.message)

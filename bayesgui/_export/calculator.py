@@ -10,16 +10,19 @@ from bayesgui import __version__
 from bayesgui._assessing.pipeline import whole_results
 from bayesgui._assessing.results import Results
 from bayesgui._core.arrays import Matrix
+from bayesgui._errors import InputError
 from bayesgui._export.progress import Progress
 from bayesgui._export.spreadsheets import Cell
 from bayesgui._export.target import checked_format
 from bayesgui._fitting.closed_form import closed_form
 from bayesgui._fitting.prediction import Predictions, predict
+from bayesgui._fitting.recipe_words import definition_of
 from bayesgui._fitting.sample import Sample, fit_headline
 from bayesgui._formats.files import write_atomically
 from bayesgui._jobs import awaited
 from bayesgui._presenting.accuracy_tables import validation_sentence
 from bayesgui._presenting.charts.view import provenance
+from bayesgui._presenting.handling_words import subject_sentences
 from bayesgui._presenting.rule import base_name, classifier_title, rates_sentence, rule_sentence
 from bayesgui._presenting.sentences import answer_of, describe_class_probability
 from bayesgui._study import edits
@@ -46,6 +49,11 @@ def _export(study: Study, path: Path) -> Iterator[Progress | None]:
 
     yield Progress(0, "Analysing")
     sample = Sample.of(study)
+    if (normalisation := study.preparation.normalisation) and normalisation.by == "quotient":
+        raise InputError(
+            "There is no calculator for values that are normalised by their quotient, as that needs the study's own "
+            "specimens. Predict with the saved study, or normalise in another way."
+        )
     lead, fitted = fit_headline(sample)
     formulas = Formulas(sample, closed_form(sample, lead, fitted))
     results = yield from awaited(whole_results(edits.configure(study, estimators=())))
@@ -57,7 +65,9 @@ def _export(study: Study, path: Path) -> Iterator[Progress | None]:
     examples = [[title, *_cells(sample, point)] for title, point in zip(titles, points, strict=True)]
     about = _about(sample, results, bool(formulas.shown_classes), checks)
     doubt = "Not to be relied on: see the warnings on the next sheet. " if results.is_doubtful else ""
-    content = calculator_file(Contents(doubt + rule_sentence(results), sample.feature_names, formulas, examples, about))
+    headings = [definition_of(study, each) or study.features[each].name for each in sample.features.tolist()]
+    by_hand = " Work out each heading's value before typing it." if results.handling.definitions else ""
+    content = calculator_file(Contents(doubt + rule_sentence(results) + by_hand, headings, formulas, examples, about))
     yield None  # the last chance to cancel
     write_atomically(path, content)
     lacking = f"The calculator gives the call alone: {classifier_title(base_name(results))} has no formula."
@@ -83,18 +93,20 @@ def _cells(sample: Sample, point: Sequence[float]) -> list[Cell]:
 
 
 def _about(sample: Sample, results: Results, has_chances: bool, checks: list[str]) -> list[tuple[str, str]]:
-    sizes = f"{counted(results.sample_size, 'specimen')} ({by_class(results.class_names, results.counts)})."
+    sizes = f"{counted(results.sample_size, results.unit)} ({by_class(results.class_names, results.counts)})."
     chances = (
         f"{describe_class_probability(results)} The probabilities hold only where the classes are about that common."
     )
     if results.cut_off:
         chances += f" They come from {classifier_title(results.cut_off.base)}; the call follows the cut-off alone."
+    steps = " ".join([*subject_sentences(results), *results.handling.steps])
     ranges = [
         f"{each.name}: {', '.join(each.categories) or f'{number(values.min())} to {number(values.max())}'}"
         for each, values in zip(sample.model.features, sample.points.T, strict=True)
     ]
     return [
         ("Rule", rule_sentence(results)),
+        *([("Before typing", f"{steps} This workbook does none of that: do the same first.")] if steps else []),
         ("Accuracy", f"{answer_of(results)} {rates_sentence(results)} Ranges are 95% intervals."),
         *([("Validation", validation_sentence(results.validation))] if results.validation else []),
         *(("Serious warning" if each.serious else "Warning", each.message) for each in results.warnings),

@@ -15,7 +15,7 @@ from bayesgui._errors import InputError
 from bayesgui._export import specimen_sheet
 from bayesgui._export.accuracy_sheets import accuracy_sheet, marker_sheet, panel_sheet, threshold_sheet
 from bayesgui._export.progress import Progress
-from bayesgui._export.spreadsheets import Cell, Sheet, csv_file, workbook_file
+from bayesgui._export.spreadsheets import LONGEST_CELL, Cell, Sheet, csv_file, workbook_file
 from bayesgui._export.target import checked_format
 from bayesgui._fitting.prediction import FAR_OUTSIDE, Predictions
 from bayesgui._formats.files import write_atomically
@@ -74,6 +74,8 @@ def _export(study: Study, path: Path, wanted: list[str], is_workbook: bool) -> I
         f"Not exported: {', '.join(title for title in reasons if reasons[title] == reason)}. {reason}"
         for reason in dict.fromkeys(reasons.values())
     ]
+    if cut := [title for title, sheet in sheets.items() if is_workbook and sheet.has_too_long_a_cell]:
+        warnings.append(f"In {', '.join(cut)}, a text was cut to the {LONGEST_CELL:,} characters that a cell can hold.")
     if not sheets:
         raise InputError(" ".join(warnings))
     yield Progress(0.8, f"Writing {path.name}")
@@ -97,7 +99,7 @@ def _sheets(study: Study, wanted: list[str]) -> Generator[Progress | None, None,
         results = yield from awaited(whole_results(study))
     except InputError as error:
         return found | dict.fromkeys(_ANALYSED, str(error))
-    found["predictions"] = _prediction_sheet(study, results.predictions, np.arange(len(study.specimens)))
+    found["predictions"] = _prediction_sheet(study, results.predictions, np.flatnonzero(study.is_leader))
     found["results"] = _result_sheet(results)
     found["accuracy"] = accuracy_sheet(results)
     found["panels"] = panel_sheet(results.panels) if results.panels else "No panel has been named in this study."

@@ -6,6 +6,7 @@ import numpy as np
 
 from bayesgui._errors import InputError
 from bayesgui._export.spreadsheets import Cell, Sheet
+from bayesgui._fitting.matrix import matrix_of
 from bayesgui._formats.importing import new_study
 from bayesgui._formats.tables import read_table
 from bayesgui._formats.tables.vocabulary import CLASS_NAME, words
@@ -34,12 +35,15 @@ def round_trip_warnings(study: Study, path: Path) -> list[str]:
         )
     if unmeasured := provenance(study):
         warnings.append(f"{unmeasured} The notes column says so, but an import counts them as measured.")
+    if study.is_prepared:
+        warnings.append("The table has the single values as measured. Importing it does not average or prepare them.")
     try:
         table = read_table(path)
         again = dict(_columns(new_study(table, path.name)))
     except InputError as error:
         return [*warnings, f"The specimens will not import again as they are. {error}"]
-    if changed := [repr(name) for name, cells in _columns(study) if name != _NOTES and again.get(name) != cells]:
+    columns = [(name, cells) for name, cells in _columns(study) if name not in (_NOTES, *study.specimens.texts)]
+    if changed := [repr(name) for name, cells in columns if again.get(name) != cells]:
         warnings.append(f"When importing the specimens again, check {listed(changed)}: the guesses read it otherwise.")
     return warnings
 
@@ -51,7 +55,9 @@ def _columns(study: Study) -> list[tuple[str, list[Cell]]]:
     classes = (_free(names, "class", "group", "label"), [class_names[label] for label in labels])
     ids = [(_free(names, "id", "specimen id", "sample id"), specimens.names.tolist())] if specimens.names.any() else []
     notes = [_note(study, row) for row in range(len(specimens))]
-    rest = [*zip(names, _values(study), strict=True)]
+    taken = {*names, classes[0], study.reading.label, *(heading for heading, _ in ids), study.reading.id_column}
+    rest = [(name, [text or None for text in each]) for name, each in specimens.texts.items() if name not in taken]
+    rest += zip(names, _values(study), strict=True)
     if any(notes):
         rest.append((_NOTES, notes))
     # Of several columns that are named like a class, the importer prefers the last.
@@ -60,9 +66,11 @@ def _columns(study: Study) -> list[tuple[str, list[Cell]]]:
 
 
 def _values(study: Study) -> list[list[Cell]]:
-    """By feature."""
+    """By feature: as measured, or as worked out by its formula."""
     specimens, columns = study.specimens, []
-    for feature, values in zip(study.features, specimens.values.T.tolist(), strict=True):
+    shown, derived = specimens.values.copy(), list(study.preparation.formulas)
+    shown[:, derived] = matrix_of(study, features=derived)
+    for feature, values in zip(study.features, shown.T.tolist(), strict=True):
         levels = feature.categories
         columns.append([None if value != value else levels[int(value)] if levels else value for value in values])
     for (key, index), text in specimens.odd_cells.items():

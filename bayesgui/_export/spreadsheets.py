@@ -13,6 +13,7 @@ Cell: TypeAlias = str | float | bool | None
 _FORMULA_STARTS = ("=", "+", "-", "@", "'")
 _MOST_ROWS, _MOST_COLUMNS = 1_048_576, 16_384  # of an xlsx sheet
 _MOST_DIGITS = 15  # that a spreadsheet keeps of a number
+LONGEST_CELL = 32_767  # characters
 _MEASURED_ROWS = 200  # for the widths of the columns
 
 
@@ -20,6 +21,11 @@ _MEASURED_ROWS = 200  # for the widths of the columns
 class Sheet:
     headings: Sequence[str]
     rows: Sequence[Sequence[Cell]]
+
+    @property
+    def has_too_long_a_cell(self) -> bool:
+        cells = (cell for row in (self.headings, *self.rows) for cell in row)
+        return any(isinstance(cell, str) and len(cell) > LONGEST_CELL for cell in cells)
 
     @property
     def fits_a_workbook(self) -> bool:
@@ -54,12 +60,17 @@ def workbook_file(sheets: dict[str, Sheet]) -> bytes:
 def add_exact_sheet(book: Any, title: str) -> Any:
     """Left to itself, XlsxWriter turns some text into formulas and links, and rounds numbers to 16 digits."""
     page = book.add_worksheet(title)
-    page.add_write_handler(str, lambda page, *cell: page.write_string(*cell) if cell[2] else 0)
+    page.add_write_handler(str, _write_text)
     page.add_write_handler(
         float, lambda page, row, column, value, *style: page.write_number(row, column, _Exact(value), *style)
     )
     page.add_write_handler(int, _write_long_integer)
     return page
+
+
+def _write_text(page: Any, row: int, column: int, text: str, *style: Any) -> int:
+    """Cut here, since XlsxWriter gives up the rest of a row after a text that it has had to cut."""
+    return page.write_string(row, column, text[:LONGEST_CELL], *style) if text else 0
 
 
 def _write_long_integer(page: Any, row: int, column: int, value: int, *style: Any) -> int | None:

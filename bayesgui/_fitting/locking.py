@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import date
 
 import numpy as np
+from msgspec import structs
 
 from bayesgui._core.arrays import Matrix
 from bayesgui._errors import Advice, InputError, Remedy
@@ -11,6 +12,7 @@ from bayesgui._fitting.classifiers import classifier_order
 from bayesgui._fitting.matrix import eligible_rows, matrix_of
 from bayesgui._fitting.sample import Sample, fit_headline
 from bayesgui._study import edits
+from bayesgui._study.preparation import Preparation
 from bayesgui._study.records import Lock
 from bayesgui._study.study import Study
 
@@ -22,7 +24,8 @@ def lock(study: Study, day: date) -> Study:
     fit_headline(sample)  # there must be something to lock
     study = edits.configure(study, positive_class=sample.class_names[sample.positive])
     # Those left out for want of a value too: had they been measured since, they would not be a fair test.
-    return replace(study, lock=Lock(tuple(study.specimens.keys[eligible_rows(study)].tolist()), day))
+    keys = study.with_replicates(study.specimens.keys[eligible_rows(study)])
+    return replace(study, lock=Lock(tuple(keys.tolist()), day))
 
 
 def unlock(study: Study) -> Study:
@@ -40,24 +43,38 @@ def respecting_lock(before: Study, after: Study) -> Study:
 def _have_one_classifier(one: Study, other: Study) -> bool:
     if _choices(one) != _choices(other):
         return False
-    is_untouched = one.specimens is other.specimens and one.classes == other.classes
+    is_untouched = one.specimens is other.specimens and one.classes == other.classes and one.features == other.features
     return is_untouched or np.array_equal(_training(one), _training(other), equal_nan=True)
 
 
 def _choices(study: Study) -> tuple[object, ...]:
     settings, selection = study.settings, study.selection
-    features = [(each.scale, each.categories) for each in map(study.features.__getitem__, selection.features)]
+    features = [
+        (each.scale, each.categories, each.quantity) for each in map(study.features.__getitem__, selection.features)
+    ]
     positive = (
         study.class_names.index(settings.positive_class) if settings.positive_class in study.class_names else None
     )
     prevalence = settings.prevalence if settings.cut_off and settings.cut_off.way == "prevalence" else None
     leading = classifier_order(settings)[: 2 if settings.cut_off else 1]
-    fitting = settings.prior, settings.tuning, settings.costs, settings.cut_off, settings.subject_columns
+    fitting = settings.prior, settings.tuning, settings.costs, settings.cut_off, _grouping(study)
     # A goal fixes the class shares, and may choose the cut-off.
     goal = (
         settings.stopping.goal if settings.cut_off and settings.cut_off.way == "goal" else bool(settings.stopping.goal)
     )
-    return goal, selection, features, positive, prevalence, leading, fitting
+    return goal, selection, features, positive, prevalence, leading, fitting, _recipes(study)
+
+
+def _grouping(study: Study) -> bytes:
+    """Which of the rows from before the lock are of one subject."""
+    return np.unique(study.subjects[~study.is_after_lock], return_inverse=True)[1].tobytes()
+
+
+def _recipes(study: Study) -> Preparation:
+    """A feature may still be derived, so long as the classifier does not rest on it."""
+    last = max(study.selection.candidates, default=-1)
+    formulas = {feature: text for feature, text in study.preparation.formulas.items() if feature <= last}
+    return structs.replace(study.preparation, formulas=formulas)
 
 
 def _training(study: Study) -> Matrix:

@@ -32,11 +32,14 @@ class Ranking:
         if self._study.selection.ranking == "anova" or not len(self.candidates):
             return self._anova_scores(rows, self.candidates)
         specimens = self._study.specimens
+        if self._study.preparation.is_learnt:  # other rows give other values, so one sorting cannot serve
+            blocks = SortedColumns.in_blocks(matrix_of(self._study, rows, self.candidates, basis=rows))
+            return np.concatenate([rank_scores(each, specimens.labels[rows], np.ones_like(rows)) for each in blocks])
         labels, times = specimens.labels[self._rows], np.bincount(rows, minlength=len(specimens))[self._rows]
         return np.concatenate([rank_scores(block, labels, times) for block in self._blocks])
 
     def _anova_scores(self, rows: Indices, features: Indices) -> Vector:
-        return anova_scores(matrix_of(self._study, rows, features), self._study.specimens.labels[rows])
+        return anova_scores(matrix_of(self._study, rows, features, basis=rows), self._study.specimens.labels[rows])
 
     @cached_property
     def _blocks(self) -> list[SortedColumns]:

@@ -39,6 +39,7 @@ class Skipped:
     title: str
     reason: str
     to_predict: bool
+    is_in_study: bool = True  # and not passed over as its file was read
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +51,7 @@ class Sample:
     ranks: Ranks | None = None  # if the features were chosen on these specimens
     posterior: Belief | None = None  # for a simulation that tracks it itself
     stand_in: CutOffRule | None = None  # in a part, for a cut-off that cannot be applied to it as it is
+    basis: Indices | None = None  # in a part, the rows that the study's recipes learn from
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -68,11 +70,15 @@ class Sample:
     def part(self, positions: Indices) -> Self:
         """The sample that some of these specimens would have made by themselves, choice of features included."""
         part = replace(self, rows=self.rows[positions], stand_in=self.repeatable_cut_off)
+        if self.study.preparation.is_learnt:
+            part = replace(part, basis=part.rows)
         if self.ranks:
             study, prior, features = self.study, self.study.settings.prior, self.ranks.choose(part.rows)
             if prior.features and not {study.features[index].name for index in features} <= set(prior.features):
                 study = edits.use_preset(study, "automatic")  # the stated prior says nothing of these features
-            part = replace(part, study=study, rows=complete_rows(study, part.rows, features), features=features)
+            part = replace(part, study=study, features=features)
+        if self.ranks or part.basis is not None:
+            part = replace(part, rows=complete_rows(part.study, part.rows, part.features, part.basis))
         if isinstance(part.study.settings.prior, AutomaticPrior) and len(part):
             # A marker that is seldom detected may never be in these few.
             varying = varies_within_a_class(part.points, part.labels)
@@ -94,6 +100,11 @@ class Sample:
     @cached_property
     def subjects(self) -> Indices:
         return subjects_of(self.study, self.rows)
+
+    @property
+    def unit(self) -> str:
+        """What its size counts: "specimen" or "subject"."""
+        return self.study.unit
 
     @property
     def keys(self) -> Indices:
@@ -171,16 +182,21 @@ class Sample:
         return rule
 
     def values_of(self, rows: Indices) -> Matrix:
-        return matrix_of(self.study, rows, self.features)
+        return matrix_of(self.study, rows, self.features, self.basis)
 
     def skipped(self) -> tuple[Skipped, ...]:
-        specimens, unknown = self.study.specimens, rows_to_predict(self.study)
-        return tuple(
+        """The study's rows that take no part, even in an average, and then those that its files were read without."""
+        study, specimens = self.study, self.study.specimens
+        unknown = rows_to_predict(study)[study.leaders]
+        rows = np.flatnonzero(~np.isin(study.leaders, np.append(self.rows, later_rows(study)))).tolist()
+        own = (
             Skipped(
                 int(specimens.rows[row] or row + 1), specimens.title(row), self._reason_to_skip(row), bool(unknown[row])
             )
-            for row in np.setdiff1d(np.arange(len(specimens)), np.append(self.rows, later_rows(self.study))).tolist()
+            for row in rows
         )
+        unread = (Skipped(*unread, False, False) for each in study.sources for unread in each.skipped)
+        return (*own, *unread)
 
     def _why_empty(self) -> str:
         if not len(self.study.specimens):
@@ -191,8 +207,10 @@ class Sample:
         worst = listed([self.feature_names[column] for column in np.flatnonzero(lacking == lacking.max())], 4)
         return Advice(
             f"No specimen has a number for every feature in use; {lacking.max():,} of {len(rows):,} lack {worst}. "
-            "Use fewer features, or substitute for cells such as <LOD.",
+            "Use fewer features, treat cells such as <LOD, or fill in the gaps.",
             Remedy.SUBSTITUTE,
+            Remedy.LIMITS,
+            Remedy.FILL_IN,
         )
 
     def _reason_to_skip(self, row: int) -> str:

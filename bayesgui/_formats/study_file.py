@@ -20,8 +20,19 @@ from bayesgui._errors import InputError
 from bayesgui._formats.files import read_bytes, write_atomically
 from bayesgui._formats.migrations import VERSION, migrated
 from bayesgui._limits import check_limit
+from bayesgui._study import formula
+from bayesgui._study.preparation import AS_MEASURED, Preparation
 from bayesgui._study.prior import checked_prior
-from bayesgui._study.records import Expectation, HeldOut, KnownPopulation, Lock, RecordedLook, Source, StoredRun
+from bayesgui._study.records import (
+    Expectation,
+    HeldOut,
+    KnownPopulation,
+    Lock,
+    Reading,
+    RecordedLook,
+    Source,
+    StoredRun,
+)
 from bayesgui._study.selection import Selection
 from bayesgui._study.settings import Settings
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
@@ -68,6 +79,8 @@ class _File(Struct, forbid_unknown_fields=True):
     lock: Lock | None = None
     looks: tuple[RecordedLook, ...] = ()
     expectation: Expectation = Expectation()
+    preparation: Preparation = AS_MEASURED
+    reading: Reading = Reading()
 
 
 _AS_THEY_ARE = [each.name for each in dataclasses.fields(Study) if each.name != "specimens"]
@@ -124,7 +137,7 @@ def decode_study(content: bytes) -> Study:
         )
     try:
         _require(header.version >= 1, "it has no version")
-        stored = msgspec.convert(migrated(_plain_fields(content), header.version), _File)
+        stored = msgspec.convert(migrated(_plain_fields(content), header.version), _File, str_keys=True)
         fields = {name: getattr(stored, name) for name in _AS_THEY_ARE}
         return _consistent(Study(**fields, specimens=_specimens(stored.specimens, len(stored.features))))
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
@@ -183,10 +196,13 @@ def _consistent(study: Study) -> Study:
     referred += [feature for panel in study.settings.panels for feature in panel.features]
     if study.settings.cut_off:
         referred.append(study.settings.cut_off.marker or 0)
+    referred += _features_in(study.preparation)
     _require(max(referred, default=0) < size, "it refers to a feature that is not listed")
     _require(
         bool(np.isin([key for key, _ in specimens.odd_cells], specimens.keys).all()), "an odd cell has no specimen"
     )
+    for derived, text in study.preparation.formulas.items():
+        formula.check(text, derived)
     _require(len(set(study.class_names)) == len(study.classes), "two classes have one name")
     for feature, column in zip(study.features, specimens.values.T, strict=True):
         if feature.categories:
@@ -196,6 +212,9 @@ def _consistent(study: Study) -> Study:
         shape = len(held_out.labels), len(held_out.features)
         _require(np.shape(np.array(held_out.values, float)) == shape, "its test specimens are incomplete")
         _require(len(held_out.names) in (0, shape[0]), "its test specimens' ids are incomplete")
+        _require(all(len(each) == shape[0] for each in held_out.texts.values()), "its test subjects are incomplete")
+        is_placed = (0 <= row < shape[0] and 0 <= place < shape[1] for row, place, _ in held_out.odd_cells)
+        _require(all(is_placed), "an odd cell has no test specimen")
     if known := study.population:
         classes, features = np.shape(known.means)
         fits = np.shape(known.covariances) == (classes, features, features) and len(known.shares) == classes
@@ -205,6 +224,13 @@ def _consistent(study: Study) -> Study:
         lengths = {len(column) for trials in run.trials for column in msgspec.structs.astuple(trials)}
         _require(len(lengths) == 1 and len(run.trials) == len(run.plan.designs), "a simulation is incomplete")
     return study
+
+
+def _features_in(preparation: Preparation) -> list[int]:
+    features = [*preparation.formulas, *(each for code in preparation.missing_codes for each in code.features)]
+    if normalisation := preparation.normalisation:
+        features += [*normalisation.markers, normalisation.by if isinstance(normalisation.by, int) else 0]
+    return features
 
 
 def _require(holds: bool, fault: str) -> None:

@@ -103,6 +103,8 @@ def commands_of(window: Workspace) -> dict[str, Command]:
         "no_test_file": Command(
             "Remove the test file", editing.remove_test_file, needs=lambda: document.study.held_out
         ),
+        "prepare": Command("Prepare the &values…", editing.prepare),
+        "derive": Command("&Derive a feature…", editing.derive),
         "substitute": Command("&Substitute for cells such as <LOD…", editing.substitute),
         "plus": Command("Add a &class…", editing.add_class),
         "rename_class": Command(

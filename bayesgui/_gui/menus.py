@@ -30,7 +30,7 @@ _MENUS = {
     "file": ("&File", f"new open recent examples recover | save save_as | {_EXPORTS} | quit"),
     "edit": ("&Edit", f"undo redo | copy paste select_all | {_SELECTION} unlock | select add spray erase"),
     "view": ("&View", "fit axes layers | page: | panels reset_layout themes"),
-    "data": ("&Data", f"append predict substitute | test_file no_test_file | {_NAMES}"),
+    "data": ("&Data", f"append predict | prepare derive substitute | test_file no_test_file | {_NAMES}"),
     "analysis": ("&Analysis", "prior criteria tuning | practice draw reveal | figure_one"),
     "support": ("&Help", "help about"),
 }

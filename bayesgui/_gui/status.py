@@ -51,9 +51,14 @@ class StatusBar(QStatusBar):
 
     def _count(self) -> None:
         study, selected, results = self._live.document.study, len(self._live.document.selection), self._live.results
-        parts = [counted(len(study.specimens), "specimen"), counted(len(self._live.features), "feature") + " in use"]
-        if results and results.skipped:
-            parts.append(f"{len(results.skipped):,} left out or to predict")
+        parts = [
+            counted(int(study.is_leader.sum()), study.unit),
+            counted(len(self._live.features), "feature") + " in use",
+        ]
+        if not study.is_leader.all():
+            parts[0] += f" from {len(study.specimens):,} rows"
+        if results and (left_out := sum(each.is_in_study for each in results.skipped)):
+            parts.append(f"{left_out:,}{'' if study.is_leader.all() else ' rows'} left out or to predict")
         if selected:
             parts.append(f"{selected:,} selected")
         credit = [note for source in study.sources if not source.checksum for note in source.notes[:1]]

@@ -81,6 +81,22 @@ def _wide_table() -> Study:
     return edits.select_top(study, 3)
 
 
+def _replicates_on_plates() -> Study:
+    """Each patient's serum is in three wells of one plate, and each plate reads a little high or low."""
+    rng, patients, wells = random_stream(0, "example"), 36, 3
+    labels, plates = np.arange(patients) % 2, np.arange(patients) // 12
+    logs = np.log([6, 3]) + labels[:, None] * [0.9, 0.6] + 0.5 * rng.standard_normal((patients, 2))
+    logs = np.repeat(logs + np.array([-0.15, 0, 0.2])[plates, None], wells, axis=0)
+    values = np.exp(logs + 0.08 * rng.standard_normal(logs.shape)).round(2)
+    credit = "Simulated: 36 patients, each in three wells, on three plates."
+    study = _study(("IL6", "CRP"), ("control", "sepsis"), values, labels.repeat(wells), Origin.SIMULATED, credit)
+    rows = np.arange(len(values))
+    study = edits.name_specimens(study, rows, [f"P{row // wells + 1:02}_{row % wells + 1}" for row in rows])
+    study = edits.set_text_column(study, "Patient", [f"P{row // wells + 1:02}" for row in rows])
+    study = edits.set_text_column(study, "Plate", [str(plate + 1) for plate in plates.repeat(wells)])
+    return edits.configure(study, subject_columns=("Patient",), batch_column="Plate")
+
+
 EXAMPLES = {
     "two-markers": Example("Two markers (breast tumours)", lambda: _tumours(("mean radius", "mean texture"), 48)),
     "three-classes": Example("Three classes (wines)", _wines),
@@ -89,5 +105,6 @@ EXAMPLES = {
         lambda: edits.configure(_tumours(("mean radius",), 80), classifiers=("obc", "logistic", "ols")),
     ),
     "wide-table": Example("A wide table (simulated)", _wide_table),
+    "replicates": Example("Replicates and plates (simulated)", _replicates_on_plates),
     "paper": Example("The paper's setting (simulated)", paper_setting),
 }

@@ -39,6 +39,7 @@ class Forecast:
     class_names: list[str]
     rule: StoppingRule
     is_complete: bool = True
+    unit: str = "specimen"
     is_counted: bool = True  # its futures are counts of mistakes, and not Gaussian populations
 
     @property
@@ -83,7 +84,7 @@ class Forecast:
         rounded = round(self.chance * 20) / 20  # all that these futures support
         chance = "over 95%" if rounded == 1 else "under 5%" if rounded == 0 else f"about {percent(rounded, 0)}"
         aim = "goal" if self.rule.goal else "criteria"
-        odds = f"The chance of meeting the {aim} within {self.horizon:,} more specimens is {chance}."
+        odds = f"The chance of meeting the {aim} within {self.horizon:,} more {self.unit}s is {chance}."
         if not self.quantiles or not self.by_class:
             return odds
         low, middle, high = self.quantiles
@@ -91,7 +92,7 @@ class Forecast:
             [f"{count:,} '{name}'" for name, count in zip(self.class_names, self.by_class, strict=True) if count]
         )
         cost = "" if self.cost is None else f", costing about {number(self.cost)}"
-        amount = f"{middle:,} more specimens ({low:,} to {high:,}): {split}{cost}."
+        amount = f"{middle:,} more {self.unit}s ({low:,} to {high:,}): {split}{cost}."
         return f"About {amount} {odds}" if self.chance >= 0.5 else f"{odds} If so, it takes about {amount}"
 
     def to_dict(self) -> dict[str, Any]:
@@ -120,7 +121,8 @@ def forecast(sample: Sample, results: Results) -> Iterator[Forecast | None]:
     usual = _GOAL_HORIZON if rule.goal else _HORIZON
     horizon = rule.largest - len(sample) if rule.largest else max(usual, len(sample), rule.smallest)
     is_the_papers = settings.trusts_model and not (rule.goal or sample.ranks or settings.prior.is_discrete)
-    return (_from_populations if is_the_papers else _from_counts)(sample, results, horizon)
+    futures = (_from_populations if is_the_papers else _from_counts)(sample, results, horizon)
+    return (each and replace(each, unit=sample.unit) for each in futures)
 
 
 def _from_counts(sample: Sample, results: Results, horizon: int) -> Iterator[Forecast | None]:

@@ -18,6 +18,7 @@ from bayesgui._core.arrays import Indices
 from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
 from bayesgui._fitting.cut_off import CutOff
 from bayesgui._formats.prior_file import prior_to_dict
+from bayesgui._presenting.handling_words import handling_to_dict
 from bayesgui._presenting.notes import leave_one_out_bound, notes_of
 from bayesgui._presenting.rule_output import linear_fields, rule_to_dict
 from bayesgui._presenting.sentences import describe_class_probability, describe_prior
@@ -36,6 +37,7 @@ def results_to_dict(results: Results) -> dict[str, Any]:
             for name, count, mean in zip(names, results.counts, results.means.tolist(), strict=True)
         },
         "skipped": [{"row": each.row, "reason": each.reason} for each in results.skipped],
+        "preparation": handling_to_dict(results),
         "headline": {
             "classifier": results.lead,
             "method": "resampling" if headline.method is Method.RESAMPLED else "bayesian",
@@ -213,4 +215,4 @@ def _goal(results: Results) -> dict[str, Any]:
 
 def _warning(caution: Caution) -> dict[str, Any]:
     remedy = caution.remedy.label if caution.remedy else None
-    return {"code": caution.code, "message": caution.message, "serious": caution.serious, "remedy": remedy}
+    return {"code": caution.code, "message": str(caution.message), "serious": caution.serious, "remedy": remedy}

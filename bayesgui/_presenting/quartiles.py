@@ -3,6 +3,7 @@
 from functools import partial
 
 from bayesgui._fitting.matrix import matrix_of
+from bayesgui._fitting.recipe_words import title_of
 from bayesgui._presenting.charts.axes import digits_for
 from bayesgui._presenting.charts.dots import quartiles_by_class
 from bayesgui._presenting.tables import Table
@@ -18,4 +19,5 @@ def quartile_table(study: Study, feature: int) -> Table | None:
         (study.classes[label].name, f"{size:,}", text(median), f"{text(low)} to {text(high)}")
         for label, (size, low, median, high) in found.items()
     ]
-    return Table(study.features[feature].name, ("Class", "Specimens", "Median", "Quartiles"), rows) if rows else None
+    headings = ("Class", f"{study.unit.capitalize()}s", "Median", "Quartiles")
+    return Table(title_of(study, feature), headings, rows) if rows else None

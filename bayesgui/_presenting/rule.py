@@ -8,6 +8,7 @@ from bayesgui._fitting.equation import Equation, Score
 from bayesgui._fitting.model import cost_matrix
 from bayesgui._fitting.odds_ratios import OddsRatio
 from bayesgui._fitting.stretches import where_called
+from bayesgui._presenting.handling_words import definition_sentence
 from bayesgui._presenting.sentences import how_chosen
 from bayesgui._presenting.tables import Table
 from bayesgui._study.settings import ClassifierName
@@ -18,7 +19,11 @@ _PROBABILISTIC = ("obc", "lda", "qda", "logistic")  # their calls follow from th
 
 
 def rule_sentence(results: Results) -> str:
-    """How the headline classifier calls a specimen."""
+    """How the headline classifier calls a specimen, and what its features stand for."""
+    return f"{_call_sentence(results)} {definition_sentence(results)}".strip()
+
+
+def _call_sentence(results: Results) -> str:
     cut_off, positive = results.cut_off, results.positive_class
     if cut_off and cut_off.marker is not None:
         test = f"{cut_off.marker} is {cut_off.positive_when} {cut_off.value_text}"

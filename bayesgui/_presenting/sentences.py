@@ -106,19 +106,19 @@ def describe_class_probability(results: Estimated) -> str:
     return f"The classes' shares are {'taken as known' if shares.known else 'learnt from the sample'} ({each})."
 
 
-def headline_sentence(error: LossPosterior) -> str:
+def headline_sentence(error: LossPosterior, unit: str = "specimen") -> str:
     low, high = error.interval
     if high < SMALLEST_SHOWN:
-        return "Fewer than 1 in 1,000 new specimens would be misclassified."
+        return f"Fewer than 1 in 1,000 new {unit}s would be misclassified."
     of = 100 if error.mean >= 0.02 and high - low >= 0.03 else 1000
     about = f"About {error.mean * of:.0f}" if error.mean * of >= 1 else "Fewer than 1"
     ends = f"{low * of:.0f} to {max(high * of, 1):.0f}"
-    return f"{about} in {of:,} new specimens would be misclassified; plausibly {ends}."
+    return f"{about} in {of:,} new {unit}s would be misclassified; plausibly {ends}."
 
 
 def answer_of(results: Estimated) -> str:
     """The headline in plain words. It never stands alone if a serious warning speaks against it."""
-    sentence = headline_sentence(results.headline.estimate.overall)
+    sentence = headline_sentence(results.headline.estimate.overall, results.unit)
     return f"Not to be relied on (see the warnings). {sentence}" if results.is_doubtful else sentence
 
 

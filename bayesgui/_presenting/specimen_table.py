@@ -1,13 +1,15 @@
 """The specimens with their predictions, as a table that is read a column at a time, since it may be very long."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bayesgui._core.arrays import Indices, Mask, Vector
-from bayesgui._fitting.matrix import matrix_of, missing_value
+from bayesgui._fitting.matrix import matrix_of, missing_value, raw_matrix_of
 from bayesgui._fitting.prediction import FAR_OUTSIDE, Predictions
+from bayesgui._fitting.recipe_words import title_of
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Study
 from bayesgui._wording import estimated
@@ -25,13 +27,34 @@ class SpecimenTable:
 
     @property
     def headings(self) -> list[str]:
-        return [*_LEADING, *(self.study.features[each].name for each in self.features), *_DERIVED]
+        names = self.study.feature_names
+        analysed = [f"{title_of(self.study, each)}, as analysed" for each in self._prepared]
+        return [*_LEADING, *(names[each] for each in self.features), *analysed, *self._texts, *_DERIVED]
+
+    @cached_property
+    def _prepared(self) -> list[int]:
+        """The features whose analysed values stand beside the measured ones."""
+        return (
+            [each for each in self.features if each in self.study.measured_features] if self.study.is_prepared else []
+        )
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        settings, reading = self.study.settings, self.study.reading
+        names = dict.fromkeys([*settings.subject_columns, settings.batch_column or ""])
+        return [
+            name
+            for name in names
+            if name in self.study.specimens.texts and name not in (reading.id_column, reading.label)
+        ]
 
     def cells(self, column: int, rows: Indices) -> NDArray[np.object_]:
         """Each is a number or a text."""
         specimens = self.study.specimens
         if (feature := self._feature_in(column)) is not None:
-            return self._measurements(feature, rows)
+            return self._measurements(feature, rows, self._numbers(column, feature, rows))
+        if 0 <= (place := column - len(_LEADING) - len(self.features) - len(self._prepared)) < len(self._texts):
+            return specimens.text(self._texts[place])[rows]
         match self._heading_of(column):
             case "Id":
                 return specimens.names[rows]
@@ -50,7 +73,7 @@ class SpecimenTable:
         rows, feature = np.arange(len(self.study.specimens)), self._feature_in(column)
         numbers = np.full(len(rows), np.nan)
         if feature is not None and not self.study.features[feature].categories:
-            numbers = matrix_of(self.study, features=[feature])[:, 0]
+            numbers = self._numbers(column, feature, rows)
         elif feature is None and self._heading_of(column) == "Probability":
             numbers = self._chances(rows)
         is_text = np.isnan(numbers)
@@ -66,16 +89,20 @@ class SpecimenTable:
         return is_used & (predicted != "") & (predicted != _named(labels, self.study.class_names))
 
     def _feature_in(self, column: int) -> int | None:
-        place = column - len(_LEADING)
-        return self.features[place] if 0 <= place < len(self.features) else None
+        place, features = column - len(_LEADING), [*self.features, *self._prepared]
+        return features[place] if 0 <= place < len(features) else None
 
     def _heading_of(self, column: int) -> str:
-        """Of a column that is no feature; a feature may have any name."""
-        return (*_LEADING, *_DERIVED)[column if column < len(_LEADING) else column - len(self.features)]
+        """Of a column that every table has, or else nothing; the others may have any name."""
+        place = column - len(_LEADING) - len(self.features) - len(self._prepared) - len(self._texts)
+        return _LEADING[column] if column < len(_LEADING) else _DERIVED[place] if place >= 0 else ""
 
-    def _measurements(self, feature: int, rows: Indices) -> NDArray[np.object_]:
-        study = self.study
-        keys, values = study.specimens.keys[rows], matrix_of(study, rows, [feature])[:, 0]
+    def _numbers(self, column: int, feature: int, rows: Indices) -> Vector:
+        is_typed = column < len(_LEADING) + len(self.features) and feature not in self.study.preparation.formulas
+        return (raw_matrix_of if is_typed else matrix_of)(self.study, rows, [feature])[:, 0]
+
+    def _measurements(self, feature: int, rows: Indices, values: Vector) -> NDArray[np.object_]:
+        study, keys = self.study, self.study.specimens.keys[rows]
         cells, worded = values.astype(object), np.isnan(values) | bool(study.features[feature].categories)
         pairs = zip(keys[worded].tolist(), values[worded].tolist(), strict=True)
         cells[worded] = [study.cell(key, feature, value) for key, value in pairs]
@@ -92,14 +119,16 @@ class SpecimenTable:
     def _notes(self, rows: Indices) -> NDArray[np.object_]:
         """From the least important, each overwriting the last."""
         specimens, features, found = self.study.specimens, np.array(self.features, int), self.predictions
-        notes = np.where(self.misclassified(rows), "misclassified", "").astype(object)
+        notes = np.where(self.study.is_leader[rows], "", "a replicate").astype(object)
+        notes[self.misclassified(rows)] = "misclassified"
         if found:
             notes[found.far_outside[rows] & (found.labels[rows] != NO_CLASS)] = FAR_OUTSIDE
         lacking = np.isnan(matrix_of(self.study, rows, features))
         if len(places := np.flatnonzero(lacking.any(axis=1))):
             firsts = features[lacking[places].argmax(axis=1)].tolist()
             cells = zip(specimens.keys[rows[places]].tolist(), firsts, strict=True)
-            kinds = [(cell[1], specimens.odd_cells.get(cell)) for cell in cells]
+            # With recipes, rows that lack one feature may do so for different reasons.
+            kinds = [cell if self.study.is_prepared else (cell[1], specimens.odd_cells.get(cell)) for cell in cells]
             examples = dict(zip(kinds, rows[places].tolist(), strict=True))
             reasons = {kind: missing_value(self.study, row, features) for kind, row in examples.items()}
             notes[places] = [reasons[kind] for kind in kinds]

@@ -28,6 +28,7 @@ def append(study: Study, more: Specimens) -> Study:
 
 def add_points(study: Study, features: Sequence[int], points: ArrayLike, labels: ArrayLike, origin: Origin) -> Study:
     """Add specimens with values, shape (n, len(features)), for some features; the rest are missing."""
+    _check_as_measured(study, features)
     known = np.asarray(points, float)
     values = np.full((len(known), len(study.features)), np.nan)
     values[:, list(features)] = known
@@ -53,6 +54,7 @@ def relabel(study: Study, keys: ArrayLike, label: int) -> Study:
 
 
 def move(study: Study, keys: ArrayLike, features: Sequence[int], offset: ArrayLike) -> Study:
+    _check_as_measured(study, features)
     specimens = study.specimens
     rows = specimens.having(keys)
     shifts = np.where([bool(study.features[each].categories) for each in features], 0, offset)
@@ -65,6 +67,7 @@ def move(study: Study, keys: ArrayLike, features: Sequence[int], offset: ArrayLi
 def set_values(study: Study, rows: ArrayLike, features: ArrayLike, values: ArrayLike) -> Study:
     """Type `values` into the cells at matching positions of `rows` and `features`. NaN empties a cell."""
     specimens, cells = study.specimens, (np.asarray(rows, int), np.asarray(features, int))
+    _check_not_derived(study, cells[1].tolist())
     typed_over = set(zip(specimens.keys[cells[0]].tolist(), cells[1].tolist(), strict=True))
     odd_cells = {at: text for at, text in specimens.odd_cells.items() if at not in typed_over}
     altered = np.isin(np.arange(len(specimens)), cells[0][specimens.values[cells] != values])
@@ -73,7 +76,12 @@ def set_values(study: Study, rows: ArrayLike, features: ArrayLike, values: Array
 
 
 def name_specimens(study: Study, rows: ArrayLike, names: Sequence[str]) -> Study:
-    return replace(study, specimens=study.specimens.with_column("names", rows, [name.strip() for name in names]))
+    names = [name.strip() for name in names]
+    if (column := study.reading.id_column) in study.specimens.texts:  # the ids also name the subjects
+        texts = study.specimens.text(column).copy()
+        texts[np.asarray(rows, int)] = names
+        study = set_text_column(study, column, texts.tolist())
+    return replace(study, specimens=study.specimens.with_column("names", rows, names))
 
 
 def set_text_column(study: Study, name: str, texts: Sequence[str]) -> Study:
@@ -88,10 +96,10 @@ def exclude(study: Study, keys: ArrayLike, reason: str) -> Study:
     return replace(study, specimens=specimens.with_column("exclusions", specimens.having(keys), reason.strip()))
 
 
-def add_class(study: Study, name: str) -> Study:
-    check_limit("classes", sum(group.used for group in study.classes) + 1)
+def add_class(study: Study, name: str, used: bool = True) -> Study:
+    check_limit("classes", sum(group.used for group in study.classes) + used)
     group = SpecimenClass.numbered(new_name(name, study.class_names, "class"), len(study.classes))
-    return replace(study, classes=(*study.classes, group))
+    return replace(study, classes=(*study.classes, structs.replace(group, used=used)))
 
 
 def remove_class(study: Study, index: int) -> Study:
@@ -215,6 +223,18 @@ def use_preset(study: Study, name: str) -> Study:
 def record(study: Study, **changes: Any) -> Study:
     """Set what the study only keeps: its `runs`, `looks`, `expectation`, `report` or test file, `held_out`."""
     return study if all(getattr(study, name) == value for name, value in changes.items()) else replace(study, **changes)
+
+
+def _check_as_measured(study: Study, features: Sequence[int]) -> None:
+    """A place on the plot does not tell what raw values would lead to it."""
+    _check_not_derived(study, features)
+    for feature in filter(study.preparation.is_normalised, features):
+        raise InputError(f"{study.features[feature].name} is normalised. Type its measured value in the table.")
+
+
+def _check_not_derived(study: Study, features: Sequence[int]) -> None:
+    for feature in study.preparation.formulas.keys() & features:
+        raise InputError(f"{study.features[feature].name} is worked out by a formula. Give the values that it uses.")
 
 
 def _marked_edited(specimens: Specimens, rows: np.ndarray) -> Specimens:

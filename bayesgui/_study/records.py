@@ -1,7 +1,7 @@
 """What a study keeps besides its specimens and settings."""
 
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
@@ -10,6 +10,7 @@ from bayesgui._study.settings import LARGEST_AMOUNT, ChoosableName, Costs, Fract
 
 _Measurement = Annotated[float, Meta(ge=-LARGEST_AMOUNT, le=LARGEST_AMOUNT)]
 _Spread = Annotated[float, Meta(gt=0, le=LARGEST_AMOUNT)]
+Unread: TypeAlias = tuple[int, str, str]  # a row or column of a file, what to call it, and why it was left out
 
 
 class Source(Struct, frozen=True, forbid_unknown_fields=True):
@@ -18,6 +19,24 @@ class Source(Struct, frozen=True, forbid_unknown_fields=True):
     name: str
     checksum: str = ""  # SHA-256 of the file
     notes: tuple[str, ...] = ()
+    skipped: tuple[Unread, ...] = ()
+
+
+class Reading(Struct, frozen=True, forbid_unknown_fields=True):
+    """How the first table was read. Later ones are read alike, as far as they have the same columns."""
+
+    label: str = ""
+    id_column: str = ""
+    long: tuple[str, str] | None = None
+    class_columns: str = ""  # the name of the one feature, if each class had a column
+    names_column: str = ""  # if each feature had a row
+    headings: str = ""
+    sample_sheet: str = ""  # another sheet, or the name of a file beside the table
+    is_of_separate_rows: bool = False  # the user has said that no two rows are of one subject
+    missing: tuple[str, ...] = ()  # words; codes that are numbers are recipes
+    decimal: Literal[".", ","] = "."
+    encoding: str = ""  # if it had to be named
+    skip_hidden: bool = False
 
 
 class HeldOut(Struct, frozen=True, forbid_unknown_fields=True):
@@ -28,6 +47,8 @@ class HeldOut(Struct, frozen=True, forbid_unknown_fields=True):
     values: tuple[tuple[float | None, ...], ...]
     labels: tuple[str, ...]
     names: tuple[str, ...] = ()  # the specimens' ids, where they were kept
+    texts: dict[str, tuple[str, ...]] = {}  # the columns that name its subjects
+    odd_cells: tuple[tuple[int, int, str], ...] = ()  # by row, and position in `features`
 
 
 class Lock(Struct, frozen=True, forbid_unknown_fields=True):

@@ -92,7 +92,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     costs: Costs = {}
     positive_class: str | None = None  # None is guessed from the names
     stopping: StoppingRule = StoppingRule()
-    subject_columns: tuple[str, ...] = ()  # rows that agree in these text columns stay together in every split
+    # Rows that agree in these text columns share every split, and are averaged if they are of one class.
+    subject_columns: tuple[str, ...] = ()
+    suspected_subjects: tuple[str, ...] = ()  # columns that seem to be such, until the user says whether they are
+    batch_column: str | None = None
     paper_pairs: Annotated[int, Meta(ge=8, le=10**9)] | None = None  # use the paper's sampler with this many pairs
     seed: Annotated[int, Meta(ge=0)] = 0
     trust_model: bool = False  # under the automatic prior too

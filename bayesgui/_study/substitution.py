@@ -3,12 +3,15 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from msgspec import structs
 
-from bayesgui._errors import InputError
-from bayesgui._study import edits
+from bayesgui._core.arrays import Indices, Vector
+from bayesgui._errors import Advice, InputError, Remedy
+from bayesgui._numerals import numbers_among
+from bayesgui._study import detection, edits
 from bayesgui._study.records import Source
 from bayesgui._study.study import Study
 
@@ -18,37 +21,86 @@ def odd_texts(study: Study) -> Counter[str]:
     return Counter(_open_cells(study).values())
 
 
+def treatable_cells(study: Study) -> list[tuple[int, int]]:
+    """By key and feature: those beyond a limit that have no number, and would get one on request."""
+    if study.preparation.treats_limits:
+        return []
+    meaning, decimal = cache(detection.beyond), study.reading.decimal
+    cells = _open_cells(study).items()
+    return [at for at, text in cells if meaning(text, study.features[at[1]].quantity, decimal).is_treatable]
+
+
 def substitute(study: Study, text: str, value: float | None) -> Study:
-    """Put `value` wherever `text` stands in a feature in use; None is half its smallest positive value."""
+    """Put `value` wherever `text`, which may be a number, stands in a feature in use.
+
+    None is half the feature's smallest positive value.
+    """
     specimens = study.specimens
-    cells = [at for at, found in _open_cells(study).items() if _bare(found) == _bare(text)]
-    if not cells:
-        raise InputError(f"No cell of the features in use holds '{text}'.")
-    keys, features = np.array(cells).T
-    values = np.full(len(cells), value, float)
-    if value is None:
-        measured = np.where(specimens.values > 0, specimens.values, np.inf)
-        odd_keys, odd_features = np.array(list(specimens.odd_cells)).T
-        measured[np.searchsorted(specimens.keys, odd_keys), odd_features] = np.inf  # earlier substitutes
-        values = measured.min(axis=0)[features] / 2
-        if not np.isfinite(values).all():
-            name = study.features[features[np.isfinite(values).argmin()]].name
-            raise InputError(f"{name} has no positive value to halve. Give a number instead.")
-    study = edits.set_values(study, np.searchsorted(specimens.keys, keys), features, values)
-    study = replace(study, specimens=replace(study.specimens, odd_cells=specimens.odd_cells))
+    rows, features, values = replacements(study, text, value)
+    cells = zip(specimens.keys[rows].tolist(), features.tolist(), strict=True)
+    odd_cells = {**dict.fromkeys(cells, text), **specimens.odd_cells}
+    study = edits.set_values(study, rows, features, values)
+    study = replace(study, specimens=replace(study.specimens, odd_cells=odd_cells))
     by = "half of the feature's smallest positive value" if value is None else f"{value:g}"
     *earlier, last = study.sources or (Source("Typed"),)
-    note = f"'{text}' was replaced by {by} (cells: {len(cells):,})."
+    note = f"'{text}' was replaced by {by} (cells: {len(rows):,})."
     return replace(study, sources=(*earlier, structs.replace(last, notes=(*last.notes, note))))
 
 
+def replacements(study: Study, text: str, value: float | None) -> tuple[Indices, Indices, Vector]:
+    """The rows and features of the cells that `substitute` would fill, and their values."""
+    rows, features = _cells_holding(study, text)
+    if value is not None:
+        return rows, features, np.full(len(rows), value, float)
+    for feature in map(study.features.__getitem__, np.unique(features)):
+        is_high = detection.beyond(text, feature.quantity, study.reading.decimal).side == detection.HIGH
+        if is_high or feature.quantity in ("ct", "logarithm"):
+            reason = (
+                f"'{text}' stands for a high value of {feature.name}" if is_high else f"{feature.name} is a logarithm"
+            )
+            message = (
+                f"{reason}, so half its smallest value would mislead. Give a number, or treat it as beyond a limit."
+            )
+            raise InputError(Advice(message, Remedy.LIMITS))
+    measured = measured_values(study, rows, features)
+    values = np.where(measured > 0, measured, np.inf).min(axis=0)[features] / 2
+    if not np.isfinite(values).all():
+        name = study.features[features[np.isfinite(values).argmin()]].name
+        raise InputError(f"{name} has no positive value to halve. Give a number instead.")
+    return rows, features, values
+
+
+def measured_values(study: Study, rows: Indices, features: Indices) -> np.ndarray:
+    """Every raw value but for earlier substitutes, and for these cells."""
+    specimens = study.specimens
+    values = specimens.values.copy()
+    values[rows, features] = np.nan
+    if specimens.odd_cells:
+        keys, columns = np.array(list(specimens.odd_cells)).T
+        values[np.searchsorted(specimens.keys, keys), columns] = np.nan
+    return values
+
+
+def _cells_holding(study: Study, text: str) -> tuple[Indices, Indices]:
+    specimens = study.specimens
+    if cells := [at for at, found in _open_cells(study).items() if _bare(found) == _bare(text)]:
+        keys, features = np.array(cells).T
+        return specimens.keys.searchsorted(np.asarray(keys)), features
+    used = np.intersect1d(study.inputs_of(study.used_features), study.numeric_features).astype(int)
+    rows, places = np.nonzero(np.isin(specimens.values[:, used], numbers_among([text])))
+    if not len(rows):
+        raise InputError(f"No cell of the features in use holds '{text}'.")
+    return rows, used[places]
+
+
 def _open_cells(study: Study) -> dict[tuple[int, int], str]:
-    specimens, used = study.specimens, set(study.used_features)
-    return {
-        (key, feature): text
-        for (key, feature), text in specimens.odd_cells.items()
-        if feature in used and np.isnan(specimens.values[np.searchsorted(specimens.keys, key), feature])
-    }
+    specimens = study.specimens
+    if not specimens.odd_cells:
+        return {}
+    keys, features = np.array(list(specimens.odd_cells)).T
+    is_open = np.isnan(specimens.values[np.searchsorted(specimens.keys, keys), features])
+    is_open &= np.isin(features, study.inputs_of(study.used_features))
+    return {at: text for (at, text), holds in zip(specimens.odd_cells.items(), is_open.tolist(), strict=True) if holds}
 
 
 def _bare(text: str) -> str:

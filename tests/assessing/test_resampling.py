@@ -27,9 +27,11 @@ def test_a_subjects_rows_never_straddle_a_split(scheme, seed, paired):
     subjects = np.random.default_rng(seed).integers(8, size=60) + (0 if paired else 8 * y)
     if isinstance(scheme, HoldOut) and paired:
         subjects = np.array([np.sum(y[:at] == y[at]) % 8 for at in range(60)])
-    splits = list(splits_of(Sample.of(with_subjects(study_of(X, y, seed=seed), subjects)), scheme))
+    sample = Sample.of(with_subjects(study_of(X, y, seed=seed), subjects))
+    assert len(sample) == len(set(zip(subjects, y, strict=True)))  # replicates are one row, and pairs two
+    splits, subjects = list(splits_of(sample, scheme)), subjects[sample.rows]
     assert splits and all(not set(subjects[train]) & set(subjects[test]) for train, test in splits)
-    assert all({*train, *test} == set(range(60)) for train, test in splits)
+    assert all({*train, *test} == set(range(len(sample))) for train, test in splits)
 
 
 def test_replicates_kept_together_cannot_flatter_a_rule_that_memorises():

@@ -21,4 +21,4 @@ def test_a_subject_is_all_its_columns_together_and_a_blank_is_no_subject():
     study = edits.set_text_column(study_of(*gaussian_sample(3)), "cage", ["A", "A", "B", "A", "", ""])
     study = edits.set_text_column(study, "mouse", ["1", "2", "1", "1", "", ""])
     assert Sample.of(study).subjects.tolist() == [0, 1, 2, 3, 4, 5]
-    assert Sample.of(edits.configure(study, subject_columns=["cage", "mouse"])).subjects.tolist() == [0, 1, 2, 0, 3, 4]
+    assert edits.configure(study, subject_columns=["cage", "mouse"]).subjects.tolist() == [0, 1, 2, 0, 4, 5]

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from making import gaussian_sample, results_of, study_of
+from msgspec import structs
 
 from bayesgui import __version__
 from bayesgui._cli.printing import with_flags
@@ -239,6 +240,9 @@ def test_version_2_opens_whole():
     study, stored = decode_study(content), json.loads(content)
     assert holds({**stored, "written_by": f"BayesGUI {__version__}"}, json.loads(encode_study(study)))
     assert all([study.specimens.texts, study.selection.looked_at, study.settings.subject_columns, study.runs])
+    assert all([study.lock, study.looks, study.settings.stopping.goal, study.settings.panels, study.held_out.texts])
+    assert all([*structs.astuple(study.preparation), *structs.astuple(study.reading), study.sources[0].skipped])
+    assert results_of(study).handling.batches.count == 3  # two plates, and subjects that are on both
 
 
 @pytest.mark.parametrize(

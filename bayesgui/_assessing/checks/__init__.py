@@ -5,6 +5,7 @@ from bayesgui._assessing.checks.boundaries import check_boundaries
 from bayesgui._assessing.checks.caution import Caution
 from bayesgui._assessing.checks.cut_off import check_cut_off
 from bayesgui._assessing.checks.dependence import check_dependence
+from bayesgui._assessing.checks.design import check_batch_error, check_batches, check_subjects
 from bayesgui._assessing.checks.evidence import (
     Headline,
     check_agreement,
@@ -14,15 +15,22 @@ from bayesgui._assessing.checks.evidence import (
 )
 from bayesgui._assessing.checks.prior import check_conflict, check_paper_prior, check_prior_weight, check_size
 from bayesgui._assessing.checks.shape import check_outliers, check_tails
-from bayesgui._assessing.checks.specimens import check_copies, check_left_out, check_repeats, check_ties
+from bayesgui._assessing.checks.specimens import check_copies, check_repeats, check_ties
+from bayesgui._assessing.checks.values import check_codes, check_left_out, check_normalising, check_outcomes
+from bayesgui._assessing.handling import Batches
 from bayesgui._assessing.resampling import Trained
 from bayesgui._jobs import Pausing
 
 __all__ = ["Caution", "check_size", "run_checks"]
 
 _SAMPLE_CHECKS = (
+    check_subjects,
     check_repeats,
     check_copies,
+    check_batches,
+    check_codes,
+    check_outcomes,
+    check_normalising,
     check_size,
     check_conflict,
     check_paper_prior,
@@ -36,10 +44,11 @@ _SAMPLE_CHECKS = (
 _HEADLINE_CHECKS = (check_convergence, check_cut_off, check_boundaries, check_selection, check_agreement, check_signal)
 
 
-def run_checks(trained: Trained, headline: Assessment) -> Pausing[tuple[Caution, ...]]:
+def run_checks(trained: Trained, headline: Assessment, batches: Batches | None = None) -> Pausing[tuple[Caution, ...]]:
     """Serious ones first."""
     held_out = yield from cross_validated(trained)
     cautions = [caution for check in _SAMPLE_CHECKS for caution in check(trained.sample)]
     judged = Headline(trained, headline, held_out.confusion if held_out else None)
     cautions += [caution for check in _HEADLINE_CHECKS for caution in check(judged)]
+    cautions += check_batch_error(trained.sample, batches, headline)
     return tuple(sorted(cautions, key=lambda caution: not caution.serious))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from bayesgui._study import edits
+from bayesgui._study import edits, recipe_edits
 from bayesgui._study.study import Study
 
 
@@ -21,10 +21,12 @@ class Caution:
     serious: bool = False  # the numbers cannot carry a verdict
     remedy: Fix | None = None
     specimens: tuple[int, ...] = ()  # the keys of those concerned
+    denial: Fix | None = None  # for a user who knows that the suspicion is wrong
 
 
 USE_AUTOMATIC = Fix("Use the automatic prior", partial(edits.use_preset, name="automatic"))
 USE_BINS = Fix("Use bins", partial(edits.use_preset, name="binned"))
+SEPARATE_SUBJECTS = Fix("They are separate subjects", recipe_edits.deny_suspicion)
 STOP_TRUSTING = Fix("Use the checked estimate", partial(edits.configure, trust_model=False))
 
 

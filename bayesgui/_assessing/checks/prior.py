@@ -32,19 +32,19 @@ def check_size(sample: Sample) -> Iterator[Caution]:
     features = counted(size, "feature")
     if isinstance(model.scale, Binning):
         if len(sample) < SPECIMENS_PER_BIN * (bins := model.scale.bin_count):
-            message = f"{len(sample)} specimens are too few for {bins:,} bins. Use fewer bins or features."
+            message = f"{len(sample)} {sample.unit}s are too few for {bins:,} bins. Use fewer bins or features."
             yield Caution("few_specimens", message, serious=True)
     elif isinstance(model.spec, AutomaticPrior):
         affordable = (len(sample) - len(sample.classes)) // _SPECIMENS_PER_FEATURE
         if affordable < size:
             keep = Fix(f"Keep the best {affordable}", partial(edits.select_top, count=affordable))
-            message = f"{len(sample)} specimens are too few for {features}. Collect more, or use fewer features."
+            message = f"{len(sample)} {sample.unit}s are too few for {features}. Collect more, or use fewer features."
             yield Caution("few_specimens", message, True, keep if affordable >= 2 else None)
         elif smallest < FEWEST_OF_A_CLASS:
-            message = f"'{name}' has only {counted(smallest, 'specimen')}, too few to show what that class is like."
+            message = f"'{name}' has only {counted(smallest, sample.unit)}, too few to show what that class is like."
             yield Caution("few_specimens", message, serious=True)
     elif _is_vague(model.prior) and smallest < _FLAT_SPECIMENS_PER_FEATURE * size:
-        message = f"So vague a prior is too hopeful with {counted(smallest, 'specimen')} of '{name}' and {features}."
+        message = f"So vague a prior is too hopeful with {counted(smallest, sample.unit)} of '{name}' and {features}."
         yield Caution("few_specimens", message, True, USE_AUTOMATIC)
 
 

@@ -6,30 +6,41 @@ from functools import partial
 
 import numpy as np
 
-from bayesgui._assessing.checks.caution import ALLOWED_FOR, USE_BINS, Caution, Fix
+from bayesgui._assessing.checks.caution import ALLOWED_FOR, SEPARATE_SUBJECTS, USE_BINS, Caution, Fix
 from bayesgui._assessing.checks.prior import SPECIMENS_PER_BIN
 from bayesgui._core.coincidence import copies_beyond_chance
-from bayesgui._fitting.matrix import eligible_rows, matrix_of
+from bayesgui._errors import Advice, Remedy
+from bayesgui._fitting.matrix import matrix_of
 from bayesgui._fitting.sample import Sample
-from bayesgui._study import edits
+from bayesgui._study import edits, recipe_edits
 from bayesgui._study.prior import UniformBins
+from bayesgui._study.subjects import subject_names, subject_numbers
 from bayesgui._wording import listed, number
 
 _TIED_SHARE, _SERIOUS_TIED_SHARE = 0.12, 0.35
-_LEFT_OUT_SHARE = 0.1
 _MOST_COMPARED = 50  # columns
 
 
 def check_repeats(sample: Sample) -> Iterator[Caution]:
-    names = sample.study.specimens.names[sample.rows]
-    repeated = {name: None for name, count in Counter(names).items() if name and count > 1}
-    if repeated:
+    study, names = sample.study, sample.study.specimens.names[sample.rows]
+    if len(set(given := names[names != ""])) == len(given):
+        return
+    settings, column = study.settings, recipe_edits.id_column_of(study)
+    # Where the user has said what a subject is, an id may well recur.
+    is_open = np.array(
+        [not each for each in subject_names(study.specimens.subset(sample.rows), settings.subject_columns)]
+    )
+    repeated = {name: None for name, count in Counter(names[is_open]).items() if name and count > 1}
+    suspected = subject_numbers(study.specimens.subset(sample.rows), settings.suspected_subjects)
+    is_told_otherwise = settings.suspected_subjects != (column,) and len(set(suspected.tolist())) < len(sample)
+    if repeated and not is_told_otherwise and not study.reading.is_of_separate_rows:
         message = (
             f"Some ids occur more than once: {listed(list(repeated))}. Replicates of one specimen are not independent; "
             "average them, or keep one of each."
         )
         keys = [int(key) for key, name in zip(sample.keys, names, strict=True) if name in repeated]
-        yield Caution("repeated_ids", message, True, specimens=tuple(keys))
+        fix = Fix("Count each id once", partial(recipe_edits.set_subjects, columns=(column,)))
+        yield Caution("repeated_ids", Advice(message, Remedy.SUBJECT), True, fix, tuple(keys), SEPARATE_SUBJECTS)
 
 
 def check_copies(sample: Sample) -> Iterator[Caution]:
@@ -71,14 +82,3 @@ def check_ties(sample: Sample) -> Iterator[Caution]:
         message += "The model expects no such pile."
         affordable = SPECIMENS_PER_BIN * UniformBins().bins ** len(sample.features) <= len(sample)
         yield Caution("ties", message, most >= _SERIOUS_TIED_SHARE * len(sample), USE_BINS if affordable else None)
-
-
-def check_left_out(sample: Sample) -> Iterator[Caution]:
-    eligible = eligible_rows(sample.study)
-    lacking = np.setdiff1d(eligible, sample.rows)
-    if len(lacking) > _LEFT_OUT_SHARE * len(eligible):
-        message = (
-            f"{len(lacking):,} of {len(eligible):,} specimens lack a value and are left out. The result holds only "
-            "for specimens that can be measured."
-        )
-        yield Caution("left_out", message, specimens=tuple(sample.study.specimens.keys[lacking].tolist()))

@@ -10,6 +10,7 @@ from bayesgui._core.marker_statistics import marker_statistics
 from bayesgui._fitting.matrix import matrix_of
 from bayesgui._fitting.new_specimens import NewSpecimens
 from bayesgui._fitting.sample import Sample
+from bayesgui._study.subjects import subject_names
 from bayesgui._wording import listed, number
 
 _SHIFT_LEVEL = 0.01  # for all features together
@@ -27,8 +28,12 @@ def check_overlap(sample: Sample, new: NewSpecimens) -> Iterator[Caution]:
     # Two files may each number their rows from 1.
     known = {name for name in study.specimens.names[sample.rows] if name and not name.isdigit()}
     repeated = [name for name in dict.fromkeys(new.names) if name in known]
+    subjects = subject_names(study.specimens.subset(sample.rows), study.settings.subject_columns)
+    returning = sorted(set(subjects).intersection(new.subjects) - {()})
     if study.is_tested_on_itself:
         finding = "The test file is the very file that the classifier was fitted to."
+    elif returning:
+        finding = f"Some validation specimens are of training subjects: {listed(list(map(' '.join, returning)))}."
     elif repeated:
         finding = f"Some validation specimens have the ids of training specimens: {listed(repeated)}."
     elif copies:

@@ -33,6 +33,7 @@ def flows_of(study: Study, results: Results) -> list[Flow]:
     specimens, to_predict = study.specimens, rows_to_predict(study)
     reasons = {
         "Excluded by hand": int(np.sum(specimens.exclusions != "")),
+        "Replicates, averaged with others": int(np.sum(~study.is_leader)),
         "With no class": int(np.sum(to_predict & (specimens.labels == NO_CLASS))),
         "Of another class": int(np.sum(to_predict & (specimens.labels != NO_CLASS))),
         "Lacking a value": len(eligible_rows(study)) - results.sample_size,
@@ -40,7 +41,7 @@ def flows_of(study: Study, results: Results) -> list[Flow]:
     }
     flows = [
         Flow(
-            [f"{counted(len(specimens), 'specimen')} in the study"],
+            [f"{counted(len(specimens), 'specimen' if study.is_leader.all() else 'row')} in the study"],
             _left_out(reasons),
             [f"{results.sample_size:,} analysed", *_by_class(results.class_names, results.counts)],
             _calls(results, results.two_by_two),

@@ -20,6 +20,7 @@ from bayesgui._fitting.matrix import eligible_rows, later_rows
 from bayesgui._fitting.priors import PRIORS
 from bayesgui._planning.forecast import Forecast
 from bayesgui._presenting.charts.view import provenance
+from bayesgui._presenting.handling_words import handling_sentences
 from bayesgui._presenting.rule import classifier_title
 from bayesgui._presenting.stopping_words import criteria_words, goal_words
 from bayesgui._study.prior import AutomaticPrior, FlatPrior, StatedPrior, UniformBins
@@ -66,18 +67,19 @@ def methods(inputs: ReportInputs) -> list[Block]:
 def _data(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
     results, study = inputs.results, inputs.study
     classes = [f"{name} (n = {count:,})" for name, count in zip(results.class_names, results.counts, strict=True)]
-    yield f"Specimens of the classes {listed(classes, _ALL)} were classified by {listed(results.features, _ALL)}."
+    features = listed(results.features, _ALL)
+    yield f"{results.unit.capitalize()}s of the classes {listed(classes, _ALL)} were classified by {features}."
     incomplete = len(eligible_rows(study)) - results.sample_size
-    if others := len(study.specimens) - len(eligible_rows(study)) - len(later_rows(study)):
-        yield f"The analysis left out {counted(others, 'further specimen')}, as excluded or of none of those classes."
+    if others := int(study.is_leader.sum()) - len(eligible_rows(study)) - len(later_rows(study)):
+        further = counted(others, f"further {results.unit}")
+        yield f"The analysis left out {further}, as excluded or of none of those classes."
     if incomplete:
-        yield f"It took complete cases only, and so left out {counted(incomplete, 'specimen')} that lacked a value."
+        yield f"It took complete cases only, and so left out {counted(incomplete, results.unit)} that lacked a value."
     else:
-        yield "No specimen was left out for want of a value."
+        yield f"No {results.unit} was left out for want of a value."
     if substituted := _substituted(study):
         yield f"Stated substitutes stood in for {counted(substituted, 'cell')} of text, such as a limit of detection."
-    if columns := study.settings.subject_columns:
-        yield f"Specimens with the same {listed(columns)} stayed together in every split."
+    yield from handling_sentences(results)
     yield provenance(study)
     if results.selected_from:
         how = "as the highest in" if study.selection.select_top else "after seeing"
@@ -91,7 +93,7 @@ def _data(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
 
 def _substituted(study: Study) -> int:
     """An odd cell keeps its text beside a substitute."""
-    specimens, used = study.specimens, set(study.used_features)
+    specimens, used = study.specimens, set(study.inputs_of(study.used_features))
     cells = [(key, feature) for key, feature in specimens.odd_cells if feature in used]
     return sum(not np.isnan(specimens.values[np.searchsorted(specimens.keys, key), feature]) for key, feature in cells)
 

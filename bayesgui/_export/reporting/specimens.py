@@ -25,9 +25,11 @@ _MAIN_WIDTH_MM = 130
 
 def data(inputs: ReportInputs) -> list[Block]:
     study, results, specimens = inputs.study, inputs.results, inputs.study.specimens
+    held = counted(len(specimens), "specimen" if study.is_leader.all() else "row")
+    used = counted(results.sample_size, results.unit)
     counts = (
-        f"The study holds {counted(len(specimens), 'specimen')} and {counted(len(study.features), 'feature')}. "
-        f"The analysis uses {counted(results.sample_size, 'specimen')} and {counted(len(results.features), 'feature')}."
+        f"The study holds {held} and {counted(len(study.features), 'feature')}. "
+        f"The analysis uses {used} and {counted(len(results.features), 'feature')}."
     )
     blocks: list[Block] = [Paragraph(f"{counts} {provenance(study)}".strip())]
     for source in study.sources:
@@ -81,8 +83,10 @@ def by_specimen(inputs: ReportInputs) -> list[Block]:
         return TableBlock.of(Table(title, headings, [each[:width] for each in found], note), worded=(1, 2, 4))
 
     wrong = sample.rows[predictions.labels[sample.rows] != sample.labels]
-    unknown = np.flatnonzero(~np.isin(specimens.labels, sample.classes) & (specimens.exclusions == ""))
-    mistakes = f"{label} misclassifies {len(wrong):,} of the {len(sample):,} specimens that it was fitted to."
+    unknown = np.flatnonzero(
+        ~np.isin(specimens.labels, sample.classes) & (specimens.exclusions == "") & study.is_leader
+    )
+    mistakes = f"{label} misclassifies {len(wrong):,} of the {len(sample):,} {sample.unit}s that it was fitted to."
     return [
         grid("Misclassified specimens", wrong, mistakes) if len(wrong) else Paragraph(mistakes),
         *([grid("Predicted specimens", unknown, f"{label} was not fitted to these.")] if len(unknown) else []),

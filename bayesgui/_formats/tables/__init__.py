@@ -1,11 +1,12 @@
 """Lab spreadsheets in, a plain `ImportedTable` out.
 
-`delimited` and `workbook` turn a file into a `Grid` of cells, `layout` finds the header and the specimens in it,
-`roles` picks the class, id and feature columns, and `reader` runs these steps in turn.
+A reader for each format turns a file into a `Grid` of cells, and `layout` finds the header in it. `reshaping` brings
+that to one row for each specimen, and `sample_sheet` adds what is known of them. `roles` picks the class, id and
+feature columns, `design` the subjects and batches, and `assembly` reads the numbers. `reader` runs these in turn.
 """
 
 from bayesgui._formats.tables.model import ImportedTable, Preview, ReadOptions
-from bayesgui._formats.tables.numerals import parse_number
 from bayesgui._formats.tables.reader import preview, read_table, read_text
+from bayesgui._numerals import parse_number
 
 __all__ = ["ImportedTable", "Preview", "ReadOptions", "parse_number", "preview", "read_table", "read_text"]

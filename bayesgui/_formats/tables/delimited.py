@@ -11,8 +11,9 @@ import numpy as np
 
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables.grid import Grid, check_extent, grid_of
-from bayesgui._formats.tables.numerals import is_number
+from bayesgui._numerals import is_number
 
+GUESSED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SEPARATORS = "\t;|, "
 _QUOTED = re.compile(r'"[^"]*"')
 _FORMULA_GUARDS = ("'=", "'+", "'-", "'@", "''")
@@ -36,7 +37,7 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 
     # The library scores text as prose, and so takes UTF-8 digits beside a − or ° for cp1252. With a sample of one
     # character and no threshold it goes by which encoding decodes the whole.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], steps=1, chunk_size=1, threshold=inf).best()
+    match = from_bytes(data, cp_isolation=GUESSED_ENCODINGS, steps=1, chunk_size=1, threshold=inf).best()
     if match is None:
         raise InputError(
             Advice(
@@ -50,6 +51,17 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
 def split_lines(text: str) -> list[str]:
     # Not splitlines(), which also breaks at characters that can stand inside a cell.
     return text.removeprefix("\ufeff").replace("\0", " ").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def results_section(lines: list[str]) -> list[str]:
+    """A qPCR export may also hold its set-up and every cycle. Those lines are emptied, so rows keep their numbers."""
+    titles = {at: line.strip('\t,; "') for at, line in enumerate(lines) if line.startswith(("[", '"['))}
+    starts = [at for at, title in titles.items() if re.fullmatch(r"\[[A-Za-z ]+\]", title)]
+    results = [at for at in starts if titles[at] == "[Results]"]
+    if len(results) != 1 or len(starts) == 1:
+        return lines
+    end = next((at for at in starts if at > results[0]), len(lines))
+    return [""] * results[0] + lines[results[0] : end]
 
 
 def guess_separator(lines: list[str], decimal: str | None) -> str:
@@ -122,14 +134,14 @@ def _lines_split_alike(lines: list[str], separator: str, need_number: bool) -> i
     return max(Counter(min(len(fields), 20) for fields in useful).values(), default=0)
 
 
-def read_grid(lines: list[str], separator: str) -> Grid:
+def read_grid(lines: list[str], separator: str, is_long: bool = False) -> Grid:
     """Split the lines into cells, leaving out the rows that are empty."""
     padding = separator + ' "'
     used = [line for line in lines if line.strip(padding)]
     if not used:
         raise InputError("There is nothing in it.")
     typical = _QUOTED.sub("a", used[len(used) // 2]).rstrip(padding)
-    check_extent(len(used), len(_split(typical, separator)))
+    check_extent(len(used), len(_split(typical, separator)), is_long=is_long)
 
     numbers, lengths = [], []
     marks = set(" \t'\"") - {separator}
@@ -146,7 +158,7 @@ def read_grid(lines: list[str], separator: str) -> Grid:
                 lengths.append(length)
                 yield fields
 
-    grid = grid_of(filled_rows())
+    grid = grid_of(filled_rows(), is_long)
     return replace(grid, row_numbers=np.array(numbers, dtype=np.intp), lengths=np.array(lengths, dtype=np.intp))
 
 
@@ -160,6 +172,9 @@ def _cleaned(field: str) -> str:
 
 
 def _records(lines: list[str], separator: str) -> Iterator[list[str]]:
+    if separator != " " and not any('"' in line for line in lines):  # csv refuses the very long cells of proteomics
+        yield from ([_cleaned(field) for field in line.split(separator)] for line in lines)
+        return
     ended = (f"{line.expandtabs(1).strip() if separator == ' ' else line}\n" for line in lines)
     reader = csv.reader(ended, delimiter=separator, skipinitialspace=True)
     start = 1

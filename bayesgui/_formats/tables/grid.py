@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,8 @@ from numpy.typing import NDArray
 
 from bayesgui._core.arrays import Indices, Mask
 from bayesgui._formats.tables import vocabulary
-from bayesgui._formats.tables.numerals import read_numbers
 from bayesgui._limits import LIMITS, check_limit
+from bayesgui._numerals import read_numbers
 
 Cells = np.ndarray[Any, Any]
 
@@ -18,17 +19,18 @@ STRING = np.dtypes.StringDType()  # a quarter of the memory of Python strings
 EMPTY, NUMBER, MISSING, FLAG, TEXT = range(5)
 
 # Room for titles, headers and footers while the specimens are not yet told from them.
-_MARGIN = 1.02
+ROW_MARGIN, SPARE_CELLS, _SPARE_ROWS = 1.02, 50_000, 5
+_LAYERS = ("cells", "kinds", "by_point", "by_comma")
 _BLOCK = 4096  # cells held as Python strings at a time
 
 
-def check_extent(rows: int, columns: int, remedy: str = "") -> None:
+def check_extent(rows: int, columns: int, remedy: str = "", is_long: bool = False) -> None:
     """Refuse a rectangle that is past the limits whichever way its specimens lie, before it takes any memory."""
-    if rows > _MARGIN * LIMITS["specimens"]:
+    if rows > ROW_MARGIN * LIMITS["specimens"] and not is_long:
         check_limit("specimens", rows - 1, remedy)
-    if columns > _MARGIN * LIMITS["specimens"]:
+    if columns > ROW_MARGIN * LIMITS["specimens"]:
         check_limit("columns", columns, remedy)
-    if (rows - 1) * columns > _MARGIN * LIMITS["cells"]:
+    if (rows - 1) * columns > LIMITS["cells"] + max(SPARE_CELLS, _SPARE_ROWS * columns):
         check_limit("cells", (rows - 1) * columns, remedy)
 
 
@@ -42,6 +44,7 @@ class Grid:
     column_numbers: Indices
     has_percent: bool  # saves searching every cell for the sign
     lengths: Indices | None = None  # the number of fields on each line of delimited text
+    is_copy: Mask | None = None  # the cells of a workbook that were filled from a merged one
 
     def rows(self, which: slice | Mask | Indices) -> "Grid":
         lengths = None if self.lengths is None else self.lengths[which]
@@ -58,8 +61,35 @@ class Grid:
 
     def changed(self, change: Callable[[Cells], Cells], **fields: Any) -> "Grid":
         """Apply `change` to each array that has an entry for every cell."""
-        fields |= {name: change(getattr(self, name)) for name in ("cells", "kinds", "by_point", "by_comma")}
-        return replace(self, **fields)
+        fields |= {name: change(getattr(self, name)) for name in _LAYERS}
+        return replace(self, is_copy=None if self.is_copy is None else change(self.is_copy), **fields)
+
+    def gathered(self, rows: Indices, columns: Indices, row_numbers: Indices) -> "Grid":
+        """The cells at these places, which are broadcast together. A negative row gives an empty cell."""
+        rows, columns = np.broadcast_arrays(rows, columns)
+
+        def gather(layer: Cells) -> Cells:
+            found = layer[rows, columns]
+            found[rows < 0] = np.nan if layer.dtype == float else np.zeros((), layer.dtype)
+            return found
+
+        return self.changed(gather, row_numbers=row_numbers, column_numbers=np.arange(rows.shape[1]) + 1, lengths=None)
+
+    def beside(self, other: "Grid") -> "Grid":
+        """With the columns of `other` after its own, and the row numbers of `other`."""
+        both = self, other
+        layers = [np.hstack([getattr(each, name) for each in both]) for name in _LAYERS]
+        copies = [np.zeros(each.cells.shape, bool) if each.is_copy is None else each.is_copy for each in both]
+        return Grid(
+            layers[0],
+            layers[1],
+            layers[2],
+            layers[3],
+            row_numbers=other.row_numbers,
+            column_numbers=np.arange(layers[0].shape[1]) + 1,
+            has_percent=self.has_percent or other.has_percent,
+            is_copy=np.hstack(copies) if any(map(np.any, copies)) else None,
+        )
 
     def numeric_columns(self, rows: Mask | None = None) -> Mask:
         """Mark the columns that hold numbers in these rows, and no more words than numbers."""
@@ -68,7 +98,7 @@ class Grid:
         return (numbers > 0) & (numbers >= (kinds == TEXT).sum(axis=0))
 
 
-def grid_of(rows: Iterable[list[str]]) -> Grid:
+def grid_of(rows: Iterable[list[str]], is_long: bool = False) -> Grid:
     """Sort the cells of rows that may differ in length, and number the rows and columns from 1."""
     blocks, has_percent = [], False
     for texts, widths in _blocks(rows):
@@ -76,7 +106,7 @@ def grid_of(rows: Iterable[list[str]]) -> Grid:
         has_percent |= "%" in joined
         blocks.append((widths, np.array(texts, dtype=STRING), *read_numbers(texts, joined)))
     height, width = sum(len(block[0]) for block in blocks), max(max(block[0], default=0) for block in blocks)
-    check_extent(height, width)
+    check_extent(height, width, is_long=is_long)
 
     cells = np.zeros((height, width), dtype=STRING)
     by_point, by_comma = np.full((2, height, width), np.nan)
@@ -91,8 +121,17 @@ def grid_of(rows: Iterable[list[str]]) -> Grid:
     filled = cells.astype(bool)
     kinds = np.where(filled, np.int8(NUMBER), np.int8(EMPTY))
     worded = filled & np.isnan(by_point) & np.isnan(by_comma)
-    kinds[worded] = [_kind_of_text(text) for text in cells[worded]]
+    kinds[worded] = list(map(lru_cache(_BLOCK)(_kind_of_text), cells[worded]))
     return Grid(cells, kinds, by_point, by_comma, np.arange(height) + 1, np.arange(width) + 1, has_percent)
+
+
+def text_of(value: object) -> str:
+    """A stored value as a cell's text."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    return str(value).strip()
 
 
 def _blocks(rows: Iterable[list[str]]) -> Iterator[tuple[list[str], list[int]]]:

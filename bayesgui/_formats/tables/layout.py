@@ -1,16 +1,28 @@
 """Cut a grid down to its column names and its specimens."""
 
+import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
+from bayesgui._core.arrays import Mask
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables.grid import Grid
 from bayesgui._formats.tables.header import full_rows
+from bayesgui._formats.tables.notes import Notes
 from bayesgui._formats.tables.remarks import without_remarks
-from bayesgui._formats.tables.vocabulary import listed, tidy
+from bayesgui._formats.tables.vocabulary import folded, listed, tidy, words
 from bayesgui._limits import check_limit
+from bayesgui._study.preparation import Quantity
+
+
+class MissingColumnError(InputError):
+    """A column that is needed is not in this table, though it may be on another sheet."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +31,63 @@ class Layout:
     body: Grid  # one row for each specimen, one column for each name
     row_word: str  # what the user calls a row of `body`: "row", or "column" if the file was turned
     has_header: bool
+    headings: tuple[str, ...] = ()  # as a file has them, with blanks and repeats
+    hidden: frozenset[str] = frozenset()
+    # What an earlier step knows, so that it need not be guessed.
+    markers: frozenset[str] = frozenset()  # if any, no other column is one
+    facts: frozenset[str] = frozenset()  # from a sample sheet
+    quantity: Quantity | None = None  # of the markers
+    label: str | None = None
+    id_column: str | None = None
+    subject: tuple[str, ...] = ()
+    suspected: tuple[str, ...] = ()  # of naming subjects
+
+    @cached_property
+    def words(self) -> list[str]:
+        """Each name as `vocabulary.words` has it; empty for a known marker, whose name says nothing of its role."""
+        return ["" if name in self.markers else words(name) for name in self.names]
+
+    @cached_property
+    def is_numeric(self) -> Mask:
+        return self.body.numeric_columns()
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {name: column for column, name in enumerate(self.names)}
+
+    def named(self, pattern: re.Pattern[str]) -> list[int]:
+        return [column for column, name in enumerate(self.words) if name and pattern.fullmatch(name)]
+
+    def has(self, name: str) -> bool:
+        return name in self._places or list(map(folded, self.names)).count(folded(name)) == 1
+
+    def find(self, name: str, remedy: Remedy) -> int:
+        if name in self._places:
+            return self._places[name]
+        if self.has(name):
+            return list(map(folded, self.names)).index(folded(name))
+        close = get_close_matches(name, self.names)
+        hint = f"Did you mean {listed(close)}?" if close else f"The columns are {listed(self.names)}."
+        raise MissingColumnError(Advice(f"There is no column {name!r}. {hint}", remedy))
+
+    def without(self, names: Sequence[str]) -> Self:
+        kept = [name not in names for name in self.names]
+        remaining = tuple(name for name in self.names if name not in names)
+        return replace(self, names=remaining, body=self.body.columns(np.array(kept, bool)))
+
+    def check_size(self) -> None:
+        """Once each row is a specimen."""
+        check_limit("specimens", len(self.body.cells))
+        check_limit("columns", len(self.names))
+        check_limit("cells", self.body.cells.size)
+
+
+def with_markers(facts: Layout, names: Sequence[str], values: Grid, notes: list[str]) -> Layout:
+    """Columns that are known to be measurements, after those that describe the specimens."""
+    together = unique_names([*facts.names, *names], notes)
+    return replace(
+        facts, names=together, body=facts.body.beside(values), markers=frozenset(together[len(facts.names) :])
+    )
 
 
 def turned(grid: Grid, separator: str | None) -> Grid:
@@ -29,7 +98,10 @@ def turned(grid: Grid, separator: str | None) -> Grid:
     return grid.transposed()
 
 
-def lay_out(grid: Grid, header_row: int, row_word: str, separator: str | None, notes: list[str]) -> Layout:
+def lay_out(
+    grid: Grid, header_row: int, row_word: str, separator: str | None, notes: Notes, is_measured: bool = True
+) -> Layout:
+    """Unless the table `is_measured`, a row with no numbers is no remark."""
     header = grid.rows(grid.row_numbers == header_row)
     if header_row and not len(header.cells):
         raise InputError(
@@ -41,7 +113,7 @@ def lay_out(grid: Grid, header_row: int, row_word: str, separator: str | None, n
     names = header.cells[0].tolist() if header_row else [""] * grid.cells.shape[1]
 
     body = grid.rows(slice(start, None))
-    if len(body.cells):
+    if len(body.cells) and is_measured:
         body = without_remarks(body, names, row_word, notes)
     if not len(body.cells):
         raise InputError(
@@ -58,12 +130,9 @@ def lay_out(grid: Grid, header_row: int, row_word: str, separator: str | None, n
 
     used = body.kinds.any(axis=0) | np.array([bool(name) for name in names])
     body = body.columns(used)
-    check_limit("specimens", len(body.cells))
-    check_limit("columns", int(used.sum()))
-    check_limit("cells", body.cells.size)
     kept = [tidy(name) for name, is_used in zip(names, used, strict=True) if is_used]
     named = [name or str(number) for name, number in zip(kept, body.column_numbers, strict=True)]
-    return Layout(_unique(named, notes), body, row_word, bool(header_row))
+    return Layout(unique_names(named, notes), body, row_word, bool(header_row), tuple(kept))
 
 
 def _lacks_corner(header: Grid, body: Grid, separator: str | None) -> bool:
@@ -101,7 +170,7 @@ def _check_lengths(header: Grid, body: Grid, separator: str | None, notes: list[
         )
 
 
-def _unique(names: list[str], notes: list[str]) -> tuple[str, ...]:
+def unique_names(names: list[str], notes: list[str]) -> tuple[str, ...]:
     taken, copies = set(names), Counter[str]()
     if len(taken) == len(names):
         return tuple(names)

@@ -10,7 +10,8 @@ from bayesgui._formats.tables.layout import Layout
 from bayesgui._formats.tables.vocabulary import listed
 
 
-def guess_decimal(layout: Layout, numeric: Mask, separator: str | None, notes: list[str]) -> str:
+def guess_decimal(layout: Layout, numeric: Mask, separator: str | None, usual: str, notes: list[str]) -> str:
+    """`usual` is the mark of an earlier table from the same source."""
     body = layout.body
     points, commas = (int((evidence & numeric).sum()) for evidence in _evidence(layout))
     if points != commas:
@@ -18,6 +19,10 @@ def guess_decimal(layout: Layout, numeric: Mask, separator: str | None, notes: l
     doubtful = _doubtful(layout) & numeric
     if not doubtful.any():
         return "."
+
+    if usual == "," and separator != ",":
+        notes.append(Advice("The decimal mark was taken to be a comma, as in the study's first table.", Remedy.DECIMAL))
+        return usual
 
     # 1.234 is at face value unless something hints at thousands: semicolons, or a 980 in the same column.
     with_comma = doubtful & (abs(body.by_point) > abs(body.by_comma))

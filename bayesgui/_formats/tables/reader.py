@@ -1,6 +1,7 @@
-"""Run the steps from a file to a `ImportedTable`, keeping each guess so that a failed reading can still be shown."""
+"""Run the steps from a file to an `ImportedTable`, keeping each guess so that a failed reading can still be shown."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,27 +9,29 @@ from typing import Any
 import numpy as np
 
 from bayesgui._errors import Advice, InputError, Remedy, advice_of, located
-from bayesgui._formats.tables import delimited
-from bayesgui._formats.tables.grid import EMPTY, MISSING, NUMBER, Grid
-from bayesgui._formats.tables.header import guess_header, guess_orientation
-from bayesgui._formats.tables.layout import Layout, lay_out, turned
-from bayesgui._formats.tables.levels import clean_levels
-from bayesgui._formats.tables.measurements import guess_decimal, read_measurements
-from bayesgui._formats.tables.model import ImportedTable, Preview, ReadOptions
-from bayesgui._formats.tables.roles import ColumnRoles, MissingColumnError, assign_roles
-from bayesgui._formats.tables.vocabulary import listed, tidy
+from bayesgui._formats.tables import delimited, geo, labelled, maxquant, prism, sample_sheet, text_size
+from bayesgui._formats.tables.assembly import table_of, with_words_missing
+from bayesgui._formats.tables.containers import unpacked
+from bayesgui._formats.tables.grid import NUMBER, TEXT, Grid
+from bayesgui._formats.tables.header import full_rows, guess_header, guess_orientation
+from bayesgui._formats.tables.hidden import noting_hidden
+from bayesgui._formats.tables.layout import Layout, MissingColumnError, lay_out, turned
+from bayesgui._formats.tables.model import CLASS_COLUMNS, ImportedTable, Preview, ReadOptions
+from bayesgui._formats.tables.notes import Notes
+from bayesgui._formats.tables.reshaping import reshaped, value_name
+from bayesgui._formats.tables.roles import assign_roles
+from bayesgui._formats.tables.vocabulary import folded, listed
 from bayesgui._formats.tables.workbook import Workbook, is_workbook
 
 _GUESS_ALL = ReadOptions()
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 50, 60
-
-
 SPECIMEN_SHEET = "Specimens"
 
 
 def read_table(path: Path, options: ReadOptions = _GUESS_ALL) -> ImportedTable:
-    """Read delimited text or a workbook, or raise an `InputError` that names the file, the place and the cause."""
-    return _Reading(options).run(Path(path))
+    """Read a file, or raise an `InputError` that names the file, the place and the cause."""
+    reading = _Reading(_with_earlier_sheet(Path(path), options))
+    return reading.run(Path(path))
 
 
 def read_text(text: str, options: ReadOptions = _GUESS_ALL) -> ImportedTable:
@@ -38,36 +41,52 @@ def read_text(text: str, options: ReadOptions = _GUESS_ALL) -> ImportedTable:
 
 def preview(source: Path | str, options: ReadOptions = _GUESS_ALL) -> Preview:
     """Read a file, or pasted text, as far as it can be read."""
-    reading = _Reading(options)
+    reading = _Reading(options if isinstance(source, str) else _with_earlier_sheet(source, options))
     try:
         table, problem = reading.run(source), ""
     except InputError as error:
         table, problem = None, advice_of(error)
-    return Preview(table, problem, reading.options, reading.sheets, reading.columns, reading.cells)
+    return Preview(table, problem, reading.options, reading.sheets, reading.columns, reading.cells, reading.headings)
+
+
+def _with_earlier_sheet(path: Path, options: ReadOptions) -> ReadOptions:
+    """A later table uses the first one's sample sheet, if that is beside it or in it, and lists its specimens."""
+    if options.sample_sheet is None and options.like and (name := options.like.sample_sheet):
+        # In the table's own folder, wherever the program was started.
+        tried = replace(options, sample_sheet=str(path.parent / name) if _exists(path.parent / name) else name)
+        with suppress(InputError):
+            _Reading(tried).run(path)
+            return tried
+    return options
 
 
 class _Reading:
     def __init__(self, options: ReadOptions) -> None:
-        self.options = options
+        self.options = self._asked = options
         self.sheets: tuple[str, ...] = ()
         self.columns: tuple[str, ...] = ()
+        self.headings: tuple[str, ...] = ()
         self.cells: tuple[tuple[str, ...], ...] = ()
-        self.notes: list[str] = []
-        self.checksum = ""
+        self.notes = Notes()
+        self._folder = Path()
+        self._book: Workbook | None = None
 
     def run(self, source: Path | str) -> ImportedTable:
         try:
             self.options = _checked(self.options)
             data = source.encode(errors="replace") if isinstance(source, str) else _read_bytes(source)
-            self.checksum = hashlib.sha256(data).hexdigest()
             if isinstance(source, str):
                 self._settle(sheet=None, encoding=None)
-                return self._from_text(data.decode())
-            return self._from_workbook(data) if is_workbook(data) else self._from_text(self._decode(data))
+                table = self._from_text(data.decode())
+            else:
+                self._folder = source.parent
+                table = self._from_bytes(unpacked(data, bool(self.options.long)))
         except InputError as error:
             name = "Pasted text" if isinstance(source, str) else source.name
             sheet = f", sheet {self.options.sheet!r}" if self.options.sheet in self.sheets else ""
             raise located(f"{name}{sheet}", error) from None
+        self.options = table.options
+        return replace(table, sheets=self.sheets, checksum=hashlib.sha256(data).hexdigest())
 
     def _settle(self, **choices: Any) -> None:
         self.options = replace(self.options, **choices)
@@ -75,6 +94,17 @@ class _Reading:
     def _show(self, grid: Grid, columns: tuple[str, ...] = ()) -> None:
         self.columns = columns
         self.cells = tuple(map(tuple, grid.cells[:_PREVIEW_ROWS, :_PREVIEW_COLUMNS].tolist()))
+
+    def _from_bytes(self, data: bytes) -> ImportedTable:
+        if is_workbook(data):
+            return self._from_workbook(data)
+        if prism.is_prism(data):
+            return self._from_prism(data)
+        if labelled.is_labelled(data):
+            self._settle(sheet=None, separator=None)
+            return self._from_plain(labelled.read_labelled(data, self.options.encoding, self.notes))
+        text_size.check_text(text_size.pieces_of(data), bool(self.options.long))
+        return self._from_text(self._decode(data))
 
     def _decode(self, data: bytes) -> str:
         text, encoding = delimited.decode(data, self.options.encoding)
@@ -88,100 +118,164 @@ class _Reading:
         return text
 
     def _from_text(self, text: str) -> ImportedTable:
-        lines = delimited.split_lines(text)
+        lines = delimited.results_section(delimited.split_lines(text))
         self.cells = tuple((line[:1000],) for line in lines[:_PREVIEW_ROWS])
+        if geo.is_geo(lines):
+            self._settle(separator=None, decimal=self.options.decimal or ".")
+            return self._from_specimens(geo.read_geo(lines, self.notes), self._sample_sheets())
         separator = self.options.separator or delimited.guess_separator(lines, self.options.decimal)
         self._settle(separator=separator)
-        return self._from_grid(delimited.read_grid(lines, separator))
+        is_long = bool(self.options.long) or text_size.is_tall(text[:20_000].encode(errors="replace"))
+        return self._from_grid(delimited.read_grid(lines, separator, is_long))
+
+    def _from_prism(self, data: bytes) -> ImportedTable:
+        tables = prism.tables_of(data)
+        self.sheets, wanted = tuple(tables), self.options.sheet
+        names = [name for name in tables if wanted is None or folded(name) == folded(wanted)]
+        if not names:
+            raise InputError(
+                Advice(f"There is no table {wanted!r}. Choose one of {listed(self.sheets)}.", Remedy.SHEET)
+            )
+        self._settle(encoding=None, separator=None)
+
+        def attempt(name: str) -> ImportedTable:
+            self._start_sheet(name, names)
+            layout = prism.layout_of(tables[name], value_name(self.options, name), self.notes)
+            if not layout.markers:
+                return self._from_plain(layout)
+            self._settle(specimens_in=CLASS_COLUMNS)
+            return self._from_specimens(layout, self._sample_sheets())
+
+        asked = self.options
+        for name in names if len(names) > 1 else ():
+            with suppress(InputError):
+                return attempt(name)
+            self.options = asked
+        return attempt(names[0])
+
+    def _start_sheet(self, sheet: str, among: list[str]) -> None:
+        self.notes = Notes()
+        if others := [other for other in among if other not in (sheet, self.options.sample_sheet)]:
+            self.notes.append(Advice(f"Sheet {sheet!r} was read, not {listed(others)}.", Remedy.SHEET))
+        self._settle(sheet=sheet)
 
     def _from_workbook(self, data: bytes) -> ImportedTable:
         """Read our own sheet of specimens, or else the one with the most numbers, if it has the columns needed."""
-        book = Workbook(data)
+        self._book = book = Workbook(data)
         self.sheets = book.sheets
         self._settle(encoding=None, separator=None)
         grids, asked = book.grids(self.options.sheet), self.options
+        usual = "Results" if "Amplification Data" in grids else SPECIMEN_SHEET  # a qPCR export also has every cycle
+        numbers = {sheet: np.count_nonzero(grid.kinds == NUMBER) for sheet, grid in grids.items()}
         ranked = sorted(
-            grids, key=lambda sheet: (sheet != SPECIMEN_SHEET, -np.count_nonzero(grids[sheet].kinds == NUMBER))
+            grids,
+            key=lambda sheet: (folded(sheet) == folded(asked.sample_sheet or ""), sheet != usual, -numbers[sheet]),
         )
+        # One that is mostly words may hold the classes that another lacks.
+        worded = [sheet for sheet in ranked if numbers[sheet] <= np.count_nonzero(grids[sheet].kinds == TEXT)]
 
-        def attempt(sheet: str) -> ImportedTable:
-            others = [other for other in grids if other != sheet]
-            self.notes = [Advice(f"Sheet {sheet!r} was read, not {listed(others)}.", Remedy.SHEET)] if others else []
-            self.options = replace(asked, sheet=sheet)
+        def attempt(sheet: str, companion: str | None = asked.sample_sheet) -> ImportedTable:
+            self.options = replace(asked, sample_sheet=companion)
+            self._start_sheet(sheet, list(grids))
             return self._from_grid(grids[sheet])
 
         for sheet in ranked if len(ranked) > 1 else ():
-            try:
+            with suppress(MissingColumnError):
                 return attempt(sheet)
-            except MissingColumnError:
-                continue
+            for companion in worded if asked.sample_sheet is None and sheet == ranked[0] else ():
+                with suppress(MissingColumnError):
+                    if companion != sheet:
+                        return attempt(sheet, companion)
         return attempt(ranked[0])  # the only sheet, or the one whose problem is worth showing
 
     def _from_grid(self, grid: Grid) -> ImportedTable:
         self._show(grid)
         if not grid.kinds.any():
             raise InputError("There is nothing in it.")
-        if self.options.specimens_in is None:
-            self._settle(specimens_in=guess_orientation(grid, self.options))
-        row_word = "row"
-        if self.options.specimens_in == "columns":
-            grid, row_word = turned(grid, self.options.separator), "column"
+        options, row_word, sheets = self.options, "row", self._sample_sheets()
+        like_names = options.like.names_column if options.like else ""
+        has_own_steps = (
+            sheets
+            or options.long
+            or options.names_column
+            or options.headings
+            or (like_names and like_names in grid.cells[:_PREVIEW_ROWS])
+            or maxquant.is_maxquant(grid.cells[0].tolist())
+        )
+        if not has_own_steps and (options.specimens_in or guess_orientation(grid, options)) == "columns":
+            self._settle(specimens_in="columns")
+            grid, row_word = turned(grid, options.separator), "column"
             self.notes.append(Advice("Each column was read as one specimen.", Remedy.SPECIMENS_IN))
 
-        header_row = self.options.header_row
+        header_row = options.header_row
         if header_row is None:
             header = guess_header(grid)
+            if header is None and sheets:  # the specimens' ids may be numbers
+                first = int(full_rows(grid).argmax())
+                header = first if sample_sheet.link_to(grid.cells[first, 1:].tolist(), sheets) else None
             header_row = 0 if header is None else int(grid.row_numbers[header])
             self._settle(header_row=header_row)
-        layout = lay_out(grid, header_row, row_word, self.options.separator, self.notes)
-        self._show(layout.body, layout.names)
+        layout = lay_out(grid, header_row, row_word, options.separator, self.notes)
+        if self._book and options.sheet:
+            layout = noting_hidden(layout, self._book.surveys[options.sheet], bool(options.skip_hidden), self.notes)
+        return self._from_plain(layout, sheets) if row_word == "row" else self._from_specimens(layout, sheets)
 
+    def _from_plain(self, layout: Layout, sheets: list[Layout] | None = None) -> ImportedTable:
+        self._show(layout.body, layout.names)
+        self.headings, sheets = layout.names, self._sample_sheets() if sheets is None else sheets
+        layout = with_words_missing(layout, self.options.missing or ())
+        layout, self.options = reshaped(layout, self.options, sheets, self.notes)
+        return self._from_specimens(layout, sheets)
+
+    def _from_specimens(self, layout: Layout, sheets: list[Layout]) -> ImportedTable:
+        layout.check_size()
+        self._show(layout.body, layout.names)
+        if sheets:
+            layout = sample_sheet.joined(layout, sheets, self.options, self.notes)
+        layout = with_words_missing(layout, self.options.missing or ())
+        self._show(layout.body, layout.names)
         roles = assign_roles(layout, self.options, self.notes)
         self._settle(
             label="" if roles.label is None else layout.names[roles.label],
             id_column="" if roles.id_column is None else layout.names[roles.id_column],
             features=tuple(layout.names[column] for column in roles.in_use),
         )
-        return self._table(layout, roles)
+        return table_of(layout, roles, self.options, self.notes)
 
-    def _table(self, layout: Layout, roles: ColumnRoles) -> ImportedTable:
-        body, names = layout.body, layout.names
+    def _sample_sheets(self) -> list[Layout]:
+        """Each way to read the sample sheet: another sheet of the workbook, or a file."""
+        if not (name := self.options.sample_sheet):
+            return []
+        if self._book and folded(name) in map(folded, self.sheets):
+            sheets = [each for grid in self._book.grids(name).values() for each in sample_sheet.readings_of(grid, None)]
+        else:
+            path = Path(name) if _exists(Path(name)) else self._folder / name
+            if not _exists(path):
+                among = f", nor is it one of the sheets {listed(self.sheets)}" if self._book else ""
+                raise InputError(Advice(f"There is no file {name!r}{among}.", Remedy.SAMPLE_SHEET))
+            try:
+                sheets = _sample_sheets_in(data := _read_bytes(path), self._asked.encoding)
+            except InputError as error:
+                raise located(f"The sample sheet {path.name}", error) from None
+            self.notes.append(f"The sample sheet is {path.name} (SHA-256 {hashlib.sha256(data).hexdigest()[:12]}…).")
+        if not sheets:
+            raise InputError(Advice(f"The sample sheet {name!r} holds no table.", Remedy.SAMPLE_SHEET))
+        return sheets
 
-        def levels(column: int) -> list[str | None]:
-            return clean_levels(body.cells[:, column].tolist(), names[column], self.notes)
 
-        features = sorted(roles.numeric + roles.categorical)
-        if not features:
-            raise MissingColumnError(f"No column holds measurements; the columns are {listed(names)}.")
-        numeric = np.isin(np.arange(len(names)), roles.numeric)
-        decimal = self.options.decimal or guess_decimal(layout, numeric, self.options.separator, self.notes)
-        self._settle(decimal=decimal)
-        values = read_measurements(layout, numeric, decimal, self.notes)
-        odd = (np.isnan(values) & numeric & (body.kinds != EMPTY) & (body.kinds != MISSING))[:, features]
-
-        categories = {}
-        for feature in np.flatnonzero(~numeric[features]).tolist():
-            cleaned = levels(features[feature])
-            categories[feature] = tuple(sorted({level for level in cleaned if level is not None}))
-            codes: dict[str | None, int] = {level: code for code, level in enumerate(categories[feature])}
-            values[:, features[feature]] = [codes.get(level, np.nan) for level in cleaned]
-
-        labels = [None] * len(values) if roles.label is None else levels(roles.label)
-        ids = [""] * len(values) if roles.id_column is None else map(tidy, body.cells[:, roles.id_column])
-        return ImportedTable(
-            options=self.options,
-            sheets=self.sheets,
-            columns=names,
-            feature_names=tuple(names[column] for column in features),
-            values=values.take(features, axis=1),
-            categories=categories,
-            odd_cells={(row, at): body.cells[row, features[at]] for row, at in np.argwhere(odd).tolist()},
-            labels=tuple(labels),
-            ids=tuple(ids),
-            rows=tuple(body.row_numbers.tolist()),
-            notes=tuple(self.notes),
-            checksum=self.checksum,
-        )
+def _sample_sheets_in(data: bytes, encoding: str | None) -> list[Layout]:
+    data = unpacked(data, is_long=False)
+    if labelled.is_labelled(data):
+        return [labelled.read_labelled(data, None, Notes())]
+    if is_workbook(data):
+        return [each for grid in Workbook(data).grids(None).values() for each in sample_sheet.readings_of(grid, None)]
+    text_size.check_text(text_size.pieces_of(data), is_long=False)
+    text = delimited.decode(data, encoding)[0]
+    lines = delimited.split_lines(text)
+    # Words alone say little about the separator, either.
+    separators = [each for each in "\t;,|" if each in text] or [" "]
+    grids = {separator: delimited.read_grid(lines, separator) for separator in separators}
+    return [each for separator, grid in grids.items() for each in sample_sheet.readings_of(grid, separator)]
 
 
 def _checked(options: ReadOptions) -> ReadOptions:
@@ -190,13 +284,22 @@ def _checked(options: ReadOptions) -> ReadOptions:
         raise InputError(Advice(f"The separator must be one character or 'tab', not {separator!r}.", Remedy.SEPARATOR))
     if options.decimal not in (None, ".", ","):
         raise InputError(f"The decimal mark must be '.' or ',', not {options.decimal!r}.")
-    if options.specimens_in not in (None, "rows", "columns"):
-        raise InputError(f"Specimens must be in 'rows' or 'columns', not {options.specimens_in!r}.")
+    if options.specimens_in not in (None, "rows", "columns", CLASS_COLUMNS):
+        raise InputError(f"Specimens must be in 'rows', 'columns' or {CLASS_COLUMNS!r}, not {options.specimens_in!r}.")
+    if options.long and options.specimens_in not in (None, "rows"):
+        message = "A table with one row for each measurement cannot also have its specimens in columns."
+        raise InputError(Advice(message, Remedy.LONG, Remedy.SPECIMENS_IN))
     if options.header_row is not None and options.header_row < 0:
         raise InputError(
             Advice(f"The header must be a row's number, or 0 for none, not {options.header_row}.", Remedy.HEADER_ROW)
         )
     return replace(options, separator=separator)
+
+
+def _exists(path: Path) -> bool:
+    with suppress(OSError, ValueError):  # a name that is too long, or no name at all
+        return path.is_file()
+    return False
 
 
 def _read_bytes(path: Path) -> bytes:

@@ -8,10 +8,11 @@ from bayesgui._core.arrays import Mask
 from bayesgui._formats.tables import vocabulary
 from bayesgui._formats.tables.grid import EMPTY, FLAG, NUMBER, TEXT, Grid
 from bayesgui._formats.tables.header import data_rows, full_rows
+from bayesgui._formats.tables.notes import Notes
 from bayesgui._formats.tables.vocabulary import folded, listed
 
 
-def without_remarks(body: Grid, names: list[str], row_word: str, notes: list[str]) -> Grid:
+def without_remarks(body: Grid, names: list[str], row_word: str, notes: Notes) -> Grid:
     data = data_rows(body)
     numeric = body.numeric_columns(data)
     kinds = body.kinds
@@ -35,10 +36,12 @@ def without_remarks(body: Grid, names: list[str], row_word: str, notes: list[str
     if beyond.any():
         start = body.row_numbers[beyond][0]
         notes.append(f"Another table seems to start at {row_word} {start}; nothing from there on was read.")
+        notes.leave_out_rows(body.row_numbers[beyond].tolist(), row_word, "it seems to be of another table")
 
     remark |= _leading((remark | beyond | summary_if_at_foot | (foreign & ~indented))[::-1])[::-1]
     if skipped := body.row_numbers[remark & ~beyond].tolist():
         notes.append(f"These {row_word}s seem to hold units, remarks or totals, and were skipped: {listed(skipped)}.")
+        notes.leave_out_rows(skipped, row_word, "it seems to hold units, remarks or totals")
     return body.rows(~remark) if remark.any() else body
 
 

@@ -1,25 +1,23 @@
 """Decide which column is the class, which the id, and which can be features."""
 
 from dataclasses import dataclass
-from difflib import get_close_matches
 
 import numpy as np
 
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables import vocabulary
+from bayesgui._formats.tables.class_columns import could_be_class_columns
 from bayesgui._formats.tables.grid import FLAG, NUMBER, TEXT
-from bayesgui._formats.tables.layout import Layout
+from bayesgui._formats.tables.layout import Layout, MissingColumnError
 from bayesgui._formats.tables.levels import clean_levels
 from bayesgui._formats.tables.model import ReadOptions
-from bayesgui._formats.tables.vocabulary import folded, listed, words
+from bayesgui._formats.tables.quantities import efficiency_columns
+from bayesgui._formats.tables.vocabulary import listed, words
 from bayesgui._limits import LIMITS
+from bayesgui._study.records import Reading
 
 _MOST_LEVELS = LIMITS["classes"]
 _NAMED = 4
-
-
-class MissingColumnError(InputError):
-    """A column that is needed is not in this table, though it may be on another sheet."""
 
 
 @dataclass(frozen=True)
@@ -31,50 +29,79 @@ class ColumnRoles:
     numeric: list[int]
     categorical: list[int]
     in_use: list[int]
+    of_the_run: set[int]  # numbers that describe how it was measured
 
 
 def assign_roles(layout: Layout, options: ReadOptions, notes: list[str]) -> ColumnRoles:
-    columns = _Columns(layout)
-    label = columns.find(options.label, Remedy.LABEL) if options.label else None
-    id_column = columns.find(options.id_column, Remedy.ID_COLUMN) if options.id_column else None
-    asked = list(dict.fromkeys(columns.find(name, Remedy.FEATURES) for name in options.features or ()))
+    columns, like = _Columns(layout), options.like or Reading()
+    label_name = _first_known(layout, options.label, layout.label, like.label)
+    id_name = _first_known(layout, options.id_column, layout.id_column, like.id_column)
+    label = layout.find(label_name, Remedy.LABEL) if label_name else None
+    id_column = layout.find(id_name, Remedy.ID_COLUMN) if id_name else None
+    asked = list(dict.fromkeys(layout.find(name, Remedy.FEATURES) for name in options.features or ()))
     if label is not None and label in asked:
         raise InputError(
             Advice(f"{layout.names[label]!r} cannot be both the class and a feature.", Remedy.LABEL, Remedy.FEATURES)
         )
 
-    free = sorted(set(range(len(layout.names))) - {label, id_column, *asked})
-    if options.label is None:
-        label = _guess_label(columns, free, notes)
+    taken = {label, id_column, *asked}
+    known = [at for at, name in enumerate(layout.names) if name in layout.markers and at not in taken]
+    free = sorted(set(range(len(layout.names))) - taken - set(known))
+    grouping = [*(options.subject or options.like_subject), options.batch or options.like_batch]
+    stated = {layout.find(name, Remedy.SUBJECT) for name in grouping if name and layout.has(name)}
+    if label_name is None:
+        label = _guess_label(layout, columns, free, stated, bool(options.long), notes)
     free = [column for column in free if column != label]
     ids = [column for column in free if columns.is_id(column)]
-    if options.id_column is None and ids:
+    if id_name is None and ids:
         id_column = max(ids, key=columns.merit_as_id)
     unused = {*ids, *(column for column in free if vocabulary.DATE_NAME.search(columns.words[column]))}
 
     usable = [column for column in free if column not in unused]
     measured = columns.numeric | columns.only_flags
-    numeric = [column for column in usable if measured[column]]
+    numeric = [column for column in usable if measured[column]] + known
     categorical = [column for column in usable if not measured[column] and columns.is_grouping(column)]
+    of_the_run = {column for column in numeric if column in stated or vocabulary.is_bookkeeping(columns.words[column])}
+    of_the_run |= efficiency_columns(layout, numeric)
     for column in asked:
-        (numeric if measured[column] or not columns.texts[column] else categorical).append(column)
+        is_numeric = measured[column] or not columns.texts[column] or layout.names[column] in layout.markers
+        (numeric if is_numeric else categorical).append(column)
     if options.features is not None:
-        return ColumnRoles(label, id_column, numeric, categorical, asked)
+        return ColumnRoles(label, id_column, numeric, categorical, asked, of_the_run)
 
     # A column of nothing but "<LOD" would leave out every specimen, unless these are just a few pasted rows.
     in_use = [column for column in numeric if columns.numeric[column] or columns.specimens <= 3]
-    left_out = set(free) - {*in_use, *categorical} - {id_column if columns.names_specimens(id_column) else None}
-    if names := [layout.names[column] for column in sorted(left_out)]:
-        notes.append(
-            Advice(f"Not features, as they seem to be ids, dates or no numbers: {listed(names)}.", Remedy.FEATURES)
-        )
+    is_plain = {id_column if columns.names_specimens(id_column) else None, *stated}
+    _note_unused(
+        layout,
+        set(free) - {*in_use, *categorical} - is_plain,
+        "Not features, as they seem to be ids, dates or no numbers",
+        notes,
+    )
+    _note_unused(layout, set(known) - set(in_use), "Not in use, as they hold too few numbers", notes)
+    facts = {at for at in in_use if layout.names[at] in layout.facts or (layout.markers and at in free)}
     # If the groups were measured one after the other, the run order would pass for a perfect marker.
-    markers = [column for column in in_use if not vocabulary.BOOKKEEPING_NAME.fullmatch(columns.words[column])]
-    if markers and (names := [layout.names[column] for column in sorted(set(in_use) - set(markers))]):
-        notes.append(
-            Advice(f"Not in use, as they seem to describe the run, not the specimen: {listed(names)}.", Remedy.FEATURES)
-        )
-    return ColumnRoles(label, id_column, numeric, categorical, markers or in_use)
+    for reason, columns_left_out in (
+        ("they seem to describe the run, not the specimen", of_the_run),
+        ("they describe the specimens, and were not measured with the markers", facts),
+        ("they are hidden", {at for at in in_use if layout.names[at] in layout.hidden}),
+    ):
+        if markers := [column for column in in_use if column not in columns_left_out]:
+            _note_unused(layout, set(in_use) - set(markers) - stated, f"Not in use, as {reason}", notes)
+            in_use = markers
+    return ColumnRoles(label, id_column, numeric, categorical, in_use, of_the_run)
+
+
+def _first_known(layout: Layout, asked: str | None, given: str | None, earlier: str) -> str | None:
+    """What the user says goes before what the layout says, and that before how an earlier table was read."""
+    return next(
+        (each for each in (asked, given) if each is not None), earlier if earlier and layout.has(earlier) else None
+    )
+
+
+def _note_unused(layout: Layout, columns: set[int], why: str, notes: list[str]) -> None:
+    if columns:
+        notes.append(Advice(f"{why}: {listed([layout.names[column] for column in sorted(columns)])}.", Remedy.FEATURES))
 
 
 class _Columns:
@@ -82,7 +109,7 @@ class _Columns:
 
     def __init__(self, layout: Layout) -> None:
         self.names, self.body, self.has_header = layout.names, layout.body, layout.has_header
-        self.words = [words(name) for name in layout.names]
+        self.words = layout.words
         self.specimens = len(self.body.cells)
         kinds = self.body.kinds
         self.texts, self.numbers = (kinds == TEXT).sum(axis=0), (kinds == NUMBER).sum(axis=0)
@@ -99,17 +126,6 @@ class _Columns:
         self.coded = self.whole & (self.highest < self.lowest + 100)
         self.rising = self.whole & (values[1:] > values[:-1]).all(axis=0)
         self.counting = self.rising & np.isin(self.lowest, (0, 1)) & (self.highest + 1 == self.lowest + len(values))
-        self._places = {name: column for column, name in enumerate(self.names)}
-
-    def find(self, name: str, remedy: Remedy) -> int:
-        if name in self._places:
-            return self._places[name]
-        alike = [column for column, each in enumerate(self.names) if folded(each) == folded(name)]
-        if len(alike) == 1:
-            return alike[0]
-        close = get_close_matches(name, self.names)
-        hint = f"Did you mean {listed(close)}?" if close else f"The columns are {listed(self.names)}."
-        raise MissingColumnError(Advice(f"There is no column {name!r}. {hint}", remedy))
 
     def levels(self, column: int) -> list[str]:
         """Return the cleaned cells that are not missing."""
@@ -137,13 +153,14 @@ class _Columns:
         if self.names_specimens(column) or (self.counting[column] and self.specimens >= 10):
             return True
         if self.has_header:
-            unnamed_first = column == 0 and name == str(self.body.column_numbers[0]) and "2" not in self._places
+            unnamed_first = column == 0 and name == str(self.body.column_numbers[0]) and "2" not in self.names
             return unnamed_first or bool(self.rising[column] and vocabulary.ROW_NUMBER_NAME.fullmatch(name))
         # With no names to go by: long serial numbers in front of much smaller values.
         return column == 0 and len(self.names) > 2 and self.lowest[0] >= 10_000 > np.fmax.reduce(self.highest[1:])
 
     def names_specimens(self, column: int | None) -> bool:
-        return column is not None and bool(vocabulary.ID_NAME.fullmatch(self.words[column]))
+        name = "" if column is None else self.words[column]
+        return bool(vocabulary.ID_NAME.fullmatch(name) or vocabulary.SUBJECT_NAME.fullmatch(name))
 
     def merit_as_id(self, column: int) -> tuple[bool, bool, bool, int]:
         cells = set(self.body.cells[:, column]) - {""}
@@ -156,7 +173,9 @@ class _Columns:
             return _NAMED + 2 if 0 < len(set(self.levels(column))) <= _MOST_LEVELS else 0
         if (numeric and not self.coded[column]) or vocabulary.REMARK_NAME.search(name):
             return 0
-        covariate = vocabulary.COVARIATE_NAME.search(name)
+        covariate = vocabulary.COVARIATE_NAME.search(name) or vocabulary.SUBJECT_NAME.fullmatch(name)
+        if vocabulary.is_bookkeeping(name) and not covariate:
+            return 0
         if not covariate and (vocabulary.CLASS_NAME.search(name) or vocabulary.CLASS_HINT.search(name)):
             return _NAMED + bool(vocabulary.CLASS_NAME.search(name)) if self.is_grouping(column) else 0
         if numeric:
@@ -173,45 +192,40 @@ class _Columns:
         return int(few and not serial and not covariate and not self.names_specimens(column))
 
 
-def _guess_label(columns: _Columns, free: list[int], notes: list[str]) -> int:
+def _guess_label(
+    layout: Layout, columns: _Columns, free: list[int], stated: set[int], is_long: bool, notes: list[str]
+) -> int:
     merits = {column: merit for column in free if (merit := columns.merit_as_label(column))}
+    # A column that only tells the assay's controls from the specimens is no class.
+    merits = {at: merit for at, merit in merits.items() if not _marks_only_controls(columns, at)}
+    from_sheet = {at: merit for at, merit in merits.items() if layout.names[at] in layout.facts and merit > 1}
+    merits = from_sheet or merits
+    merits = {at: merit for at, merit in merits.items() if at not in stated or merit >= _NAMED} or merits
     best = max(merits.values(), default=0)
-    if best <= _NAMED and (assay := _assay_column(columns)):
-        raise MissingColumnError(
-            Advice(
-                f"There is no class column: each row holds one measurement (see {assay!r}), not one specimen. "
-                f"Give each specimen one row, with a column for its class, or name the class column.",
-                Remedy.LABEL,
-            )
-        )
-    if not merits:
-        raise MissingColumnError(
-            Advice(
-                f"There is no class column: none of {listed(columns.names)} holds 2 to {_MOST_LEVELS} recurring names. "
-                f"Add one, or name it.",
-                Remedy.LABEL,
-            )
-        )
+    if not merits or (layout.markers and not layout.facts and best < 2):
+        raise _no_class_column(layout, is_long)
     tied = [column for column, merit in merits.items() if merit == best]
     label = tied[-1] if tied[-1] == len(columns.names) - 1 else tied[0]
     rivals = [columns.names[column] for column, merit in merits.items() if column != label and merit >= min(best, 3)]
-    if rivals or best < 3:
+    if rivals or best < (_NAMED if layout.markers else 3):
         others = f"; it could also be {listed(rivals)}" if rivals else ""
         notes.append(Advice(f"The class column was guessed to be {columns.names[label]!r}{others}.", Remedy.LABEL))
     return label
 
 
-def _assay_column(columns: _Columns) -> str | None:
-    """Recognise an instrument's long export, in which every sample returns once for each assay."""
+def _marks_only_controls(columns: _Columns, column: int) -> bool:
+    levels = set(columns.levels(column))
+    others = [level for level in levels if not vocabulary.is_assay_control(level)]
+    return len(others) < len(levels) and all(words(each) in ("sample", "unknown", "unkn") for each in others)
 
-    def recurs(column: int) -> bool:
-        return 1 < len(set(columns.body.cells[:, column])) <= columns.specimens / 2
 
-    named = list(enumerate(columns.words))
-    assays = [column for column, name in named if vocabulary.ASSAY_NAME.fullmatch(name) and recurs(column)]
-    samples = (column for column, name in named if vocabulary.ID_NAME.fullmatch(name) and recurs(column))
-    for sample in samples if assays else ():
-        pairs = set(zip(columns.body.cells[:, sample], columns.body.cells[:, assays[0]], strict=True))
-        if len(pairs) >= 2 * len(set(columns.body.cells[:, sample])):
-            return columns.names[assays[0]]
-    return None
+def _no_class_column(layout: Layout, is_long: bool) -> MissingColumnError:
+    names = [name for name in layout.names if name not in layout.markers]
+    lead = "each row holds one measurement, and " if is_long else ""
+    message = f"There is no class column: {lead}none of {listed(names)} holds 2 to {_MOST_LEVELS} recurring names. "
+    if not layout.markers and could_be_class_columns(layout):
+        message += "Name it, or add a sample sheet; or, if each column is a class, say so."
+        return MissingColumnError(Advice(message, Remedy.LABEL, Remedy.SAMPLE_SHEET, Remedy.SPECIMENS_IN))
+    return MissingColumnError(
+        Advice(f"{message}Add a sample sheet, or name the column.", Remedy.SAMPLE_SHEET, Remedy.LABEL)
+    )

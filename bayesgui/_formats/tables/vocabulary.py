@@ -4,20 +4,27 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from bayesgui._study import detection
+
 MISSING = {
     *("na", "n/a", "n.a.", "n.a", "<na>", "nan", "null", "none", "missing"),
     *("?", ".", "-", "--", "---", "–", "—"),
 }
 
-# What stands in place of a measurement: a limit, an instrument's remark or a spreadsheet's error.
+# What stands in place of a measurement: a limit, an instrument's remark or a spreadsheet's error. A bare
+# "LOD" is none, since it also titles a row of limits.
 FLAG = re.compile(
     r"[<>≤≥]=? ?(-?[\d.,]+(e-?\d+)?|[lu]?lo[dq]|[lm]?dl)|n[./]?[dq]\.?|b[dq]l|blo?[dq]|oor ?[<>]?"
-    r"|undet(ermined|ected)?|not detected|no c[tq]|[+-]?inf(inity)?|#n/a|#nv|#[\w/]+[!?]|#{3,}",
+    r"|undet(ermined|ected)?|not detected|no c[tq]|[+-]?inf(inity)?|#n/a|#nv|#[\w/]+[!?]|#{3,}|(?!l?lo[dq]$|ulo[dq]$)("
+    + "|".join(
+        each.pattern for each in (detection.WITH_NUMBER, detection.NO_CT, detection.TOO_LITTLE, detection.TOO_MUCH)
+    )
+    + ")",
     re.IGNORECASE,
 )
 SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|summe|gesamt|mean|mittelwert|moyenne|average|avg|median|min(imum)?|max(imum)?"
-    r"|sd|sem|st(d|andard)?\.? ?(dev(iation)?|error)?|%? ?cv ?%?|count)( ?[:(].*)?",
+    r"|sd|sem|st(d|andard)?\.? ?(dev(iation)?|error)?|%? ?cv ?%?|count|missing data freq\.?)( ?[:(].*)?",
     re.IGNORECASE,
 )
 DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{2,4}\b.*|\d\d?[ -][A-Za-z]{3}[ -]\d{2,4}|\d\d?:\d\d.*")
@@ -31,8 +38,23 @@ CLASS_HINT = re.compile(
     r"\b(condition|status|type|species|treatment|genotype|phenotype|disease|response|category|cohort|arm|target)\b"
 )
 COVARIATE_NAME = re.compile(r"\b(sex|gender|age|batch|plate|site|operator|run|rep|replicate|block?|day|year|visit)\b")
-BOOKKEEPING_NAME = re.compile(
-    r"(well|plate|batch|run|injection|lane|rep|replicate)( (position|number|no|nr|#|order))?|(sample|injection) volume"
+_NUMBERED = r"( ?(position|pos|number|num|no|nr|#|order|id|name|code|bar ?code))?"
+TECHNICAL_REPLICATE = re.compile(rf"(tech(nical)? ?)?(rep|repl|replicate|repeat|duplicate)s?{_NUMBERED}")
+BIOLOGICAL_REPLICATE = re.compile(rf"(bio|biol|biological) ?(rep|repl|replicate)s?{_NUMBERED}")
+BATCH_NAME = re.compile(
+    rf"((assay|study|analytical|analysis|extraction|hybridi[sz]ation|ms|pcr) )?"
+    rf"(plate|batch|run|site|cent(re|er)){_NUMBERED}"
+)
+_BOOKKEEPING_NAME = re.compile(
+    rf"(well|plate|batch|run|injection|lane|site|cent(re|er)|cage|rack|slide|chip|visit){_NUMBERED}"
+    r"|(sample|injection) volume|((sample|acquisition|analysis|measurement) )?order|dilution( factor)?"
+    r"|(.* )?qc( .*)?|.+ complete|redcap .*|(.* )?(efficiency|warning)|omit|flags?"
+)
+_PERSONAL_NAME = re.compile(r"(age|sex|gender|bmi|(body )?(weight|height)|year)( .*)?")
+OUTCOME_NAME = re.compile(
+    r"\b(surv|survival|survtime|futime|fustat|death|died|dead|deceased|mortality|relapsed?|recurrence|outcome"
+    r"|follow ?up|(time|days|months|years) (to|until)|length of stay|vital status|censor(ed|ing)?)\b"
+    r"|^(os|pfs|dfs|rfs|efs|dss|dmfs)( (time|days|months|years|status|event))?$"
 )
 REMARK_NAME = re.compile(r"\b(notes?|comments?|remarks?|units?)\b")
 DATE_NAME = re.compile(r"\b(date|datum|timestamp)\b")
@@ -41,7 +63,37 @@ ID_NAME = re.compile(
     r"|(sample|specimen|patient|subject|participant|animal|mouse|case|donor)s? ?(id|name|code|number|num|no|nr|#)?"
 )
 ROW_NUMBER_NAME = re.compile(r"no|nr|n|#|number|index|row|obs")
-ASSAY_NAME = re.compile(r"(target|detector|analyte|assay|gene|compound|variable)( name)?")
+SUBJECT_NAME = re.compile(
+    rf"(patient|subject|participant|individual|person|volunteer|donor|animal|mouse|rat|pig|dog|cow|record){_NUMBERED}"
+    r"|pid|ptid|u?subjid|mrn"
+)
+SUBJECT_TITLE = re.compile(r"(patient|subject|participant|donor|animal|mouse|rat|sample|[pms]) ?#? ?\d+")
+SPECIMEN_NAME = re.compile(rf"(sample|specimen){_NUMBERED}|{SUBJECT_NAME.pattern}")
+VISIT_NAME = re.compile(r"\b(visit|time ?point|time|day|week|tissue|matrix)\b")
+SAMPLE_TYPE_NAME = re.compile(r"((sample|specimen|well) ?)?(type|role|kind)|task|content")
+_ASSAY_CONTROL = re.compile(
+    r"((pooled|pool|plate|solvent|process|extraction|reagent|low|mid|high) )?"
+    r"([lmh]?qcs?|quality control|pool(ed)?|blanks?|blk|std|standards?|cal|calibrat(or|ion)|ntc|nrt"
+    r"|no template control)"
+    r"( ?(sample|pool|level|curve|low|mid|high|[a-h]\b|\d+))*"
+    r"|(plate|sample) control( ?\d+)?|control sample [a-z]{2} \d+"
+)
+# In a table with one row for each measurement.
+ASSAY_NAME = re.compile(
+    r"(target|detector|analyte|assay|gene|compound|component|variable|(bio)?marker|protein|cytokine|metabolite"
+    r"|molecule|lipid|peptide|antigen|parameter|feature|test|measure(ment)?|mi ?rna|primer)s?( (name|symbol))?"
+)
+VALUE_NAME = re.compile(
+    r"(npx|c[tqpт]|crt|value|result|level|amount|quantity|expression|abundance|intensity|(peak |total )?area"
+    r"|signal|mfi|((obs|calc|calculated|final) )?conc(entration)?)( (value|[a-zµμ]{1,4} [a-zµμ]?l))?"
+)
+PANEL_NAME, UNIT_NAME, OMIT_NAME = re.compile(r"panel"), re.compile(r"units?"), re.compile(r"omit(ted)?|excluded?")
+# In a table with one row for each protein, gene or metabolite.
+FEATURE_NAME = re.compile(
+    r"(pg |majority |master |leading |t )?(proteins?|peptides?|genes?|probe( ?set)?|transcript|metabolite|compound"
+    r"|lipid|mi ?rna|uniprot|ensembl( gene)?|feature|(modified |annotated |stripped |peptide )?sequence)"
+    r"( ?(protein )?(groups?|i ?ds?|names?|symbols?|accessions?))?|accession|id ref|symbol"
+)
 
 _WORD = re.compile(r"[^\W_]+|#")
 _CAMEL_HUMP = re.compile(r"[a-z](?=[A-Z])")
@@ -50,6 +102,31 @@ _CAMEL_HUMP = re.compile(r"[a-z](?=[A-Z])")
 def words(name: str) -> str:
     """Return "sample id" for "SampleID", "sample_id" and "Sample.Id"."""
     return " ".join(_WORD.findall(_CAMEL_HUMP.sub(lambda letter: letter[0] + " ", name).lower()))
+
+
+def names_specimens(name: str) -> bool:
+    """This and the next three are given `words`."""
+    is_other = FEATURE_NAME.fullmatch(name) or is_bookkeeping(name) or name.startswith(("olink", "assay"))
+    return bool(ID_NAME.fullmatch(name) or SPECIMEN_NAME.fullmatch(name)) and not is_other
+
+
+def names_classes(name: str) -> bool:
+    return bool(CLASS_NAME.search(name) or CLASS_HINT.search(name))
+
+
+def is_bookkeeping(name: str) -> bool:
+    """Whether a column describes the run, and not the specimen."""
+    patterns = _BOOKKEEPING_NAME, BATCH_NAME, TECHNICAL_REPLICATE, BIOLOGICAL_REPLICATE
+    return any(pattern.fullmatch(name) for pattern in patterns)
+
+
+def is_no_marker(name: str) -> bool:
+    return is_bookkeeping(name) or bool(_PERSONAL_NAME.fullmatch(name) or OUTCOME_NAME.search(name))
+
+
+def is_assay_control(text: str) -> bool:
+    """Whether a class, a type or an id is that of a QC, a blank or a standard."""
+    return bool(_ASSAY_CONTROL.fullmatch(words(text)))
 
 
 def tidy(text: str) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables import survey
-from bayesgui._formats.tables.grid import STRING, Grid, check_extent, grid_of
+from bayesgui._formats.tables.grid import STRING, Grid, check_extent, grid_of, text_of
 from bayesgui._formats.tables.vocabulary import folded, listed
 from bayesgui._limits import check_limit
 
@@ -31,8 +31,7 @@ class Workbook:
 
         self._data = data
         with _refusing_damage():
-            if data.startswith(_ZIP):
-                survey.check_package(data)
+            self.surveys = survey.check_package(data) if data.startswith(_ZIP) else {}
             self._book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [sheet for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
         self.sheets = tuple(sheet.name for sheet in sheets)
@@ -48,7 +47,9 @@ class Workbook:
         grids: dict[str, Grid] = {}
         for name in names:
             with _refusing_damage():
-                errors = survey.check_xlsx_sheet(self._data, name) if self._data.startswith(_ZIP) else {}
+                if name not in self.surveys:
+                    is_xlsx = self._data.startswith(_ZIP)
+                    self.surveys[name] = survey.survey_xlsx_sheet(self._data, name) if is_xlsx else survey.Survey()
                 sheet = self._book.get_sheet_by_name(name)
                 if sheet.end is not None:
                     check_extent(sheet.height, sheet.width, survey.remedy(name))
@@ -57,7 +58,7 @@ class Workbook:
                         check_limit(
                             "cells", held + sheet.height * sheet.width, Advice("Choose one sheet.", Remedy.SHEET)
                         )
-                    grids[name] = _grid(sheet, errors)
+                    grids[name] = _grid(sheet, self.surveys[name])
         if not grids:
             raise InputError("There is nothing in it.")
         return grids
@@ -76,34 +77,36 @@ def _refusing_damage() -> Iterator[None]:
         ) from None
 
 
-def _grid(sheet: "CalamineSheet", errors: dict[tuple[int, int], str]) -> Grid:
-    top, left = sheet.start or (0, 0)
-    cells = np.zeros((sheet.height, sheet.width), dtype=STRING)
-    stored = np.zeros(cells.shape, dtype=bool)
-    for index, row in enumerate(sheet.to_python()):
+def _grid(sheet: "CalamineSheet", found: survey.Survey) -> Grid:
+    # A formula with no result may lie outside what calamine takes for the sheet.
+    first_row, first_column = sheet.start or (0, 0)
+    corners = np.array([(first_row, first_column), sheet.end or (0, 0), *found.errors])
+    (top, left), shape = corners.min(axis=0).tolist(), tuple(np.ptp(corners, axis=0) + 1)
+    cells = np.zeros(shape, dtype=STRING)
+    stored, is_copy = np.zeros((2, *shape), dtype=bool)
+    across = slice(first_column - left, first_column - left + sheet.width)
+    for index, row in enumerate(sheet.to_python(), first_row - top):
         if row.count("") < len(row):
-            cells[index] = [_text(value) for value in row]
-            stored[index] = [isinstance(value, float) for value in row]
-    for (row_index, column_index), text in errors.items():
+            cells[index, across] = [text_of(value) for value in row]
+            stored[index, across] = [isinstance(value, float) for value in row]
+    for (row_index, column_index), text in found.errors.items():
         cells[row_index - top, column_index - left] = text
 
-    # A class name merged over its specimens belongs to each of them. A merged title stays one cell.
-    for (first_row, first_column), (last_row, last_column) in sheet.merged_cell_ranges or ():
+    # A class or an id merged over its specimens belongs to each of them. A merged title stays one cell.
+    for (first_row, first_column), (last_row, last_column) in sheet.merged_cell_ranges or found.merged:
         if first_row >= top and first_column >= left:
-            block = cells[first_row - top : last_row - top + 1, first_column - left : last_column - left + 1]
-            if block.size and np.count_nonzero(cells[first_row - top] != "") > 1:
-                block[:] = block[0, 0]
+            block = np.s_[first_row - top : last_row - top + 1, first_column - left : last_column - left + 1]
+            if cells[block].size and np.count_nonzero(cells[first_row - top] != "") > 1:
+                cells[block], stored[block], is_copy[block] = cells[block][0, 0], stored[block][0, 0], True
+                is_copy[block][0, 0] = False
 
     used = np.flatnonzero(cells.astype(bool).any(axis=1))
     grid = grid_of(cells[index].tolist() for index in used)
-    stored = stored[used, : grid.cells.shape[1]]
+    stored, is_copy = (each[used, : grid.cells.shape[1]] for each in (stored, is_copy))
     grid.by_comma[stored] = grid.by_point[stored]  # no decimal mark can change a stored number
-    return replace(grid, row_numbers=used + top + 1, column_numbers=grid.column_numbers + left)
-
-
-def _text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0")
-    return str(value).strip()
+    return replace(
+        grid,
+        row_numbers=used + top + 1,
+        column_numbers=grid.column_numbers + left,
+        is_copy=is_copy if is_copy.any() else None,
+    )

@@ -16,7 +16,7 @@ from bayesgui._gui.live import LiveResults
 from bayesgui._presenting.charts.axes import LINEAR, digits_for
 from bayesgui._presenting.charts.marks import Mark, Points
 from bayesgui._presenting.charts.scene import Scene, draw_scene
-from bayesgui._presenting.charts.view import FURTHEST, misclassified_mark, specimen_marks
+from bayesgui._presenting.charts.view import FURTHEST, batch_marks, misclassified_mark, specimen_marks
 from bayesgui._wording import estimated, number, shortened
 
 _OVERLAYS, _SPECIMENS, _RINGS = 0, 1, 2  # depths
@@ -92,7 +92,7 @@ class Canvas(Surface):
         if event.button() == Qt.MouseButton.RightButton and (event.position() - self._pressed_at).manhattanLength() < 4:
             under = self.document.study.specimens.keys[self.near(self.place_at(event.position()), self.places)[:1]]
             if len(under) and under[0] not in self.document.selection:
-                self.document.select(under)
+                self.document.select(self.document.study.with_replicates(under))
             self.menu_wanted.emit(event.globalPosition().toPoint())
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
@@ -150,6 +150,8 @@ class Canvas(Surface):
         self._show_view()
         self.places = self.places_of(self.placement.positions)
         self._specimen_marks = specimen_marks(study, self.placement.positions)
+        if "batches" not in view.hidden:
+            self._specimen_marks += batch_marks(study, self.placement.positions)
         self.show_marks([mark for mark in self._specimen_marks if len(mark.x)], _SPECIMENS)
         self.view_changed.emit()
 

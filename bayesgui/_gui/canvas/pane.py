@@ -45,6 +45,8 @@ class CanvasPane(QWidget):
 
     def _annotate(self) -> None:
         canvas, positions = self.canvas, self.canvas.placement.positions
+        if len(positions) == len((study := self._document.study).specimens):
+            positions = positions[study.is_leader]
         self.legend.show_marks(canvas.marks)
         outside = outside_note(positions, *canvas.view.ranges)
         self.outside.say(outside and f"{outside} Fit shows all.")

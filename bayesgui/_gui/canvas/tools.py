@@ -56,7 +56,7 @@ def _select(canvas: Surface, start: Vector, adding: bool) -> Gesture:
         if len(canvas.near(start, canvas.places_of(np.column_stack([handle.x, handle.y])))):
             yield from _drag_prior(canvas, name)
             return
-    under = document.study.specimens.keys[canvas.near(start, canvas.places)[:1]]
+    under = document.study.with_replicates(document.study.specimens.keys[canvas.near(start, canvas.places)[:1]])
     if not len(under):
         yield from _select_box(canvas, start, adding)
     elif adding:

@@ -23,6 +23,7 @@ _LAYER_TIPS = {
     "fitted": "The Gaussian with each class's sample mean and covariance.",
     "prior": "Where specimens were expected before seeing any. A flat prior has nothing to draw.",
     "misclassified": "Rings the specimens that the headline classifier gets wrong, using all features in use.",
+    "batches": "Outlines each specimen with a shape for its plate, run or site.",
 }
 
 
@@ -96,7 +97,7 @@ class ViewBar(QWidget):
                 _add_switch(menu, f"{classifier.label} boundary", shown, switch, classifier.description)
         menu.addSeparator()
         for layer, tip in _LAYER_TIPS.items():
-            if view.can_draw(layer):
+            if view.can_draw(layer) and (layer != "batches" or settings.batch_column):
                 _add_switch(menu, LAYERS[layer], layer not in view.hidden, partial(self._switch, layer), tip)
         if view.is_strip:
             _add_switch(menu, "Dot plot", DOT_PLOT not in view.hidden, partial(self._switch, DOT_PLOT))

@@ -1,6 +1,7 @@
 """Edits of specimens, classes, features and the prior that start from a menu."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject
@@ -14,12 +15,14 @@ from bayesgui._formats.prior_file import load_prior, save_prior
 from bayesgui._gui.copying import copy_specimens
 from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.dialogs.practice import ask_practice
+from bayesgui._gui.dialogs.preparing import ask_formula, ask_preparation
+from bayesgui._gui.dialogs.substitute import ask_substitute
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.widgets.text import tell
 from bayesgui._planning.practice import practice_setting
 from bayesgui._presenting.specimen_table import SpecimenTable
-from bayesgui._study import edits
+from bayesgui._study import edits, recipe_edits
 from bayesgui._study.study import Study
 from bayesgui._study.substitution import odd_texts, substitute
 
@@ -73,11 +76,22 @@ class EditCommands(QObject):
 
     def substitute(self) -> None:
         if texts := odd_texts(self._document.study):
-            prompts.ask_substitute(
-                self._window, texts, lambda *choice: self._document.apply("substitute", substitute, *choice)
-            )
+            commit = partial(self._document.apply, "substitute", substitute)
+            ask_substitute(self._window, self._document.study, texts, commit)
         else:
             tell(self._window, "Every cell of the features in use is a number or empty.")
+
+    def prepare(self) -> None:
+        commit = partial(self._document.apply, "prepare the values", recipe_edits.prepare)
+        ask_preparation(self._window, self._document.study, commit)
+
+    def derive(self) -> None:
+        def edit(study: Study, name: str, text: str) -> Study:
+            if study.selection.select_top:  # or it would only be one more candidate, and seem to have vanished
+                study = edits.pick_features(study, self._live.features, seeing_ranks=False)
+            return recipe_edits.derive(study, name, text)
+
+        ask_formula(self._window, self._document.study, partial(self._document.apply, "derive a feature", edit))
 
     def remove_test_file(self) -> None:
         self._document.attempt("remove the test file", edits.record, held_out=None)

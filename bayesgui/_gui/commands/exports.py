@@ -96,7 +96,8 @@ class ExportCommands(QObject):
         boundaries: dict[str, str] = {
             name: f"{CLASSIFIERS[name].label} boundary" for name in classifier_order(study.settings)
         }
-        layers = boundaries | {layer: title for layer, title in LAYERS.items() if layer != "truth" or study.population}
+        needs = {"truth": study.population, "batches": study.settings.batch_column}
+        layers = boundaries | {layer: title for layer, title in LAYERS.items() if needs.get(layer, True)}
         return {layer: title for layer, title in layers.items() if self._canvas.view.can_draw(layer)}
 
     def _target(self, title: str, kinds: dict[str, str], part: str | None = None) -> Path | None:

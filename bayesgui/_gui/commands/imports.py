@@ -13,11 +13,12 @@ from bayesgui._fitting.derived_priors import prior_from_pilot
 from bayesgui._formats import importing
 from bayesgui._formats.tables import ImportedTable, Preview, ReadOptions, preview
 from bayesgui._gui.dialogs import prompts
-from bayesgui._gui.dialogs.import_table import ChosenClasses, ImportDialog
+from bayesgui._gui.dialogs.import_table import Chosen, ImportDialog
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.widgets.layouts import run_dialog
 from bayesgui._gui.widgets.text import ask
+from bayesgui._study.recipe_edits import prepare
 from bayesgui._study.specimens import Origin
 from bayesgui._study.study import Study
 from bayesgui._wording import counted, listed
@@ -33,8 +34,9 @@ class ImportCommands(QObject):
     def new_study(self, source: Path | str) -> Study | None:
         made = []
 
-        def commit(table: ImportedTable, classes: ChosenClasses) -> None:
-            made.append(importing.ready_to_analyse(importing.new_study(table, _name(source), *classes)))
+        def commit(table: ImportedTable, chosen: Chosen) -> None:
+            study = importing.new_study(table, _name(source), chosen.compared, chosen.positive)
+            made.append(importing.ready_to_analyse(prepare(study, chosen.wishes)))
 
         self._confirm(source, commit, choose=True)
         return made[0] if made else None
@@ -45,9 +47,7 @@ class ImportCommands(QObject):
 
     def predict(self) -> bool:
         path = self._choose("Specimens to predict")
-        return bool(
-            path and self._confirm(path, lambda table, _: self._append(table, path.name), ReadOptions(label=""))
-        )
+        return bool(path and self._confirm(path, lambda table, _: self._append(table, path.name), label=""))
 
     def paste(self) -> None:
         text, study = QGuiApplication.clipboard().text(), self._document.study
@@ -100,11 +100,13 @@ class ImportCommands(QObject):
             table = importing.without_known_ids(study, table) if answer == "Skip them" else table
         if new := importing.unmatched_columns(study, table):
             table = replace(table, notes=(*table.notes, f"Columns that the study lacks were left out: {listed(new)}."))
+        remarks = list(table.notes[-1:] if new else ())
+        if returning := importing.subjects_already_present(study, table):
+            remarks.append(f"The study already had these subjects, who still count once: {listed(returning)}.")
         self._document.apply("add specimens", importing.append_table, table, name)
         self._document.select(self._document.study.specimens.keys[len(study.specimens) :])
-        self._document.noted.emit(
-            " ".join([f"Added {counted(len(table.ids), 'specimen')}.", *(table.notes[-1:] if new else ())])
-        )
+        added = counted(len(table.ids), "row" if table.subject else "specimen")
+        self._document.noted.emit(" ".join([f"Added {added}.", *remarks]))
 
     def _choose(self, title: str) -> Path | None:
         return prompts.file_to_open(self._window, title, f"Tables ({prompts.TABLES})")
@@ -115,10 +117,11 @@ class ImportCommands(QObject):
     def _confirm(
         self,
         source: Path | str,
-        commit: Callable[[ImportedTable, ChosenClasses], object],
-        asked: ReadOptions = ReadOptions(),  # noqa: B008
+        commit: Callable[[ImportedTable, Chosen], object],
+        label: str | None = None,
         choose: bool = False,
     ) -> bool:
+        asked = ReadOptions() if choose else replace(importing.options_like(self._document.study), label=label)
         first = self._preview(source, asked)
         if first and not choose and asked.label is None:
             label = importing.column_of_known_classes(self._document.study, first)

@@ -1,56 +1,51 @@
 """How a table was read, with every guess open to correction."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QGridLayout, QListWidget, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTableWidget, QTableWidgetItem, QWidget
 
 from bayesgui._engine.worker import Failure
 from bayesgui._errors import InputError, Remedy, advice_of
-from bayesgui._formats.importing import class_names_in
+from bayesgui._formats import importing
 from bayesgui._formats.tables import ImportedTable, Preview, ReadOptions, preview
 from bayesgui._gui import theme
 from bayesgui._gui.channel import Channel
+from bayesgui._gui.dialogs.preparing import RecipeControls, formulas_in
+from bayesgui._gui.dialogs.reading_controls import ReadingControls
 from bayesgui._gui.remedies import CONTROLS, with_controls
 from bayesgui._gui.widgets.fields import Choice
-from bayesgui._gui.widgets.layouts import button, column, dialog_buttons, holder, row, scrolling
-from bayesgui._gui.widgets.text import Text, plain_label
+from bayesgui._gui.widgets.layouts import button, checkbox, column, dialog_buttons, holder, row, scrolling
+from bayesgui._gui.widgets.text import Text, plain_label, tooltip
+from bayesgui._numerals import numbers_among
+from bayesgui._presenting import import_words
 from bayesgui._presenting.sentences import TERMS
+from bayesgui._study.formula import HOW_TO_WRITE
 from bayesgui._study.positive_class import is_guess, positive_position
-from bayesgui._wording import by_class, counted
+from bayesgui._study.recipe_edits import Wishes, commonest_quantity
 
-# By field of `ReadOptions`.
-_TITLES = {
-    field: CONTROLS[Remedy[field.upper()]]
-    for field in ("label", "id_column", "specimens_in", "header_row", "sheet", "separator", "decimal", "encoding")
-}
-_FIXED_OPTIONS: dict[str, dict[Any, str]] = {
-    "specimens_in": {"rows": "rows", "columns": "columns"},
-    "header_row": {0: "none", **{number: str(number) for number in range(1, 101)}},
-    "separator": {",": "comma", ";": "semicolon", "\t": "tab", " ": "blanks", "|": "bar"},
-    "decimal": {".": "point (1.5)", ",": "comma (1,5)"},
-    "encoding": {
-        name: name for name in "utf_8 utf_16 cp1252 cp1250 cp1251 mac_roman gbk big5 shift_jis euc_kr".split()
-    },
-}
-_COLUMN_CHOICES = ("label", "id_column")
-_MOST_NOTE_LINES = 9
+_COLUMN_CHOICES = ("label", "id_column", "subject", "batch")
+_KEEPING_COLUMNS = (*_COLUMN_CHOICES, "missing", "skip_hidden", "decimal")
+_MOST_NOTE_LINES = 7
 _MOST_LISTED = 200  # features; more are better chosen by rank, once imported
+_WIDE = 5  # features in use, from which normalising and filling in are offered
 _Check = Qt.CheckState
 
 
-class ChosenClasses(NamedTuple):
+class Chosen(NamedTuple):
     compared: list[str] | None = None
     positive: str | None = None  # None while it is only a guess
+    wishes: Wishes = Wishes()
 
 
 class ImportDialog(QDialog):
-    """`commit` may refuse with `InputError`. The classes are asked about only if `choose` is set."""
+    """`commit` may refuse with `InputError`. Classes and recipes are asked about only if `choose` is set."""
 
     def __init__(
         self,
@@ -59,30 +54,43 @@ class ImportDialog(QDialog):
         source: Path | str,
         asked: ReadOptions,
         first: Preview,
-        commit: Callable[[ImportedTable, ChosenClasses], object],
+        commit: Callable[[ImportedTable, Chosen], object],
         choose: bool,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Import {source.name}" if isinstance(source, Path) else "Paste a table")
         self._channel, self._source, self._asked, self._commit, self._choose = channel, source, asked, commit, choose
-        self.choices = {key: Choice(title, partial(self._change, key)) for key, title in _TITLES.items()}
-        self._labels = {key: plain_label(title) for key, title in _TITLES.items()}
-        grid = QGridLayout()
-        for at, key in enumerate(_TITLES):
-            grid.addWidget(self._labels[key], at // 4, at % 4 * 2, Qt.AlignmentFlag.AlignRight)
-            grid.addWidget(self.choices[key], at // 4, at % 4 * 2 + 1)
-            grid.setColumnStretch(at % 4 * 2 + 1, 1)
+        self.reading = ReadingControls(source, self._change)
+        self.choices = self.reading.choices
         self.cells = QTableWidget()
+        self.cells.setWordWrap(False)
         self.cells.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.cells.setTabKeyNavigation(False)
         self.cells.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        self.cells.horizontalHeader().setMaximumSectionSize(220)
+        self.cells.setAccessibleName("Preview")
+        lists = self._lists()
+        self.summary, self.notes, self.problem = Text(bold=True), Text(tone="caution"), Text(tone="bad")
+        self.question, self._note_area = Text(tone="caution", bold=True), scrolling(self.notes, margin=0)
+        recipes = self._recipe_rows()
+        tip = "A sample sheet, subjects, batches, missing codes, normalising and derived features."
+        self.more = checkbox("More choices", lambda _: self._show_findings(), tip)
+        buttons, self.import_button = dialog_buttons(self, "Import")
+        words = self.summary, self.question, self._note_area, self.problem
+        middle = row((self.cells, 1), lists)
+        self.setLayout(column(self.reading, (middle, 1), *recipes, *words, row(self.more, (buttons, 1)), margin=10))
+        lists.setVisible(choose)
+        self.setAcceptDrops(True)
+        self.resize(1000, 640)
+        channel.value.connect(self._show)
+        channel.failed.connect(self._fail)
+        self._show(first)
+        self.import_button.setFocus()
+
+    def _lists(self) -> QWidget:
         self.features, self.classes = QListWidget(), QListWidget()
-        for widget, name in (
-            (self.cells, "Preview"),
-            (self.features, "Features to use"),
-            (self.classes, "Classes to compare"),
-        ):
-            widget.setAccessibleName(name)
+        self.features.setAccessibleName(CONTROLS[Remedy.FEATURES])
+        self.classes.setAccessibleName(CONTROLS[Remedy.CLASSES])
         self._chosen_positive: str | None = None
         self.positive = Choice(CONTROLS[Remedy.POSITIVE_CLASS], self._show_positive, TERMS["positive class"])
         self._positive_note = Text(tone="caution")
@@ -92,10 +100,12 @@ class ImportDialog(QDialog):
             button("All", partial(self._tick_all, _Check.Checked)),
             button("None", partial(self._tick_all, _Check.Unchecked)),
         )
-        self._ticks, lists = holder(ticks), QWidget()
-        lists.setLayout(
+        self._ticks = holder(ticks)
+        for widget in (self.features, self.classes):
+            widget.setMinimumHeight(3 * self.fontMetrics().height())
+        lists = holder(
             column(
-                plain_label("Features to use"),
+                plain_label(CONTROLS[Remedy.FEATURES]),
                 (self.features, 2),
                 self._many,
                 self._ticks,
@@ -107,20 +117,19 @@ class ImportDialog(QDialog):
             )
         )
         lists.setFixedWidth(210)
-        self.summary, self.notes, self.problem = Text(bold=True), Text(tone="caution"), Text(tone="bad")
-        self._note_area = scrolling(self.notes, margin=0)
-        buttons, self.import_button = dialog_buttons(self, "Import")
-        self.setLayout(
-            column(
-                grid, (row((self.cells, 1), lists), 1), self.summary, self._note_area, self.problem, buttons, margin=10
-            )
+        return lists
+
+    def _recipe_rows(self) -> list[QWidget]:
+        self.recipes = recipes = RecipeControls(self._show_findings)
+        self.derive = QLineEdit(placeholderText="such as: ratio = IL6 / IL10")
+        self.derive.setAccessibleName("Derive")
+        self.derive.setToolTip(tooltip(f"{HOW_TO_WRITE} Put a semicolon between two formulas."))
+        fields = (recipes.quantity, recipes.normalise, self.derive)
+        self._scaling = holder(
+            row(*(part for each in fields for part in (plain_label(each.accessibleName()), (each, 1))))
         )
-        lists.setVisible(choose)
-        self.resize(920, 600)
-        channel.value.connect(self._show)
-        channel.failed.connect(self._fail)
-        self._show(first)
-        self.import_button.setFocus()
+        self._gaps = holder(row(recipes.limits, recipes.fill_in, None))
+        return [self._scaling, self._gaps]
 
     def accept(self) -> None:
         table = self._preview.table
@@ -128,10 +137,11 @@ class ImportDialog(QDialog):
             return
         if self._choose and self.features.count():
             table = replace(table, options=replace(table.options, features=tuple(_ticked(self.features))))
+        if proposed := import_words.proposed_subject(table):
+            table = importing.with_subjects(table, proposed)
+        wishes = replace(self.recipes.wishes, derive=formulas_in(self.derive.text()))
         try:
-            self._commit(
-                table, ChosenClasses(_ticked(self.classes), self.positive.key) if self._choose else ChosenClasses()
-            )
+            self._commit(table, Chosen(_ticked(self.classes), self.positive.key, wishes) if self._choose else Chosen())
         except InputError as error:
             self.problem.say(with_controls(advice_of(error)))
         else:
@@ -143,12 +153,19 @@ class ImportDialog(QDialog):
         self._channel.failed.disconnect(self._fail)
         super().done(result)
 
-    def _change(self, key: str, value: Any) -> None:
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()[:1]))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.reading.choose_sample_sheet(Path(event.mimeData().urls()[0].toLocalFile()))
+
+    def _change(self, **changes: Any) -> None:
         # Another layout has other columns.
-        forgotten = (
-            {} if key in _COLUMN_CHOICES else {name: None for name in _COLUMN_CHOICES if getattr(self._asked, name)}
-        )
-        self._asked = replace(self._asked, **forgotten, **{key: value})
+        stale = () if changes.keys() <= set(_KEEPING_COLUMNS) else _COLUMN_CHOICES
+        forgotten: dict[str, Any] = {name: None for name in stale if getattr(self._asked, name)}
+        if "sheet" in changes:
+            forgotten |= {"long": None, "names_column": None, "headings": None}
+        self._asked = replace(self._asked, **forgotten | changes)
         self.import_button.setEnabled(False)
         self.summary.say("Reading…")
         self._channel.submit(preview, self._source, self._asked)
@@ -158,12 +175,10 @@ class ImportDialog(QDialog):
 
     def _show(self, found: Preview) -> None:
         self._preview, table = found, found.table
-        self._show_choices(found)
         self._show_cells(found)
         self.problem.say(with_controls(found.problem))
         self.import_button.setEnabled(table is not None)
-        self.summary.say(_summary(table) if table else "")
-        self._show_notes([*map(with_controls, table.notes), *_odd_note(table)] if table else [])
+        self._codes = import_words.code_note(table, numbers_among(found.options.missing or ())) if table else []
         names = table.feature_names if table else ()
         _fill(self.features, names if len(names) <= _MOST_LISTED else (), (table and table.options.features) or ())
         self._many.say(
@@ -173,9 +188,44 @@ class ImportDialog(QDialog):
         )
         self.features.setVisible(len(names) <= _MOST_LISTED)
         self._ticks.setVisible(len(names) <= _MOST_LISTED)
-        classes = class_names_in(table)[:_MOST_LISTED] if table else []
-        _fill(self.classes, classes, classes)
+        classes = importing.class_names_in(table)[:_MOST_LISTED] if table else []
+        _fill(self.classes, classes, importing.usual_classes(table) if table else ())
         self._show_positive(self._chosen_positive)
+        self._show_findings()
+
+    def _show_findings(self) -> None:
+        table, shows_all = self._preview.table, self.more.isChecked()
+        proposed = import_words.proposed_subject(table) if table else ()
+        subject = proposed or (table.subject if table else self._asked.subject or ())
+        self.reading.show_preview(self._preview, subject, bool(self._codes), shows_all)
+        self.summary.say(import_words.table_summary(table, subject) if table else "")
+        self.question.say(import_words.subject_question(table) if table and proposed else "")
+        notes = [*table.notes, *importing.notes_on_classes(table, None)] if table else []
+        notes += import_words.odd_note(table, bool(self.recipes.wishes.limits)) if table else []
+        self._show_notes(list(map(with_controls, [*self._codes, *notes])))
+        self._scaling.setVisible(False)
+        self._gaps.setVisible(False)
+        if table and self._choose:
+            self._show_recipes(table, shows_all)
+
+    def _show_recipes(self, table: ImportedTable, shows_all: bool) -> None:
+        recipes, wishes, names = self.recipes, self.recipes.wishes, set(table.options.features or ())
+        in_use = [at for at, name in enumerate(table.feature_names) if name in names]
+        quantity = commonest_quantity(table.quantities[at] for at in in_use)
+        is_amount = (wishes.quantity or quantity) == "amount"  # which may be divided by a weight, say
+        fit = [
+            at
+            for at, each in enumerate(table.quantities)
+            if at not in table.categories and (each != "other" or is_amount)
+        ]
+        recipes.offer([table.feature_names[at] for at in fit], quantity)
+        is_wide, is_wished = len(in_use) >= _WIDE, bool(wishes.quantity or wishes.normalise or self.derive.text())
+        self._scaling.setVisible(shows_all or is_wide or is_wished or (quantity == "ct" and len(in_use) > 1))
+        has_gaps = is_wide and np.count_nonzero(np.isnan(table.values[:, in_use])) > len(table.odd_cells)
+        offers = {recipes.limits: import_words.has_limits(table), recipes.fill_in: has_gaps}
+        for box, applies in offers.items():
+            box.setVisible(bool(shows_all or applies or box.isChecked()))
+        self._gaps.setVisible(not all(box.isHidden() for box in offers))
 
     def _show_positive(self, chosen: str | None) -> None:
         """Where the names do not tell, a hasty Enter must not confirm the guess."""
@@ -190,29 +240,6 @@ class ImportDialog(QDialog):
         self.notes.say("\n".join(notes))
         needed = self.notes.heightForWidth(self.width() - 40) if notes else 0
         self._note_area.setFixedHeight(min(needed, _MOST_NOTE_LINES * self.fontMetrics().lineSpacing()))
-
-    def _show_choices(self, found: Preview) -> None:
-        columns = {"": "none", **{name: name for name in (*found.columns[:500], *found.columns[-20:])}}
-        options = {
-            **_FIXED_OPTIONS,
-            "sheet": {name: name for name in found.sheets},
-            "label": columns,
-            "id_column": columns,
-        }
-        applies = {
-            "sheet": bool(found.sheets),
-            "separator": not found.sheets,
-            "encoding": not found.sheets and isinstance(self._source, Path),
-        }
-        for key, choice in self.choices.items():
-            current, offered = getattr(found.options, key), options[key]
-            if (key, current) == ("separator", "tab"):
-                current = "\t"
-            if current is not None and current not in offered:
-                offered = {current: str(current), **offered}
-            choice.show_options(offered, current)
-            choice.setEnabled(applies.get(key, True))
-            self._labels[key].setEnabled(choice.isEnabled())
 
     def _show_cells(self, found: Preview) -> None:
         width = max(map(len, found.cells), default=0)
@@ -231,30 +258,6 @@ class ImportDialog(QDialog):
     def _tick_all(self, state: _Check) -> None:
         for at in range(self.features.count()):
             self.features.item(at).setCheckState(state)
-
-
-def _summary(table: ImportedTable) -> str:
-    names, counts = class_names_in(table), Counter(table.labels)
-    sizes = [
-        by_class(names[:12], [counts[name] for name in names[:12]]),
-        "…" if len(names) > 12 else "",
-        f"to predict: {counts[None]:,}" if None in counts else "",
-    ]
-    return f"{counted(len(table.labels), 'specimen')} ({'; '.join(filter(None, sizes))})"
-
-
-def _odd_note(table: ImportedTable) -> list[str]:
-    if not table.odd_cells:
-        return []
-    first = [
-        f"row {table.rows[at]}, {table.feature_names[feature]}: '{text}'"
-        for (at, feature), text in sorted(table.odd_cells.items())[:3]
-    ]
-    more = "; …" if len(table.odd_cells) > 3 else ""
-    return [
-        f"Not numbers: {counted(len(table.odd_cells), 'cell')} ({'; '.join(first)}{more}). Their specimens are left "
-        "out while those features are in use; see Data > Substitute."
-    ]
 
 
 def _fill(widget: QListWidget, names: Any, ticked: Any) -> None:

@@ -1,24 +1,21 @@
-"""Small questions: a file, a line of text, a substitute for an odd cell."""
+"""Small questions: a file, or a line of text."""
 
 import os
-from collections import Counter
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
 
 from bayesgui._errors import InputError
-from bayesgui._formats.tables import parse_number
 from bayesgui._gui.storage import preferences
-from bayesgui._gui.widgets.fields import Choice
-from bayesgui._gui.widgets.layouts import Part, column, dialog_buttons, row, run_dialog
-from bayesgui._gui.widgets.text import Text, ask, plain_label
+from bayesgui._gui.widgets.layouts import Part, column, dialog_buttons, run_dialog
+from bayesgui._gui.widgets.text import Text, ask
 
-TABLES = "*.csv *.tsv *.txt *.data *.xlsx *.xls *.ods"
+TABLES = "*.csv *.tsv *.txt *.data *.xlsx *.xls *.ods *.gz *.soft *.pzfx *.sav *.zsav *.dta"
 
 
-def file_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), f"{kinds};;All files (*)")
+def file_to_open(parent: QWidget, title: str, kinds: str, folder: Path | None = None) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(folder or _folder()), f"{kinds};;All files (*)")
     return _remembered(Path(name)) if name else None
 
 
@@ -72,21 +69,3 @@ def ask_text(parent: QWidget, title: str, question: str, text: str, commit: Call
     field.setAccessibleName(question)
     field.selectAll()
     return run_dialog(Prompt(parent, title, lambda: commit(field.text()), Text(question), field))
-
-
-def ask_substitute(parent: QWidget, texts: Counter[str], commit: Callable[[str, float | None], object]) -> None:
-    odd, value = Choice("Cells to replace"), QLineEdit(placeholderText="half of the feature's smallest positive value")
-    value.setAccessibleName("Replacement")
-    odd.show_options(
-        {text: f"{text}  ({count:,})" for text, count in texts.most_common(50)}, texts.most_common(1)[0][0]
-    )
-    note = Text("One value in many cells understates their spread. The report will say what was replaced.", "muted")
-    parts = row(plain_label("Replace"), (odd, 1)), row(plain_label("with"), (value, 1)), note
-    run_dialog(
-        Prompt(
-            parent,
-            "Substitute",
-            lambda: commit(odd.key, parse_number(value.text()) if value.text().strip() else None),
-            *parts,
-        )
-    )

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QListWidget, QListWidgetIt
 
 from bayesgui._core.arrays import Indices, Vector
 from bayesgui._core.ranking import ranked
+from bayesgui._fitting.recipe_words import definition_of
 from bayesgui._gui.live_widget import Context, LiveWidget
 from bayesgui._gui.widgets.fields import NumberGrid, Row
 from bayesgui._gui.widgets.layouts import checkbox, column, row
@@ -145,6 +146,8 @@ class _FeatureModel(QAbstractTableModel):
             return number(self.scores[feature], 3) if role == _Role.DisplayRole and self.scores is not None else None
         if role == _Role.CheckStateRole:
             return _Check.Checked if feature in self._used else _Check.Unchecked
+        if role == _Role.ToolTipRole and feature < len((study := self._dock.document.study).features):
+            return tooltip(definition_of(study, feature))
         return self._names[feature] if role == _Role.DisplayRole else None
 
     def setData(self, index: _Index, value: Any, role: int = _Role.EditRole) -> bool:

@@ -1,5 +1,6 @@
 """The answer: how well the markers separate the groups, how sure that is, and what speaks against it."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
@@ -14,6 +15,7 @@ from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, tooltip
 from bayesgui._presenting.accuracy_tables import validation_sentence
 from bayesgui._presenting.charts.estimates import error_posterior_chart
+from bayesgui._presenting.handling_words import handling_sentences
 from bayesgui._presenting.next_step import next_step
 from bayesgui._presenting.notes import notes_of, precision_note
 from bayesgui._presenting.sentences import TERMS, answer_of, cut_off_words, lock_sentence, source_of
@@ -63,7 +65,9 @@ class Rates(Findings):
     def display(self, results: Results, extra: None) -> None:
         for name, line in self.lines.items():
             line.say(f"{name.capitalize()} {results.diagnostics[name].text}")
-        self.cut_off.say(cut_off_words(results.cut_off, shortened(results.positive_class)) if results.cut_off else "")
+        if (cut_off := results.cut_off) and (meaning := results.handling.definitions.get(cut_off.marker or "")):
+            cut_off = replace(cut_off, marker=meaning)
+        self.cut_off.say(cut_off_words(cut_off, shortened(results.positive_class)) if cut_off else "")
         if results.validation:
             self.validation.say(validation_sentence(results.validation))
         else:
@@ -95,7 +99,8 @@ class Details(Findings):
     def display(self, results: Results, extra: None) -> None:
         skipped = [f"{each.title} ({each.reason})" for each in results.skipped if not each.to_predict]
         unsettled = [note for note in notes_of(results) if NOT_CONVERGED in note]  # too grave to fold away
-        self.caveats.say("\n".join([f"Left out: {listed(skipped, 4)}.", *unsettled] if skipped else unsettled))
+        left_out = [f"Left out: {listed(skipped, 4)}."] if skipped else []
+        self.caveats.say("\n".join([*handling_sentences(results), *left_out, *unsettled]))
         self.predictions.show_table(prediction_table(self.document.study, results, most=12))
         rms = rms_text(results.headline.estimate.overall.rms)
         self.uncertainty.say(f"Uncertainty {rms} (RMS). {source_of(results)}.")
@@ -126,7 +131,7 @@ class Warnings(Findings):
         for caution in sorted(cautions, key=lambda each: not each.serious):
             self._warnings.addWidget(Text(f"⚠ {caution.message}", "bad" if caution.serious else "caution"))
             actions = []
-            if remedy := caution.remedy:
+            for remedy in filter(None, (caution.remedy, caution.denial)):
                 actions.append(
                     button(
                         shortened(remedy.label, 34), partial(self.document.attempt, remedy.label.lower(), remedy.edit)

@@ -49,10 +49,12 @@ class SpecimenModel(QAbstractTableModel):
 
     def refresh(self) -> None:
         before, study = self.study.specimens.keys, self._document.study
-        editable = [ID, LABEL, *self._live.features[: LIMITS["features in one model"]]]
+        editable = [ID, LABEL, *self._shown_features()]
+        headings = SpecimenTable(study, editable[2:]).headings
         count, known = len(study.specimens), len(self.order)
         # Unless rows have gone, they keep their places, so that neither the cursor nor the sorting jumps.
-        if editable == self.editable and known == len(before) and np.array_equal(study.specimens.keys[:known], before):
+        has_same_columns = editable == self.editable and len(headings) == len(self._headings)
+        if has_same_columns and known == len(before) and np.array_equal(study.specimens.keys[:known], before):
             self.study = study
             self._headings = self.contents.headings
             if count > known:
@@ -73,6 +75,13 @@ class SpecimenModel(QAbstractTableModel):
         if not np.isin(keys, kept).all() and 0 <= self._sorting[0] < self.columnCount():
             self.sort(*self._sorting)
 
+    def _shown_features(self) -> list[int]:
+        """Those in use and, if they are few, all that must be typed to work them out."""
+        study, most = self._document.study, LIMITS["features in one model"]
+        features = list(self._live.features[:most])
+        inputs = study.inputs_of(features) if study.is_prepared else []
+        return list(dict.fromkeys([*features, *(inputs if len(inputs) <= most else ())]))
+
     def rowCount(self, parent: _Index = QModelIndex()) -> int:  # noqa: B008
         return 0 if parent.isValid() else len(self.order) + 1
 
@@ -88,7 +97,10 @@ class SpecimenModel(QAbstractTableModel):
 
     def flags(self, index: _Index) -> Qt.ItemFlag:
         usual = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        return usual | Qt.ItemFlag.ItemIsEditable if index.column() < len(self.editable) else usual
+        is_typed = (
+            index.column() < len(self.editable) and self.editable[index.column()] not in self.study.preparation.formulas
+        )
+        return usual | Qt.ItemFlag.ItemIsEditable if is_typed else usual
 
     def data(self, index: _Index, role: int = _Role.DisplayRole) -> Any:
         if index.row() >= len(self.order):

@@ -53,7 +53,9 @@ class SpecimenDock(LiveWidget):
             self._show_selection()
             study = self.model.study
             # Not at every edit, which would undo the user's own widths.
-            if (shape := (study.features, self.model.editable, study.sources)) != self._sized_for:
+            if (
+                shape := (study.features, self.model.editable, self.model.columnCount(), study.sources)
+            ) != self._sized_for:
                 self._sized_for = shape
                 self.table.fit_columns()
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._fitting.matrix import matrix_of
+from bayesgui._fitting.recipe_words import title_of
 from bayesgui._presenting.charts.axes import LINEAR, Axis, Ticks, axis_for
 from bayesgui._presenting.charts.marks import INK, Chart, Line, Mark, joined, padded
 from bayesgui._presenting.charts.view import axis_title, provenance, specimen_marks, unseen_note
@@ -27,9 +28,9 @@ class Quartiles(NamedTuple):
 
 
 def quartiles_by_class(study: Study, values: Vector) -> dict[int, Quartiles]:
-    """`values` has one for each specimen. Those that are missing or excluded do not count."""
+    """`values` has one for each row. Those that are missing or excluded do not count, and replicates count once."""
     specimens = study.specimens
-    counted = np.isfinite(values) & (specimens.exclusions == "")
+    counted = np.isfinite(values) & (specimens.exclusions == "") & study.is_leader
     groups = {label: values[counted & (specimens.labels == label)] for label in range(len(study.classes))}
     return {
         label: Quartiles(len(group), *np.quantile(group, [0.25, 0.5, 0.75]).tolist())
@@ -40,7 +41,7 @@ def quartiles_by_class(study: Study, values: Vector) -> dict[int, Quartiles]:
 
 def dot_chart(study: Study, feature: int, logged: bool) -> Chart:
     values = matrix_of(study, features=[feature])[:, 0]
-    name, axis = study.features[feature].name, axis_for(values, logged)
+    name, axis = title_of(study, feature), axis_for(values, logged)
     positions, ticks = swarm(study, values, axis)
     dots = specimen_marks(study, positions)
     # The columns name the classes, so only excluded specimens need a legend.
@@ -59,7 +60,7 @@ def dot_chart(study: Study, feature: int, logged: bool) -> Chart:
         y_range,
         x_ticks=ticks,
         y_ticks=tuple(enumerate(study.features[feature].categories)) or None,
-        caption=" ".join(filter(None, [unseen_note(positions, x_range, y_range), provenance(study)])),
+        caption=" ".join(filter(None, [unseen_note(positions[study.is_leader], x_range, y_range), provenance(study)])),
         axes=(LINEAR, axis),
     )
 
@@ -68,14 +69,14 @@ def swarm(study: Study, values: Vector, axis: Axis) -> tuple[Matrix, Ticks]:
     """The positions of the specimens, those of about one height side by side; and the names of the columns."""
     labels, heights = _columns(study), axis.place(values)
     across = np.full(len(values), np.nan)
-    if (known := np.isfinite(heights)).any():
+    if (known := np.isfinite(heights) & study.is_leader).any():
         low, extent = heights[known].min(), np.ptp(heights[known]) or 1
         for column, label in enumerate(labels):
             if (members := known & (study.specimens.labels == label)).any():
                 steps = _side_by_side(((heights[members] - low) / extent * _ROWS).astype(int))
                 across[members] = column + steps * min(len(labels) / _DOTS_ACROSS, _WIDEST_SWARM / (np.ptp(steps) or 1))
     names = ["to predict" if label == NO_CLASS else study.classes[label].name for label in labels]
-    return np.column_stack([across, values]), tuple(enumerate(names))
+    return np.column_stack([across[study.leaders], values]), tuple(enumerate(names))
 
 
 def column_range(ticks: Ticks) -> tuple[float, float]:

@@ -21,6 +21,7 @@ from bayesgui._presenting.charts.strip import Strip
 from bayesgui._presenting.charts.view import (
     Placement,
     View,
+    batch_marks,
     misclassified_mark,
     outside_note,
     provenance,
@@ -85,8 +86,12 @@ def scene_chart(study: Study, scene: Scene) -> Chart:
     """The scene with its specimens, as a whole figure."""
     view, placement = scene.view, scene.placement(study)
     positions = placement.positions
-    marks = (*scene.marks, *specimen_marks(study, positions), misclassified_mark(study, positions, scene.misclassified))
-    caption = " ".join(filter(None, [unseen_note(positions, *view.ranges), *scene.notes, provenance(study)]))
+    batches = [] if "batches" in view.hidden else batch_marks(study, positions)
+    rings = misclassified_mark(study, positions, scene.misclassified)
+    marks = (*scene.marks, *specimen_marks(study, positions), *batches, rings)
+    caption = " ".join(
+        filter(None, [unseen_note(positions[study.is_leader], *view.ranges), *scene.notes, provenance(study)])
+    )
     return Chart(
         "Specimens and boundaries",
         *placement.labels,
@@ -95,7 +100,7 @@ def scene_chart(study: Study, scene: Scene) -> Chart:
         *placement.ticks,
         caption=caption,
         axes=view.axes,
-        warning=outside_note(positions, *view.ranges),
+        warning=outside_note(positions[study.is_leader], *view.ranges),
     )
 
 

@@ -8,12 +8,13 @@ import numpy as np
 
 from bayesgui._core.arrays import Indices, Mask, Matrix
 from bayesgui._errors import InputError
-from bayesgui._fitting.matrix import matrix_of
+from bayesgui._fitting.matrix import batches_of, matrix_of
+from bayesgui._fitting.recipe_words import title_of
 from bayesgui._presenting.charts.axes import LINEAR, Axes, Axis, Range, Ticks, axis_for
 from bayesgui._presenting.charts.marks import INK, MUTED, Points, Shape, class_shape, padded
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Study
-from bayesgui._wording import counted, listed
+from bayesgui._wording import counted, listed, shortened
 
 Kind: TypeAlias = Literal["features", "directions", "score"]
 KINDS: dict[Kind, str] = {"features": "As measured", "directions": "Discriminant directions", "score": "Score by class"}
@@ -27,9 +28,11 @@ LAYERS = {
     "prior": "Prior",
     "misclassified": "Misclassified",
     "truth": "True population",
+    "batches": "Batches",
 }
 HIDDEN_AT_FIRST = frozenset({"pointwise", "effective", "fitted", "prior", "truth"})
 _DENSITIES = ("effective", "fitted", "prior", "truth")
+_BATCH_SHAPES: tuple[Shape, ...] = ("square", "triangle", "diamond", "down", "pentagon", "left", "right", "star")
 DOT_PLOT = "dots"  # a layer of the window alone, beside the densities of one feature
 
 FURTHEST = 1e30  # some classifiers refuse a value that single precision cannot hold
@@ -90,7 +93,7 @@ class View:
 
     def can_draw(self, layer: str) -> bool:
         if self.kind == "score":
-            return layer == "misclassified"
+            return layer in ("misclassified", "batches")
         return self.kind == "features" or layer not in _DENSITIES
 
     def showing(self, study: Study, features: Sequence[int], logged: Sequence[bool]) -> Self:
@@ -141,13 +144,14 @@ class View:
         if len(self.features) == 2:
             return values
         # The golden ratio spreads ties evenly, and gives a specimen the same place after every edit.
-        jitter = (specimens.keys * 0.618034) % 1 * 0.6 + 0.2
+        jitter = (specimens.keys[study.leaders] * 0.618034) % 1 * 0.6 + 0.2
         strips = len(study.classes) + int((specimens.labels == NO_CLASS).any())
         return np.column_stack([values, _STRIPS_TOP - (specimens.labels % strips + jitter) * _STRIPS_HEIGHT / strips])
 
     def placement(self, study: Study) -> Placement:
         shown = [study.features[index] for index in self.features]
-        labels = [*(axis_title(each.name, axis) for each, axis in zip(shown, self.axes, strict=False)), "Probability"]
+        titles = [title_of(study, index) for index in self.features]
+        labels = [*map(axis_title, titles, self.axes), "Probability"]
         ticks = [*(tuple(enumerate(each.categories)) or None for each in shown), _PROBABILITY_TICKS]
         return Placement(study.specimens.keys, self.positions(study), (labels[0], labels[1]), (ticks[0], ticks[1]))
 
@@ -180,7 +184,7 @@ def specimen_marks(study: Study, positions: Matrix) -> list[Points]:
     """Always one mark for each class, then one for specimens to predict and one for those excluded."""
     specimens = study.specimens
     size = 9 if len(specimens) <= 500 else 6 if len(specimens) <= 3000 else 4
-    shown, excluded = ~np.isnan(positions).any(axis=1), specimens.exclusions != ""
+    shown, excluded = ~np.isnan(positions).any(axis=1) & study.is_leader, specimens.exclusions != ""
 
     def mark(rows: Mask, colour: str, shape: Shape, filled: bool, label: str) -> Points:
         x, y = positions[rows & shown].T
@@ -194,6 +198,22 @@ def specimen_marks(study: Study, positions: Matrix) -> list[Points]:
         mark((specimens.labels == NO_CLASS) & ~excluded, INK, "diamond", False, "to predict"),
         mark(excluded, MUTED, "hexagon", False, "excluded"),
     ]
+
+
+def batch_marks(study: Study, positions: Matrix) -> list[Points]:
+    """An outline round each specimen, with a shape for each batch. Past so many shapes, the rest share the last."""
+    rows = np.flatnonzero(study.is_leader & ~np.isnan(positions).any(axis=1))
+    names, batches = batches_of(study, rows)
+    if len(names) > len(_BATCH_SHAPES):
+        names, batches = [*names[: len(_BATCH_SHAPES) - 1], "others"], batches.clip(max=len(_BATCH_SHAPES) - 1)
+    size, column = 20 if len(rows) <= 500 else 10, study.settings.batch_column or ""
+
+    def mark(batch: int, name: str) -> Points:
+        x, y = positions[rows[batches == batch]].T
+        label = name if column.casefold() in name.casefold() else f"{column} {name}"
+        return Points(x, y, MUTED, _BATCH_SHAPES[batch], size, False, shortened(label))
+
+    return [mark(*each) for each in enumerate(names)] if len(names) > 1 else []
 
 
 def misclassified_mark(study: Study, positions: Matrix, keys: Indices) -> Points:

@@ -112,5 +112,5 @@ def test_columns_that_describe_the_run_are_offered_but_not_used():
     columns = {"RunOrder": [3, 1, 2, *range(20, 29)], "Batch": [1, 2, 3] * 4, "run time": X, "group": TWO}
     table = read(columns)
     assert table.feature_names == ("RunOrder", "Batch", "run time") and table.options.features == ("run time",)
-    assert "'RunOrder', 'Batch'" in table.notes[-1]
+    assert "'RunOrder', 'Batch'" in table.notes[0] and table.options.batch == "Batch"
     assert read(columns, features=("Batch",)).options.features == ("Batch",)

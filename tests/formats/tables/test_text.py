@@ -79,7 +79,7 @@ def test_a_messy_file_reads_like_the_clean_one_and_again_with_its_own_options(re
 def test_a_clean_file_needs_no_notes_and_can_cross_processes(read):
     table = pickle.loads(pickle.dumps(read(CLEAN)))
     assert table.notes == ()
-    assert table.options == ReadOptions(None, "utf_8", ",", ".", 1, "rows", "group", "id", ("IL6", "CRP"))
+    assert table.options == ReadOptions(None, "utf_8", ",", ".", 1, "rows", "group", "id", ("IL6", "CRP"), batch="")
     assert table.checksum == hashlib.sha256(CLEAN.encode()).hexdigest()
 
 

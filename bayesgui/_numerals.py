@@ -1,6 +1,7 @@
 """One cell's text as a number."""
 
 import re
+from collections.abc import Iterable
 from math import isfinite, nan
 
 import numpy as np
@@ -65,6 +66,12 @@ def is_number(text: str) -> bool:
     """Say whether `text` is a number with either decimal mark. "1," is a number and a separator, so it is not."""
     text = text.strip()
     return text.strip(",") == text and (isfinite(read_number(text, ".")) or isfinite(read_number(text, ",")))
+
+
+def numbers_among(texts: Iterable[str]) -> list[float]:
+    """Those that are numbers, with a decimal point if that fits."""
+    readings = ([read_number(text.strip(), mark) for mark in ".,"] for text in texts)
+    return [next(filter(isfinite, each)) for each in readings if any(map(isfinite, each))]
 
 
 def parse_number(text: str) -> float:

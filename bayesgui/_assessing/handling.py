@@ -1,0 +1,101 @@
+"""How the rows became the sample: replicates and their scatter, pairs, batches and recipes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesgui._assessing.resampling import Trained, WholeGroups, error_of
+from bayesgui._core.arrays import Indices
+from bayesgui._errors import InputError
+from bayesgui._fitting.matrix import batches_of, measurements_of
+from bayesgui._fitting.recipe_words import definition_of, steps_of
+from bayesgui._fitting.sample import Sample
+from bayesgui._jobs import Pausing
+
+_MOST_HELD_OUT = 10  # groups of batches
+_MOST_SCATTERED = 12  # features
+
+
+@dataclass(frozen=True)
+class Scatter:
+    """Between the replicates of one subject, pooled over subjects, in the measured units."""
+
+    feature: str
+    sd: float
+    cv: float | None  # of positive amounts
+
+
+@dataclass(frozen=True)
+class Batches:
+    column: str
+    count: int
+    error: float | None  # when whole batches are held out
+    problem: str = ""  # why there is none
+
+
+@dataclass(frozen=True)
+class Handling:
+    subject_columns: tuple[str, ...]
+    rows: int  # that the sample was made from
+    subjects: int
+    paired: int  # subjects in several classes
+    scatter: tuple[Scatter, ...]
+    batches: Batches | None
+    steps: tuple[str, ...]
+    definitions: dict[str, str]  # of the model's features that are not as measured
+
+
+def handling_of(trained: Trained) -> Pausing[Handling]:
+    sample, study = trained.sample, trained.sample.study
+    rows, sizes = np.flatnonzero(np.isin(study.leaders, sample.rows)), np.bincount(sample.subjects)
+    definitions = {study.features[each].name: definition_of(study, each) for each in sample.features.tolist()}
+    return Handling(
+        subject_columns=study.settings.subject_columns,
+        rows=len(rows),
+        subjects=len(sizes),
+        paired=int(np.count_nonzero(sizes > 1)),
+        scatter=_scatter(sample, rows) if len(rows) > len(sample) else (),
+        batches=(yield from _held_out_batches(trained)),
+        steps=tuple(steps_of(study, sample.features.tolist())),
+        definitions={name: words for name, words in definitions.items() if words},
+    )
+
+
+def _scatter(sample: Sample, rows: Indices) -> tuple[Scatter, ...]:
+    study, found = sample.study, []
+    own = [each for each in sample.features.tolist() if each in study.measured_features]
+    inputs = [each for each in study.inputs_of(sample.features) if not study.features[each].categories]
+    features = inputs if len(inputs) <= _MOST_SCATTERED else own[:_MOST_SCATTERED]
+    for feature, column in zip(features, measurements_of(study, rows, features).T, strict=True):
+        values = column[known := ~np.isnan(column)]
+        groups = np.unique(study.leaders[rows[known]], return_inverse=True)[1]
+        sizes = np.bincount(groups)
+        if freedom := len(values) - len(sizes):
+            means = (np.bincount(groups, values) / sizes)[groups]
+            is_amount = study.features[feature].quantity == "amount" and (values >= 0).all() and (means > 0).all()
+            cv = float(np.linalg.norm(values / means - 1) / freedom**0.5) if is_amount else None
+            found.append(
+                Scatter(study.features[feature].name, float(np.linalg.norm(values - means) / freedom**0.5), cv)
+            )
+    return tuple(found)
+
+
+def _held_out_batches(trained: Trained) -> Pausing[Batches | None]:
+    sample = trained.sample
+    names, batches = batches_of(sample.study, sample.rows)
+    if len(names) < 2:
+        return None
+    column, count = sample.study.settings.batch_column or "", min(len(names), _MOST_HELD_OUT)
+    known = batches >= 0
+    groups = tuple(tuple(np.unique(sample.subjects[known & (batches % count == at)]).tolist()) for at in range(count))
+    for group in groups:
+        remaining = set(sample.labels[~np.isin(sample.subjects, group)].tolist())
+        if lost := [name for label, name in enumerate(sample.class_names) if label not in remaining]:
+            return Batches(
+                column, len(names), None, f"Without one of them, no '{lost[0]}' would be left to learn from."
+            )
+    try:
+        held_out = yield from trained.out_of_fold(WholeGroups(groups))
+    except InputError as error:
+        return Batches(column, len(names), None, str(error))
+    return Batches(column, len(names), error_of(held_out.confusion, sample.model.class_shares))

@@ -1,0 +1,230 @@
+"""What a table says about how its specimens belong together: subjects, batches, and the assay's own controls."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from bayesgui._errors import Advice, Remedy
+from bayesgui._formats.tables import vocabulary
+from bayesgui._formats.tables.layout import Layout
+from bayesgui._formats.tables.levels import clean_levels
+from bayesgui._formats.tables.model import ReadOptions
+from bayesgui._formats.tables.notes import Notes
+from bayesgui._formats.tables.roles import ColumnRoles
+from bayesgui._formats.tables.vocabulary import listed, words
+from bayesgui._study.records import Reading
+from bayesgui._wording import counted
+
+_STEM = " stem"
+_ENDING = re.compile(
+    r"(.+?)(?:[-_. ]+(?:r|rep|replicate|tech|t|w|well)?[-_ ]?(\d{1,2}|[a-h])|(?<=\d)([a-h]))", re.IGNORECASE
+)
+_MOST_REPLICATES = 12
+
+
+@dataclass
+class Design:
+    labels: list[str | None]
+    texts: dict[str, list[str]] = field(default_factory=dict)
+    subject: tuple[str, ...] = ()
+    suspected: tuple[str, ...] = ()
+    batch: str = ""
+    exclusions: list[str] = field(default_factory=list)
+
+
+def design_of(
+    layout: Layout, roles: ColumnRoles, labels: list[str | None], options: ReadOptions, notes: Notes
+) -> Design:
+    table, like = _Table(layout, roles, labels), options.like or Reading()
+    given = table.merged_id() or layout.subject
+    subject = table.stated_subject(options.subject, notes) or table.subject_like(options, notes) or given
+    if record := table.record_column(subject):
+        subject = subject or record
+        labels = table.labels = _shared_labels(table.keys(record), labels)
+        notes.append(f"The rows of each {listed(record)} were joined, since only one of them gives the class.")
+    elif table.merged_id():
+        notes.append(f"Rows under one merged {listed(given)} were taken as one subject.")
+    suspected = table.suspected(subject) if options.subject is None and not like.is_of_separate_rows else ()
+    batch = table.batch(options.batch, options.like_batch, notes)
+
+    # A specimen that names no subject still has its own replicates.
+    texts = {name: table.texts(name) for name in (*subject, *suspected, *filter(None, [batch]))}
+    for name in {*subject, *suspected} - set(given) if given else ():
+        texts[name] = [text or own for text, own in zip(texts[name], table.texts(given[0]), strict=True)]
+    return Design(labels, texts, subject, suspected, batch, table.controls(notes))
+
+
+def stem_of(name: str) -> str:
+    """M01, of M01_2."""
+    return found[1] if (found := _ENDING.fullmatch(name)) else name
+
+
+def _has_replicate_endings(ids: list[str], labels: Sequence[str | None]) -> bool:
+    """Not where the stem is the class, as in KO_1, nor where the endings run on, as in 2024_17."""
+    endings = defaultdict(set)
+    for name in filter(None, ids):
+        found = _ENDING.fullmatch(name)
+        endings[found[1] if found else name].add((found[2] or found[3]).lower().lstrip("0") if found else "")
+    repeated = [each for each in endings.values() if len(each) > 1]
+    start_afresh = sum(bool(each & {"", "1", "a"}) for each in repeated) >= 0.8 * len(repeated)
+    is_few = max(map(len, repeated), default=0) <= _MOST_REPLICATES
+    return len(repeated) >= 2 and start_afresh and is_few and len(endings) >= 2 * max(len(set(labels) - {None}), 1)
+
+
+def _shared_labels(keys: list[tuple[str, ...]], labels: list[str | None]) -> list[str | None]:
+    known = defaultdict(set)
+    for key, label in zip(keys, labels, strict=True):
+        if label is not None and all(key):
+            known[key].add(label)
+    return [
+        label or (min(known[key]) if len(known[key]) == 1 else None) for key, label in zip(keys, labels, strict=True)
+    ]
+
+
+class _Table:
+    def __init__(self, layout: Layout, roles: ColumnRoles, labels: list[str | None]) -> None:
+        self._layout, self._roles, self.labels = layout, roles, labels
+        self._id = "" if roles.id_column is None else layout.names[roles.id_column]
+        self._label = "" if roles.label is None else layout.names[roles.label]
+        self._texts: dict[str, list[str]] = {}
+
+    def texts(self, name: str) -> list[str]:
+        if name not in self._texts:
+            if self._layout.has(name):
+                cells = self._layout.body.cells[:, self._layout.find(name, Remedy.SUBJECT)].tolist()
+                self._texts[name] = [level or "" for level in clean_levels(cells, name, [])]
+            else:
+                self._texts[name] = list(map(stem_of, self.texts(name.removesuffix(_STEM))))
+        return self._texts[name]
+
+    def keys(self, names: Sequence[str]) -> list[tuple[str, ...]]:
+        return list(zip(*map(self.texts, names), strict=True))
+
+    def _has(self, name: str) -> bool:
+        return self._layout.has(name) or (name.endswith(_STEM) and self._layout.has(name.removesuffix(_STEM)))
+
+    def _named(self, pattern: re.Pattern[str]) -> list[str]:
+        layout = self._layout
+        return [
+            layout.names[at] for at in layout.named(pattern) if at != self._roles.label and at not in self._roles.in_use
+        ]
+
+    def _count(self, names: Sequence[str]) -> int:
+        """A row that leaves one of them blank counts by itself."""
+        keys = self.keys(names) if names else [("",)] * len(self.labels)
+        return len({key if all(key) else row for row, key in enumerate(keys)})
+
+    def stated_subject(self, asked: tuple[str, ...] | None, notes: Notes) -> tuple[str, ...]:
+        layout = self._layout
+        if not asked:
+            return ()
+        names = tuple(
+            name if self._has(name) and not layout.has(name) else layout.names[layout.find(name, Remedy.SUBJECT)]
+            for name in dict.fromkeys(asked)
+        )
+        # Ids that never recur can only be meant without their endings.
+        is_distinct = len(names) == 1 and self._count(names) == len(self.labels)
+        if is_distinct and _has_replicate_endings(ids := self.texts(names[0]), self.labels):
+            example = next(each for each in ids if stem_of(each) != each)
+            notes.append(f"The subject is {names[0]!r} without its ending: {stem_of(example)!r} for {example!r}.")
+            return (names[0] + _STEM,)
+        return names
+
+    def subject_like(self, options: ReadOptions, notes: Notes) -> tuple[str, ...]:
+        if options.subject is not None:
+            return ()
+        if all(map(self._has, options.like_subject)):
+            return options.like_subject
+        lacking = listed([name for name in options.like_subject if not self._has(name)])
+        notes.append(Advice(f"There is no column {lacking}, by which the study knows its subjects.", Remedy.SUBJECT))
+        return ()
+
+    def merged_id(self) -> tuple[str, ...]:
+        layout = self._layout
+        if layout.body.is_copy is None:
+            return ()
+        names = [*self._named(vocabulary.SUBJECT_NAME), *filter(None, [self._id]), *self._named(vocabulary.ID_NAME)]
+        return tuple(name for name in names if layout.body.is_copy[:, layout.names.index(name)].any())[:1]
+
+    def record_column(self, subject: tuple[str, ...]) -> tuple[str, ...]:
+        """What names a record that runs over several rows, with its class in just one."""
+        if None not in self.labels:
+            return ()
+        names = [*self._named(vocabulary.SUBJECT_NAME), *filter(None, [self._id])]
+        for candidate in [subject] if subject else [(name,) for name in names]:
+            keys = self.keys(candidate)
+            sizes = Counter(key for key in keys if all(key))
+            labelled = Counter(key for key, label in zip(keys, self.labels, strict=True) if label is not None)
+            counts = [labelled[key] for key, size in sizes.items() if size > 1 and labelled[key]]
+            if counts.count(1) >= max(0.8 * len(counts), 0.5 * len(labelled), 1):
+                return candidate
+        return ()
+
+    def suspected(self, subject: tuple[str, ...]) -> tuple[str, ...]:
+        """Columns that put the rows into fewer subjects than they are counted as."""
+        named = self._named(vocabulary.SUBJECT_NAME)
+        candidates: list[tuple[str, ...]] = [(name,) for name in named]
+        if self._id and _has_replicate_endings(self.texts(self._id), self.labels):
+            candidates.append((self._id + _STEM,))
+        # A replicate's number starts afresh in each class, and names no one by itself.
+        ids = (self._id,) if self._id and not vocabulary.is_bookkeeping(words(self._id)) else ()
+        candidates += [self._layout.suspected, self._beside_replicates(), ids]
+        classes = len(set(self.labels) - {None})
+        coarser = (each for each in candidates if each and classes < self._count(each) < self._count(subject))
+        # One that does not yet recur is kept for when a later batch brings the same patient again.
+        watched = tuple(name for name in named if name not in (self._id, *subject) and self._count([name]) > classes)
+        return next(coarser, watched[:1])
+
+    def _beside_replicates(self) -> tuple[str, ...]:
+        """With a column of technical replicates, the others that describe the rows name the subject."""
+        layout, technical = self._layout, self._named(vocabulary.TECHNICAL_REPLICATE)
+        biological = self._named(vocabulary.BIOLOGICAL_REPLICATE)
+        # By itself, "replicate" as often means another animal.
+        is_technical = technical and (biological or "tech" in technical[0].lower())
+        if not is_technical or (self._id and self._count([self._id]) < len(self.labels)):
+            return ()
+        described = {self._label, *biological, *(layout.names[at] for at in self._roles.categorical)} - {*technical}
+        names = tuple(name for name in layout.names if name in described)
+        is_whole = set(names) - {self._label} and self._count([*names, technical[0]]) == len(self.labels)
+        return names if is_whole else ()
+
+    def batch(self, asked: str | None, earlier: str, notes: Notes) -> str:
+        layout = self._layout
+        if asked is not None:
+            return asked and layout.names[layout.find(asked, Remedy.BATCH)]
+        if earlier and layout.has(earlier):
+            return earlier
+        named = self._named(vocabulary.BATCH_NAME)
+        found = [name for name in named if 1 < len(set(self.texts(name)) - {""}) <= len(self.labels) / 2]
+        if not found:  # a first plate, which later ones will join
+            return next((name for name in named if len(set(self.texts(name)) - {""}) == 1), "")
+        name = max(found, key=self._purity)
+        others = f"; it could also be {listed([each for each in found if each != name])}" if found[1:] else ""
+        notes.append(Advice(f"{name!r} was taken as the batch{others}.", Remedy.BATCH))
+        return name
+
+    def _purity(self, name: str) -> float:
+        """The chance that another row of a row's batch has its class. The batch that could do most harm is watched."""
+        sizes, cells = Counter(self.texts(name)), Counter(zip(self.texts(name), self.labels, strict=True))
+        return sum(count * (count - 1) / max(sizes[batch] - 1, 1) for (batch, _), count in cells.items())
+
+    def controls(self, notes: Notes) -> list[str]:
+        """The reason to exclude each row that is a QC, a blank or a standard, unless its class already says so."""
+        reasons = [""] * len(self.labels)
+        for name in [*self._named(vocabulary.SAMPLE_TYPE_NAME), *filter(None, [self._id])]:
+            marked = {text for text in set(self.texts(name)) if vocabulary.is_assay_control(text)}
+            for row in np.flatnonzero(np.isin(self.texts(name), list(marked))).tolist() if marked else ():
+                label = self.labels[row]
+                if label is None or (name != self._id and not vocabulary.is_assay_control(label)):
+                    reasons[row] = reasons[row] or f"its {name} is {self.texts(name)[row]}"
+        classes = set(self.labels) - {None}
+        remaining = {label for label, reason in zip(self.labels, reasons, strict=True) if not reason} - {None}
+        if len(remaining) < min(len(classes), 2):
+            return [""] * len(reasons)
+        if count := sum(map(bool, reasons)):
+            kinds = listed(sorted(set(reasons) - {""}), 3)
+            notes.append(f"Excluded as QC, blank or standard: {counted(count, 'row')} ({kinds}).")
+        return reasons

@@ -1,0 +1,59 @@
+"""What each column's numbers seem to be: amounts, logarithms, Ct values, or no marker at all."""
+
+import re
+
+import numpy as np
+
+from bayesgui._core.arrays import Matrix
+from bayesgui._formats.tables import vocabulary
+from bayesgui._formats.tables.layout import Layout
+from bayesgui._formats.tables.vocabulary import words
+from bayesgui._study.detection import NO_CT
+from bayesgui._study.preparation import Quantity
+
+_CT = re.compile(r"\b(c[tqpт]|crt)\b")
+_DELTA_CT = re.compile(r"(\b|^)(d{1,2}|δ{1,2}|delta) ?c[tq]\b")
+_LOGARITHM = re.compile(r"\b(npx|ln|log ?(2|10)?)\b")
+_CYCLES = 5, 50
+_EFFICIENCIES = 1, 2.5
+
+
+def quantity_named(name: str) -> Quantity | None:
+    plain = words(name)
+    if plain.startswith("2 "):  # as in 2^-ddCt
+        return None
+    return "ct" if _CT.search(plain) or _DELTA_CT.search(plain) else "logarithm" if _LOGARITHM.search(plain) else None
+
+
+def quantities_of(
+    layout: Layout, columns: list[int], values: Matrix, odd: dict[tuple[int, int], str]
+) -> list[Quantity]:
+    """`values` and `odd` cells are by position in `columns`."""
+    lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
+    is_cycles = ~(lowest < _CYCLES[0]) & ~(highest > _CYCLES[1])
+    is_binary = (highest <= 2) & (highest - lowest == 1) & ~(values > np.floor(values)).any(axis=0)
+    no_ct = {text for text in set(odd.values()) if NO_CT.fullmatch(text)}
+    is_qpcr = any(is_cycles[place] for (_, place), text in odd.items() if text in no_ct)
+
+    def quantity(place: int, column: int) -> Quantity:
+        name = layout.names[column]
+        if name in layout.markers:
+            return layout.quantity or ("ct" if is_qpcr and is_cycles[place] else "amount")
+        plain = layout.words[column]
+        if layout.markers or name in layout.facts or vocabulary.is_no_marker(plain):
+            return "other"
+        named = None if plain in ("cp", "crt") else quantity_named(name)  # alone, these are more often proteins
+        if named == "logarithm" or _DELTA_CT.search(plain) or (named and is_cycles[place]):
+            return named or "amount"
+        return "ct" if is_qpcr and is_cycles[place] else "other" if is_binary[place] else "amount"
+
+    return [quantity(place, column) for place, column in enumerate(columns)]
+
+
+def efficiency_columns(layout: Layout, columns: list[int]) -> set[int]:
+    """In a table of Ct values, those of each gene's amplification efficiency, which is about 2."""
+    genes = {" ".join(_CT.sub("", name).split()) for name in layout.words if _CT.search(name)}
+    named = [at for at in columns if re.sub(r"^(e|eff)\b ?| (e|eff)$", "", layout.words[at]) in genes] if genes else []
+    values = np.fmin(layout.body.by_point[:, named], layout.body.by_comma[:, named])
+    is_other = (values < _EFFICIENCIES[0]) | (values > _EFFICIENCIES[1])
+    return {column for place, column in enumerate(named) if not is_other[:, place].any()}

@@ -1,0 +1,81 @@
+"""Which steps bring a table to one row for each specimen."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bayesgui._formats.tables import feature_rows, maxquant, sample_sheet
+from bayesgui._formats.tables.class_columns import USUAL_NAME, could_be_class_columns, stacked
+from bayesgui._formats.tables.layout import Layout
+from bayesgui._formats.tables.long import guess_long, widened
+from bayesgui._formats.tables.model import CLASS_COLUMNS, ReadOptions
+from bayesgui._formats.tables.notes import Notes
+from bayesgui._formats.tables.vocabulary import listed
+from bayesgui._study.records import Reading
+
+
+def reshaped(
+    layout: Layout, options: ReadOptions, sheets: Sequence[Layout], notes: Notes
+) -> tuple[Layout, ReadOptions]:
+    """With the options as used. `sheets` are the readings of any sample sheet."""
+    like, way = options.like or Reading(), options.specimens_in
+    is_like_classes = like.class_columns and could_be_class_columns(layout) and not layout.has(like.class_columns)
+    if way == CLASS_COLUMNS or (way is None and is_like_classes and options.label != ""):
+        return stacked(layout, value_name(options, USUAL_NAME), notes), replace(options, specimens_in=CLASS_COLUMNS)
+    is_maxquant = maxquant.is_maxquant(list(layout.names))
+    long = options.long
+    if long is None and way is None and not is_maxquant:
+        long = like.long if like.long and all(map(layout.has, like.long)) else guess_long(layout, options)
+    if long:
+        if options.id_column is None and like.id_column and layout.has(like.id_column):
+            options = replace(options, id_column=like.id_column)
+        return widened(layout, long, options, notes), replace(options, long=long, specimens_in="rows")
+    if way != "rows" and (found := _as_feature_rows(layout, options, sheets, is_maxquant, notes)):
+        return found
+    return layout, replace(options, specimens_in="rows")
+
+
+def value_name(options: ReadOptions, usual: str) -> str:
+    """For the one feature of a table whose headings are all classes."""
+    asked = options.features[0] if options.features and len(options.features) == 1 else ""
+    return asked or (options.like.class_columns if options.like else "") or usual
+
+
+def _as_feature_rows(
+    layout: Layout, options: ReadOptions, sheets: Sequence[Layout], is_maxquant: bool, notes: Notes
+) -> tuple[Layout, ReadOptions] | None:
+    like = options.like or Reading()
+    if like.names_column and layout.has(like.names_column) and not options.names_column:
+        affix = like.headings if like.headings and feature_rows.headed(layout, like.headings) else None
+        options = replace(options, names_column=like.names_column, headings=options.headings or affix)
+    is_known = is_maxquant or options.names_column or options.headings or options.specimens_in == "columns"
+    headings = feature_rows.measured_headings(layout)
+    link = sample_sheet.link_to(headings, sheets) if sheets and layout.has_header else None
+    if not is_known and link:
+        rival = sample_sheet.link_by_ids(layout, sheets, options)
+        is_known = not rival or rival.merit < link.merit
+    if not sheets and options.label is None:
+        column = layout.names[0] if is_known else feature_rows.column_of_features(layout)
+        if column:
+            raise feature_rows.without_classes(options.names_column or column)
+    if not is_known:
+        return None
+
+    affix = options.headings
+    if is_maxquant:
+        layout, affix = maxquant.without_decoys(layout, notes), affix or maxquant.measure_of(layout, notes)
+    elif affix is None and link and link.matches.is_by_part:
+        affix = feature_rows.shared_affix(link.matches.keys, notes)
+    if affix:
+        specimens = feature_rows.headed(layout, affix)
+    else:
+        specimens = {heading: heading for heading in (link.matches.keys if link else headings)}
+    names = feature_rows.names_column(
+        layout, options, specimens if affix or link else {}, maxquant.usual_names(layout) if is_maxquant else ""
+    )
+    if not affix and (others := [each for each in headings if each not in specimens and each != names]):
+        notes.append(f"These columns are not in the sample sheet, and were left out: {listed(others, 20)}.")
+        for each in others:
+            notes.leave_out(layout.body.column_numbers[layout.names.index(each)], each, "it is not in the sample sheet")
+    turned = feature_rows.turned_by_headings(layout, specimens, names, affix or "", notes)
+    options = replace(options, specimens_in="columns", names_column=names, headings=affix or None)
+    return maxquant.with_zeros_undetected(turned) if is_maxquant else turned, options

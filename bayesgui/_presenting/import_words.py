@@ -1,0 +1,73 @@
+"""What the import preview says of a table that has been read."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from bayesgui._assessing.checks.values import repeated_codes
+from bayesgui._errors import Advice, Remedy
+from bayesgui._formats.importing import class_names_in, subject_count, subject_keys
+from bayesgui._formats.tables import ImportedTable
+from bayesgui._study.detection import beyond
+from bayesgui._wording import by_class, counted, listed, number
+
+_MOST_CLASSES, _MOST_SEARCHED = 12, 200
+
+
+def table_summary(table: ImportedTable, subject: Sequence[str]) -> str:
+    """Replicates count once."""
+    rows = zip(subject_keys(table, subject), table.labels, table.exclusions, strict=True)
+    counted_once = {(key, label) for key, label, excluded in rows if not excluded}
+    names, counts = class_names_in(table), Counter(label for _, label in counted_once)
+    sizes = [
+        by_class(names[:_MOST_CLASSES], [counts[name] for name in names[:_MOST_CLASSES]]),
+        "…" if len(names) > _MOST_CLASSES else "",
+        f"to predict: {counts[None]:,}" if None in counts else "",
+    ]
+    are_subjects = subject and len({key for key, _ in counted_once}) == len(counted_once)
+    total = counted(len(counted_once), "subject" if are_subjects else "specimen")
+    from_rows = f", from {counted(len(table.labels), 'row')}" if len(counted_once) < len(table.labels) else ""
+    return f"{total} ({'; '.join(filter(None, sizes))}){from_rows}"
+
+
+def proposed_subject(table: ImportedTable) -> tuple[str, ...]:
+    return table.suspected if subject_count(table, table.suspected) < subject_count(table, table.subject) else ()
+
+
+def subject_question(table: ImportedTable) -> str:
+    columns = table.suspected
+    return (
+        f"Are rows with the same {listed(columns)} of one subject? Then these {len(table.ids):,} rows are of "
+        f"{subject_count(table, columns):,}, and those of one class will be averaged. If not, set “Subject” to none."
+    )
+
+
+def has_limits(table: ImportedTable) -> bool:
+    return any(beyond(text, "amount", ".").is_treatable for text in set(table.odd_cells.values()))
+
+
+def odd_note(table: ImportedTable, treats_limits: bool) -> list[str]:
+    treated = {
+        text for text in set(table.odd_cells.values()) if treats_limits and beyond(text, "amount", ".").is_treatable
+    }
+    if not (cells := sorted(each for each in table.odd_cells.items() if each[1] not in treated)):
+        return []
+    first = [
+        f"{table.ids[at] or f'row {table.rows[at]}'}, {table.feature_names[feature]}: '{text}'"
+        for (at, feature), text in cells[:3]
+    ]
+    message = (
+        f"Not numbers: {counted(len(cells), 'cell')} ({'; '.join(first)}{'; …' if cells[3:] else ''}). Their "
+        "specimens are left out while those features are in use."
+    )
+    return [Advice(message, Remedy.LIMITS if has_limits(table) and not treats_limits else Remedy.SUBSTITUTE)]
+
+
+def code_note(table: ImportedTable, declared: Sequence[float]) -> list[str]:
+    numeric = [at for at in range(len(table.feature_names)) if at not in table.categories][:_MOST_SEARCHED]
+    values = table.values[:, numeric]
+    found = repeated_codes(np.where(np.isin(values, declared), np.nan, values))
+    codes = [number(code, 8).replace(",", "") for code in found]
+    message = f"Far from the other values, as a code for 'not measured' would be: {listed(codes)}."
+    return [Advice(message, Remedy.MISSING)] if codes else []

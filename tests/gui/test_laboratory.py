@@ -1,0 +1,169 @@
+"""Replicates, sample sheets and recipes, by the window's own controls."""
+
+import numpy as np
+import pytest
+from driver import click_button
+from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit
+
+from bayesgui._formats import importing
+from bayesgui._formats.tables import read_text
+from bayesgui._planning.examples import load_example
+
+RNG = np.random.default_rng(0)
+CYCLES = (np.repeat(RNG.normal([27, 18], 1, (12, 2)), 2, axis=0) + RNG.normal(0, 0.1, (24, 2))).round(2)
+WELLS = "Mouse,Group,Ct_IL6,Ct_ACTB\n" + "".join(
+    f"M{at // 2},{('sham', 'LPS')[at // 12]},{a},{b}\n" for at, (a, b) in enumerate(CYCLES)
+)
+MEANS = CYCLES.reshape(12, 2, 2).mean(axis=1)
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, text):
+        (tmp_path / name).write_text(text)
+        return tmp_path / name
+
+    return save
+
+
+def field(dialog, name):
+    return next(
+        each for kind in (QComboBox, QLineEdit) for each in dialog.findChildren(kind) if each.accessibleName() == name
+    )
+
+
+def shown_choices(dialog):
+    widgets = {
+        **dialog.choices,
+        **dialog.reading.fields,
+        "normalise": dialog.recipes.normalise,
+        "limits": dialog.recipes.limits,
+    }
+    return {key for key, widget in widgets.items() if widget.isVisible()} - {
+        "label",
+        "id_column",
+        "specimens_in",
+        "header_row",
+        "sheet",
+        "separator",
+        "decimal",
+        "encoding",
+    }
+
+
+def test_a_simple_table_shows_none_of_the_new_choices_until_asked(user, saved):
+    def look(dialog):
+        assert not shown_choices(dialog)
+        click_button(dialog, "More choices")
+        assert shown_choices(dialog) == {"sample_sheet", "subject", "batch", "missing", "normalise", "limits"}
+        dialog.reject()
+
+    user.expect(look)
+    user.window.files.open(saved("plain.csv", "x,y,group\n1.5,2,a\n2.5,3,a\n3.5,1,b\n4.5,7,b\n"))
+
+
+def test_the_preview_proposes_the_subject_and_takes_delta_ct_and_the_next_batch_follows(user, saved):
+    def accept(dialog):
+        assert (
+            shown_choices(dialog) == {"subject", "normalise"} and "same Mouse of one subject?" in dialog.question.text()
+        )
+        assert dialog.summary.text() == "12 subjects (LPS: 6; sham: 6), from 24 rows"
+        user.choose(dialog.recipes.normalise, "Ct_ACTB")
+        click_button(dialog, "Import")
+
+    user.expect(accept, "Import")
+    user.window.files.open(saved("wells.csv", WELLS))
+    results = user.results()
+    assert results.counts == [6, 6] and results.means[1, 0] == pytest.approx((MEANS[:6] @ [1, -1]).mean())
+    user.settle()
+    assert user.canvas.placement.labels[0] == "Ct_IL6 − Ct_ACTB"
+    model = user.show("specimens").model
+    user.wait(lambda: model.columnCount() > 7)
+    assert [model.cell(1, column) for column in (2, 3, 4)] == pytest.approx([*CYCLES[1], MEANS[0] @ [1, -1]])
+
+    user.window.imports.append(saved("more.csv", WELLS.replace("\nM", "\nN")))
+    assert user.results().counts == [12, 12]
+
+
+def test_the_proposed_subject_can_be_declined(user, saved):
+    def decline(dialog):
+        user.choose(dialog.choices["subject"], "none")
+        user.wait(dialog.import_button.isEnabled)
+        click_button(dialog, "Import")
+
+    user.expect(decline)
+    user.window.files.open(saved("wells.csv", WELLS))
+    assert user.results().counts == [12, 12] and not user.results().is_doubtful
+
+
+def test_a_long_table_asks_for_its_sample_sheet(user, saved):
+    def add_sheet(dialog):
+        assert "Add a sample sheet" in dialog.problem.text() and not dialog.import_button.isEnabled()
+        user.pick_file(saved("sheet.csv", "Sample,Group\n" + "".join(f"s{at},{'ab'[at % 2]}\n" for at in range(12))))
+        user.choose(dialog.choices["sample_sheet"], "Choose a file")
+        user.wait(dialog.import_button.isEnabled)
+        click_button(dialog, "Import")
+
+    rows = (
+        f"S{at},{name},{value}\n"
+        for at, row in enumerate(MEANS)
+        for name, value in zip(("IL6", "CRP"), row, strict=True)
+    )
+    user.expect(add_sheet)
+    user.window.files.open(saved("npx.csv", "SampleID,Assay,NPX\n" + "".join(rows)))
+    assert user.results().means[0] == pytest.approx(MEANS[::2].mean(axis=0))
+
+
+def test_a_warning_counts_each_subject_once_at_a_click_and_undo_takes_it_back(user):
+    user.open(importing.new_study(read_text(WELLS), "wells.csv"))
+    assert user.results().is_doubtful
+    warnings = user.show("result").warnings
+    user.wait(lambda: any("more than once" in each.text() for each in warnings.findChildren(QLabel)))
+    click_button(warnings, "Count each id once")
+    assert user.results().counts == [6, 6]
+    user.trigger("undo")
+    assert user.results().counts == [12, 12]
+
+
+def test_recipes_are_made_and_undone_from_the_data_menu(user):
+    def derive(dialog):
+        user.enter(field(dialog, "Formula"), "IL6 / CPR")
+        assert "Did you mean 'CRP'?" in dialog.problem.text()
+        user.enter(field(dialog, "Formula"), "IL6 / CRP")
+
+    def forget_plates(dialog):
+        user.choose(field(dialog, "Batch"), "none")
+        click_button(dialog, "OK")
+
+    user.open(study := load_example("replicates"))
+    assert "Plate 2" in [mark.label for mark in user.canvas.marks]
+    user.expect(derive, forget_plates)
+    user.trigger("derive")
+    assert user.results().features == ["IL6 / CRP"] and user.results().handling.batches.count == 3
+    user.trigger("prepare")
+    assert user.results().handling.batches is None and user.results().counts == [18, 18]
+    user.trigger("undo")
+    user.trigger("undo")
+    assert user.study is study
+
+
+def test_clicking_a_subject_selects_all_its_rows(user):
+    user.open(study := load_example("replicates"))
+    user.trigger("select")
+    top = int(study.specimens.values[:, 0].argmax()) // 3 * 3
+    user.click(study.specimens.values[top : top + 3].mean(axis=0))
+    assert user.document.selection.tolist() == [top, top + 1, top + 2]
+
+
+def test_a_substitute_says_where_it_falls_and_has_no_default_for_a_ct(user):
+    def substitute(dialog):
+        click_button(dialog, "OK")
+        assert "would mislead" in dialog.problem.text()
+        field(dialog, "Replacement").setText("40")
+        assert any("40 lies above the measured values" in each.text() for each in dialog.findChildren(QLabel))
+        click_button(dialog, "OK")
+
+    user.open(importing.new_study(read_text(WELLS + "M99,LPS,Undetermined,18\n"), "wells.csv"))
+    user.expect(substitute)
+    user.trigger("substitute")
+    assert user.study.specimens.values[-1, 0] == 40
