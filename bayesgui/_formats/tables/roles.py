@@ -7,7 +7,7 @@ import numpy as np
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables import vocabulary
 from bayesgui._formats.tables.class_columns import could_be_class_columns
-from bayesgui._formats.tables.grid import FLAG, NUMBER, TEXT
+from bayesgui._formats.tables.grid import EMPTY, FLAG, NUMBER, TEXT
 from bayesgui._formats.tables.layout import Layout, MissingColumnError
 from bayesgui._formats.tables.levels import clean_levels
 from bayesgui._formats.tables.model import ReadOptions
@@ -18,6 +18,7 @@ from bayesgui._study.records import Reading
 
 _MOST_LEVELS = LIMITS["classes"]
 _NAMED = 4
+_RARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,9 @@ def assign_roles(layout: Layout, options: ReadOptions, notes: list[str]) -> Colu
 
     # A column of nothing but "<LOD" would leave out every specimen, unless these are just a few pasted rows.
     in_use = [column for column in numeric if columns.numeric[column] or columns.specimens <= 3]
+    # In a long table, a misspelt name makes a marker that nearly every specimen lacks.
+    is_rare = (layout.body.kinds != EMPTY).mean(axis=0) < _RARE
+    in_use = [at for at in in_use if not (is_rare[at] and layout.names[at] in layout.markers)] or in_use
     is_plain = {id_column if columns.names_specimens(id_column) else None, *stated}
     _note_unused(
         layout,
@@ -202,7 +206,7 @@ def _guess_label(
     merits = from_sheet or merits
     merits = {at: merit for at, merit in merits.items() if at not in stated or merit >= _NAMED} or merits
     best = max(merits.values(), default=0)
-    if not merits or (layout.markers and not layout.facts and best < 2):
+    if not merits or ((layout.markers or layout.facts) and best < 2):
         raise _no_class_column(layout, is_long)
     tied = [column for column, merit in merits.items() if merit == best]
     label = tied[-1] if tied[-1] == len(columns.names) - 1 else tied[0]

@@ -139,6 +139,13 @@ def test_one_protein_on_two_panels_is_not_averaged():
     assert table.options.features == ("IL6 (False)", "CRP", "IL6 (True)") and not table.subject
 
 
+def test_a_misspelt_marker_is_named_and_not_used():
+    table = read_text(text_of([LONG_HEADER, ["S1", "control", "ILL6", 0.5], *LONG[1:]]))
+    assert set(table.options.features) == set(MARKERS) and any(
+        "too few numbers: 'ILL6'" in each for each in table.notes
+    )
+
+
 def test_a_marker_in_two_units_is_refused():
     rows = [[*row, "ng/mL" if at == 3 else "pg/mL"] for at, row in enumerate(LONG)]
     assert "'pg/mL' in row 2, but 'ng/mL' in row 5" in refusal(read_text, text_of([[*LONG_HEADER, "Unit"], *rows]))
