@@ -1,6 +1,7 @@
 """Samples and studies for tests."""
 
 import time
+import zipfile
 
 import numpy as np
 from scipy import stats
@@ -93,3 +94,17 @@ def automatic_posterior(points, labels):
     count = labels.max() + 1
     classes = ClassSummaries.of(split_by_class(points, labels, count))
     return fit_automatic(classes, ClassProbability(np.ones(count))).posterior
+
+
+def write_ods(path, rows):
+    spaces = " ".join(
+        f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text", "calcext")
+    )
+    with zipfile.ZipFile(path, "w") as package:
+        package.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        package.writestr("META-INF/manifest.xml", "<manifest/>")
+        package.writestr(
+            "content.xml",
+            f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="Data">'
+            f"{rows}</table:table></office:spreadsheet></office:body></office:document-content>",
+        )

@@ -74,7 +74,11 @@ def guess_header(grid: Grid) -> int | None:
     data &= ~worded
     in_upper_half = np.cumsum(data) <= data.sum() / 2
     candidates = [int(row) for row in np.flatnonzero(worded & full & in_upper_half)]
-    candidates += [int(row) for row in np.flatnonzero(data)[:1] if _has_numbers_for_names(top, int(row), numeric)]
+    # Under a name for every column, a first specimen with a misspelt class is still a specimen.
+    if not any(
+        len(set(top.cells[row].tolist()) - {""}) == np.count_nonzero(top.kinds.any(axis=0)) for row in candidates
+    ):
+        candidates += [int(row) for row in np.flatnonzero(data)[:1] if _has_numbers_for_names(top, int(row), numeric)]
     # A header that is printed again further down counts where it first stands.
     distinct = {tuple(top.cells[row].tolist()): row for row in reversed(candidates)}
     text_of_specimens = set(top.cells[:, ~numeric][data][1:].flat)

@@ -1,10 +1,9 @@
 """Subjects, batches, controls and the columns that are no markers; and what a workbook hides."""
 
-import zipfile
-
 import numpy as np
 import pytest
 import xlsxwriter
+from making import write_ods
 
 from bayesgui._fitting.sample import Sample
 from bayesgui._formats.importing import new_study
@@ -93,6 +92,11 @@ def test_qc_rows_are_left_out_unless_asked_for_or_needed():
     ]
 
 
+def test_a_first_row_that_rises_and_spells_its_class_oddly_is_no_header():
+    table = read({"Plate": [1, 2] * 6, "group": ["WELL", *HALVES[1:]], "x": [2.5, *X[1:]], "y": [70.5] * 12})
+    assert (table.options.header_row, table.options.batch, len(table.ids)) == (1, "Plate", 12)
+
+
 def test_a_code_is_missing_in_the_class_too_but_zero_is_a_class():
     table = read({"x": ["n.m.", 0, *X[2:]], "group": [0, 1, -99] * 4}, missing=("−99", "N.M.", "0"))
     assert table.labels[:3] == ("0", "1", None) and not table.odd_cells and len(sample_of(table)) == 6
@@ -166,15 +170,7 @@ def test_an_ods_file_has_errors_merged_cells_and_hidden_rows_too(tmp_path):
     ]
     body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
     body += f'<table:table-row table:visibility="collapse">{cell("c")}{cell("ill")}{cell(4.5)}</table:table-row>'
-    spaces = " ".join(f'xmlns:{each}="urn:{each}"' for each in ("office", "table", "text", "calcext"))
-    with zipfile.ZipFile(path := tmp_path / "book.ods", "w") as package:
-        package.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        package.writestr("META-INF/manifest.xml", "<manifest/>")
-        package.writestr(
-            "content.xml",
-            f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="Data">'
-            f"{body}</table:table></office:spreadsheet></office:body></office:document-content>",
-        )
+    write_ods(path := tmp_path / "book.ods", body)
     table = read_table(path)
     assert sample_of(table).points[:, 0].tolist() == [2.0, 4.5] and list(table.odd_cells) == [(2, 0)]
     assert any(note.endswith("hidden in the workbook, and were read like the others: 5.") for note in table.notes)

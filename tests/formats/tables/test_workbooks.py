@@ -1,11 +1,11 @@
 import datetime
 import json
-import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 import xlsxwriter
+from making import write_ods
 
 from bayesgui.__main__ import main
 from bayesgui._errors import InputError
@@ -27,18 +27,6 @@ def add_sheet(book, name, rows, top=0, left=0):
     for index, row in enumerate(rows):
         sheet.write_row(top + index, left, row)
     return sheet
-
-
-def write_ods(path, rows):
-    spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
-    with zipfile.ZipFile(path, "w") as package:
-        package.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        package.writestr("META-INF/manifest.xml", "<manifest/>")
-        package.writestr(
-            "content.xml",
-            f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="Data">'
-            f"{rows}</table:table></office:spreadsheet></office:body></office:document-content>",
-        )
 
 
 def ods_row(values, times=1, each=1):
