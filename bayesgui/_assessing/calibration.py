@@ -62,7 +62,7 @@ class Calibration:
             slope = f"The calibration slope is {self.slope.text}, where 1 is right"
             sentence = f"{slope}: the probabilities are {verdict}. {sentence}"
         if self.is_adjusted:
-            sentence += " They were first moved from the stated class probability to the mix of these specimens."
+            sentence += " They were first moved from the assumed class shares to the mix of these specimens."
         return sentence
 
     def to_dict(self) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from bayesgui._errors import InputError
 from bayesgui._fitting.matrix import later_rows
 from bayesgui._fitting.new_specimens import NewSpecimens
 from bayesgui._fitting.prediction import predict
+from bayesgui._fitting.sample import Sample
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,15 +36,20 @@ class Validation:
         return int(self.confusion.sum())
 
 
-def validate(trained: Trained) -> Validation | None:
-    """None if no specimens have been set aside. Raises `InputError` if they cannot be used."""
-    sample, study = trained.sample, trained.sample.study
+def set_aside(sample: Sample) -> NewSpecimens | None:
+    """Those of the test file, and those that came after the lock."""
+    study = sample.study
     parts = [NewSpecimens.of_test_file(sample)] if study.held_out else []
     if study.lock and len(later_rows(study)):
         parts.append(NewSpecimens.after_lock(sample, study.lock.day))
-    if not parts:
+    return reduce(NewSpecimens.followed_by, parts) if parts else None
+
+
+def validate(trained: Trained) -> Validation | None:
+    """None if no specimens have been set aside. Raises `InputError` if they cannot be used."""
+    sample, study = trained.sample, trained.sample.study
+    if (offered := set_aside(sample)) is None:
         return None
-    offered = reduce(NewSpecimens.followed_by, parts)
     new = offered.usable(sample)
     if not len(new.labels):
         raise InputError(f"No specimen {new.origin} is of these classes and has every feature in use.")

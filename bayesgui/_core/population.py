@@ -72,3 +72,17 @@ class Population:
             for label, (mean, root) in enumerate(zip(self.means, self.roots, strict=True))
         ]
         return float(self.shares @ errors)
+
+
+def draw_studies(belief: Belief, labels: Indices, count: int, rng: np.random.Generator) -> Matrix:
+    """Specimens with these `labels` from `count` populations that `belief` allows: (count, labels, features)."""
+    studies = []
+    for model, drawn in zip(belief.gaussians, rng.multinomial(count, belief.weights).tolist(), strict=True):
+        points = rng.standard_normal((drawn, len(labels), model.classes[0].dimensions))
+        for label, each in enumerate(model.classes):
+            if label == 0 or not model.shared:
+                roots = np.linalg.cholesky(each.scatter) @ each.draw_covariance_roots(drawn, rng)
+            centres = rng.standard_normal((drawn, 1, each.dimensions)) / np.sqrt(each.mean_weight)
+            points[:, labels == label] = each.mean + (centres + points[:, labels == label]) @ roots.mT
+        studies.append(points)
+    return np.concatenate(studies)

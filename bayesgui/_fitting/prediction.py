@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices, Mask, Matrix
+from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
 from bayesgui._core.scale import LogScale
 from bayesgui._fitting.classifiers import Fitted
 from bayesgui._fitting.sample import Sample
@@ -34,12 +34,17 @@ def predict(sample: Sample, fitted: Fitted, points: Matrix) -> Predictions:
         own = fitted.probabilities
         probabilities[complete] = own(scaled).T if own else model.posterior.probabilities(scaled)
 
-    seen, new = sample.points, points
-    if isinstance(model.scale, LogScale):
-        seen, new = model.points, model.scale.forward(points)
-    low, high = seen.min(axis=0), seen.max(axis=0)
-    far = ((new < low - _FAR * (high - low)) | (new > high + _FAR * (high - low))).any(axis=1)
+    low, high = usual_range(sample)
+    new = model.scale.forward(points) if isinstance(model.scale, LogScale) else points
+    far = np.any((new < low) | (new > high), axis=1)
     return Predictions(sample.class_names, labels, probabilities, far & complete)
+
+
+def usual_range(sample: Sample) -> tuple[Vector, Vector]:
+    """Each feature's two limits, beyond which a prediction is flagged; as logarithms where it is logged."""
+    seen = sample.model.points if isinstance(sample.model.scale, LogScale) else sample.points
+    low, high = seen.min(axis=0), seen.max(axis=0)
+    return low - _FAR * (high - low), high + _FAR * (high - low)
 
 
 def scaled_within_reach(sample: Sample, points: Matrix) -> Matrix:

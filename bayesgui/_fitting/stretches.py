@@ -8,8 +8,8 @@ import numpy as np
 from bayesgui._core.arrays import Indices, Vector
 from bayesgui._core.scale import LogScale
 from bayesgui._fitting.classifiers import Fitted
+from bayesgui._fitting.prediction import usual_range
 from bayesgui._fitting.sample import Sample
-from bayesgui._fitting.usual_range import usual_range
 from bayesgui._wording import number_within
 
 _FIRST_GRID, _FINER_GRID, _REFINEMENTS = 512, 128, 3

@@ -18,6 +18,8 @@ from bayesgui._gui.widgets.text import Text
 from bayesgui._presenting.charts.marks import Chart
 from bayesgui._presenting.extras import Unavailable
 
+WORKING = "Working…"
+
 
 @dataclass(frozen=True)
 class Context:
@@ -97,7 +99,7 @@ class Findings(LiveWidget):
         else:
             if self._content.isHidden() and (self.extra_name or not self.message.text()):
                 is_awaited = self.tells_problems or (self.explains and self.extra_name and results)
-                self.message.say("Working…" if is_awaited else "")
+                self.message.say(WORKING if is_awaited else "")
             self._dim(True)
 
     def schedule(self) -> None:

@@ -99,10 +99,11 @@ def validation_table(results: Results) -> Table | None:
     error = results.headline.estimate.overall
     rows.append(("Error", validation.error.text, Proportion(error.mean, error.interval).text))
     note = f"With 95% intervals, on {counted(validation.size, 'specimen')} {validation.origin}."
-    follow_mix = (
-        "The error and the predictive values follow" if results.settings.prevalence is None else "The error follows"
-    )
-    note += f" {follow_mix} each set's own mix of classes."
+    mixed = "The errors and the predictive values" if results.settings.prevalence is None else "The errors"
+    if results.posterior.class_probability.known:
+        note += f" {mixed} found are for their own mix of classes; those expected, for the assumed shares."
+    else:
+        note += f" {mixed} of each set are for its own mix of classes."
     if results.settings.prevalence is not None:
         note += f" {_prevalence_note(results)}"
     return Table(f"Validation for {_sides(results)}", ("Measure", "Found", "Expected"), rows, note)

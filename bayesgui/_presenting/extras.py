@@ -34,9 +34,10 @@ class Unavailable:
         return {"unavailable": True}
 
 
+# The window works them out in this order.
 EXTRAS: dict[str, Callable[[Sample, Results], Iterator[Extra | None]]] = {
-    "history": history,
     "forecast": forecast,
+    "history": history,
     "thresholds": thresholds,
     "roc": roc,
     "sensitivity": robustness,  # to the prior; the name is public

@@ -114,9 +114,9 @@ def comparison_table(results: Results) -> Table | None:
             (f"{each.first} − {each.second}", counted(each.size, "specimen")),
             ("    AUC", each.auc_difference.text),
             ("    p of that", p_text(each.p)),
-            ("    Chance that the first is higher", estimated(each.chance_of_higher_auc, 0)),
+            ("    Chance that it is higher", estimated(each.chance_of_higher_auc, 0)),
             ("    Error, in percentage points", each.error_difference.text),
-            ("    Chance that the first errs less", estimated(each.chance_of_lower_error, 0)),
+            ("    Chance that it is lower", estimated(each.chance_of_lower_error, 0)),
         ]
     note = "Paired, on the specimens that both panels can use, with 95% intervals."
     if results.panels and len(results.panels.comparisons) > 1:

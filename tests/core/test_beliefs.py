@@ -12,7 +12,7 @@ from bayesgui._core.densities import EffectiveDensities
 from bayesgui._core.discrete import distribution_free_bound
 from bayesgui._core.gaussian import GaussianModel, NormalInverseWishart
 from bayesgui._core.lab_terms import LabTerms, from_discarded_features, scaled_worth
-from bayesgui._core.population import Population
+from bayesgui._core.population import Population, draw_studies
 from bayesgui._core.ranking import anova_scores
 from bayesgui._core.rules import LinearRule, OptimalRule
 from bayesgui._core.scale import Binning, LogScale
@@ -169,3 +169,13 @@ def test_screening_in_single_precision_changes_no_call(seed, reach, cost):
         one, other = np.where(same, middle, one), np.where(same, other, middle)
     points = np.vstack([one, other])
     assert np.array_equal(rule(points), rule.scores(points).argmax(axis=0))
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_two_specimens_of_a_drawn_study_share_their_populations_mean(shared):
+    belief = posterior_of(*gaussian_sample(6), shared=shared, worth=2)
+    first, second, _ = draw_studies(belief, np.array([1, 1, 0]), 40_000, np.random.default_rng(0))[..., 0].T
+    one = belief.models[0].classes[1]
+    variance = one.scatter[0, 0] * (1 + 1 / one.mean_weight) / (one.tail_degrees - 2)
+    assert (first.mean(), first.var()) == pytest.approx((one.mean[0], variance), rel=0.04)
+    assert np.corrcoef(first, second)[0, 1] == pytest.approx(one.pair_correlation, abs=0.02)

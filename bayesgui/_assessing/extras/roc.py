@@ -14,7 +14,7 @@ from bayesgui._assessing.results import Results
 from bayesgui._core.arrays import Matrix, random_stream
 from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.intervals import newcombe
-from bayesgui._core.population import Population
+from bayesgui._core.population import draw_studies
 from bayesgui._core.roc import BAND_RATES, Curve
 from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import Fitted
@@ -83,7 +83,7 @@ def _model_curve(sample: Sample, fitted: Fitted) -> Curve:
         is_positive = np.repeat(np.arange(len(chances)) == sample.positive, bins.bin_count)
         return Curve.of(np.tile(fitted.margins(bins.bins, sample.positive), len(chances)), is_positive, chances.ravel())
     labels = np.repeat(np.arange(posterior.class_count), max(int(_POINTS_PER_CLASS / fitted.slowness), 4))
-    points = np.vstack([Population.draw_from(posterior, rng).draw_points(labels, rng) for _ in range(_POPULATIONS)])
+    points = draw_studies(posterior, labels, _POPULATIONS, rng).reshape(-1, len(sample.features))
     margins, is_positive = fitted.margins(points, sample.positive).reshape(_POPULATIONS, -1), labels == sample.positive
     weights = posterior.class_probability.mean[labels]
     wins = np.sign(margins[:, is_positive, None] - margins[:, None, ~is_positive]).mean(axis=(0, 1))

@@ -15,9 +15,8 @@ from bayesgui._core.scale import Binning, LogScale
 from bayesgui._fitting.closed_form import BinTable, ClosedForm, Mixtures, Scores, Student
 from bayesgui._fitting.equation import term_names
 from bayesgui._fitting.polynomial import Polynomial
-from bayesgui._fitting.prediction import FAR_OUTSIDE
+from bayesgui._fitting.prediction import FAR_OUTSIDE, usual_range
 from bayesgui._fitting.sample import Sample
-from bayesgui._fitting.usual_range import usual_range
 
 PARAMETER_SHEET = "Parameters"
 ROW = "{row}"  # stands for the row's number

@@ -1,17 +1,15 @@
 """The parts of the report that a diagnostic paper has: markers, the equation, accuracy, panels and validation."""
 
 from dataclasses import replace
-from functools import reduce
 
 from bayesgui._assessing.calibration import Calibration
 from bayesgui._assessing.extras.markers import Markers
 from bayesgui._assessing.extras.roc import Roc
 from bayesgui._assessing.extras.sizes import PanelSizes
+from bayesgui._assessing.validation import set_aside
 from bayesgui._export.reporting.characteristics import characteristics_table, described_features
 from bayesgui._export.reporting.content import TEXT_WIDTH_MM, Block, Paragraph, Picture, TableBlock
 from bayesgui._export.reporting.inputs import ReportInputs
-from bayesgui._fitting.matrix import later_rows
-from bayesgui._fitting.new_specimens import NewSpecimens
 from bayesgui._fitting.sample import Sample
 from bayesgui._presenting import accuracy_tables, marker_tables
 from bayesgui._presenting.charts import accuracy as charts
@@ -79,8 +77,8 @@ def sizes(inputs: ReportInputs) -> list[Block]:
 
 
 def validation(inputs: ReportInputs) -> list[Block]:
-    results, study, sample = inputs.results, inputs.study, Sample.of(inputs.study)
-    if results.validation is None:
+    results, sample = inputs.results, Sample.of(inputs.study)
+    if results.validation is None or (offered := set_aside(sample)) is None:
         return []
     calls = accuracy_tables.validation_counts_table(results)
     if len(names := results.class_names) > 2:
@@ -88,9 +86,7 @@ def validation(inputs: ReportInputs) -> list[Block]:
         rows = [(true, *(f"{count:,}" for count in row)) for true, row in counts]
         calls = Table("Calls in validation", accuracy_tables.confusion_table(results).headings, rows)
     assert calls
-    parts = [NewSpecimens.of_test_file(sample)] if study.held_out else []
-    parts += [NewSpecimens.after_lock(sample, study.lock.day)] if study.lock and len(later_rows(study)) else []
-    new, features = reduce(NewSpecimens.followed_by, parts).usable(sample), described_features(sample)
+    new, features = offered.usable(sample), described_features(sample)
     described = characteristics_table(
         "The validation specimens, by class", sample, features, new.values[:, features], new.labels
     )

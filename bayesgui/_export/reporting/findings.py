@@ -66,7 +66,7 @@ def stopping(inputs: ReportInputs) -> list[Block]:
         else Paragraph(history.sentence, lead="History."),
     ]
     if isinstance(forecast, Forecast):
-        blocks.append(Picture.of([replace(forecast_chart(forecast), caption="")], _MEDIUM_MM))
+        blocks.append(Picture.of([replace(forecast_chart(forecast), caption="")], _MEDIUM_MM, height_mm=_MEDIUM_MM / 2))
     return blocks
 
 

@@ -1,7 +1,6 @@
 """Page one: the answer, the rule, any validation, and what speaks against them."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from bayesgui._assessing.assess import Method
 from bayesgui._assessing.results import Results
@@ -14,7 +13,7 @@ from bayesgui._presenting.accuracy_tables import validation_table
 from bayesgui._presenting.charts.accuracy import calibration_chart, validation_roc_chart
 from bayesgui._presenting.charts.view import provenance
 from bayesgui._presenting.rule import rates_sentence, rule_paragraph
-from bayesgui._presenting.sentences import answer_of
+from bayesgui._presenting.sentences import answer_of, describe_class_probability
 from bayesgui._wording import cost_text, counted, error_text, interval_text, listed, rms_text
 
 _PANEL_MM, _FIGURE_HEIGHT_MM = 62, 64  # small, so that the validation fits on the page
@@ -53,6 +52,8 @@ def _basis(results: Results) -> Iterator[str]:
         f"The error of the {CLASSIFIERS[results.lead].title} is {error_text(error)} "
         f"({headline.method.value}; 95% interval {interval_text(error)}; RMS {rms_text(error.rms)})."
     )
+    if results.posterior.class_probability.known:
+        yield describe_class_probability(results)
     if headline.method is not Method.BAYESIAN:
         alone = headline.model_only.overall
         yield f"The model alone gives {error_text(alone)} (RMS {rms_text(alone.rms)})."
@@ -64,10 +65,6 @@ def _basis(results: Results) -> Iterator[str]:
 
 def _validation(results: Results, validation: Validation) -> Iterator[Block]:
     if table := validation_table(results):
-        if (prevalence := results.settings.prevalence) is not None:
-            table = replace(
-                table, title=f"{table.title}, with predictive values at a prevalence of {100 * prevalence:g}%"
-            )
         yield TableBlock.of(table)
     calibration = calibration_chart(validation.calibration, in_validation=True) if validation.calibration else None
     if charts := [each for each in (validation_roc_chart(validation), calibration) if each]:

@@ -68,7 +68,8 @@ class ComparePage(Page):
         self.curves = LiveChart(context, lambda results: panel_chart(results.panels) if results.panels else None)
         findings = LiveText(context, _findings, bold=True)
         return Halves(
-            [self.panels.why, self.curves], [self.panels, findings, LiveTable(context, panel_table), self.comparisons]
+            [self.panels.why, self.curves],
+            [self.panels, findings, LiveTable(context, _narrow_panel_table), self.comparisons],
         )
 
     def _sizes(self) -> Halves:
@@ -99,3 +100,12 @@ def _findings(results: Results) -> str:
 def _estimates_so_far(results: Results) -> Table:
     table = estimator_table(results)
     return table if results.finished else replace(table, note=f"{table.note} More to come…")
+
+
+def _narrow_panel_table(results: Results) -> Table | None:
+    """With each panel's markers in the note, as half a page has no room for them."""
+    if (table := panel_table(results)) is None:
+        return None
+    headings, *rows = ((name, *figures) for name, _, *figures in (table.headings, *table.rows))
+    members = [f"{name}: {markers}." for name, markers, *_ in table.rows]
+    return replace(table, headings=headings, rows=rows, note=" ".join([*members, table.note]))

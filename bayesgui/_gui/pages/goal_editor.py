@@ -35,6 +35,7 @@ _FORMS = {
     "error_below": _Form("Show that its error is low enough", "Show that the error is below {error_below} %,"),
     "limits": _Form("The paper's four limits", ""),
 }
+_EQUAL_SHARES = "Under a goal the classes count equally, however many you collect of each."
 _EXAMPLES = {**EXAMPLE_GOAL, "within": 0.05, "auc": 0.8, "error_below": 0.2}
 
 
@@ -70,7 +71,10 @@ class GoalEditor(LiveWidget):
             self.remark.say(f"Stop with {criteria_words(rule)}." if shown == "limits" else meanwhile)
         else:  # a program may have joined several kinds
             is_whole = all((shown, key) in self.fields for key in rule.goal)
-            self.remark.say("" if is_whole else f"In all, the goal is to {goal_words(rule)}.")
+            remarks = [] if is_whole else [f"In all, the goal is to {goal_words(rule)}."]
+            if self.document.study.settings.prior.class_probability is None and not self.choosing.isHidden():
+                remarks.append(_EQUAL_SHARES)
+            self.remark.say(" ".join(remarks))
 
     def _sentence(self, form: str, text: str) -> QWidget:
         parts: list[QWidget] = []

@@ -9,7 +9,7 @@ from bayesgui._assessing.extras.markers import Markers, markers
 from bayesgui._assessing.results import Estimated
 from bayesgui._fitting.diagnostic_edits import use_alone
 from bayesgui._gui.channel import Channel
-from bayesgui._gui.live_widget import Context
+from bayesgui._gui.live_widget import WORKING, Context
 from bayesgui._gui.pages.marker_list import MarkerList
 from bayesgui._gui.pages.page import Page
 from bayesgui._gui.widgets.dot_plot import DotPlot
@@ -70,6 +70,9 @@ class MarkersPage(Page):
             self._basis = basis
             self.channel.submit(markers, study.for_analysis())
         self.table.setEnabled(not self.channel.busy)
+        if self.channel.busy and self.list.markers is None and len(study.specimens):
+            self.table.show()  # it holds the page's shape
+            self.summary.say(WORKING)
         self.list.show_used(self.live.features)
         feature = self._marker_to_show()
         if (row := self.list.row_of(feature)) is not None and row != self.table.currentIndex().row():

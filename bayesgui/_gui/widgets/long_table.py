@@ -14,6 +14,7 @@ from bayesgui._presenting.tables import Table
 
 Index = QModelIndex | QPersistentModelIndex
 _MEASURED_ROWS, _WIDEST = 30, 170
+_ARROW = 12  # pixels
 
 
 class RowsModel(QAbstractTableModel):
@@ -71,6 +72,8 @@ class LongTable(QTableView):
         action.triggered.connect(lambda: copy_rows([self.rows.table.headings, *self.rows.table.rows]))
 
     def fit_columns(self) -> None:
-        self.resizeColumnsToContents()
+        """Qt's own fitting keeps a square free in every heading for the sorting arrow, which is far too much."""
         for place in range(self.rows.columnCount()):
-            self.setColumnWidth(place, min(self.columnWidth(place) + 4, _WIDEST))
+            heading = self.rows.headerData(place, Qt.Orientation.Horizontal)
+            widest = max(self.sizeHintForColumn(place), self.fontMetrics().size(0, heading).width() + _ARROW)
+            self.setColumnWidth(place, min(widest + 4, _WIDEST))
