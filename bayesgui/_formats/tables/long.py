@@ -78,6 +78,10 @@ def widened(layout: Layout, long: tuple[str, str], options: ReadOptions, notes: 
     id_column = _id_column(layout, options, name_column, _filled_down(name_codes_of(layout, name_column)), value_column)
     if id_column is None:
         raise _without_ids(layout, name_column)
+    if id_column in (name_column, value_column):
+        raise InputError(
+            Advice(f"{layout.names[id_column]!r} cannot also name the specimens.", Remedy.ID_COLUMN, Remedy.LONG)
+        )
     layout = _usable_rows(layout, id_column, name_column, value_column, notes)
     markers, marker_names = _markers(layout, name_column, notes)
     _check_units(layout, name_column, markers)

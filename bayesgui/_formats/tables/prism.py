@@ -1,5 +1,6 @@
 """The data tables of a GraphPad Prism file (.pzfx)."""
 
+import codecs
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from xml.etree.ElementTree import ParseError
@@ -12,12 +13,13 @@ from bayesgui._formats.tables.class_columns import CLASS_COLUMN
 from bayesgui._formats.tables.grid import ROW_MARGIN, check_extent, grid_of
 from bayesgui._formats.tables.layout import Layout, unique_names, with_markers
 from bayesgui._formats.tables.notes import Notes
-from bayesgui._formats.tables.text_size import pieces_of
+from bayesgui._formats.tables.text_size import PIECE, pieces_of
 from bayesgui._formats.tables.vocabulary import tidy, words
 from bayesgui._limits import LIMITS, check_limit
 from bayesgui._wording import counted
 
 _SUBJECT_COLUMN = "Subject"
+_ROOT, _TABLE_TAGS = "GraphPadPrismFile", ("Table", "HugeTable", "Table1024")
 _DEEPEST, _MOST_OTHER_ELEMENTS = 50, 1_000_000
 _OTHER_KINDS = {
     "XY": "an XY table",
@@ -44,7 +46,7 @@ class Table:
 
 
 def is_prism(data: bytes) -> bool:
-    return b"<GraphPadPrismFile" in data[:4096]
+    return data[:100].lstrip(codecs.BOM_UTF8 + b" \t\r\n").startswith(b"<") and _ROOT.encode() in data[:PIECE]
 
 
 def tables_of(data: bytes) -> dict[str, Table]:
@@ -53,7 +55,7 @@ def tables_of(data: bytes) -> dict[str, Table]:
     from defusedxml.ElementTree import XMLParser
 
     check_limit("cells", data.count(b"<d>") + data.count(b"<d/") + data.count(b"<d "))
-    parser = XMLParser(target=(collector := _Collector()), forbid_dtd=True)
+    parser = XMLParser(target=(collector := _Collector()))
     try:
         for piece in pieces_of(data):
             parser.feed(piece)
@@ -164,35 +166,40 @@ class _Collector:
         self._others = self._cells = 0
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
-        self._open.append(tag := tag.rpartition("}")[2])
-        self._others += tag != "d" or len(self._open) != 5
+        tag = tag.rpartition("}")[2]
+        self._open.append("Table" if tag in _TABLE_TAGS else tag)
+        self._others += self._path()[2:] != ["Subcolumn", "d"] or self._path()[0] != "Table"
         if len(self._open) > _DEEPEST or self._others > _MOST_OTHER_ELEMENTS:
             raise InputError("It has far more XML than a Prism file within the limits has, so it was not read.")
-        match self._open[1:]:
-            case ["Table" | "HugeTable"]:
+        match self._path():
+            case ["Table"]:
                 self.tables.append(Table(attributes))
-            case ["Table" | "HugeTable", "Title"] | ["Table" | "HugeTable", _, "Title"]:
+            case ["Table", "Title"] | ["Table", _, "Title"]:
                 self._text = []
-            case ["Table" | "HugeTable", _]:
+            case ["Table", _]:
                 self._column = self.tables[-1].row_titles if tag == "RowTitlesColumn" else _Column()
                 if tag == "YColumn":
                     self.tables[-1].columns.append(self._column)
-            case ["Table" | "HugeTable", _, "Subcolumn"]:
+            case ["Table", _, "Subcolumn"]:
                 self._column.subcolumns.append([])
-            case ["Table" | "HugeTable", _, "Subcolumn", "d"]:
+            case ["Table", _, "Subcolumn", "d"]:
                 self._text, self._is_excluded = [], attributes.get("Excluded") == "1"
+
+    def _path(self) -> list[str]:
+        """From the root, which older files wrap in a style sheet."""
+        return self._open[self._open.index(_ROOT) + 1 :] if _ROOT in self._open else []
 
     def data(self, text: str) -> None:
         if self._text is not None:
             self._text.append(text)
 
     def end(self, tag: str) -> None:
-        match self._open[1:]:
-            case ["Table" | "HugeTable", "Title"]:
+        match self._path():
+            case ["Table", "Title"]:
                 self.tables[-1].title = self._taken()
-            case ["Table" | "HugeTable", _, "Title"]:
+            case ["Table", _, "Title"]:
                 self._column.title = self._taken()
-            case ["Table" | "HugeTable", _, "Subcolumn", "d"]:
+            case ["Table", _, "Subcolumn", "d"]:
                 cells, text = self._column.subcolumns[-1], self._taken()
                 cells.append("" if self._is_excluded else text)
                 if self._is_excluded and text:

@@ -155,6 +155,19 @@ def test_a_prism_column_table_leaves_out_what_prism_excludes(folder):
     assert table.skipped == ((2, "row 2 of A", "it is excluded in Prism"),)
 
 
+def test_an_older_prism_file_is_wrapped_in_a_style_sheet(folder):
+    inner = (
+        prism({"A": [[1, 2]], "B": [[3]]})
+        .partition(b"?>")[2]
+        .replace(b"<Table ", b"<Table1024 ")
+        .replace(b"/Table>", b"/Table1024>")
+    )
+    content = (
+        b'<!DOCTYPE s [<!ATTLIST s id ID #REQUIRED>]><s id="a">' + b"<Table><d>9</d></Table>" * 500 + inner + b"</s>"
+    )
+    assert read(folder, content).values[:, 0].tolist() == [1, 2, 3]
+
+
 @pytest.mark.parametrize(
     ("attributes", "titles", "subjects"),
     [
