@@ -55,7 +55,7 @@ def remedies_of(message: str) -> tuple[Remedy, ...]:
 
 def with_remedies(message: str, names: Mapping[Remedy, str]) -> str:
     """`names` are one face's own words for the remedies."""
-    named = [names[remedy] for remedy in remedies_of(message)]
+    named = list(dict.fromkeys(names[remedy] for remedy in remedies_of(message)))
     return f"{message} See {' and '.join(named)}." if named else message
 
 

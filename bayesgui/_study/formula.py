@@ -103,6 +103,9 @@ def _next_piece(rest: str, names: Sequence[str], has_quotes: bool) -> tuple[str,
     if (call := _CALL.match(rest)) and call.end() >= length:
         return " ln" if call[1].lower() == "log" else f" {call[1].lower()}", call.end()
     if length:
+        parts = [part.strip() for part in re.split(r"[-+*/^−×]", rest[:length])]
+        if len(parts) > 1 and set(parts) <= set(names):  # C - A - B is not C - (A - B)
+            raise InputError(f"{rest[:length]} could be one feature or several. Put features in [square brackets].")
         return f" x{_position(rest[:length], names)} ", length
     if quoted := _QUOTED.match(rest):
         return f" x{_position(quoted[quoted.lastindex or 0], names)} ", quoted.end()

@@ -159,17 +159,17 @@ def test_no_default_substitute_reverses_a_marker():
     assert substitute(limited("x", 999, 2, 999, 4), "999", 8).specimens.values[:, 0].tolist() == [8, 2, 8, 4]
 
 
-NAMES = ["IL-6", "IL", "6", "CRP (mg/L)", "1,6-Anhydro", "min", "x0"]
+NAMES = ["IL-6b", "IL", "6", "CRP (mg/L)", "1,6-Anhydro", "min", "x0"]
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("IL-6 / CRP (mg/L)", 2 / 7),
+        ("IL-6b / CRP (mg/L)", 2 / 7),
         ("[IL] - [6] - 6", -8),
-        ("2^-(il-6 − IL)", 2),
+        ("2^-(il-6b − IL)", 2),
         ("log2(1,6-Anhydro + [6]) * min", 52),
-        ("mean(IL-6, min, x0) + min(IL, 0.5e1)", 32 / 3 + 3),
+        ("mean(IL-6b, min, x0) + min(IL, 0.5e1)", 32 / 3 + 3),
     ],
 )
 def test_a_formula_means_what_it_says_whatever_the_names(text, expected):
@@ -184,6 +184,13 @@ def test_a_formula_means_what_it_says_whatever_the_names(text, expected):
 def test_a_formula_is_arithmetic_and_nothing_else(text):
     with pytest.raises(InputError):
         formula.parse(text, NAMES)
+
+
+def test_a_name_that_is_itself_a_formula_needs_its_brackets():
+    names = ["A", "B", "C", "A - B"]
+    assert formula.parse("C - [A - B]", names) == "x2 - x3"
+    with pytest.raises(InputError, match="one feature or several"):
+        formula.parse("C - A - B", names)
 
 
 @settings(quick, max_examples=200)

@@ -46,7 +46,7 @@ def _found_in(validation: Validation | None) -> str:
 def _basis(results: Results) -> Iterator[str]:
     headline, error = results.headline, results.headline.estimate.overall
     classes = [f"{each} ({count:,})" for each, count in zip(results.class_names, results.counts, strict=True)]
-    yield f"It rests on {counted(results.sample_size, 'specimen')} in the classes {listed(classes, 12)}."
+    yield f"It rests on {counted(results.sample_size, results.unit)} in the classes {listed(classes, 12)}."
     yield rates_sentence(results)
     yield (
         f"The error of the {CLASSIFIERS[results.lead].title} is {error_text(error)} "

@@ -1,6 +1,7 @@
 """The data tables of a GraphPad Prism file (.pzfx)."""
 
 import codecs
+import re
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from xml.etree.ElementTree import ParseError
@@ -20,6 +21,7 @@ from bayesgui._wording import counted
 
 _SUBJECT_COLUMN = "Subject"
 _ROOT, _TABLE_TAGS = "GraphPadPrismFile", ("Table", "HugeTable", "Table1024")
+_WITH_COMMA = re.compile(r"-?\d*,\d+(e[+-]?\d+)?", re.IGNORECASE)
 _DEEPEST, _MOST_OTHER_ELEMENTS = 50, 1_000_000
 _OTHER_KINDS = {
     "XY": "an XY table",
@@ -201,6 +203,8 @@ class _Collector:
                 self._column.title = self._taken()
             case ["Table", _, "Subcolumn", "d"]:
                 cells, text = self._column.subcolumns[-1], self._taken()
+                if self._column is not self.tables[-1].row_titles and _WITH_COMMA.fullmatch(text):
+                    text = text.replace(",", ".")  # Prism stores no thousands
                 cells.append("" if self._is_excluded else text)
                 if self._is_excluded and text:
                     self.tables[-1].excluded.append((len(cells), self._column.title))

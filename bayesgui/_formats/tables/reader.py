@@ -136,7 +136,7 @@ class _Reading:
             raise InputError(
                 Advice(f"There is no table {wanted!r}. Choose one of {listed(self.sheets)}.", Remedy.SHEET)
             )
-        self._settle(encoding=None, separator=None)
+        self._settle(encoding=None, separator=None, decimal=".")
 
         def attempt(name: str) -> ImportedTable:
             self._start_sheet(name, names)

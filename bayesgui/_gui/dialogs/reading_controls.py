@@ -135,6 +135,7 @@ class ReadingControls(QWidget):
             **{key: (offered, getattr(options, key)) for key, offered in _FIXED_OPTIONS.items()},
             "sheet": ({name: name for name in found.sheets}, options.sheet),
             **{key: (columns, getattr(options, key)) for key in ("label", "id_column", "batch")},
+            **({"id_column": (headings, options.id_column)} if self._is_long else {}),
             "long_names": (headings, long[0]),
             "long_values": (headings, long[1]),
             "names_column": (headings, options.names_column),

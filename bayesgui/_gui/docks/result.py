@@ -1,5 +1,6 @@
 """The answer: how well the markers separate the groups, how sure that is, and what speaks against it."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 
@@ -20,7 +21,7 @@ from bayesgui._presenting.next_step import next_step
 from bayesgui._presenting.notes import notes_of, precision_note
 from bayesgui._presenting.sentences import TERMS, answer_of, cut_off_words, lock_sentence, source_of
 from bayesgui._presenting.tables import error_table, prediction_table
-from bayesgui._wording import listed, rms_text, shortened
+from bayesgui._wording import counted, listed, rms_text, shortened
 
 
 class ResultDock(QWidget):
@@ -97,7 +98,11 @@ class Details(Findings):
         self.arrange(self.caveats, self.predictions, folds)
 
     def display(self, results: Results, extra: None) -> None:
-        skipped = [f"{each.title} ({each.reason})" for each in results.skipped if not each.to_predict]
+        skipped = [
+            f"{each.title} ({each.reason})" for each in results.skipped if each.is_in_study and not each.to_predict
+        ]
+        unread = Counter(each.reason for each in results.skipped if not each.is_in_study)
+        skipped += [f"{counted(count, 'line')} of the file ({reason})" for reason, count in unread.items()]
         unsettled = [note for note in notes_of(results) if NOT_CONVERGED in note]  # too grave to fold away
         left_out = [f"Left out: {listed(skipped, 4)}."] if skipped else []
         self.caveats.say("\n".join([*handling_sentences(results), *left_out, *unsettled]))

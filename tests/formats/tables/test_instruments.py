@@ -150,7 +150,7 @@ def test_maxquant_has_no_zeros_decoys_or_classes(folder):
 
 
 def test_a_prism_column_table_leaves_out_what_prism_excludes(folder):
-    table = read(folder, prism({"A": [["1,5", '<d Excluded="1">90</d>', "<d/>", 2]], "B": [[3]], "": [[]]}))
+    table = read(folder, prism({"A": [["1,500", '<d Excluded="1">90</d>', "<d/>", 2]], "B": [[3]], "": [[]]}))
     assert (table.labels, table.feature_names, table.values[:, 0].tolist()) == (tuple("AAB"), ("IL6",), [1.5, 2, 3])
     assert table.skipped == ((2, "row 2 of A", "it is excluded in Prism"),)
 
