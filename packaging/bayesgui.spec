@@ -31,6 +31,8 @@ UNUSED_FILES = re.compile(
     r"|docx/templates/default-docx-template/|.*/tests/|.*/translations/|.*\.(pyx|pxd|pxi|tp|c|h|cpp|build)$"
     # Every Linux has these two, and an older copy would hide the system's from its own libraries.
     r"|libstdc\+\+\.so|libgcc_s\.so"
+    # These are parts of Windows 10, and nothing here draws with OpenGL.
+    r"|(.*/)?(api-ms-win-.*|ucrtbase|icu.*|bcryptprimitives|mscms|opengl32sw)\.dll$"
 )
 
 analysis = Analysis(
@@ -58,7 +60,7 @@ files = [entry for entry in analysis.binaries + analysis.datas if not UNUSED_FIL
 
 draw_icons(ROOT / "resources/bayesgui.svg", WORK)
 sources = [Path(source) for _, source, kind in analysis.scripts + analysis.pure + files if kind != "SYMLINK"]
-OWN = [ROOT / name for name in ("bayesgui", "build", "docs", "packaging", "resources")]
+OWN = [WORK, *(ROOT / name for name in ("bayesgui", "docs", "packaging", "resources"))]
 collect_licences(
     [path for path in sources if path.is_file() and not any(map(path.is_relative_to, OWN))], WORK / "licences"
 )

@@ -15,6 +15,19 @@ _LICENCE_NAME = re.compile(r"(licen[cs]e|copying|notice|authors)(?!.*\.pyc?$)", 
 _GPL_ONLY = re.compile(r"readline|gdbm|Qt6?(VirtualKeyboard|Lottie|WaylandCompositor|Quick3D|QuickTimeline|Charts)")
 _QT = {"pyside6_essentials", "shiboken6"}  # their wheels carry no licence text
 _QT_TEXTS = ("GPL-3.0.txt", "ICU.txt", "LGPL-3.0.txt")
+# Python is built with these, inside its own files or beside them. Each has a text of its name, and its files' names.
+_WITH_PYTHON = {
+    "OpenSSL": "libssl|libcrypto",
+    "bzip2": "libbz2",
+    "expat": "libexpat",
+    "libffi": "(lib)?ffi",
+    "libmpdec": "libmpdec",
+    "xz": "liblzma",
+    "zlib": r"zlib|libz\.",
+}
+_VISUAL_CPP = re.compile("concrt|msvcp|vcomp|vcruntime", re.IGNORECASE)
+_KNOWN_WITH_PYTHON = re.compile("|".join(["(lib)?python", _VISUAL_CPP.pattern, *_WITH_PYTHON.values()]), re.IGNORECASE)
+_LIBRARY = re.compile(r".*\.(dll|dylib)$|lib.*\.so\b", re.IGNORECASE)  # as against a module of Python's
 _PREFACE = """Third-party software in this bundle. Each has a folder here with its licence.
 
 Qt, PySide6 and Shiboken are used unmodified under the GNU Lesser General Public License, version 3. They are
@@ -31,8 +44,13 @@ def collect_licences(sources: Iterable[Path], folder: Path) -> None:
     unclaimed = {path.resolve() for path in sources}
     if refused := sorted(path.name for path in unclaimed if _GPL_ONLY.search(path.name)):
         raise SystemExit(f"These are under the GPL only, and must be left out of the bundle: {', '.join(refused)}")
+    if any(path.name == "opengl32sw.dll" for path in unclaimed):
+        raise SystemExit("opengl32sw.dll holds Mesa and LLVM, whose licences Qt's wheel lacks. Leave it out.")
 
     texts = {f"Python-{sys.version.split()[0]}": _python_texts()}
+    texts |= {name: [_TEXTS / f"{name}.txt"] for name in _WITH_PYTHON}
+    if any(_VISUAL_CPP.match(path.name) for path in unclaimed):
+        texts["Visual-C++-runtime"] = [_TEXTS / "Visual-C++-runtime.txt"]
     for distribution in distributions():
         files = {Path(file.locate()).resolve() for file in distribution.files or ()}
         if files & unclaimed:
@@ -45,6 +63,8 @@ def collect_licences(sources: Iterable[Path], folder: Path) -> None:
             texts[package] = _debian_texts(package)
         elif not path.is_relative_to(Path(sys.base_prefix).resolve()):
             print(f"Warning: add the licence of {path} to the bundle by hand.", file=sys.stderr)
+        elif _LIBRARY.match(path.name) and not _KNOWN_WITH_PYTHON.match(path.name):
+            raise SystemExit(f"{path} came with Python, but not under its licence. Add its own to {_TEXTS}.")
 
     for name, paths in texts.items():
         if not paths:
@@ -54,7 +74,8 @@ def collect_licences(sources: Iterable[Path], folder: Path) -> None:
 
 
 def _python_texts() -> list[Path]:
-    paths = (Path(folder, "LICENSE.txt") for folder in (sysconfig.get_path("stdlib"), sys.base_prefix))
+    folders, names = (sysconfig.get_path("stdlib"), sys.base_prefix), ("LICENSE.txt", "LICENSE_PYTHON.txt")
+    paths = (Path(folder, name) for folder in folders for name in names)  # the second name is conda's
     return [path for path in paths if path.is_file()]
 
 

@@ -1,0 +1,32 @@
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from licences import collect_licences
+
+PYTHON = Path(sys.base_prefix)
+
+
+def test_a_package_and_the_libraries_that_come_with_python_have_their_texts(tmp_path):
+    names = "libssl-3-x64.dll", "libcrypto-3-x64.dll", "ffi-8.dll", "libbz2.dll", "zlib.dll", "VCRUNTIME140.dll"
+    collect_licences([Path(np.__file__), *(PYTHON / name for name in names)], tmp_path)
+    expected = {
+        "OpenSSL": "Apache License",
+        "libffi": "Anthony Green",
+        "expat": "Expat maintainers",
+        "bzip2": "Julian R Seward",
+        "xz": "Permission to use",
+        "zlib": "Mark Adler",
+        "Visual-C++-runtime": "MICROSOFT",
+        f"numpy-{np.__version__}": "NumPy Developers",
+    }
+    listed = (tmp_path / "README.txt").read_text("utf-8").splitlines()
+    for name, words in expected.items():
+        assert name in listed and any(words in path.read_text("utf-8") for path in (tmp_path / name).rglob("*.txt"))
+
+
+@pytest.mark.parametrize("name", ["opengl32sw.dll", "libreadline.so.8", "sqlite3.dll", "libuuid.so.1"])
+def test_a_library_without_a_licence_that_we_can_ship_stops_the_build(tmp_path, name):
+    with pytest.raises(SystemExit, match=name):
+        collect_licences([PYTHON / name], tmp_path)
