@@ -17,6 +17,7 @@ HERE = Path(__file__).resolve().parent
 DIST = HERE.parent / "dist"
 BUNDLE = DIST / "bayesgui"
 WORK = HERE.parent / "build" / "bayesgui"  # PyInstaller names it after the spec
+SYSTEM = {"darwin": "macos", "win32": "windows"}.get(sys.platform, sys.platform)
 LIMIT = 450  # megabytes, unpacked
 
 
@@ -24,7 +25,7 @@ def build() -> None:
     for folder in (BUNDLE, WORK):
         if folder.exists():
             shutil.rmtree(folder)
-    for old_archive in (*DIST.glob("bayesgui-*-*.tar.gz"), *DIST.glob("bayesgui-*-*.zip")):
+    for old_archive in DIST.glob(f"bayesgui-*-{SYSTEM}-*"):
         old_archive.unlink()
     # On macOS the program is BayesGUI.app, inside the folder.
     output = BUNDLE if sys.platform == "darwin" else DIST
@@ -47,8 +48,7 @@ def strip_symbols() -> None:
 
 def archive() -> Path:
     """Tar keeps the links and the permissions that Linux and macOS need."""
-    system = {"Darwin": "macOS"}.get(platform.system(), platform.system())
-    name = DIST / f"bayesgui-{__version__}-{system}-{platform.machine()}".lower()
+    name = DIST / f"bayesgui-{__version__}-{SYSTEM}-{platform.machine()}".lower()
     if sys.platform == "win32":
         return Path(shutil.make_archive(str(name), "zip", DIST, BUNDLE.name))
     # Quicker than shutil, which insists on gzip's slowest level.

@@ -13,7 +13,5 @@ if [[ $python == /usr/bin/* ]]; then
     packages+=("lib${python##*/}")
 fi
 
-if [ "$(dpkg-query -W -f '${Status}\n' "${packages[@]}" 2>/dev/null | grep -c 'ok installed')" -lt "${#packages[@]}" ]; then
-    apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${packages[@]}"
-fi
+source packaging/apt.sh
+install_missing "${packages[@]}"

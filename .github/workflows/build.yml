@@ -41,6 +41,13 @@ jobs:
           cd "$RUNNER_TEMP"
           "$GITHUB_WORKSPACE/dist/bayesgui/${{ matrix.program }}" self-test
 
+      - name: Make the installer, and try it
+        if: runner.os == 'Windows'
+        run: |
+          choco install nsis --yes --no-progress
+          python packaging/run.py python packaging/windows/make_installer.py
+          python packaging/run.py python packaging/windows/try_installer.py
+
       - uses: actions/upload-artifact@v4
         with:
           name: bayesgui-${{ runner.os }}

@@ -49,7 +49,7 @@ def _explain(cause: str) -> None:
         lines.append("Check that the screen can be reached. On Debian or Ubuntu, install Qt's libraries:")
         lines.append(f"  sudo apt-get install {LINUX_PACKAGES}")
     elif sys.platform == "win32":
-        lines.append("It needs Windows 10 or 11, with the system's own icuuc.dll. Installing it again may help.")
+        lines.append("It needs Windows 10 or 11, with the system's own icuuc.dll. Installing BayesGUI again may help.")
     message = "\n".join([*lines, _WITHOUT_WINDOW])
     if sys.platform == "win32" and sys.__stderr__ is None:  # started without a console
         ctypes.windll.user32.MessageBoxW(None, message, "BayesGUI", _ERROR_ICON)

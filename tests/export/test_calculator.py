@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import zipfile
 from dataclasses import replace
 from xml.sax.saxutils import escape
@@ -28,8 +29,9 @@ from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.prior import FlatPrior, UniformBins
 from bayesgui._study.study import Feature, SpecimenClass
 
+# CI installs it on Linux alone, and there these tests may not be left out.
 needs_libreoffice = pytest.mark.skipif(
-    not (shutil.which("soffice") or os.environ.get("CI")), reason="needs LibreOffice"
+    not (shutil.which("soffice") or (os.environ.get("CI") and sys.platform == "linux")), reason="needs LibreOffice"
 )
 FIRST_ROW, NEW = workbook.HEADING_ROW + 2, 40
 ODD_VALUES = [None, "<LOD", "7.5 ng", " "]
