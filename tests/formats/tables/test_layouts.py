@@ -44,8 +44,8 @@ def is_the_plain_table(table):
 @pytest.fixture
 def with_sheet(tmp_path):
     def read(rows, sheet=SHEET, **options):
-        (tmp_path / "data.csv").write_text(text_of(rows), encoding="utf-8")
-        (tmp_path / "sheet.csv").write_text(sheet if isinstance(sheet, str) else text_of(sheet), encoding="utf-8")
+        (tmp_path / "data.csv").write_text(text_of(rows), "utf-8", newline="")
+        (tmp_path / "sheet.csv").write_text(sheet if isinstance(sheet, str) else text_of(sheet), "utf-8", newline="")
         return read_table(tmp_path / "data.csv", ReadOptions(sample_sheet="sheet.csv", **options))
 
     return read
@@ -308,6 +308,6 @@ def test_a_later_table_is_read_as_the_first_was(tmp_path, with_sheet):
     rows = [[name, marker, "n.m." if value == 0.5 else value, 0] for name, _, marker, value in LONG]
     table = with_sheet([header, *rows[:9]], long=("What", "first"), id_column="Tube", missing=("n.m.", "9.5"))
     study = importing.new_study(table, "first.csv")
-    (later := tmp_path / "later.csv").write_text(text_of([header, *rows[9:]]))
+    (later := tmp_path / "later.csv").write_text(text_of([header, *rows[9:]]), newline="")
     sample = Sample.of(importing.append_table(study, read_table(later, importing.options_like(study)), later.name))
     assert np.array_equal(sample.points, VALUES[[1, 2, 4, 5]]) and not sample.study.specimens.odd_cells
