@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
-from driver import click_button
+from driver import LEFT, PLAIN, click_button
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit
 
 from bayesgui._formats import importing
@@ -96,11 +98,17 @@ def test_the_proposed_subject_can_be_declined(user, saved):
     assert user.results().counts == [12, 12] and not user.results().is_doubtful
 
 
-def test_a_long_table_asks_for_its_sample_sheet(user, saved):
+@pytest.mark.parametrize("is_dropped", [False, True])
+def test_a_long_table_asks_for_its_sample_sheet(user, saved, is_dropped):
     def add_sheet(dialog):
         assert "Add a sample sheet" in dialog.problem.text() and not dialog.import_button.isEnabled()
-        user.pick_file(saved("sheet.csv", "Sample,Group\n" + "".join(f"s{at},{'ab'[at % 2]}\n" for at in range(12))))
-        user.choose(dialog.choices["sample_sheet"], "Choose a file")
+        sheet = saved("sheet.csv", "Sample,Group\n" + "".join(f"s{at},{'ab'[at % 2]}\n" for at in range(12)))
+        if is_dropped:
+            (data := QMimeData()).setUrls([QUrl.fromLocalFile(str(sheet))])
+            dialog.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, PLAIN))
+        else:
+            user.pick_file(sheet)
+            user.choose(dialog.choices["sample_sheet"], "Choose a file")
         user.wait(dialog.import_button.isEnabled)
         click_button(dialog, "Import")
 

@@ -87,7 +87,10 @@ def _shared_labels(keys: list[tuple[str, ...]], labels: list[str | None]) -> lis
 class _Table:
     def __init__(self, layout: Layout, roles: ColumnRoles, labels: list[str | None]) -> None:
         self._layout, self._roles, self.labels = layout, roles, labels
-        self._id = "" if roles.id_column is None else layout.names[roles.id_column]
+        # Whole numbers that only rise say nothing of subjects or controls.
+        numbers = layout.body.by_point[:, roles.id_column or 0]
+        is_serial = (np.diff(numbers, prepend=-np.inf) > 0).all() and (numbers == numbers.round()).all()
+        self._id = "" if roles.id_column is None or is_serial else layout.names[roles.id_column]
         self._label = "" if roles.label is None else layout.names[roles.label]
         self._texts: dict[str, list[str]] = {}
 

@@ -45,7 +45,7 @@ def read_geo(lines: list[str], notes: Notes) -> Layout:
 
 def _cells(line: str) -> list[str]:
     cells = line.split("\t")
-    return [cell.strip('" ') for cell in cells] if '"' in line else cells
+    return [cell.strip('" ') for cell in cells] if '"' in line or " " in line else cells
 
 
 def _describe(facts: dict[str, str], key: str, text: str) -> None:

@@ -132,7 +132,9 @@ def lay_out(
     body = body.columns(used)
     kept = [tidy(name) for name, is_used in zip(names, used, strict=True) if is_used]
     named = [name or str(number) for name, number in zip(kept, body.column_numbers, strict=True)]
-    return Layout(unique_names(named, notes), body, row_word, bool(header_row), tuple(kept))
+    titles = grid.cells[: max(start - 1, 0), :2].ravel().tolist()
+    quantity: Quantity | None = "logarithm" if "NPX data" in titles else None  # as Olink titles its wide export
+    return Layout(unique_names(named, notes), body, row_word, bool(header_row), tuple(kept), quantity=quantity)
 
 
 def _lacks_corner(header: Grid, body: Grid, separator: str | None) -> bool:

@@ -45,7 +45,7 @@ def guess_long(layout: Layout, options: ReadOptions) -> tuple[str, str] | None:
                 raise _without_ids(layout, column)
             continue
         ids = _filled_down(codes_of(layout, id_column))
-        if len(set(groups_of([ids, names]))) >= 1.5 * _distinct(ids):
+        if groups_of([ids, names]).max() + 1 >= 1.5 * _distinct(ids):
             return layout.names[column], layout.names[_value_column(layout, column, ids, names)]
     return None
 
@@ -152,17 +152,19 @@ def _id_column(
 
 
 def _value_column(layout: Layout, name_column: int, ids: Indices, names: Indices) -> int:
+    named = [at for at in layout.named(vocabulary.VALUE_NAME) if layout.is_numeric[at]]
+    # An instrument's own result goes before what it has worked out from that.
+    for columns in ([at for at in named if layout.words[at] in ("npx", "ct", "cq", "cp", "cт")], named):
+        if len(columns) == 1:
+            return columns[0]
     measured = [
         column
         for column in np.flatnonzero(layout.is_numeric).tolist()
         if not vocabulary.is_bookkeeping(layout.words[column])
         and all(disagreement(codes_of(layout, column), groups_of([each])) for each in (ids, names))
     ]
-    named = [at for at in layout.named(vocabulary.VALUE_NAME) if layout.is_numeric[at]]
-    # An instrument's own result goes before what it has worked out from that.
-    for columns in ([at for at in named if layout.words[at] in ("npx", "ct", "cq", "cp", "cт")], named, measured):
-        if len(columns) == 1:
-            return columns[0]
+    if len(measured) == 1:
+        return measured[0]
     message = (
         f"Each row holds one measurement (see {layout.names[name_column]!r}), not one specimen. Say which column has "
         f"the values{': one of ' + listed([layout.names[at] for at in measured]) if measured else ''}."

@@ -19,7 +19,10 @@ _EFFICIENCIES = 1, 2.5
 
 
 def quantity_named(name: str) -> Quantity | None:
-    plain = words(name)
+    return _quantity_in(words(name))
+
+
+def _quantity_in(plain: str) -> Quantity | None:
     if plain.startswith("2 "):  # as in 2^-ddCt
         return None
     return "ct" if _CT.search(plain) or _DELTA_CT.search(plain) else "logarithm" if _LOGARITHM.search(plain) else None
@@ -42,10 +45,10 @@ def quantities_of(
         plain = layout.words[column]
         if layout.markers or name in layout.facts or vocabulary.is_no_marker(plain):
             return "other"
-        named = None if plain in ("cp", "crt") else quantity_named(name)  # alone, these are more often proteins
+        named = None if plain in ("cp", "crt") else _quantity_in(plain)  # alone, these are more often proteins
         if named == "logarithm" or _DELTA_CT.search(plain) or (named and is_cycles[place]):
             return named or "amount"
-        return "ct" if is_qpcr and is_cycles[place] else "other" if is_binary[place] else "amount"
+        return "ct" if is_qpcr and is_cycles[place] else "other" if is_binary[place] else layout.quantity or "amount"
 
     return [quantity(place, column) for place, column in enumerate(columns)]
 

@@ -10,28 +10,38 @@ from bayesgui._formats.tables.grid import Grid
 from bayesgui._formats.tables.layout import Layout
 from bayesgui._formats.tables.levels import clean_levels
 from bayesgui._formats.tables.vocabulary import folded
-from bayesgui._study.subjects import first_alike
 
 BLANK = -1
 
 
 def codes_of(layout: Layout, column: int) -> Indices:
     """For each row, the first row with the same text, however it is spelt; or `BLANK`."""
-    levels = clean_levels(layout.body.cells[:, column].tolist(), "", [])
-    return np.where([level is None for level in levels], BLANK, first_alike(levels))
+    cells = layout.body.cells[:, column].tolist()
+    distinct = list(dict.fromkeys(cells))
+    return _first_rows(cells, dict(zip(distinct, clean_levels(distinct, "", []), strict=True)))
 
 
 def name_codes_of(layout: Layout, column: int) -> Indices:
     """As `codes_of`, for the names of measurements: Na is sodium."""
     cells = layout.body.cells[:, column].tolist()
-    keys = {text: folded(text) for text in set(cells)}
-    return np.where([text in ("", "NA") for text in cells], BLANK, first_alike(map(keys.__getitem__, cells)))
+    return _first_rows(cells, {text: None if text in ("", "NA") else folded(text) for text in set(cells)})
+
+
+def _first_rows(cells: list[str], levels: dict[str, str | None]) -> Indices:
+    # Backwards, so that the first row is the last to be written.
+    by_text = dict(zip(reversed(cells), range(len(cells) - 1, -1, -1), strict=True))
+    by_level = {levels[text]: row for text, row in sorted(by_text.items(), key=lambda each: -each[1])} | {None: BLANK}
+    rows = {text: by_level[level] for text, level in levels.items()}
+    return np.fromiter(map(rows.__getitem__, cells), int, len(cells))
 
 
 def groups_of(codes: Sequence[Indices]) -> Indices:
-    """For each row, a number from 0 that it shares with those that agree in every one of `codes`."""
-    firsts = first_alike(zip(*(each.tolist() for each in codes), strict=True))
-    return np.unique(firsts, return_inverse=True)[1]
+    """For each row, a number from 0 that it shares with those that agree in every one of `codes`. They rise as met."""
+    groups = np.zeros(len(codes[0]), int)
+    for each in codes:
+        _, firsts, places = np.unique(groups * (each.max() + 2) + each + 1, return_index=True, return_inverse=True)
+        groups = firsts.argsort().argsort()[places]
+    return groups
 
 
 def first_filled(codes: Indices, groups: Indices) -> Indices:

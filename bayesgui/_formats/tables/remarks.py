@@ -21,6 +21,7 @@ def without_remarks(body: Grid, names: list[str], row_word: str, notes: Notes) -
     wordless = ~(kinds == TEXT).any(axis=1)
     # Instruments put limits under the header, titled just left of the numbers, with the specimen's details blank.
     indented = ~kinds[:, np.flatnonzero(kinds.any(axis=0))[:2]].any(axis=1) & ~wordless
+    indented &= 2 * indented.sum() <= len(indented)  # or else those two columns are simply sparse
     foreign = (unmeasured & (~full_rows(body) | wordless | (words_for_numbers > 0))) | indented
     foreign = _sharing_no_text(body, foreign, data, numeric)
 

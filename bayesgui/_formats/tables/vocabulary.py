@@ -24,7 +24,7 @@ FLAG = re.compile(
 )
 SUMMARY = re.compile(
     r"((grand |sub)?totals?|sum|summe|gesamt|mean|mittelwert|moyenne|average|avg|median|min(imum)?|max(imum)?"
-    r"|sd|sem|st(d|andard)?\.? ?(dev(iation)?|error)?|%? ?cv ?%?|count|missing data freq\.?)( ?[:(].*)?",
+    r"|sd|sem|st(d|andard)?\.? ?(dev(iation)?|error)?|%? ?cv ?%?|count|lod|missing data freq\.?)( ?[:(].*)?",
     re.IGNORECASE,
 )
 DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{2,4}\b.*|\d\d?[ -][A-Za-z]{3}[ -]\d{2,4}|\d\d?:\d\d.*")

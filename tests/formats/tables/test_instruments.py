@@ -128,6 +128,11 @@ def test_a_damaged_file_gives_a_table_or_a_message(folder, write, place, noise, 
     assert (shown.table is None) == bool(shown.problem)
 
 
+@pytest.mark.parametrize("write", [series_matrix, soft_family])
+def test_blanks_after_geos_lines_change_nothing(folder, write):
+    assert list(read(folder, write(VALUES).replace(b"\n", b"  \r\n")).labels) == GROUPS
+
+
 def test_geo_says_when_it_is_cut_short_or_empty_and_knows_logarithms(folder):
     assert "cut short" in read(folder, series_matrix(VALUES)[:-30], preview).problem
     empty = lines(

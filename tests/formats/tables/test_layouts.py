@@ -247,6 +247,17 @@ def test_the_sheet_overrules_the_table_and_says_so(with_sheet):
     )
 
 
+def test_olinks_wide_export_has_logarithms_and_no_specimen_called_lod(with_sheet):
+    head = [["Study 4"], ["NPX data"], ["Panel", *["Inflammation"] * 3], ["Assay", *MARKERS], []]
+    table = with_sheet([*head, *WIDE[1:], [], ["LOD", 0.1, 0.2, 0.3], ["Missing Data freq.", "0%", "2%", "0%"]])
+    assert is_the_plain_table(table) and set(table.quantities) == {"logarithm"}
+
+
+def test_rows_are_kept_though_their_first_two_cells_are_blank():
+    rows = [["Note", "Flag", *WIDE[0]], *(["", "", *row] for row in WIDE[1:-1]), ["redo", "x", *WIDE[-1]]]
+    assert len(read_text(text_of(rows), ReadOptions(label="")).ids) == 6
+
+
 def test_ids_that_are_numbers_can_be_headings(with_sheet):
     rows = [["gene", *range(101, 107)], *list(zip(*WIDE, strict=True))[1:]]
     assert is_the_plain_table(with_sheet(rows, [SHEET[0], *zip(range(101, 107), GROUPS, strict=True)]))
