@@ -76,18 +76,19 @@ def at_every_cut_off(standing: Standing, curve: Curve) -> Standing:
     return replace(standing, errors=rates, wrong_side=rates)
 
 
-def most_helpful(parts: Sequence[GoalPart], counts: Matrix, prices: Vector) -> Indices:
-    """The class whose next specimen most raises the log of the goal's chance, for its price.
+def most_helpful(parts: Sequence[GoalPart], counts: Matrix, prices: Vector, batch: int) -> Indices:
+    """The class whose next `batch` most raises the log of the goal's chance, for its price.
 
-    A part that lies z standard errors from its limit moves out by z / 2n with each specimen. One that is nearer, or
-    on the wrong side, is given the pull of one standard error, since more specimens will at least settle it.
+    A part that lies z standard errors from its limit moves out as those shrink. One that is nearer than one, or on
+    the wrong side, moves as if it lay one away, since more specimens will at least settle it.
     """
     gains = np.zeros(counts.shape)
     for part in parts:
-        z = scipy.special.ndtri(np.clip(part.chance, 0.5, 1 - 1e-15))
-        pull = np.exp(-(z**2) / 2) / scipy.special.ndtr(z) * np.maximum(z, 1)
-        gains += pull[..., None] * part.variances / part.variances.sum(axis=-1, keepdims=True)
-    gains /= (counts + 1) * np.maximum(prices, 1e-9 * (prices.max() or 1))
+        z = scipy.special.ndtri(np.clip(part.chance, 0.5, 1 - 1e-15))[..., None]
+        removed = part.variances / part.variances.sum(axis=-1, keepdims=True) * batch / (counts + 1 + batch)
+        moved = z + np.maximum(z, 1) * (1 / np.sqrt(1 - removed) - 1)
+        gains += scipy.special.log_ndtr(moved) - scipy.special.log_ndtr(z)
+    gains /= np.maximum(prices, 1e-9 * (prices.max() or 1))
     return np.where(counts.min(axis=-1) < FEWEST_OF_A_CLASS, counts.argmin(axis=-1), gains.argmax(axis=-1))
 
 

@@ -150,7 +150,7 @@ def judge(appraisal: Appraisal, warnings: Sequence[Caution]) -> Verdict:
     if code == "continue" and rule.largest is not None and len(sample) >= rule.largest:
         code = "limit"
     counts, prices = sample.model.counts * 1.0, relative_prices(rule, sample.class_names)
-    label = most_helpful(parts, counts, prices) if parts else _least_certain(criteria, appraisal.standing)
+    label = most_helpful(parts, counts, prices, rule.batch) if parts else _least_certain(criteria, appraisal.standing)
     return Verdict(code, reason, criteria, parts, sample.class_names[int(label)])
 
 

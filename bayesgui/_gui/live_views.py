@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from bayesgui._assessing.extras.history import History
 from bayesgui._assessing.results import Results
 from bayesgui._gui.live_widget import Context, Findings
 from bayesgui._gui.widgets.table import TableView
@@ -68,6 +69,18 @@ class VerdictView(Findings):
     def display(self, results: Results, extra: None) -> None:
         self.title.say(results.verdict.title, _TONES[results.verdict.code])
         self.explanation.say(self._explain(results))
+
+
+class HistoryView(Findings):
+    extra_name, when_complete, explains = "history", True, False
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.sentence = Text(tone="muted")
+        self.arrange(self.sentence)
+
+    def display(self, results: Results, extra: History) -> None:
+        self.sentence.say(extra.sentence)
 
 
 class ForecastView(Findings):

@@ -64,9 +64,8 @@ def collect_counts(
     for collected in range(0, horizon, batch):
         size = min(batch, horizon - collected)
         if parts and rule.can_choose:
-            tally.add(
-                size * np.eye(len(setting.counts), dtype=int)[most_helpful(parts, tally.counts, setting.prices)], rng
-            )
+            advised = most_helpful(parts, tally.counts, setting.prices, size)
+            tally.add(size * np.eye(len(setting.counts), dtype=int)[advised], rng)
         else:
             tally.add(rng.multinomial(size, tally.truths.arrivals), rng)
         standing = tally.standing()

@@ -16,7 +16,7 @@ def sizing_sentence(sizing: Sizing) -> str:
     if not sizing.is_reachable:
         return (
             f"Even with {fixed.largest:,} specimens, the chance of reaching the goal is "
-            f"{estimated(fixed.assurance, 0)}. Ask less of the test, or for less assurance."
+            f"{estimated(fixed.assurance, 0)}. The test must be expected to do better than the goal asks."
         )
     sentence = f"A fixed study needs {fixed.largest:,} specimens: {_split(sizing, fixed)}."
     return f"{sentence} Stopping early, expect {early.sizes.sum():,.0f}." if early else sentence
@@ -34,11 +34,13 @@ def sizing_table(sizing: Sizing) -> Table:
         row(f"    {positive}", lambda each: f"{each.sizes[1]:,.0f}"),
         row(f"    {negative}", lambda each: f"{each.sizes[0]:,.0f}"),
         row("At most", lambda each: f"{each.largest:,}"),
-        row("Specimens saved", lambda each: _saved(sizing.fixed.largest, each.sizes.sum())),
     ]
+    if sizing.is_reachable:  # giving up early is no saving
+        rows.append(row("Specimens saved", lambda each: _saved(sizing.fixed.largest, each.sizes.sum())))
     if (cost := sizing.cost(sizing.fixed)) is not None:
         rows.append(row("Cost, on average", lambda each: _amount(sizing.cost(each) or 0)))
-        rows.append(row("Money saved", lambda each: _saved(cost, sizing.cost(each) or 0)))
+        if sizing.is_reachable:
+            rows.append(row("Money saved", lambda each: _saved(cost, sizing.cost(each) or 0)))
     rows.append(row("Reaches the goal", lambda each: estimated(each.assurance, 0)))
     note = f"Stopping early looks after every {sizing.rule.batch:,} specimens."
     if sizing.fixed.false_pass is not None:

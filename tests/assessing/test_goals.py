@@ -6,9 +6,13 @@ from making import gaussian_sample, results_of, study_of
 from scipy import stats
 
 from bayesgui import InputError, analyze
+from bayesgui._assessing.goals import chance_of, most_helpful, parts_of
+from bayesgui._assessing.standing import Standing
+from bayesgui._core.estimation.checking import rate_from
 from bayesgui._formats.study_file import decode_study, encode_study
 from bayesgui._presenting.stopping_words import looks_table, record_look
 from bayesgui._study import edits
+from bayesgui._study.settings import StoppingRule
 
 GOAL = {"sensitivity": 0.85, "specificity": 0.8}
 
@@ -145,3 +149,15 @@ def test_looks_are_kept_as_they_were():
         "2026-01-05 the aim was to show that sensitivity" in table.note
         and "2026-02-05 the aim was an RMS" in table.note
     )
+
+
+def test_the_advice_is_the_batch_that_would_settle_the_goal():
+    """A few more of the small class would raise its chance faster at first, but have little left to gain."""
+    counts, rule = np.array([6.0, 22]), StoppingRule(sensitivity=0.92, specificity=0.58, batch=8)
+
+    def parts(sizes):
+        spotless = rate_from(np.zeros(2), sizes)
+        return parts_of(Standing(spotless, spotless, sizes, np.full(2, 0.5), 1), rule)
+
+    after = [chance_of(parts(counts + 8 * each)) for each in np.eye(2)]
+    assert after[0] < rule.certainty < after[1] and most_helpful(parts(counts), counts, np.ones(2), rule.batch) == 1

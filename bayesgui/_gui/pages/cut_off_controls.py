@@ -68,6 +68,8 @@ class CutOffControls(LiveWidget):
             self.level.show_value(rule.level if rule.way == "value" else 100 * rule.level)
         elif isinstance(results, Estimated):
             self.level.show_value(results.cut_off.value if results.cut_off else None)
+        elif rule is None or self.live.problem:
+            self.level.show_value(None)
         self.sentence.setEnabled(isinstance(results, Estimated))
         if isinstance(results, Estimated) and results.cut_off:
             self.sentence.say(cut_off_sentence(results.cut_off, results.positive_class))

@@ -39,7 +39,8 @@ class MarkerList(RowsModel):
     def show_used(self, features: list[int]) -> None:
         if set(features) != self._used:
             self._used = set(features)
-            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, 0))
+            if self.rowCount():
+                self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, 0))
 
     def search(self, text: str) -> None:
         self._search = text.strip().casefold()

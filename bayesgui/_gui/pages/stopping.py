@@ -6,7 +6,7 @@ from PySide6.QtGui import QResizeEvent
 
 from bayesgui._assessing.offered_cut_off import FOR_THE_GOAL
 from bayesgui._assessing.results import Results
-from bayesgui._gui.live_views import ForecastView, LiveChart, LiveTable, VerdictView
+from bayesgui._gui.live_views import ForecastView, HistoryView, LiveChart, LiveTable, VerdictView
 from bayesgui._gui.live_widget import Context
 from bayesgui._gui.pages.goal_editor import GoalEditor
 from bayesgui._gui.pages.page import Halves, Page
@@ -32,7 +32,7 @@ class StoppingPage(Page):
         self.forecast, self.criteria = ForecastView(context), LiveTable(context, criteria_table)
         # Only when complete, as a part of the history would show the wrong first crossing.
         self.history = LiveChart(
-            context, lambda results, found: history_charts(found)[0], "history", when_complete=True
+            context, lambda results, found: history_charts(found)[0], "history", when_complete=True, captioned=False
         )
         self.spreads = LiveChart(
             context, lambda results, found: history_charts(found)[1], "history", when_complete=True, captioned=False
@@ -46,6 +46,7 @@ class StoppingPage(Page):
             row(self.offer, None),
             self.forecast,
             self.criteria,
+            HistoryView(context),
             row(self.record, None),
             self.looks,
         ]
