@@ -30,6 +30,7 @@ class Validation:
     curve: Curve | None  # these two need specimens on both sides
     calibration: Calibration | None
     warnings: tuple[Caution, ...]
+    unit: str  # what its size counts
 
     @property
     def size(self) -> int:
@@ -65,6 +66,7 @@ def validate(trained: Trained) -> Validation | None:
             calibration = Calibration.of(sample, predictions.probabilities[:, sample.positive], is_positive)
     return Validation(
         origin=new.origin,
+        unit="subject" if len(set(filter(None, new.subjects))) == len(new.labels) else "specimen",
         left_out=len(offered.labels) - len(new.labels),
         confusion=confusion,
         counts=counts,

@@ -73,7 +73,7 @@ def confusion_table(results: Results) -> Table:
 def validation_sentence(validation: Validation) -> str:
     found = [f"{name} {validation.measures[name].text}" for name in MEASURES[:2] if name in validation.measures]
     found.append(f"error {validation.error.text}")
-    sentence = f"Validation on {counted(validation.size, 'specimen')} {validation.origin}: {listed(found)}."
+    sentence = f"Validation on {counted(validation.size, validation.unit)} {validation.origin}: {listed(found)}."
     if validation.left_out:
         sentence += f" Another {validation.left_out:,} lacked a value or were of another class."
     return sentence
@@ -98,7 +98,7 @@ def validation_table(results: Results) -> Table | None:
     ]
     error = results.headline.estimate.overall
     rows.append(("Error", validation.error.text, Proportion(error.mean, error.interval).text))
-    note = f"With 95% intervals, on {counted(validation.size, 'specimen')} {validation.origin}."
+    note = f"With 95% intervals, on {counted(validation.size, validation.unit)} {validation.origin}."
     mixed = "The errors and the predictive values" if results.settings.prevalence is None else "The errors"
     if results.posterior.class_probability.known:
         note += f" {mixed} found are for their own mix of classes; those expected, for the assumed shares."

@@ -173,6 +173,7 @@ def test_recipes_reach_the_cut_off_new_specimens_the_report_and_the_calculator(r
     assert python.predict(new[["IL6", "CRP"]], new.Patient)[::3].tolist() == expected
 
     report = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "applied unchanged to 6 subjects" in report
     assert "72 rows became 24 subjects" in report and "ratio was worked out as IL6 / CRP" in report
     cells = CalamineWorkbook.from_path("c.xlsx").get_sheet_by_name("Calculator").to_python()
     assert cells[3][1] == "IL6 / CRP" and "replicates are averaged first" in cells[0][0]

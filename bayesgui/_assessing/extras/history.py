@@ -41,6 +41,7 @@ class History:
     rule: StoppingRule
     stride: int
     sorted_by_class: bool
+    unit: str = "specimen"
 
     @property
     def first_crossing(self) -> int | None:
@@ -50,9 +51,11 @@ class History:
     def sentence(self) -> str:
         crossing = self.first_crossing
         what, has = ("goal", "has") if self.rule.goal else ("criteria", "have")
-        parts = [f"The {what} first held at {crossing} specimens." if crossing else f"The {what} {has} not held yet."]
+        parts = [
+            f"The {what} first held at {crossing} {self.unit}s." if crossing else f"The {what} {has} not held yet."
+        ]
         if self.stride > self.rule.batch:
-            parts.append(f"There is a step every {self.stride} specimens.")
+            parts.append(f"There is a step every {self.stride} {self.unit}s.")
         if self.sorted_by_class:
             parts.append("The rows are sorted by class, so this is not the order in which they were collected.")
         return " ".join(parts)
@@ -67,7 +70,7 @@ def history(sample: Sample, results: Results) -> Iterator[History | None]:
     most_steps = _MOST_STEPS_WITH_SELECTION if sample.ranks else _MOST_STEPS
     stride = rule.batch * -(-count // (rule.batch * most_steps))
     in_blocks = np.count_nonzero(np.diff(sample.labels)) == len(sample.classes) - 1 and count > 3 * len(sample.classes)
-    found = History((), rule, stride, bool(in_blocks))
+    found = History((), rule, stride, bool(in_blocks), sample.unit)
     for size in range(2 * len(sample.classes), count, stride):
         try:
             step = yield from _step_of(sample.part(np.arange(size)), results.lead)

@@ -118,7 +118,7 @@ def validation(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
     if found is None:
         yield "There was no validation on separate specimens."
         return
-    yield f"{classifier} applied unchanged to {counted(found.size, 'specimen')} {found.origin}."
+    yield f"{classifier} applied unchanged to {counted(found.size, found.unit)} {found.origin}."
     if found.left_out:
         yield f"Another {found.left_out:,} lacked a value or were of another class, and were left out."
     if found.curve:

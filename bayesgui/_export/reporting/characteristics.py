@@ -28,7 +28,7 @@ def characteristics_table(
 ) -> Table:
     """`values` has a column for each of `features`, and `labels` are positions in the sample's classes."""
     members = [labels == label for label in range(len(sample.classes))]
-    rows, has_gaps = [("Specimens", *(f"{each.sum():,}" for each in members), "")], False
+    rows, has_gaps = [(f"{sample.unit.capitalize()}s", *(f"{each.sum():,}" for each in members), "")], False
     for index, column in zip(features, values.T, strict=True):
         if not (known := ~np.isnan(column)).any():
             continue

@@ -51,7 +51,7 @@ def flows_of(study: Study, results: Results) -> list[Flow]:
         sizes = validation.confusion.sum(axis=1).tolist()
         flows.append(
             Flow(
-                [f"{counted(validation.size + validation.left_out, 'specimen')} {validation.origin}"],
+                [f"{counted(validation.size + validation.left_out, validation.unit)} {validation.origin}"],
                 _left_out({"Lacking a value, or of another class": validation.left_out}),
                 [f"{validation.size:,} in validation", *_by_class(results.class_names, sizes)],
                 _calls(results, validation.counts),

@@ -29,8 +29,8 @@ def history_charts(history: History) -> tuple[Chart, Chart]:
         marks = (*beneath, Line(n, values, ACCENT), Points(n[-1:], values[-1:], ACCENT), *guides, *crossing)
         y_range = (0, 1.05 * max(top, 100 * (limit or 0)))
         return Chart(
-            f"{title} as specimens came in",
-            "Specimens",
+            f"{title} as {history.unit}s came in",
+            f"{history.unit.capitalize()}s",
             y_label,
             marks,
             padded(n, 0.04),
@@ -52,10 +52,8 @@ def forecast_chart(forecast: Forecast) -> Chart:
     marks = (Line(*_stairs(sizes, chances), ACCENT, 2),)
     # Most of the curve's rise, and a little of its flat end.
     end = min(1.3 * sizes[np.searchsorted(chances, 0.95 * chances[-1])], forecast.horizon) or forecast.horizon
-    title = "Chance of success with further specimens"
-    return Chart(
-        title, "Further specimens", "Chance by then (%)", marks, (0, float(end)), (0, 105), caption=forecast.sentence
-    )
+    title, further = f"Chance of success with further {forecast.unit}s", f"Further {forecast.unit}s"
+    return Chart(title, further, "Chance by then (%)", marks, (0, float(end)), (0, 105), caption=forecast.sentence)
 
 
 def sizing_chart(sizing: Sizing) -> Chart:
