@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
 
 from bayesgui._errors import InputError
@@ -35,7 +36,8 @@ def file_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str
 
 
 def _folder() -> Path:
-    return Path(str(preferences().value("folder", Path.home())))
+    documents = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+    return Path(str(preferences().value("folder", documents if documents.is_dir() else Path.home())))
 
 
 def _remembered(path: Path) -> Path:
