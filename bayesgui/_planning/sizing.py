@@ -47,6 +47,7 @@ class Sizing:
     expectation: Expectation
     expected: Expected
     class_names: Sequence[str]  # negative, positive
+    unit: str  # what is counted: "specimen", or "subject"
     fixed: Outcome
     early: Outcome | None = None  # until it has been simulated
 
@@ -60,7 +61,7 @@ class Sizing:
 
 
 def size_study(
-    rule: StoppingRule, expectation: Expectation, expected: Expected, class_names: Sequence[str], seed: int
+    rule: StoppingRule, expectation: Expectation, expected: Expected, class_names: Sequence[str], seed: int, unit: str
 ) -> Iterator[Sizing | None]:
     wanted = expectation.assurance
     prices, misses = relative_prices(rule, class_names), expected.just_missing(rule)
@@ -80,6 +81,7 @@ def size_study(
         expectation,
         expected,
         class_names,
+        unit,
         Outcome(sizes, total, fixed_assurance(rule, expected, sizes), false_pass, curve),
     )
     yield found

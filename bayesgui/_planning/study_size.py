@@ -44,7 +44,7 @@ def plan_size(study: Study) -> Iterator[Sizing | None]:
         expected = Expected.stated(expectation, rule)
     others = [name for name in names if name != positive]
     sides = [others[0] if len(others) == 1 else "the rest", positive]
-    yield from size_study(rule, expectation, expected, sides, study.settings.seed)
+    yield from size_study(rule, expectation, expected, sides, study.settings.seed, study.unit)
 
 
 def prepared(study: Study, goal: Mapping[str, Any], expected: Mapping[str, Any], seed: int | None) -> Study:

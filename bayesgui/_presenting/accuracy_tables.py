@@ -112,7 +112,7 @@ def validation_table(results: Results) -> Table | None:
 def calibration_table(calibration: Calibration) -> Table:
     rows = [(estimated(chance, 0), seen.text, f"{size:,}") for size, chance, seen in calibration.groups]
     note = "Specimens are grouped by the probability that they were given. Intervals are Wilson's."
-    return Table("Predicted and observed", ("Predicted", "Really positive", "Specimens"), rows, note)
+    return Table("Predicted and observed", ("Predicted", "Really positive", "n"), rows, note)
 
 
 def candidate_sentence(found: AllThresholds, place: int) -> str:

@@ -111,7 +111,7 @@ def comparison_table(results: Results) -> Table | None:
     rows: list[tuple[str, ...]] = []
     for each in results.panels.comparisons if results.panels else ():
         rows += [
-            (f"{each.first} − {each.second}", counted(each.size, "specimen")),
+            (f"{each.first} − {each.second}", counted(each.size, results.unit)),
             ("    AUC", each.auc_difference.text),
             ("    p of that", p_text(each.p)),
             ("    Chance that it is higher", estimated(each.chance_of_higher_auc, 0)),
@@ -124,9 +124,9 @@ def comparison_table(results: Results) -> Table | None:
     return Table("Panels compared", ("First − second", "Difference"), rows, note) if rows else None
 
 
-def comparison_sentence(comparison: Comparison) -> str:
+def comparison_sentence(comparison: Comparison, unit: str) -> str:
     low, high = comparison.auc_difference.interval
-    first, second, specimens = f"'{comparison.first}'", f"'{comparison.second}'", counted(comparison.size, "specimen")
+    first, second, specimens = f"'{comparison.first}'", f"'{comparison.second}'", counted(comparison.size, unit)
     if low <= 0 <= high:
         return f"These {specimens} do not show whether {first} or {second} separates better."
     better, worse = (first, second) if low > 0 else (second, first)

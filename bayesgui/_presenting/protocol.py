@@ -15,10 +15,10 @@ def sizing_sentence(sizing: Sizing) -> str:
     fixed, early = sizing.fixed, sizing.early
     if not sizing.is_reachable:
         return (
-            f"Even with {fixed.largest:,} specimens, the chance of reaching the goal is "
+            f"Even with {fixed.largest:,} {sizing.unit}s, the chance of reaching the goal is "
             f"{estimated(fixed.assurance, 0)}. The test must be expected to do better than the goal asks."
         )
-    sentence = f"A fixed study needs {fixed.largest:,} specimens: {_split(sizing, fixed)}."
+    sentence = f"A fixed study needs {fixed.largest:,} {sizing.unit}s: {_split(sizing, fixed)}."
     return f"{sentence} Stopping early, expect {early.sizes.sum():,.0f}." if early else sentence
 
 
@@ -28,21 +28,21 @@ def sizing_table(sizing: Sizing) -> Table:
     def row(title: str, write: Callable[[Outcome], str]) -> tuple[str, ...]:
         return title, *(write(each) if each else "…" for each in outcomes)
 
-    negative, positive = sizing.class_names
+    (negative, positive), units = sizing.class_names, f"{sizing.unit.capitalize()}s"
     rows = [
-        row("Specimens, on average", lambda each: f"{each.sizes.sum():,.0f}"),
+        row(f"{units}, on average", lambda each: f"{each.sizes.sum():,.0f}"),
         row(f"    {positive}", lambda each: f"{each.sizes[1]:,.0f}"),
         row(f"    {negative}", lambda each: f"{each.sizes[0]:,.0f}"),
         row("At most", lambda each: f"{each.largest:,}"),
     ]
     if sizing.is_reachable:  # giving up early is no saving
-        rows.append(row("Specimens saved", lambda each: _saved(sizing.fixed.largest, each.sizes.sum())))
+        rows.append(row(f"{units} saved", lambda each: _saved(sizing.fixed.largest, each.sizes.sum())))
     if (cost := sizing.cost(sizing.fixed)) is not None:
         rows.append(row("Cost, on average", lambda each: _amount(sizing.cost(each) or 0)))
         if sizing.is_reachable:
             rows.append(row("Money saved", lambda each: _saved(cost, sizing.cost(each) or 0)))
     rows.append(row("Reaches the goal", lambda each: estimated(each.assurance, 0)))
-    note = f"Stopping early looks after every {sizing.rule.batch:,} specimens."
+    note = f"Stopping early looks after every {sizing.rule.batch:,} {sizing.unit}s."
     if sizing.fixed.false_pass is not None:
         rows.append(row("A near miss passes", lambda each: estimated(each.false_pass or 0, 0)))
         note += " Each look is another chance for a test that just misses; larger batches or more certainty cut that."
@@ -54,14 +54,14 @@ def protocol_paragraph(sizing: Sizing) -> str:
     sentences = [
         f"The study aims to {goal_words(rule)} (the posterior probability that all of this holds).",
         _expectation(sizing),
-        f"With a fixed size of {fixed.largest:,} specimens ({_split(sizing, fixed)}{_costing(sizing, fixed)}), the "
-        f"chance of reaching the goal is {estimated(fixed.assurance, 0)}.",
+        f"With a fixed size of {fixed.largest:,} {sizing.unit}s ({_split(sizing, fixed)}{_costing(sizing, fixed)}), "
+        f"the chance of reaching the goal is {estimated(fixed.assurance, 0)}.",
     ]
     if early:
         whom = "of whichever class brings the goal nearest" if rule.can_choose else "as they come"
         sentences.append(
-            f"If instead specimens are collected in batches of {rule.batch:,}, {whom}, until the goal holds or is out "
-            f"of reach, up to at most {early.largest:,}, that chance is {estimated(early.assurance, 0)} and the "
+            f"If instead {sizing.unit}s are collected in batches of {rule.batch:,}, {whom}, until the goal holds or "
+            f"is out of reach, up to at most {early.largest:,}, that chance is {estimated(early.assurance, 0)} and the "
             f"expected size is {early.sizes.sum():,.0f} ({_split(sizing, early)}{_costing(sizing, early)})."
         )
         if early.false_pass is not None and fixed.false_pass is not None:

@@ -114,4 +114,8 @@ def looks_table(study: Study) -> Table | None:
     ]
     changes = [next(alike) for _, alike in groupby(study.looks, lambda look: look.aim)]
     note = " ".join(f"From {look.day} the aim was {look.aim}." for look in changes)
-    return Table("Recorded looks", ("Date", "Specimens", "Then", "Verdict"), rows, note) if rows else None
+    return (
+        Table("Recorded looks", ("Date", f"{study.unit.capitalize()}s", "Then", "Verdict"), rows, note)
+        if rows
+        else None
+    )

@@ -61,7 +61,7 @@ def panels(inputs: ReportInputs) -> list[Block]:
     results, found = inputs.results, inputs.results.panels
     if found is None:
         return []
-    verdicts = " ".join(map(marker_tables.comparison_sentence, found.comparisons))
+    verdicts = " ".join(marker_tables.comparison_sentence(each, results.unit) for each in found.comparisons)
     each_panel, pairs = marker_tables.panel_table(results), marker_tables.comparison_table(results)
     return [
         *([Paragraph(verdicts)] if 0 < len(found.comparisons) <= 3 else []),

@@ -23,6 +23,8 @@ _UNWANTED = {
 
 
 def is_maxquant(names: list[str]) -> bool:
+    if "intensity" not in " ".join(names).lower():  # much the quicker test, for a wide table
+        return False
     plain = [words(name.replace("IDs", "ids")) for name in names[:5000]]
     return bool(_OWN_COLUMNS.intersection(plain)) and any("intensity " in name for name in plain)
 

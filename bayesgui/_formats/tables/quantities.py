@@ -14,6 +14,7 @@ from bayesgui._study.preparation import Quantity
 _CT = re.compile(r"\b(c[tqpт]|crt)\b")
 _DELTA_CT = re.compile(r"(\b|^)(d{1,2}|δ{1,2}|delta) ?c[tq]\b")
 _LOGARITHM = re.compile(r"\b(npx|ln|log ?(2|10)?)\b")
+_ANY_HINT = re.compile(r"c[tqpтr]|npx|ln|log")  # quicker than those three, for thousands of genes
 _CYCLES = 5, 50
 _EFFICIENCIES = 1, 2.5
 
@@ -45,9 +46,10 @@ def quantities_of(
         plain = layout.words[column]
         if layout.markers or name in layout.facts or vocabulary.is_no_marker(plain):
             return "other"
-        named = None if plain in ("cp", "crt") else _quantity_in(plain)  # alone, these are more often proteins
-        if named == "logarithm" or _DELTA_CT.search(plain) or (named and is_cycles[place]):
-            return named or "amount"
+        if _ANY_HINT.search(plain):
+            named = None if plain in ("cp", "crt") else _quantity_in(plain)  # alone, these are more often proteins
+            if named == "logarithm" or _DELTA_CT.search(plain) or (named and is_cycles[place]):
+                return named or "amount"
         return "ct" if is_qpcr and is_cycles[place] else "other" if is_binary[place] else layout.quantity or "amount"
 
     return [quantity(place, column) for place, column in enumerate(columns)]

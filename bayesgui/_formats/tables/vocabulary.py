@@ -95,13 +95,17 @@ FEATURE_NAME = re.compile(
     r"( ?(protein )?(groups?|i ?ds?|names?|symbols?|accessions?))?|accession|id ref|symbol"
 )
 
+_OF_THE_RUN = re.compile(
+    "|".join(each.pattern for each in (_BOOKKEEPING_NAME, BATCH_NAME, TECHNICAL_REPLICATE, BIOLOGICAL_REPLICATE))
+)
+
 _WORD = re.compile(r"[^\W_]+|#")
-_CAMEL_HUMP = re.compile(r"[a-z](?=[A-Z])")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 def words(name: str) -> str:
     """Return "sample id" for "SampleID", "sample_id" and "Sample.Id"."""
-    return " ".join(_WORD.findall(_CAMEL_HUMP.sub(lambda letter: letter[0] + " ", name).lower()))
+    return " ".join(_WORD.findall(_CAMEL_HUMP.sub(" ", name).lower()))
 
 
 def names_specimens(name: str) -> bool:
@@ -116,8 +120,7 @@ def names_classes(name: str) -> bool:
 
 def is_bookkeeping(name: str) -> bool:
     """Whether a column describes the run, and not the specimen."""
-    patterns = _BOOKKEEPING_NAME, BATCH_NAME, TECHNICAL_REPLICATE, BIOLOGICAL_REPLICATE
-    return any(pattern.fullmatch(name) for pattern in patterns)
+    return bool(_OF_THE_RUN.fullmatch(name))
 
 
 def is_no_marker(name: str) -> bool:

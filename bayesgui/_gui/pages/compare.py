@@ -94,7 +94,8 @@ class ComparePage(Page):
 
 
 def _findings(results: Results) -> str:
-    return " ".join(map(comparison_sentence, results.panels.comparisons[:3] if results.panels else ()))
+    comparisons = results.panels.comparisons[:3] if results.panels else ()
+    return " ".join(comparison_sentence(each, results.unit) for each in comparisons)
 
 
 def _estimates_so_far(results: Results) -> Table:

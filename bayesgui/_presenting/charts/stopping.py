@@ -68,7 +68,13 @@ def sizing_chart(sizing: Sizing) -> Chart:
         marks.append(Line(*_stairs(*early.curve), _LIMIT_COLOUR, 2, DASHED, "Stopping early, by then"))
     title = "Chance of reaching the goal"
     return Chart(
-        title, "Specimens", "Chance (%)", tuple(marks), (0, float(sizes[-1])), (0, 105), caption=sizing_sentence(sizing)
+        title,
+        f"{sizing.unit.capitalize()}s",
+        "Chance (%)",
+        tuple(marks),
+        (0, float(sizes[-1])),
+        (0, 105),
+        caption=sizing_sentence(sizing),
     )
 
 
