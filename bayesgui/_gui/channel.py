@@ -1,6 +1,7 @@
 """A lane of the engine, with its replies brought to the main thread."""
 
 from collections.abc import Callable
+from queue import SimpleQueue
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -9,20 +10,39 @@ from bayesgui._engine.lane import Lane
 from bayesgui._engine.worker import Failure, Reply
 
 
+class _Mailbox(QObject):
+    """The only Qt object that a lane's thread touches. Its one connection never changes.
+
+    Qt tidies a disconnected slot away on whichever thread is emitting just then, under a lock that it shares among
+    objects. Waiting there for Python's own lock, while the main thread connects something, would freeze the window.
+    """
+
+    rang = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.replies: SimpleQueue[Reply] = SimpleQueue()
+
+    def post(self, reply: Reply) -> None:
+        """From the lane's thread."""
+        self.replies.put(reply)
+        self.rang.emit()
+
+
 class Channel(QObject):
     """Signals concern only the newest request, unless the lane does not interrupt: then older values show progress."""
 
     value = Signal(object)
     done = Signal()
     failed = Signal(Failure)
-    _arrived = Signal(object)
 
     def __init__(
         self, parent: QObject, *, interrupts: bool = True, niceness: int = 0, warm_up: Callable[[], None] | None = None
     ) -> None:
         super().__init__(parent)
-        self._arrived.connect(self._receive, Qt.ConnectionType.QueuedConnection)
-        self._lane = Lane(self._arrived.emit, interrupts=interrupts, niceness=niceness, warm_up=warm_up)
+        self._mailbox = _Mailbox(self)
+        self._mailbox.rang.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+        self._lane = Lane(self._mailbox.post, interrupts=interrupts, niceness=niceness, warm_up=warm_up)
         self._interrupts = interrupts
         self._newest = self._oldest_wanted = 0
         self.busy = False
@@ -41,7 +61,8 @@ class Channel(QObject):
         self.cancel()
         self._lane.close()
 
-    def _receive(self, reply: Reply) -> None:
+    def _receive(self) -> None:
+        reply = self._mailbox.replies.get_nowait()
         if reply.number < self._oldest_wanted:
             return
         ended = reply.kind != "value" and reply.number == self._newest
