@@ -101,7 +101,7 @@ def _predict(parser: ArgumentParser) -> None:
 
 def _plan(parser: ArgumentParser) -> None:
     add, keys = parser.add_argument, [key for key in Expectation.__struct_fields__ if key != "source"]
-    add("--expect", nargs="+", default=[], metavar="KEY=VALUE", help=f"keys: {', '.join(keys)}")
+    add("--expect", nargs="+", default=[], metavar="KEY=VALUE", help=f"keys: {', '.join(keys)}, skewed")
     add("--pilot", type=Path, metavar="STUDY", help="take what to expect from this saved study (.bayes)")
     add("--protocol", type=Path, metavar="FILE", help="write a paragraph for the protocol, as text")
     _shared(parser)

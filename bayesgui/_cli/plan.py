@@ -10,7 +10,13 @@ from bayesgui._formats.study_file import load_study
 from bayesgui._jobs import finished
 from bayesgui._planning.study_size import PLANNED_CLASSES, plan_size, prepared
 from bayesgui._presenting.charts.stopping import sizing_chart
-from bayesgui._presenting.protocol import protocol_paragraph, sizing_sentence, sizing_table, sizing_to_dict
+from bayesgui._presenting.protocol import (
+    protocol_paragraph,
+    sizing_remark,
+    sizing_sentence,
+    sizing_table,
+    sizing_to_dict,
+)
 from bayesgui._study.study import Study
 
 
@@ -28,6 +34,9 @@ def plan_command(arguments: Namespace) -> int:
         print_json(sizing_to_dict(sizing))
     else:
         print_paragraph(sizing_sentence(sizing))
-        print_table(sizing_table(sizing))
-        print_paragraph(protocol_paragraph(sizing))
+        if remark := sizing_remark(sizing):
+            print_paragraph(remark)
+        if table := sizing_table(sizing):
+            print_table(table)
+            print_paragraph(protocol_paragraph(sizing))
     return 0

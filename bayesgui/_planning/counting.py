@@ -124,7 +124,14 @@ class _Tally:
         standing = Standing(
             errors, errors * start.wrong_side / start.errors, worth, shares, start.positive, auc, self._auc_sizes()
         )
-        return recut(standing, self.setting.cut_off, start, self.setting.rule)
+        if (moved := recut(standing, self.setting.cut_off, start, self.setting.rule)) is standing:
+            return standing
+        # The cut-off in hand lies where these specimens put it, and leaves there only as others outweigh them.
+        ideal = recut(start, self.setting.cut_off, start, self.setting.rule)
+        aside = scipy.special.ndtri(start.errors) - scipy.special.ndtri(ideal.errors)
+        share = self.setting.counts.sum() / self.counts.sum(axis=1, keepdims=True)
+        errors = scipy.special.ndtr(scipy.special.ndtri(moved.errors) + share * aside)
+        return replace(moved, errors=errors, wrong_side=errors)
 
     def _auc_sizes(self) -> tuple[Vector, Vector]:
         positives = self.counts[:, self.setting.start.positive]

@@ -9,6 +9,7 @@ import scipy
 from bayesgui._assessing.standing import Standing
 from bayesgui._core.arrays import Vector
 from bayesgui._core.intervals import auc_variance
+from bayesgui._errors import InputError
 from bayesgui._fitting.thresholded import merit_for_goal
 from bayesgui._planning.counting import Truths
 from bayesgui._study.records import Expectation
@@ -39,10 +40,8 @@ class Expected:
                 float(scipy.special.ndtr(scipy.special.ndtri(rates).sum() / 2**0.5)),
                 expectation.positive_share,
             )
-        distance, spreads = 2**0.5 * scipy.special.ndtri(expectation.auc), np.ones(2)
-        if expectation.source == "means":
-            distance = abs(expectation.positive_mean - expectation.negative_mean)
-            spreads = np.array([expectation.negative_sd, expectation.positive_sd])
+        means, spreads = _normal_marker(expectation)
+        distance = abs(means[1] - means[0])
         cuts = np.linspace(-3 * spreads[0], distance + 3 * spreads[1], 2001)
         found, cleared = scipy.special.ndtr((distance - cuts) / spreads[1]), scipy.special.ndtr(cuts / spreads[0])
         best = merit_for_goal(rule, 0.5, _NOMINAL_SIZE, _NOMINAL_SIZE)(found, cleared).argmax()
@@ -98,3 +97,17 @@ class Expected:
         return Truths(
             errors, np.zeros(count), aucs, np.tile([1 - self.positive_share, self.positive_share], (count, 1))
         )
+
+
+def _normal_marker(expectation: Expectation) -> tuple[Vector, Vector]:
+    """Its means and SDs. A skewed one is taken as log-normal, and these are then of its logarithm."""
+    if expectation.source == "auc":
+        return np.array([0, 2**0.5 * scipy.special.ndtri(expectation.auc)]), np.ones(2)
+    means = np.array([expectation.negative_mean, expectation.positive_mean])
+    spreads = np.array([expectation.negative_sd, expectation.positive_sd])
+    if expectation.source == "means":
+        return means, spreads
+    if means.min() <= 0:
+        raise InputError("A skewed marker is taken as log-normal, so its means must be above 0.")
+    variances = np.log1p((spreads / means) ** 2)
+    return np.log(means) - variances / 2, np.sqrt(variances)

@@ -24,6 +24,7 @@ from bayesgui._study.settings import StoppingRule
 
 LARGEST_PLAN = 20_000
 SIMULATED_STUDIES = 2000
+_HOPELESS = 0.2  # assurance
 _POSITIVE_SHARES = (0.5, 0.35, 0.65, 0.2, 0.8, 0.1, 0.9, 0.0, 1.0)
 _WIDEST_TOOTH = 120  # specimens
 # A Fibonacci lattice: each of its coordinates takes every one of so many even steps once.
@@ -54,6 +55,11 @@ class Sizing:
     @property
     def is_reachable(self) -> bool:
         return self.fixed.assurance >= self.expectation.assurance
+
+    @property
+    def is_hopeless(self) -> bool:
+        """Then no design is worth showing."""
+        return self.fixed.assurance < _HOPELESS
 
     def cost(self, outcome: Outcome) -> float | None:
         prices = self.rule.prices_of(self.class_names)

@@ -20,11 +20,13 @@ from bayesgui._wording import listed
 # What a plan is for, until the user has stated a goal.
 EXAMPLE_GOAL = {"sensitivity": 0.85, "specificity": 0.8}
 PLANNED_CLASSES = ("negative", "positive")
+_MEANS = ("positive_mean", "positive_sd", "negative_mean", "negative_sd")
 # The fields of an `Expectation` that each source reads.
 FIGURES_OF: dict[str, tuple[str, ...]] = {
     "rates": ("sensitivity", "specificity"),
     "auc": ("auc",),
-    "means": ("positive_mean", "positive_sd", "negative_mean", "negative_sd"),
+    "means": _MEANS,
+    "skewed": _MEANS,
     "pilot": (),
 }
 
@@ -52,10 +54,14 @@ def prepared(study: Study, goal: Mapping[str, Any], expected: Mapping[str, Any],
     rule = with_stopping(study.settings.stopping, goal, study.class_names)
     if not rule.goal:
         raise InputError(Advice(f"A plan needs a goal: any of {', '.join(GOAL_KEYS)}.", Remedy.GOAL))
-    figures = expected.keys() - {"assurance", "positive_share"}
+    expected = dict(expected)
+    is_skewed, figures = expected.pop("skewed", False), expected.keys() - {"assurance", "positive_share"}
     source = next((name for name, keys in FIGURES_OF.items() if figures == set(keys)), None)
     if source is None or (source == "pilot") != bool(len(study.specimens)):
-        ways = "; or ".join(listed(keys) for keys in FIGURES_OF.values() if keys)
+        ways = "; or ".join(listed(keys) for keys in dict.fromkeys(FIGURES_OF.values()) if keys)
         raise InputError(f"Say in one way what you expect of the test: {ways}; or give a pilot.")
+    if is_skewed not in (True, False) or (is_skewed and source != "means"):
+        raise InputError("skewed is true or false, and goes with means and SDs.")
+    source = "skewed" if is_skewed else source
     study = edits.configure(study, stopping=rule, seed=study.settings.seed if seed is None else seed)
     return edits.record(study, expectation=changed(Expectation(), **expected, source=source))

@@ -28,8 +28,9 @@ def accuracy_table(results: Results) -> Table:
     notes = [
         "With 95% intervals. Quote the expected values, as the counted ones are flattered.",
         _prevalence_note(results),
-        f"Always guessing '{guess}' gives an error of {percent(error, 1 if error < 0.1 else 0)}.",
     ]
+    if results.settings.prevalence is None:  # the error is not at that prevalence
+        notes.append(f"Always guessing '{guess}' gives an error of {percent(error, 1 if error < 0.1 else 0)}.")
     return Table(f"Accuracy for {_sides(results)}", ("Measure", *columns), rows, " ".join(notes))
 
 

@@ -10,7 +10,7 @@ _STEPS: dict[VerdictCode, str] = {
     "futile": "More specimens will not help. Try other markers, or ask less of them.",
     "limit": "Report the answer with its range, or allow a larger sample.",
     "unreliable": "First deal with the warning in red.",
-    "continue": "Add the next batch, and look again.",
+    "continue": "That is by limits on error and uncertainty. Add a batch, or set a goal under When to stop.",
 }
 
 

@@ -16,13 +16,28 @@ def sizing_sentence(sizing: Sizing) -> str:
     if not sizing.is_reachable:
         return (
             f"Even with {fixed.largest:,} {sizing.unit}s, the chance of reaching the goal is "
-            f"{estimated(fixed.assurance, 0)}. The test must be expected to do better than the goal asks."
+            f"{estimated(fixed.assurance, 0)}. The test must be expected to do better than the goal asks. "
+            f"{_expectation(sizing)}"
         )
     sentence = f"A fixed study needs {fixed.largest:,} {sizing.unit}s: {_split(sizing, fixed)}."
     return f"{sentence} Stopping early, expect {early.sizes.sum():,.0f}." if early else sentence
 
 
-def sizing_table(sizing: Sizing) -> Table:
+def sizing_remark(sizing: Sizing) -> str:
+    """What the stated figures were taken to mean, where that is not plain."""
+    stated = sizing.expectation
+    remarks = [_expectation(sizing)] if stated.source != "rates" and sizing.is_reachable else []
+    sides = (stated.positive_mean, stated.positive_sd), (stated.negative_mean, stated.negative_sd)
+    if stated.source == "means" and all(mean > 0 for mean, _ in sides) and any(sd > mean / 2 for mean, sd in sides):
+        remarks.append(
+            "An SD of over half its mean suggests a skewed marker. Planned as skewed, it may need far fewer."
+        )
+    return " ".join(remarks)
+
+
+def sizing_table(sizing: Sizing) -> Table | None:
+    if sizing.is_hopeless:
+        return None
     outcomes = [sizing.fixed, sizing.early]
 
     def row(title: str, write: Callable[[Outcome], str]) -> tuple[str, ...]:
@@ -32,7 +47,7 @@ def sizing_table(sizing: Sizing) -> Table:
     rows = [
         row(f"{units}, on average", lambda each: f"{each.sizes.sum():,.0f}"),
         row(f"    {positive}", lambda each: f"{each.sizes[1]:,.0f}"),
-        row(f"    {negative}", lambda each: f"{each.sizes[0]:,.0f}"),
+        row(f"    {negative}", lambda each: f"{round(each.sizes.sum()) - round(each.sizes[1]):,}"),
         row("At most", lambda each: f"{each.largest:,}"),
     ]
     if sizing.is_reachable:  # giving up early is no saving
@@ -51,6 +66,8 @@ def sizing_table(sizing: Sizing) -> Table:
 
 def protocol_paragraph(sizing: Sizing) -> str:
     rule, fixed, early = sizing.rule, sizing.fixed, sizing.early
+    if sizing.is_hopeless:
+        return f"No study can be planned to {goal_words(rule)}. {sizing_sentence(sizing)}"
     sentences = [
         f"The study aims to {goal_words(rule)} (the posterior probability that all of this holds).",
         _expectation(sizing),
@@ -114,6 +131,7 @@ def _expectation(sizing: Sizing) -> str:
         "rates": f"We expect {rates}.",
         "auc": f"We expect an AUC of {stated.auc:g}, which for a normal marker of equal spreads allows {rates}.",
         "means": f"We expect means of {means}, which for a normal marker allow {rates}.",
+        "skewed": f"We expect means of {means}, which for a log-normal marker allow {rates}.",
         "pilot": f"A pilot suggests {rates}. Its uncertainty is allowed for, and its specimens are not counted.",
     }[stated.source]
     if sizing.rule.auc and stated.source != "auc":

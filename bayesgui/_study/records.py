@@ -72,7 +72,7 @@ class RecordedLook(Struct, frozen=True, forbid_unknown_fields=True):
 class Expectation(Struct, frozen=True, forbid_unknown_fields=True):
     """What a test is expected to be like, for planning. `source` says which of the figures count."""
 
-    source: Literal["rates", "auc", "means", "pilot"] = "rates"
+    source: Literal["rates", "auc", "means", "skewed", "pilot"] = "rates"
     sensitivity: Fraction = 0.95
     specificity: Fraction = 0.9
     auc: Annotated[float, Meta(gt=0.5, lt=1)] = 0.97

@@ -23,13 +23,17 @@ def test_a_goal_is_filled_in_and_its_cut_off_taken_and_the_look_recorded(user):
     click_button(page, "Record this look")
     user.wait(lambda: page.looks.table)
     assert page.looks.table.rows[0][1] == "control: 50; disease: 50"
-    user.choose(page.goal.form, "four limits")
+    user.choose(page.goal.form, "Four limits")
     assert user.results().verdict.probability is None and "RMS" in page.goal.remark.text()
+    user.choose(page.goal.form, "good enough")
+    assert user.study.settings.stopping.goal == {"sensitivity": 0.88, "specificity": 0.5}
 
 
 def test_a_study_is_planned_before_its_first_specimen(user):
     sizing = user.show("plan").sizing
     user.wait(lambda: sizing.sizing)
+    user.choose(sizing.goal.form, "precisely")
+    user.wait(lambda: sizing.sizing.rule.goal == {"within": 0.05})
     user.choose(sizing.goal.form, "AUC")
     user.enter(sizing.goal.fields["auc", "auc"], "0.75")
     user.choose(sizing.source, "An AUC")

@@ -4,6 +4,8 @@ from making import gaussian_sample, results_of, study_of
 
 from bayesgui._fitting.diagnostic_edits import set_cut_off
 from bayesgui._jobs import finished
+from bayesgui._planning.counting import Setting, _Tally
+from bayesgui._planning.forecast import plausible_truths
 from bayesgui._presenting.extras import work_out
 from bayesgui._study import edits
 from bayesgui._study.cut_off_rule import CutOffRule
@@ -59,3 +61,13 @@ def test_in_the_long_run_the_chance_of_success_is_the_probability_of_the_goal():
     study = set_cut_off(study_of(*gaussian_sample(30, 1, 2.2)), CutOffRule("value", 1.1))
     study = edits.configure(study, stopping={"sensitivity": 0.8, "certainty": 0.99, "largest": 50_000})
     assert extra("forecast", study).chance == pytest.approx(results_of(study).verdict.probability, abs=0.06)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_with_the_goals_own_cut_off_the_futures_start_where_the_bench_stands(seed):
+    study = study_of(*gaussian_sample(30, 1, 1.9, seed=seed), stopping={"sensitivity": 0.75, "specificity": 0.75})
+    results = results_of(study := set_cut_off(study, CutOffRule("goal")))
+    counts, rule = np.array(results.counts, float), study.settings.stopping
+    setting = Setting(results.standing, counts, rule, np.ones(2), results.posterior.class_probability, "goal")
+    truths = plausible_truths(results, 1, np.random.default_rng(0))
+    assert _Tally(setting, truths).standing().errors[0] == pytest.approx(results.standing.errors, abs=1e-6)

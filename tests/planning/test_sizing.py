@@ -132,3 +132,14 @@ def test_a_pilots_uncertainty_asks_for_more_and_may_put_the_goal_out_of_reach():
 def test_a_plan_that_lacks_something_says_what(goal, expected, reason):
     with pytest.raises(InputError, match=reason):
         plan(goal, expected)
+
+
+def test_a_skewed_marker_is_planned_as_the_log_normal_with_its_means_and_sds():
+    cases, controls = stats.lognorm(0.8, scale=np.e**2), stats.lognorm(0.6, scale=np.e**0.5)
+    figures = {"positive_mean": cases.mean(), "positive_sd": cases.std()}
+    figures |= {"negative_mean": controls.mean(), "negative_sd": controls.std()}
+    skewed, normal = (plan(GOAL, figures | {"skewed": each}) for each in (True, False))
+    assert skewed["expected"]["auc"] == pytest.approx(stats.norm.cdf(1.5)) and "log-normal" in skewed["protocol"]
+    assert skewed["reachable"] and not normal["reachable"] and normal["protocol"].startswith("No study can be planned")
+    with pytest.raises(InputError, match="goes with means"):
+        plan(GOAL, RATES | {"skewed": True})

@@ -14,6 +14,7 @@ from bayesgui._presenting.charts.accuracy import calibration_chart, validation_r
 from bayesgui._presenting.charts.view import provenance
 from bayesgui._presenting.rule import rates_sentence, rule_paragraph
 from bayesgui._presenting.sentences import answer_of, describe_class_probability
+from bayesgui._presenting.stopping_words import goal_words
 from bayesgui._wording import cost_text, counted, error_text, interval_text, listed, rms_text
 
 _PANEL_MM, _FIGURE_HEIGHT_MM = 62, 64  # small, so that the validation fits on the page
@@ -25,7 +26,7 @@ def page_one(inputs: ReportInputs) -> list[Block]:
         Paragraph(answer_of(results) + _found_in(results.validation), "answer"),
         Paragraph(rule_paragraph(results), lead="The rule."),
         Paragraph(" ".join(_basis(results))),
-        *([Paragraph(results.verdict.reason, lead=f"{results.verdict.title}.")] if inputs.shows("stopping") else []),
+        *([_verdict(results)] if inputs.shows("stopping") else []),
         *(
             Paragraph(each.message, "serious", "Serious warning.")
             if each.serious
@@ -35,6 +36,16 @@ def page_one(inputs: ReportInputs) -> list[Block]:
         *([Paragraph(unmeasured, "warning")] if unmeasured else []),
         *(_validation(results, results.validation) if results.validation else [main_picture(inputs)]),
     ]
+
+
+def _verdict(results: Results) -> Paragraph:
+    rule, verdict = results.settings.stopping, results.verdict
+    aim = (
+        f"The goal is to {goal_words(rule)}."
+        if rule.goal
+        else "No goal was set, so this is by limits on the error and its RMS."
+    )
+    return Paragraph(f"{verdict.reason} {aim}", lead=f"{verdict.title}.")
 
 
 def _found_in(validation: Validation | None) -> str:

@@ -19,7 +19,14 @@ from bayesgui._presenting.charts.estimates import error_posterior_chart
 from bayesgui._presenting.handling_words import handling_sentences
 from bayesgui._presenting.next_step import next_step
 from bayesgui._presenting.notes import notes_of, precision_note
-from bayesgui._presenting.sentences import TERMS, answer_of, cut_off_words, lock_sentence, source_of
+from bayesgui._presenting.sentences import (
+    TERMS,
+    answer_of,
+    cut_off_words,
+    describe_class_probability,
+    lock_sentence,
+    source_of,
+)
 from bayesgui._presenting.tables import error_table, prediction_table
 from bayesgui._wording import counted, listed, rms_text, shortened
 
@@ -47,10 +54,12 @@ class HeadlineView(Findings):
         super().__init__(context)
         self.sentence = Text(bold=True, scale=1.25, tip=f"{TERMS['error']} {TERMS['interval']}")
         self.message.say("", "ink")
-        self.arrange(self.sentence)
+        self.shares = Text(tone="muted")
+        self.arrange(self.sentence, self.shares)
 
     def display(self, results: Estimated, extra: None) -> None:
         self.sentence.say(answer_of(results), "bad" if results.is_doubtful else "ink")
+        self.shares.say(describe_class_probability(results) if results.posterior.class_probability.known else "")
 
 
 class Rates(Findings):

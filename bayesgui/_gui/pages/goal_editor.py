@@ -4,6 +4,7 @@ from functools import partial
 from string import Formatter
 from typing import NamedTuple
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from bayesgui._errors import InputError
@@ -33,13 +34,15 @@ _FORMS = {
     "within": _Form("Measure it precisely", "Know sensitivity and specificity to within {within} points,"),
     "auc": _Form("Show that its AUC is high enough", "Show that the AUC is at least {auc}"),
     "error_below": _Form("Show that its error is low enough", "Show that the error is below {error_below} %,"),
-    "limits": _Form("The paper's four limits", ""),
+    "limits": _Form("Four limits on the error and its uncertainty", ""),
 }
 _EQUAL_SHARES = "Under a goal the classes count equally, however many you collect of each."
 _EXAMPLES = {**EXAMPLE_GOAL, "within": 0.05, "auc": 0.8, "error_below": 0.2}
 
 
 class GoalEditor(LiveWidget):
+    form_chosen = Signal()
+
     def __init__(self, context: Context, meanwhile: str, offers_limits: bool) -> None:
         """`meanwhile` says what holds until there is a goal."""
         super().__init__(context)
@@ -53,8 +56,17 @@ class GoalEditor(LiveWidget):
         )
         self.choosing = holder(row(plain_label("Goal"), (self.form, 1), settings))
         self.setLayout(column(self.choosing, *self._sentences.values(), self.problem, self.remark))
+        self._start_afresh()
+        self.document.replaced.connect(self._start_afresh)
+
+    @property
+    def example(self) -> dict[str, float]:
+        """The goal that the empty fields suggest."""
+        return {key: value for key, value in _EXAMPLES.items() if (self._blank, key) in self.fields}
+
+    def _start_afresh(self) -> None:
         self._blank = "rates"  # the form that is shown while there is no goal
-        self.document.replaced.connect(lambda: setattr(self, "_blank", "rates"))
+        self._set_aside: dict[str, dict[str, float]] = {}  # by form, what it held when another was chosen
 
     def refresh(self) -> None:
         rule = self.document.study.settings.stopping
@@ -91,10 +103,17 @@ class GoalEditor(LiveWidget):
         return holder(Flow(parts))
 
     def _choose_form(self, form: str) -> None:
-        rule, self._blank = self.document.study.settings.stopping, form
-        if not all((form, key) in self.fields for key in rule.goal):
-            self.document.attempt("change the goal", edits.configure, stopping=rule.without_goal())
+        rule = self.document.study.settings.stopping
+        self._set_aside[self._blank], self._blank = rule.goal, form
+        kept = {
+            key: value
+            for key, value in (self._set_aside.get(form, {}) | rule.goal).items()
+            if (form, key) in self.fields
+        }
+        if kept != rule.goal:
+            self.document.attempt("change the goal", edits.configure, stopping=changed(rule.without_goal(), **kept))
         self.refresh()
+        self.form_chosen.emit()
 
     def _set(self, key: str, value: float | None) -> None:
         least, most = {"certainty": (0.5, 1), "within": (0, 0.5)}.get(key, (0, 1))

@@ -32,7 +32,7 @@ from bayesgui._study.settings import changed
 
 class PlanPage(Page):
     title = "Plan"
-    purpose = "Run simulated studies to compare a fixed sample size with stopping as soon as the paper's limits hold."
+    purpose = "Run simulated studies to compare a fixed sample size with stopping as soon as the four limits hold."
     progressed = Signal(int, int)  # trials done and planned; both 0 when idle
     ended = Signal(object)  # the run, if it has any trials
     figure_wanted = Signal(object)
@@ -80,7 +80,7 @@ class PlanPage(Page):
                 self.table,
             ],
         )
-        self.arrange_in_sections([], {"Size for a goal": self.sizing, "Simulate the paper's limits": self.simulations})
+        self.arrange_in_sections([], {"Size for a goal": self.sizing, "Simulate the four limits": self.simulations})
 
     def start_figure_one(self) -> None:
         self.sections.setCurrentWidget(self.simulations)

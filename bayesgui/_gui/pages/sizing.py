@@ -17,19 +17,19 @@ from bayesgui._gui.widgets.layouts import Part, button, column, row
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, plain_label
 from bayesgui._planning.sizing import Sizing
-from bayesgui._planning.study_size import EXAMPLE_GOAL, FIGURES_OF, plan_size
+from bayesgui._planning.study_size import FIGURES_OF, plan_size
 from bayesgui._presenting.charts.stopping import sizing_chart
-from bayesgui._presenting.protocol import protocol_paragraph, sizing_sentence, sizing_table
+from bayesgui._presenting.protocol import protocol_paragraph, sizing_remark, sizing_sentence, sizing_table
 from bayesgui._presenting.sentences import TERMS
 from bayesgui._study import edits
 from bayesgui._study.settings import changed
 from bayesgui._study.study import Study
-from bayesgui._wording import given, listed
 
 _SOURCES = {
     "rates": "A sensitivity and specificity",
     "auc": "An AUC",
     "means": "Published means and SDs",
+    "skewed": "Means and SDs of a skewed marker",
     "pilot": "This study, as a pilot",
 }
 _TITLES = {
@@ -44,7 +44,7 @@ _TITLES = {
     "positive_share": "Positives among all (%)",
 }
 _PERCENTAGES = {key for key, title in _TITLES.items() if title.endswith("(%)")}
-_MEANWHILE = f"Until you fill this in, the plan is for an example: {listed([*map(given, EXAMPLE_GOAL.values())])}."
+_MEANWHILE = "Until you fill this in, the plan is for the example in grey."
 
 
 class SizingSection(LiveWidget):
@@ -56,8 +56,10 @@ class SizingSection(LiveWidget):
         self.channel.value.connect(self._receive)
         self.channel.failed.connect(lambda failure: self._receive(None, failure.message))
         self.goal = GoalEditor(context, _MEANWHILE, offers_limits=False)
+        self.goal.form_chosen.connect(self.refresh)
         self.source = Choice("What you know", lambda source: self._expect(source=source))
         self.numbers, self.answer = NumberGrid(self._set_number), Text(bold=True)
+        self.remark = Text()
         self.chart, self.table = self.chart_view(captioned=False), TableView()
         self.exports = (
             button("Copy a paragraph", self._copy, "For the protocol or the grant"),
@@ -66,6 +68,7 @@ class SizingSection(LiveWidget):
         beside: list[Part] = [
             row(plain_label("I know"), (self.source, 1)),
             self.numbers,
+            self.remark,
             self.table,
             row(*self.exports, None),
         ]
@@ -78,21 +81,24 @@ class SizingSection(LiveWidget):
         keys += [] if study.settings.stopping.can_choose else ["positive_share"]
         values = {key: getattr(expectation, key) * (100 if key in _PERCENTAGES else 1) for key in keys}
         self.numbers.show_rows({key: Row(_TITLES[key], [values[key]], TERMS.get(key, "")) for key in keys})
+        if not (rule := study.settings.stopping).goal:
+            study = edits.configure(study, stopping=changed(rule, **self.goal.example))
         if self._asked is None or self._asked.expectation != expectation or not study.analyses_like(self._asked):
             self._asked = replace(study.for_analysis(), expectation=expectation)
             self.channel.submit(plan_size, self._asked)
-            for part in (self.answer, self.chart, self.table, *self.exports):
+            for part in (self.answer, self.remark, self.chart, self.table, *self.exports):
                 part.setEnabled(False)
 
     def _receive(self, sizing: Sizing | None, problem: str = "") -> None:
         self.sizing = sizing
         self.answer.say(sizing_sentence(sizing) if sizing else problem)
-        self.chart.show_chart(sizing_chart(sizing) if sizing else None)
+        self.remark.say(sizing_remark(sizing) if sizing else "")
+        self.chart.show_chart(sizing_chart(sizing) if sizing and not sizing.is_hopeless else None)
         self.table.show_table(sizing_table(sizing) if sizing else None)
-        for part in (self.answer, self.chart, self.table):
+        for part in (self.answer, self.remark, self.chart, self.table):
             part.setEnabled(True)
         for export in self.exports:
-            export.setEnabled(sizing is not None and sizing.early is not None)
+            export.setEnabled(sizing is not None and sizing.early is not None and not sizing.is_hopeless)
 
     def _set_number(self, key: str, place: int, value: float) -> None:
         if key == "assurance" and not 50 <= value <= 99:

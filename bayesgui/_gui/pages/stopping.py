@@ -16,7 +16,7 @@ from bayesgui._presenting.charts.stopping import forecast_chart, history_charts
 from bayesgui._presenting.stopping_words import criteria_table, goal_advice, looks_table, record_look, worthwhile_offer
 from bayesgui._study import edits
 
-_MEANWHILE = "Until you fill this in, the verdict goes by the paper's four limits."
+_MEANWHILE = "Until you fill this in, the verdict goes by default limits on the error and its uncertainty."
 _LEAST_FOR_CHOOSING = 330  # pixels
 
 
