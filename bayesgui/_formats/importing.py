@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from msgspec import structs
@@ -31,6 +32,8 @@ from bayesgui._wording import listed
 
 _KEPT_OF_A_WIDE_TABLE = 3
 _BY_SPECIMEN = ("labels", "ids", "rows", "exclusions")
+_SETTINGS_OF_A_TABLE = ("subject_columns", "suspected_subjects", "batch_column", "cut_off", "panels")
+_Value = TypeVar("_Value")
 
 
 def new_study(
@@ -65,6 +68,33 @@ def new_study(
         reading=_reading_of(table),
     )
     return append_table(empty, replace(table, notes=(*table.notes, *notes_on_classes(table, chosen))), name)
+
+
+def with_plan_of(study: Study, earlier: Study) -> Study:
+    """A first table keeps what was planned before there were specimens. Classes are matched as positive or not."""
+    if len(earlier.specimens):
+        return study
+    planned, names, old_names = earlier.settings, study.used_class_names, earlier.used_class_names
+    positive = study.settings.positive_class or (planned.positive_class if planned.positive_class in names else None)
+    roles = {name: name for name in names if name in old_names}
+    if len(old_names) == 2 and names:
+        new_at, old_at = positive_position(names, positive), positive_position(old_names, planned.positive_class)
+        roles = {name: old_names[old_at if at == new_at else 1 - old_at] for at, name in enumerate(names)}
+
+    def renamed(by_class: Mapping[str, _Value]) -> dict[str, _Value]:
+        return {name: by_class[old] for name, old in roles.items() if old in by_class}
+
+    # A prior is about particular features and classes.
+    is_alike = study.used_feature_names == earlier.used_feature_names and set(names) == set(old_names)
+    settings = structs.replace(
+        planned,
+        prior=planned.prior if is_alike else study.settings.prior,
+        stopping=structs.replace(planned.stopping, prices=renamed(planned.stopping.prices)),
+        costs={true: renamed(row) for true, row in renamed(planned.costs).items()},
+        positive_class=positive,
+        **{name: getattr(study.settings, name) for name in _SETTINGS_OF_A_TABLE},
+    )
+    return replace(study, settings=settings, expectation=earlier.expectation, runs=earlier.runs, report=earlier.report)
 
 
 def usual_classes(table: ImportedTable) -> list[str]:

@@ -1,6 +1,6 @@
 """The control that answers each remedy."""
 
-from bayesgui._errors import Remedy, with_remedies
+from bayesgui._errors import Advice, Remedy, remedies_of, with_remedies
 
 CONTROLS = {
     Remedy.LABEL: "Class column",
@@ -32,6 +32,18 @@ CONTROLS = {
     Remedy.UNLOCK: "Accuracy > Validation",
     Remedy.GOAL: "When to stop",
 }
+
+
+# The preview of a later table has no lists and no recipes, since those are the study's.
+_LATER_CONTROLS: dict[Remedy, str] = {
+    **{remedy: title for remedy, title in CONTROLS.items() if remedy not in (Remedy.FEATURES, Remedy.CLASSES)},
+    **dict.fromkeys((Remedy.LIMITS, Remedy.FILL_IN, Remedy.QUANTITY), "Data > Prepare the values"),
+}
+
+
+def with_later_controls(message: str) -> str:
+    offered = Advice(message, *(each for each in remedies_of(message) if each in _LATER_CONTROLS))
+    return with_remedies(offered, {remedy: f"“{title}”" for remedy, title in _LATER_CONTROLS.items()})
 
 
 def with_controls(message: str) -> str:

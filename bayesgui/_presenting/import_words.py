@@ -6,13 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayesgui._assessing.checks.values import repeated_codes
-from bayesgui._errors import Advice, Remedy
-from bayesgui._formats.importing import class_names_in, subject_count, subject_keys
+from bayesgui._errors import Advice, Remedy, remedies_of
+from bayesgui._formats.importing import class_names_in, notes_on_classes, subject_count, subject_keys
 from bayesgui._formats.tables import ImportedTable
+from bayesgui._formats.tables.notes import ForTheRecord
 from bayesgui._study.detection import beyond
 from bayesgui._wording import by_class, counted, listed, number
 
 _MOST_CLASSES, _MOST_SEARCHED = 12, 200
+_OF_COLUMNS = {Remedy.FEATURES, Remedy.NAMES, Remedy.HEADINGS, Remedy.SPECIMENS_IN, Remedy.BATCH, Remedy.ENCODING}
 
 
 def table_summary(table: ImportedTable, subject: Sequence[str]) -> str:
@@ -39,8 +41,18 @@ def subject_question(table: ImportedTable) -> str:
     columns = table.suspected
     return (
         f"Are rows with the same {listed(columns)} of one subject? Then these {len(table.ids):,} rows are of "
-        f"{subject_count(table, columns):,}, and those of one class will be averaged. If not, set “Subject” to none."
+        f"{counted(subject_count(table, columns), 'subject')}, and those of one class will be averaged. If not, set "
+        "“Subject” to none."
     )
+
+
+def notes_by_consequence(table: ImportedTable, treats_limits: bool) -> list[str]:
+    """What costs specimens or may be misread, then which columns were taken for what, then mere records."""
+
+    def rank(note: str) -> int:
+        return 2 if isinstance(note, ForTheRecord) else int(bool(_OF_COLUMNS.intersection(remedies_of(note))))
+
+    return [*odd_note(table, treats_limits), *sorted([*notes_on_classes(table, None), *table.notes], key=rank)]
 
 
 def has_limits(table: ImportedTable) -> bool:

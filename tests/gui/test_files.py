@@ -23,6 +23,7 @@ from bayesgui._gui.dialogs.wait import WaitDialog
 from bayesgui._gui.document import Document
 from bayesgui._gui.recovery import Autosave, abandoned_copies
 from bayesgui._gui.remedies import CONTROLS, with_controls
+from bayesgui._presenting.import_words import notes_by_consequence
 from bayesgui._presenting.sentences import answer_of
 from bayesgui._study import edits
 from bayesgui._study.study import Study
@@ -121,10 +122,11 @@ def test_the_preview_shows_every_note(user, tmp_path):
     rows = [f"{at % 3};2024-05-0{at + 1};{at},5;{name}" for at, name in enumerate(["Ill", "ill", "Ill", *["süß"] * 3])]
     text = "\n".join(["Study 7", "Batch;date;IL6;group", *rows, "Mean;;3,0;"])
     (path := tmp_path / "untidy.csv").write_text(text, encoding="cp1252")
-    notes = read_table(path).notes
+    notes, in_order = read_table(path).notes, notes_by_consequence(read_table(path), False)
+    assert sorted(in_order) == sorted(notes)
 
     def read_notes(dialog):
-        assert len(notes) > 4 and dialog.notes.text().splitlines() == list(map(with_controls, notes))
+        assert len(notes) > 4 and dialog.notes.text().splitlines() == list(map(with_controls, in_order))
         click_button(dialog, "Cancel")
 
     user.expect(read_notes)

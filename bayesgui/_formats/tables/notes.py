@@ -3,6 +3,10 @@
 from bayesgui._study.records import Unread
 
 
+class ForTheRecord(str):
+    """A note that asks nothing of its reader."""
+
+
 class Notes(list[str]):
     """Sentences, and beside them each row or column that was left out."""
 

@@ -1,6 +1,7 @@
 """What each column's numbers seem to be: amounts, logarithms, Ct values, or no marker at all."""
 
 import re
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -10,11 +11,13 @@ from bayesgui._formats.tables.layout import Layout
 from bayesgui._formats.tables.vocabulary import words
 from bayesgui._study.detection import NO_CT
 from bayesgui._study.preparation import Quantity
+from bayesgui._study.study import Study
 
 _CT = re.compile(r"\b(c[tqpт]|crt)\b")
 _DELTA_CT = re.compile(r"(\b|^)(d{1,2}|δ{1,2}|delta) ?c[tq]\b")
 _LOGARITHM = re.compile(r"\b(npx|ln|log ?(2|10)?)\b")
 _ANY_HINT = re.compile(r"c[tqpтr]|npx|ln|log")  # quicker than those three, for thousands of genes
+_EFFICIENCY = re.compile(r"^(e|eff)\b ?| (e|eff)$")
 _CYCLES = 5, 50
 _EFFICIENCIES = 1, 2.5
 
@@ -55,10 +58,31 @@ def quantities_of(
     return [quantity(place, column) for place, column in enumerate(columns)]
 
 
+def features_of_the_run(study: Study) -> set[int]:
+    """Those that only say how the specimens were measured, unless they are in use or in a panel."""
+    settings = study.settings
+    genes = _genes_among(words(each.name) for each in study.features if each.quantity == "ct")
+    found = {
+        at
+        for at, each in enumerate(study.features)
+        if (each.quantity == "other" or each.categories)
+        and (
+            each.name in (*settings.subject_columns, settings.batch_column)
+            or vocabulary.is_bookkeeping(words(each.name))
+            or _EFFICIENCY.sub("", words(each.name)) in genes
+        )
+    }
+    return found.difference(study.used_features, *(panel.features for panel in settings.panels))
+
+
+def _genes_among(names: Iterable[str]) -> set[str]:
+    return {" ".join(_CT.sub("", name).split()) for name in names if _CT.search(name)}
+
+
 def efficiency_columns(layout: Layout, columns: list[int]) -> set[int]:
     """In a table of Ct values, those of each gene's amplification efficiency, which is about 2."""
-    genes = {" ".join(_CT.sub("", name).split()) for name in layout.words if _CT.search(name)}
-    named = [at for at in columns if re.sub(r"^(e|eff)\b ?| (e|eff)$", "", layout.words[at]) in genes] if genes else []
+    genes = _genes_among(layout.words)
+    named = [at for at in columns if _EFFICIENCY.sub("", layout.words[at]) in genes] if genes else []
     values = np.fmin(layout.body.by_point[:, named], layout.body.by_comma[:, named])
     is_other = (values < _EFFICIENCIES[0]) | (values > _EFFICIENCIES[1])
     return {column for place, column in enumerate(named) if not is_other[:, place].any()}

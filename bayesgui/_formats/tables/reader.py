@@ -17,7 +17,7 @@ from bayesgui._formats.tables.header import full_rows, guess_header, guess_orien
 from bayesgui._formats.tables.hidden import noting_hidden
 from bayesgui._formats.tables.layout import Layout, MissingColumnError, lay_out, turned
 from bayesgui._formats.tables.model import CLASS_COLUMNS, ImportedTable, Preview, ReadOptions
-from bayesgui._formats.tables.notes import Notes
+from bayesgui._formats.tables.notes import ForTheRecord, Notes
 from bayesgui._formats.tables.reshaping import reshaped, value_name
 from bayesgui._formats.tables.roles import assign_roles
 from bayesgui._formats.tables.vocabulary import folded, listed
@@ -257,7 +257,8 @@ class _Reading:
                 sheets = _sample_sheets_in(data := _read_bytes(path), self._asked.encoding)
             except InputError as error:
                 raise located(f"The sample sheet {path.name}", error) from None
-            self.notes.append(f"The sample sheet is {path.name} (SHA-256 {hashlib.sha256(data).hexdigest()[:12]}…).")
+            checksum = hashlib.sha256(data).hexdigest()[:12]
+            self.notes.append(ForTheRecord(f"The sample sheet is {path.name} (SHA-256 {checksum}…)."))
         if not sheets:
             raise InputError(Advice(f"The sample sheet {name!r} holds no table.", Remedy.SAMPLE_SHEET))
         return sheets

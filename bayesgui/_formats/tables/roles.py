@@ -178,7 +178,7 @@ class _Columns:
         if (numeric and not self.coded[column]) or vocabulary.REMARK_NAME.search(name):
             return 0
         covariate = vocabulary.COVARIATE_NAME.search(name) or vocabulary.SUBJECT_NAME.fullmatch(name)
-        if vocabulary.is_bookkeeping(name) and not covariate:
+        if vocabulary.is_bookkeeping(name) or vocabulary.RUN_HINT.search(name):
             return 0
         if not covariate and (vocabulary.CLASS_NAME.search(name) or vocabulary.CLASS_HINT.search(name)):
             return _NAMED + bool(vocabulary.CLASS_NAME.search(name)) if self.is_grouping(column) else 0
@@ -211,7 +211,8 @@ def _guess_label(
     tied = [column for column, merit in merits.items() if merit == best]
     label = tied[-1] if tied[-1] == len(columns.names) - 1 else tied[0]
     rivals = [columns.names[column] for column, merit in merits.items() if column != label and merit >= min(best, 3)]
-    if rivals or best < (_NAMED if layout.markers else 3):
+    is_weak = best < (_NAMED if layout.markers else 3) or columns.names_specimens(label)
+    if rivals or is_weak:
         others = f"; it could also be {listed(rivals)}" if rivals else ""
         notes.append(Advice(f"The class column was guessed to be {columns.names[label]!r}{others}.", Remedy.LABEL))
     return label

@@ -13,7 +13,7 @@ from bayesgui._formats.tables.header import guess_header
 from bayesgui._formats.tables.layout import Layout, MissingColumnError, lay_out, turned
 from bayesgui._formats.tables.matching import Matches, match
 from bayesgui._formats.tables.model import ReadOptions
-from bayesgui._formats.tables.notes import Notes
+from bayesgui._formats.tables.notes import ForTheRecord, Notes
 from bayesgui._formats.tables.records import BLANK, codes_of, contradiction, disagreement, groups_of, shared_cells
 from bayesgui._formats.tables.vocabulary import folded, listed, tidy
 
@@ -177,7 +177,7 @@ def _one_row_for_each_id(link: Link, options: ReadOptions, notes: Notes) -> tupl
 
 def _note_matches(link: Link, id_name: str, ids: list[str], notes: Notes) -> None:
     matched, key_name = link.matches.keys, link.sheet.names[link.key]
-    notes.append(f"{id_name!r} was matched to {key_name!r} of the sample sheet.")
+    notes.append(ForTheRecord(f"{id_name!r} was matched to {key_name!r} of the sample sheet."))
     if loose := [f"{each} = {key}" for each, key in matched.items() if folded(each) != folded(key)]:
         notes.append(f"These ids were matched though they are not the same: {listed(loose, 4)}.")
     if lacking := [each for each in dict.fromkeys(ids) if each not in matched]:

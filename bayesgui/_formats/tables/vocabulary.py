@@ -38,6 +38,7 @@ CLASS_HINT = re.compile(
     r"\b(condition|status|type|species|treatment|genotype|phenotype|disease|response|category|cohort|arm|target)\b"
 )
 COVARIATE_NAME = re.compile(r"\b(sex|gender|age|batch|plate|site|operator|run|rep|replicate|block?|day|year|visit)\b")
+RUN_HINT = re.compile(r"\b(batch|plate|operator|run|rep|replicate)\b")
 _NUMBERED = r"( ?(position|pos|number|num|no|nr|#|order|id|name|code|bar ?code))?"
 TECHNICAL_REPLICATE = re.compile(rf"(tech(nical)? ?)?(rep|repl|replicate|repeat|duplicate)s?{_NUMBERED}")
 BIOLOGICAL_REPLICATE = re.compile(rf"(bio|biol|biological) ?(rep|repl|replicate)s?{_NUMBERED}")

@@ -36,14 +36,15 @@ class ImportCommands(QObject):
 
         def commit(table: ImportedTable, chosen: Chosen) -> None:
             study = importing.new_study(table, _name(source), chosen.compared, chosen.positive)
-            made.append(importing.ready_to_analyse(prepare(study, chosen.wishes)))
+            study = importing.ready_to_analyse(prepare(study, chosen.wishes))
+            made.append(importing.with_plan_of(study, self._document.study))
 
         self._confirm(source, commit, choose=True)
         return made[0] if made else None
 
     def append(self, path: Path | None = None) -> None:
         if path := path or self._choose("Add specimens"):
-            self._confirm(path, lambda table, _: self._append(table, path.name))
+            self._add(path)
 
     def predict(self) -> bool:
         path = self._choose("Specimens to predict")
@@ -65,11 +66,8 @@ class ImportCommands(QObject):
             named = replace(table, feature_names=tuple(names))
             if self._document.attempt("paste", importing.append_table, named, _PASTED, Origin.TYPED):
                 self._document.noted.emit(f"Pasted {counted(len(table.ids), 'specimen')} as {listed(names)}.")
-        elif len(study.specimens):
-            self._confirm(text, lambda table, _: self._append(table, _PASTED))
-        elif pasted := self.new_study(text):
-            self._document.apply("paste", lambda _: pasted)
-            self._document.replaced.emit()
+        else:
+            self._add(text)
 
     def choose_test_file(self) -> None:
         if path := self._choose("Specimens to test on"):
@@ -85,6 +83,13 @@ class ImportCommands(QObject):
 
         path = self._choose("Pilot specimens, apart from this study's own")
         return bool(path and self._confirm(path, commit))
+
+    def _add(self, source: Path | str) -> None:
+        if len(self._document.study.specimens):
+            self._confirm(source, lambda table, _: self._append(table, _name(source)))
+        elif first := self.new_study(source):
+            self._document.apply("add specimens" if isinstance(source, Path) else "paste", lambda _: first)
+            self._document.replaced.emit()
 
     def _append(self, table: ImportedTable, name: str) -> None:
         study = self._document.study
@@ -128,9 +133,11 @@ class ImportCommands(QObject):
             if label != first.options.label and (label or not first.table):
                 again = self._preview(source, other := replace(asked, label=label or ""))
                 first, asked = (again, other) if again is None or again.table else (first, asked)
+        if not first:
+            return False
+        channel, treats_limits = self._errands.channel, not choose and self._document.study.preparation.treats_limits
         return bool(
-            first
-            and run_dialog(ImportDialog(self._window, self._errands.channel, source, asked, first, commit, choose))
+            run_dialog(ImportDialog(self._window, channel, source, asked, first, commit, choose, treats_limits))
         )
 
 

@@ -19,7 +19,7 @@ from bayesgui._gui import theme
 from bayesgui._gui.channel import Channel
 from bayesgui._gui.dialogs.preparing import RecipeControls, formulas_in
 from bayesgui._gui.dialogs.reading_controls import ReadingControls
-from bayesgui._gui.remedies import CONTROLS, with_controls
+from bayesgui._gui.remedies import CONTROLS, with_controls, with_later_controls
 from bayesgui._gui.widgets.fields import Choice
 from bayesgui._gui.widgets.layouts import button, checkbox, column, dialog_buttons, holder, row, scrolling
 from bayesgui._gui.widgets.text import Text, plain_label, tooltip
@@ -56,10 +56,12 @@ class ImportDialog(QDialog):
         first: Preview,
         commit: Callable[[ImportedTable, Chosen], object],
         choose: bool,
+        treats_limits: bool = False,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"Import {source.name}" if isinstance(source, Path) else "Paste a table")
         self._channel, self._source, self._asked, self._commit, self._choose = channel, source, asked, commit, choose
+        self._treats_limits, self._with_controls = treats_limits, with_controls if choose else with_later_controls
         self.reading = ReadingControls(source, self._change)
         self.choices = self.reading.choices
         self.cells = QTableWidget()
@@ -143,7 +145,7 @@ class ImportDialog(QDialog):
         try:
             self._commit(table, Chosen(_ticked(self.classes), self.positive.key, wishes) if self._choose else Chosen())
         except InputError as error:
-            self.problem.say(with_controls(advice_of(error)))
+            self.problem.say(self._with_controls(advice_of(error)))
         else:
             super().accept()
 
@@ -176,7 +178,7 @@ class ImportDialog(QDialog):
     def _show(self, found: Preview) -> None:
         self._preview, table = found, found.table
         self._show_cells(found)
-        self.problem.say(with_controls(found.problem))
+        self.problem.say(self._with_controls(found.problem))
         self.import_button.setEnabled(table is not None)
         self._codes = import_words.code_note(table, numbers_among(found.options.missing or ())) if table else []
         names = table.feature_names if table else ()
@@ -200,9 +202,9 @@ class ImportDialog(QDialog):
         self.reading.show_preview(self._preview, subject, bool(self._codes), shows_all)
         self.summary.say(import_words.table_summary(table, subject) if table else "")
         self.question.say(import_words.subject_question(table) if table and proposed else "")
-        notes = [*table.notes, *importing.notes_on_classes(table, None)] if table else []
-        notes += import_words.odd_note(table, bool(self.recipes.wishes.limits)) if table else []
-        self._show_notes(list(map(with_controls, [*self._codes, *notes])))
+        treats_limits = self._treats_limits or bool(self.recipes.wishes.limits)
+        notes = import_words.notes_by_consequence(table, treats_limits) if table else []
+        self._show_notes(list(map(self._with_controls, [*self._codes, *notes])))
         self._scaling.setVisible(False)
         self._gaps.setVisible(False)
         if table and self._choose:
@@ -220,7 +222,7 @@ class ImportDialog(QDialog):
         ]
         recipes.offer([table.feature_names[at] for at in fit], quantity)
         is_wide, is_wished = len(in_use) >= _WIDE, bool(wishes.quantity or wishes.normalise or self.derive.text())
-        self._scaling.setVisible(shows_all or is_wide or is_wished or (quantity == "ct" and len(in_use) > 1))
+        self._scaling.setVisible(shows_all or is_wide or is_wished or "ct" in table.quantities)
         has_gaps = is_wide and np.count_nonzero(np.isnan(table.values[:, in_use])) > len(table.odd_cells)
         offers = {recipes.limits: import_words.has_limits(table), recipes.fill_in: has_gaps}
         for box, applies in offers.items():

@@ -85,8 +85,9 @@ class ReadingControls(QWidget):
             each for text in (found.problem, *(found.table.notes if found.table else ())) for each in remedies_of(text)
         }
         has_feature_rows = bool(options.names_column or advised & {Remedy.NAMES, Remedy.HEADINGS})
+        may_lack_classes = not options.label or advised & {Remedy.LABEL, Remedy.SAMPLE_SHEET}
         applies = {
-            "sample_sheet": options.sample_sheet or Remedy.SAMPLE_SHEET in advised or options.long or has_feature_rows,
+            "sample_sheet": options.sample_sheet or may_lack_classes or options.long or has_feature_rows,
             "subject": subject or Remedy.SUBJECT in advised,
             "batch": options.batch or Remedy.BATCH in advised,
             "missing": options.missing or has_codes,

@@ -114,3 +114,10 @@ def test_columns_that_describe_the_run_are_offered_but_not_used():
     assert table.feature_names == ("RunOrder", "Batch", "run time") and table.options.features == ("run time",)
     assert "'RunOrder', 'Batch'" in table.notes[0] and table.options.batch == "Batch"
     assert read(columns, features=("Batch",)).options.features == ("Batch",)
+
+
+@pytest.mark.parametrize("name", ["Plate", "Batch ID", "Site", "Replicate", "Operator", "ELISA plate"])
+def test_a_column_that_describes_the_run_is_never_guessed_as_the_class(name):
+    with pytest.raises(InputError, match="no class column"):
+        read({name: TWO, "x": X})
+    assert read({name: TWO, "x": X}, label=name).labels == tuple(TWO)
