@@ -1,11 +1,17 @@
 """A study's recipes in words, for the window, the methods and whoever applies the rule."""
 
+import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from bayesgui._study import formula
+from msgspec import structs
+
+from bayesgui._study import detection, formula
 from bayesgui._study.preparation import MOST_FILLED_IN, Normalisation
 from bayesgui._study.study import Study
-from bayesgui._wording import given, listed, number
+from bayesgui._wording import counted, given, listed, number
+
+_MOST_LIMITS = 3  # that are quoted one by one
 
 
 def title_of(study: Study, feature: int) -> str:
@@ -26,7 +32,7 @@ def definition_of(study: Study, feature: int) -> str:
 
 def steps_of(study: Study, features: Iterable[int]) -> Iterator[str]:
     """In the order in which they are done. Formulas are given only for `features`."""
-    preparation, names = study.preparation, study.feature_names
+    preparation, names, needed = study.preparation, study.feature_names, set(features)
     if preparation.missing_codes:
         codes = [
             number(code.value, 8)
@@ -35,7 +41,10 @@ def steps_of(study: Study, features: Iterable[int]) -> Iterator[str]:
         ]
         yield f"Values of {listed(codes, 20)} were taken as missing."
     if preparation.treats_limits:
-        yield _limits(study)
+        treated = _treated_cells(study, needed.union(study.used_features))
+        yield _limits(treated)
+        # A number in the cell takes nothing from other specimens.
+        preparation = structs.replace(preparation, treats_limits=any(isinstance(taken, str) for _, taken in treated))
     if normalisation := preparation.normalisation:
         yield _normalising(study, normalisation)
     if preparation.fills_in:
@@ -43,7 +52,6 @@ def steps_of(study: Study, features: Iterable[int]) -> Iterator[str]:
             f"Where at most {given(MOST_FILLED_IN)} of a feature's values were missing, they were filled in with its "
             "median, whatever the class."
         )
-    needed = set(features)
     for feature in sorted(preparation.formulas, reverse=True):
         needed.update(formula.inputs_of(preparation.formulas[feature]) if feature in needed else ())
     for feature in sorted(needed.intersection(preparation.formulas)):
@@ -52,15 +60,38 @@ def steps_of(study: Study, features: Iterable[int]) -> Iterator[str]:
         yield "What these steps take from other specimens was worked out again in every fold, from its training part."
 
 
-def _limits(study: Study) -> str:
-    quantities = {study.features[each].quantity for each in study.markers}
-    ways = {
-        "amount": "half the lowest amount seen, or the highest",
-        "logarithm": "one below the lowest logarithm seen, or the highest",
-        "ct": "one cycle after the latest Ct seen",
-    }
-    used = "; ".join(words for quantity, words in ways.items() if quantity in quantities) or ways["amount"]
-    return f"A value beyond a detection limit took the number in its cell or, if there was none, {used}."
+def _treated_cells(study: Study, features: Iterable[int]) -> Counter[tuple[str, float | str]]:
+    """By the cell's text and what it was taken as: its own number, or a stand-in in words."""
+    specimens, inputs = study.specimens, set(study.inputs_of(features))
+    rows = {key: row for row, key in enumerate(specimens.keys.tolist()) if not specimens.exclusions[row]}
+    cells = Counter(
+        (text, study.features[feature].quantity)
+        for (key, feature), text in specimens.odd_cells.items()
+        if feature in inputs and key in rows and math.isnan(specimens.values[rows[key], feature])
+    )
+    treated = Counter[tuple[str, float | str]]()
+    for (text, quantity), count in sorted(cells.items()):
+        if (found := detection.beyond(text, quantity, study.reading.decimal)).is_treatable:
+            has_number = math.isfinite(found.number)
+            treated[text, found.number if has_number else detection.stand_in_words(found.side, quantity)] += count
+    return treated
+
+
+def _limits(treated: Counter[tuple[str, float | str]]) -> str:
+    def clause(count: int, which: str, taken: float | str) -> str:
+        words = taken if isinstance(taken, str) else number(taken, 8)
+        return f"{counted(count, 'value')} {which} {'was' if count == 1 else 'were'} taken as {words}"
+
+    if not treated:
+        return "No value of the features in use lay beyond a detection limit."
+    numbered = [cell for cell in treated if not isinstance(cell[1], str)]
+    pooled = set(numbered) if len(numbered) > _MOST_LIMITS else set()
+    clauses = [clause(count, f"of '{cell[0]}'", cell[1]) for cell, count in treated.items() if cell not in pooled]
+    if pooled:
+        clauses.append(
+            clause(sum(treated[cell] for cell in pooled), f"such as '{numbered[0][0]}'", "the number in the cell")
+        )
+    return f"Beyond a detection limit, {listed(clauses, 12)}."
 
 
 def _factor(study: Study, normalisation: Normalisation) -> str:

@@ -56,3 +56,11 @@ def stand_ins(lowest: Vector, highest: Vector, quantities: np.ndarray) -> tuple[
     low = np.where(quantities == "logarithm", lowest - 1, np.minimum(lowest / 2, lowest))
     is_ct = quantities == "ct"
     return np.where(is_ct, lowest, low), np.where(is_ct, highest + 1, highest)
+
+
+def stand_in_words(side: int, quantity: Quantity) -> str:
+    """What `stand_ins` gives."""
+    if side == HIGH:
+        return "one cycle after the marker's latest Ct" if quantity == "ct" else "the marker's highest value"
+    ways = {"ct": "the marker's earliest Ct", "logarithm": "one below the marker's lowest value"}
+    return ways.get(quantity, "half the marker's lowest value")

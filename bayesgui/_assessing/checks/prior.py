@@ -41,7 +41,10 @@ def check_size(sample: Sample) -> Iterator[Caution]:
             message = f"{len(sample)} {sample.unit}s are too few for {features}. Collect more, or use fewer features."
             yield Caution("few_specimens", message, True, keep if affordable >= 2 else None)
         elif smallest < FEWEST_OF_A_CLASS:
-            message = f"'{name}' has only {counted(smallest, sample.unit)}, too few to show what that class is like."
+            message = (
+                f"'{name}' has only {counted(smallest, sample.unit)}, too few to show what that class is like. "
+                f"Each class needs at least {FEWEST_OF_A_CLASS}."
+            )
             yield Caution("few_specimens", message, serious=True)
     elif _is_vague(model.prior) and smallest < _FLAT_SPECIMENS_PER_FEATURE * size:
         message = f"So vague a prior is too hopeful with {counted(smallest, sample.unit)} of '{name}' and {features}."

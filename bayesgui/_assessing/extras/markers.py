@@ -1,4 +1,4 @@
-"""Every numeric feature by itself, in use or not: the positive class against the rest."""
+"""Every numeric feature by itself, in use or not, but for those of the run: the positive class against the rest."""
 
 import math
 from collections.abc import Iterator
@@ -15,6 +15,7 @@ from bayesgui._core.intervals import delong
 from bayesgui._core.marker_statistics import MarkerStatistics, marker_statistics
 from bayesgui._errors import InputError
 from bayesgui._fitting.matrix import eligible_rows, matrix_of
+from bayesgui._formats.tables.quantities import features_of_the_run
 from bayesgui._study.positive_class import positive_position
 from bayesgui._study.study import Study
 
@@ -79,7 +80,8 @@ class Markers:
 
 def markers(study: Study) -> Iterator[Markers]:
     """It needs no model, and takes each marker on all the specimens that have it."""
-    features, (rows, is_positive, positive_class, rest) = np.array(study.numeric_features, int), sides_of(study)
+    rows, is_positive, positive_class, rest = sides_of(study)
+    features = np.array(sorted(set(study.numeric_features) - features_of_the_run(study)), int)
     if not len(features):
         raise InputError("No feature holds numbers.")
     found = marker_statistics(matrix_of(study, rows, features), is_positive)

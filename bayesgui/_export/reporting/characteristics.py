@@ -6,6 +6,7 @@ import numpy as np
 
 from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._fitting.sample import Sample
+from bayesgui._formats.tables.quantities import features_of_the_run
 from bayesgui._presenting.charts.axes import digits_for
 from bayesgui._presenting.tables import Table
 from bayesgui._study.study import Feature
@@ -20,7 +21,12 @@ def described_features(sample: Sample) -> list[int]:
     study = sample.study
     in_panels = [feature for panel in study.settings.panels for feature in panel.features]
     others = range(len(study.features)) if len(study.features) <= _MOST_FEATURES else ()
-    return list(dict.fromkeys([*sample.features.tolist(), *in_panels, *others]))
+    # How the classes fall over named plates or sites is worth seeing; a median replicate is not.
+    batch = {
+        at for at in others if study.features[at].categories and study.features[at].name == study.settings.batch_column
+    }
+    of_the_run = features_of_the_run(study) - batch
+    return list(dict.fromkeys([*sample.features.tolist(), *in_panels, *(at for at in others if at not in of_the_run)]))
 
 
 def characteristics_table(

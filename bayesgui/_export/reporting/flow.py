@@ -32,16 +32,16 @@ def flow_picture(study: Study, results: Results) -> Picture:
 def flows_of(study: Study, results: Results) -> list[Flow]:
     specimens, to_predict = study.specimens, rows_to_predict(study)
     reasons = {
-        "Excluded by hand": int(np.sum(specimens.exclusions != "")),
-        "Replicates, averaged with others": int(np.sum(~study.is_leader)),
+        "Excluded by hand": int(np.sum((specimens.exclusions != "") & study.is_leader)),
         "With no class": int(np.sum(to_predict & (specimens.labels == NO_CLASS))),
         "Of another class": int(np.sum(to_predict & (specimens.labels != NO_CLASS))),
         "Lacking a value": len(eligible_rows(study)) - results.sample_size,
         "Kept for validation": len(later_rows(study)),
     }
+    averaged = [] if study.is_leader.all() else [f"{study.is_leader.sum():,} after replicates were averaged"]
     flows = [
         Flow(
-            [f"{counted(len(specimens), 'specimen' if study.is_leader.all() else 'row')} in the study"],
+            [f"{counted(len(specimens), 'row' if averaged else 'specimen')} in the study", *averaged],
             _left_out(reasons),
             [f"{results.sample_size:,} analysed", *_by_class(results.class_names, results.counts)],
             _calls(results, results.two_by_two),

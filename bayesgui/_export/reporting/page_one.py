@@ -12,6 +12,7 @@ from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._presenting.accuracy_tables import validation_table
 from bayesgui._presenting.charts.accuracy import calibration_chart, validation_roc_chart
 from bayesgui._presenting.charts.view import provenance
+from bayesgui._presenting.handling_words import batch_sentences
 from bayesgui._presenting.rule import rates_sentence, rule_paragraph
 from bayesgui._presenting.sentences import answer_of, describe_class_probability
 from bayesgui._presenting.stopping_words import goal_words
@@ -70,6 +71,7 @@ def _basis(results: Results) -> Iterator[str]:
         yield f"The model alone gives {error_text(alone)} (RMS {rms_text(alone.rms)})."
     elif checked := headline.checked:
         yield f"Checked against the specimens, it is {error_text(checked.overall)} ({interval_text(checked.overall)})."
+    yield from batch_sentences(results)
     if cost := results.classifiers[results.lead].cost:
         yield f"The expected cost is {cost_text(cost.overall)}."
 

@@ -11,7 +11,7 @@ from bayesgui._export.reporting.flow import flow_picture
 from bayesgui._export.reporting.inputs import ReportInputs
 from bayesgui._fitting.matrix import matrix_of, missing_value
 from bayesgui._fitting.prediction import FAR_OUTSIDE
-from bayesgui._fitting.sample import Sample
+from bayesgui._fitting.sample import Sample, Skipped
 from bayesgui._presenting.charts.view import provenance
 from bayesgui._presenting.rule import classifier_title
 from bayesgui._presenting.tables import Table
@@ -37,8 +37,13 @@ def data(inputs: ReportInputs) -> list[Block]:
     if study.held_out:
         blocks += _source(study.held_out.source, "Test file.")
     blocks.append(flow_picture(study, results))
-    if results.skipped:
-        blocks.append(TableBlock.of(_left_out_table(inputs), worded=(2,)))
+    # What a file was read without, such as a decoy protein or a row of totals, may be no specimen.
+    for is_in_study, title, heading in (
+        (True, "Specimens left out of the analysis", "Specimens"),
+        (False, "Parts of the files that were not read", "Where"),
+    ):
+        if skipped := [each for each in results.skipped if each.is_in_study == is_in_study]:
+            blocks.append(TableBlock.of(_left_out_table(title, heading, skipped), worded=(2,)))
     for origin in (Origin.CLICKED, Origin.EDITED, Origin.SIMULATED):
         if 0 < len(rows := np.flatnonzero(specimens.origins == origin)) < len(specimens):
             titles = listed([specimens.title(row) for row in rows.tolist()], _MOST_NAMED)
@@ -98,12 +103,12 @@ def _source(source: Source, lead: str) -> list[Block]:
     return [described, *([Paragraph(f"SHA-256 {source.checksum}", "code")] if source.checksum else [])]
 
 
-def _left_out_table(inputs: ReportInputs) -> Table:
+def _left_out_table(title: str, heading: str, skipped: list[Skipped]) -> Table:
     by_reason = defaultdict(list)
-    for each in inputs.results.skipped:
+    for each in skipped:
         by_reason[each.reason].append(each.title)
     return Table(
-        "Specimens left out of the analysis",
-        ("Reason", "Count", "Specimens"),
+        title,
+        ("Reason", "Count", heading),
         [(reason, f"{len(titles):,}", listed(titles, _MOST_NAMED)) for reason, titles in by_reason.items()],
     )

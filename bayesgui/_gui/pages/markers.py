@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QSplitter
 from bayesgui._assessing.extras.markers import Markers, markers
 from bayesgui._assessing.results import Estimated
 from bayesgui._fitting.diagnostic_edits import use_alone
+from bayesgui._formats.tables.quantities import features_of_the_run
 from bayesgui._gui.channel import Channel
 from bayesgui._gui.live_widget import WORKING, Context
 from bayesgui._gui.pages.marker_list import MarkerList
@@ -64,9 +65,9 @@ class MarkersPage(Page):
 
     def refresh_controls(self) -> None:
         study = self.document.study
-        if (
-            basis := (study.specimens, study.classes, study.features, study.settings.positive_class, study.lock)
-        ) != self._basis:
+        values = study.specimens, study.features, study.preparation, study.subject_columns
+        basis = (*values, study.classes, study.settings.positive_class, study.lock, features_of_the_run(study))
+        if basis != self._basis:
             self._basis = basis
             self.channel.submit(markers, study.for_analysis())
         self.table.setEnabled(not self.channel.busy)
