@@ -11,7 +11,7 @@ from bayesgui._core.belief import Belief, normalised_exp
 
 Rule: TypeAlias = Callable[[Matrix], Indices]
 
-_FEWEST_TO_SCREEN = 250
+_FEWEST_TO_SCREEN = 2000  # points times models
 
 
 def error_loss(class_count: int) -> Matrix:
@@ -45,7 +45,7 @@ class OptimalRule:
 
     def __call__(self, points: Matrix) -> Indices:
         """Many points are first tried in single precision, which leaves only the close calls to be worked out."""
-        if len(points) < _FEWEST_TO_SCREEN or not self.belief.gaussians:
+        if len(points) * len(self.belief.models) < _FEWEST_TO_SCREEN or not self.belief.gaussians:
             return best_class(self.scores(points))
         densities = self.belief.densities
         rough = densities.rough_logarithms(points)

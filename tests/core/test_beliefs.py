@@ -162,7 +162,7 @@ def test_true_errors_match_the_closed_form_for_equal_spheres():
 def test_screening_in_single_precision_changes_no_call(seed, reach, cost):
     belief, rng = automatic_posterior(*gaussian_sample(9, classes=3, seed=seed)), np.random.default_rng(seed)
     rule = OptimalRule(belief, cost and np.array([[0, 1, 1], [cost, 0, 1], [1, 2, 0]]))
-    one, other = rng.standard_normal((2, 300, 2)) * 3 * reach
+    one, other = rng.standard_normal((2, 1000, 2)) * 3 * reach
     for _ in range(25):  # towards a boundary, where rounding decides
         middle = (one + other) / 2
         same = (rule.scores(middle).argmax(axis=0) == rule.scores(one).argmax(axis=0))[:, None]

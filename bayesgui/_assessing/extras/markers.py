@@ -50,7 +50,7 @@ class Markers:
             return f"{self.names[0]} has an AUC of {self.auc(0).text}."
         return (
             f"{self.names[0]} has the highest AUC, {self.auc(0).text}, though the best of {len(self.names):,} is "
-            f"flattered by luck. {np.sum(self.q < 0.05):,} differ between the classes at a false discovery rate of 5%."
+            f"flattered by luck. At a false discovery rate of 5%, the classes differ in {np.sum(self.q < 0.05):,}."
         )
 
     def to_dict(self) -> list[dict[str, Any]]:

@@ -16,6 +16,7 @@ from bayesgui._core.gaussian import NormalInverseWishart, triangular_inverse
 
 _FITTING_STEPS = 4
 _NEAREST = 8
+_LEAST_PILOT_TO_REFINE = 512  # a smaller one is for a rough look, which the refinements would only slow
 _FEWEST_UNUSUAL_POINTS = 4
 _LARGEST_USEFUL_MISFIT = 0.9
 # The half-width of a slab, in distances of the missed points; and its most, in spreads of all points.
@@ -98,6 +99,9 @@ def fit_control(
     if misfit @ misfit > _LARGEST_USEFUL_MISFIT * (excess @ excess):
         return no_control
     missed = misfit != 0
+    if count < _LEAST_PILOT_TO_REFINE:
+        share = max(int(np.count_nonzero(missed)), 2) / count
+        return ControlVariate(base, height, *plane, *half_space_moments(belief, threshold), share)
     if closer := _sharpened(plane, whitened, missed, lambda points: class_loss(belief.unwhiten(points)) != base, rng):
         still_missed = excess != height * (closer.heights(whitened) > 0)
         if still_missed.sum() < missed.sum():

@@ -17,7 +17,11 @@ from bayesgui._study.study import Study
 from bayesgui._wording import counted, listed, shortened
 
 Kind: TypeAlias = Literal["features", "directions", "score"]
-KINDS: dict[Kind, str] = {"features": "As measured", "directions": "Discriminant directions", "score": "Score by class"}
+KINDS: dict[Kind, str] = {
+    "features": "The features",
+    "directions": "Discriminant directions",
+    "score": "Score by class",
+}
 
 # Each classifier's name is also a layer: its boundary.
 LAYERS = {
