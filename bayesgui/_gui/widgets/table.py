@@ -79,7 +79,7 @@ class _Cells(QTableWidget):
         super().changeEvent(event)
 
     def _write(self) -> None:
-        """Rather than scroll sideways, it breaks its headings over two lines, and then its rows' names or its cells."""
+        """Rather than scroll sideways, it breaks its headings in two, and then its rows' names, its cells or both."""
         if not self._texts:
             return
         headings, *rows = self._texts
@@ -89,6 +89,7 @@ class _Cells(QTableWidget):
             [broken_headings, *rows],
             [broken_headings, *((_broken(first), *others) for first, *others in rows)],
             [broken_headings, *((first, *map(_broken, others)) for first, *others in rows)],
+            [tuple(map(_broken, cells)) for cells in self._texts],
         )
         shown = next((each for each in choices if sum(self._widths(each)) <= self.viewport().width()), choices[-1])
         widths, metrics = self._widths(shown), self.fontMetrics()
