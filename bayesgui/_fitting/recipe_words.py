@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import structs
 
+from bayesgui._fitting.matrix import raw_matrix_of
 from bayesgui._study import detection, formula
 from bayesgui._study.preparation import MOST_FILLED_IN, Normalisation
 from bayesgui._study.study import Study
@@ -62,12 +63,12 @@ def steps_of(study: Study, features: Iterable[int]) -> Iterator[str]:
 
 def _treated_cells(study: Study, features: Iterable[int]) -> Counter[tuple[str, float | str]]:
     """By the cell's text and what it was taken as: its own number, or a stand-in in words."""
-    specimens, inputs = study.specimens, set(study.inputs_of(features))
+    specimens, raw, inputs = study.specimens, raw_matrix_of(study), set(study.inputs_of(features))
     rows = {key: row for row, key in enumerate(specimens.keys.tolist()) if not specimens.exclusions[row]}
     cells = Counter(
         (text, study.features[feature].quantity)
         for (key, feature), text in specimens.odd_cells.items()
-        if feature in inputs and key in rows and math.isnan(specimens.values[rows[key], feature])
+        if feature in inputs and key in rows and math.isnan(raw[rows[key], feature])
     )
     treated = Counter[tuple[str, float | str]]()
     for (text, quantity), count in sorted(cells.items()):
