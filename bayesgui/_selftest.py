@@ -20,12 +20,13 @@ from bayesgui._engine.worker import Reply
 from bayesgui._export import calculator, figures, numbers, report
 from bayesgui._formats.importing import new_study
 from bayesgui._formats.study_file import load_study, save_study
-from bayesgui._formats.tables import ReadOptions, read_table
+from bayesgui._formats.tables.model import ReadOptions
+from bayesgui._formats.tables.reader import read_table
 from bayesgui._jobs import finished
 from bayesgui._planning.examples import EXAMPLES, load_example
 from bayesgui._planning.figure_one import figure_one_plan
 from bayesgui._study import edits
-from bayesgui._study.settings import changed
+from bayesgui._study.changing import changed
 
 _PATIENCE = 120  # seconds
 

@@ -19,7 +19,7 @@ from bayesgui._assessing.assess import assess_precisely
 from bayesgui._assessing.resampling import Trained
 from bayesgui._core.arrays import Indices, Matrix
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort
-from bayesgui._fitting.classifiers import Fitted
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import finished
 from bayesgui._study import edits

@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas  # type: ignore[import-untyped]
 
-from bayesgui._formats.tables import read_table
+from bayesgui._formats.tables.reader import read_table
 
 SCALE = 10
 

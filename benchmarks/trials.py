@@ -19,9 +19,9 @@ from bayesgui._engine.simulation import simulate_on
 from bayesgui._jobs import finished
 from bayesgui._planning.plans import plan_from_prior
 from bayesgui._planning.trial import run_trials
+from bayesgui._study.changing import changed
 from bayesgui._study.prior import PaperPrior
 from bayesgui._study.records import Design
-from bayesgui._study.settings import changed
 
 PLAN = changed(plan_from_prior(PaperPrior("medium"), 2, [Design("obc")]), trials=800)
 

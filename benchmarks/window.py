@@ -18,7 +18,7 @@ from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from bayesgui._gui.application import prepare
+from bayesgui._gui.application import set_up
 from bayesgui._gui.window import MainWindow
 from bayesgui._study import edits
 
@@ -214,7 +214,7 @@ def memory(window: MainWindow) -> list[bool]:
 def main() -> int:
     with tempfile.TemporaryDirectory() as home:
         os.environ["BAYESGUI_HOME"] = home
-        _collector = prepare(QApplication([]))
+        _collector = set_up(QApplication([]))
         window = MainWindow()
         window.show()
         held = memory(window) + dragging(window) + responsiveness(window) + long_table(window)

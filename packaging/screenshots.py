@@ -9,9 +9,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication, QWidget
 
 from bayesgui._export.numbers import export_numbers
-from bayesgui._formats.tables import ReadOptions, preview
+from bayesgui._formats.tables.model import ReadOptions
+from bayesgui._formats.tables.reader import preview
 from bayesgui._gui import theme
-from bayesgui._gui.application import prepare
+from bayesgui._gui.application import set_up
 from bayesgui._gui.dialogs.import_table import ImportDialog
 from bayesgui._gui.window import MainWindow
 from bayesgui._jobs import finished
@@ -36,7 +37,7 @@ def take(widget: QWidget, name: str, busy: Callable[[], bool]) -> None:
 
 def main(folder: Path) -> None:
     os.environ["BAYESGUI_HOME"] = str(folder)
-    _collector = prepare(QApplication([]))
+    _collector = set_up(QApplication([]))
     theme.apply("light")
     window = MainWindow()
     window.showNormal()

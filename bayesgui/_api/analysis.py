@@ -33,11 +33,11 @@ from bayesgui._jobs import finished
 from bayesgui._presenting.extras import extra_to_dict, work_out
 from bayesgui._presenting.json_output import results_to_dict
 from bayesgui._study import edits
+from bayesgui._study.changing import changed, class_name
 from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.preparation import Quantity
-from bayesgui._study.prior import class_name
 from bayesgui._study.recipe_edits import Wishes, prepare
-from bayesgui._study.settings import Settings, StoppingRule, Tuning, changed, with_stopping
+from bayesgui._study.settings import Settings, StoppingRule, Tuning, with_stopping
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Study
 from bayesgui._study.subjects import first_alike

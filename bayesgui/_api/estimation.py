@@ -13,7 +13,8 @@ from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT
 from bayesgui._errors import InputError
 from bayesgui._jobs import finished
-from bayesgui._study.settings import Settings, changed
+from bayesgui._study.changing import changed
+from bayesgui._study.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,7 +18,7 @@ from bayesgui._core.arrays import Indices, Matrix
 from bayesgui._core.rules import LinearRule, Rule
 from bayesgui._core.scale import LogScale
 from bayesgui._errors import InputError
-from bayesgui._fitting.classifiers import Fitted
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.model import Model
 from bayesgui._fitting.sample import Sample
 

@@ -15,10 +15,11 @@ from bayesgui._errors import InputError
 from bayesgui._fitting.priors import check_same_classes
 from bayesgui._fitting.sample import Sample
 from bayesgui._limits import check_limit
-from bayesgui._study.prior import PriorSpec, class_name
+from bayesgui._study.changing import changed, class_name
+from bayesgui._study.prior import PriorSpec
 from bayesgui._study.records import HeldOut, Source
 from bayesgui._study.selection import Selection
-from bayesgui._study.settings import Settings, changed
+from bayesgui._study.settings import Settings
 from bayesgui._study.specimens import Origin, Specimens
 from bayesgui._study.study import Feature, SpecimenClass, Study
 

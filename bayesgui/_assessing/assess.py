@@ -9,7 +9,8 @@ from itertools import chain
 
 import numpy as np
 
-from bayesgui._assessing.resampling import Folds, OutOfFold, Trained
+from bayesgui._assessing.resampling import OutOfFold, Trained
+from bayesgui._assessing.splits import Folds
 from bayesgui._core.arrays import Matrix, random_stream
 from bayesgui._core.estimation.checking import Evidence, PlugIn
 from bayesgui._core.estimation.estimate import LossEstimate

@@ -9,18 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from bayesgui._assessing.resampling import (
-    Bootstrap,
-    Folds,
-    HoldOut,
-    LeaveOneOut,
-    OutOfFold,
-    Scheme,
-    Trained,
-    confusion_of,
-    error_of,
-    resample_together,
-)
+from bayesgui._assessing.resampling import OutOfFold, Trained, confusion_of, error_of, resample_together
+from bayesgui._assessing.splits import Bootstrap, Folds, HoldOut, LeaveOneOut, Scheme
 from bayesgui._core.arrays import Indices, random_stream
 from bayesgui._errors import InputError
 from bayesgui._fitting.new_specimens import NewSpecimens

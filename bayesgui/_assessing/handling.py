@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesgui._assessing.resampling import Trained, WholeGroups, error_of
+from bayesgui._assessing.resampling import Trained, error_of
+from bayesgui._assessing.splits import WholeGroups
 from bayesgui._core.arrays import Indices
 from bayesgui._errors import InputError
 from bayesgui._fitting.matrix import batches_of, measurements_of
@@ -47,7 +48,7 @@ class Handling:
 
 def handling_of(trained: Trained) -> Pausing[Handling]:
     sample, study = trained.sample, trained.sample.study
-    rows, sizes = np.flatnonzero(np.isin(study.leaders, sample.rows)), np.bincount(sample.subjects)
+    rows, sizes = study.rows_led_by(sample.rows), np.bincount(sample.subjects)
     definitions = {study.features[each].name: definition_of(study, each) for each in sample.features.tolist()}
     return Handling(
         subject_columns=study.settings.subject_columns,

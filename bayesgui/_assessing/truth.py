@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesgui._core.arrays import Indices, Matrix, random_stream
 from bayesgui._core.population import Population
-from bayesgui._fitting.classifiers import Fitted
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.sample import Sample
 from bayesgui._study.prior import StatedBins
 from bayesgui._study.records import KnownPopulation

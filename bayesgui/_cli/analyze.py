@@ -10,28 +10,15 @@ from bayesgui._assessing.extras.thresholds import AllThresholds
 from bayesgui._assessing.pipeline import whole_results
 from bayesgui._assessing.results import Results
 from bayesgui._cli import options
+from bayesgui._cli.asked_study import asked_study
 from bayesgui._cli.printing import follow, print_json, print_paragraph, print_table, warn, with_flags
-from bayesgui._cli.reading import read_safely
 from bayesgui._errors import InputError, located
 from bayesgui._export.calculator import export_calculator
 from bayesgui._export.figures import FigureOptions, export_figure, main_chart
 from bayesgui._export.numbers import export_numbers
 from bayesgui._export.report import export_report
-from bayesgui._fitting.diagnostic_edits import set_cut_off, set_panel
-from bayesgui._fitting.locking import lock, respecting_lock, unlock
-from bayesgui._fitting.priors import check_same_classes
-from bayesgui._formats.importing import (
-    needed_columns,
-    new_study,
-    notes_on_classes,
-    options_like,
-    position_of_name,
-    with_test_table,
-)
-from bayesgui._formats.study_file import SUFFIX, is_study_file, load_study, save_study
-from bayesgui._formats.tables import ReadOptions, parse_number
+from bayesgui._formats.study_file import SUFFIX, is_study_file, save_study
 from bayesgui._jobs import finished
-from bayesgui._planning.examples import load_example
 from bayesgui._presenting import tables
 from bayesgui._presenting.accuracy_tables import (
     accuracy_table,
@@ -43,17 +30,12 @@ from bayesgui._presenting.accuracy_tables import (
 from bayesgui._presenting.extras import extra_to_dict, work_out
 from bayesgui._presenting.handling_words import handling_sentences
 from bayesgui._presenting.json_output import results_to_dict
+from bayesgui._presenting.looks import record_look
 from bayesgui._presenting.marker_tables import comparison_table, marker_table, panel_table
 from bayesgui._presenting.notes import notes_of
 from bayesgui._presenting.rule import rule_paragraph, rule_table
 from bayesgui._presenting.sentences import answer_of, describe_prior, source_of
-from bayesgui._presenting.stopping_words import criteria_table, goal_advice, record_look
-from bayesgui._study import edits
-from bayesgui._study.cut_off_rule import CutOffRule
-from bayesgui._study.recipe_edits import Wishes, prepare
-from bayesgui._study.settings import changed, with_stopping
-from bayesgui._study.study import Study
-from bayesgui._study.substitution import substitute
+from bayesgui._presenting.stopping_words import criteria_table, goal_advice
 from bayesgui._wording import by_class, counted, listed
 
 _TABLES = (
@@ -76,7 +58,7 @@ def analyze_command(arguments: Namespace) -> int:
     options.check_targets([arguments.file, arguments.test, sample_sheet], outputs)
     if arguments.save and not is_study_file(arguments.save):
         raise InputError(f"{arguments.save} must end in {SUFFIX}, so that it opens as a study.")
-    study = _as_asked(arguments)
+    study = asked_study(arguments)
     if arguments.record_look and not arguments.save:
         raise InputError("--record-look needs --save, or the look would not be kept.")
     if arguments.save:
@@ -116,120 +98,6 @@ def analyze_command(arguments: Namespace) -> int:
             elif isinstance(extra, AllThresholds):
                 print_table(threshold_table(extra))
     return 0
-
-
-def _as_asked(arguments: Namespace) -> Study:
-    opened = _opened(arguments)
-    study = respecting_lock(opened, _for_diagnosis(_configured(opened, arguments), arguments))
-    return lock(study, date.today()) if arguments.lock else study
-
-
-def _opened(arguments: Namespace) -> Study:
-    reading = options.read_options(arguments)
-    if arguments.file and not is_study_file(arguments.file):
-        study = _imported(arguments, reading)
-        test_reading = replace(options_like(study), decimal=reading.decimal, encoding=reading.encoding)
-        if reading.sample_sheet:  # wherever it is, it may list the test specimens too
-            test_reading = replace(test_reading, like=changed(study.reading, sample_sheet=reading.sample_sheet))
-    else:
-        stored = replace(reading, features=None, label=None, subject=None, batch=None, missing=None)
-        if stored != ReadOptions() or (reading.label and not arguments.test):
-            raise InputError("Flags on how to read a table do not apply to a study or an example.")
-        study = load_study(arguments.file) if arguments.file else load_example(arguments.example)
-        study = unlock(study) if arguments.lock is False else study
-        study = respecting_lock(study, _narrowed(_prepared(study, arguments, reading), arguments))
-        test_reading = replace(options_like(study), label=reading.label)
-    if arguments.test:
-        table = read_safely(arguments.test, replace(test_reading, features=needed_columns(study, study.used_features)))
-        study = with_test_table(study, table, arguments.test.name)
-    return study
-
-
-def _imported(arguments: Namespace, reading: ReadOptions) -> Study:
-    derived, wanted = [name.strip() for name, _ in arguments.derive], reading.features or ()
-    measured = tuple(name for name in dict.fromkeys(wanted) if name not in derived)
-    table = read_safely(arguments.file, replace(reading, features=measured or None))
-    for note in (*table.notes, *notes_on_classes(table, arguments.classes)):
-        warn(f"Note: {with_flags(note)}")
-    study = _prepared(new_study(table, arguments.file.name, arguments.classes, arguments.positive), arguments)
-    if not wanted or not derived:
-        return study
-    # A derived feature has taken the place of its inputs, unless they too were asked for.
-    named = {name: position_of_name(name, study.feature_names) for name in wanted}
-    return edits.use_features(study, [each for each in dict.fromkeys(named.values()) if each is not None])
-
-
-def _prepared(study: Study, arguments: Namespace, reading: ReadOptions | None = None) -> Study:
-    """`reading` is given for a saved study, whose subjects, batches and codes no reader has seen to."""
-    wishes = Wishes(
-        limits=arguments.limits,
-        fill_in=arguments.fill_in,
-        quantity=arguments.values,
-        normalise=arguments.normalise,
-        derive=arguments.derive,
-    )
-    if reading:
-        codes = None if reading.missing is None else [parse_number(each) for each in reading.missing if each != "none"]
-        wishes = replace(wishes, subject=reading.subject, batch=reading.batch, missing=codes)
-    return prepare(study, wishes)
-
-
-def _narrowed(study: Study, arguments: Namespace) -> Study:
-    if arguments.features:
-        chosen = [
-            options.position_of(name, study.feature_names, "feature") for name in dict.fromkeys(arguments.features)
-        ]
-        study = edits.use_features(study, chosen)
-    if arguments.classes:
-        chosen = [options.position_of(name, study.class_names, "class") for name in arguments.classes]
-        for index in range(len(study.classes)):
-            study = edits.change_class(study, index, used=index in chosen)
-    return study
-
-
-def _configured(study: Study, arguments: Namespace) -> Study:
-    for text, value in arguments.substitute:
-        study = substitute(study, text, None if value == "half-min" else parse_number(value))
-    for scale, names in (("log", arguments.log), ("linear", arguments.no_log)):
-        for name in names:
-            study = edits.set_scale(study, options.position_of(name, study.feature_names, "feature"), scale)
-    for name in [*filter(None, [arguments.positive]), *(name for cost in arguments.cost for name in cost[:2])]:
-        options.position_of(name, study.class_names, "class")
-    for true, predicted, cost in arguments.cost:
-        study = edits.set_cost(study, true, predicted, parse_number(cost))
-    if arguments.prior:
-        prior = options.prior_named(arguments.prior)
-        check_same_classes(prior, study.used_class_names)
-        study = edits.set_prior(study, prior)
-    if arguments.log and "log" not in study.settings.prior.scales:
-        raise InputError("--log needs the automatic or the flat prior; a stated one names its own 'log_features'.")
-    if arguments.paper:
-        study = edits.record(study, report=changed(study.report, paper=arguments.paper))
-    if arguments.select_top is not None:
-        study = edits.select_top(study, arguments.select_top)
-    chosen = options.given(
-        classifiers=arguments.classifiers,
-        estimators=arguments.estimators,
-        positive_class=arguments.positive,
-        paper_pairs=arguments.pairs,
-        seed=arguments.seed,
-        trust_model=arguments.trust_model,
-    )
-    stopping = with_stopping(study.settings.stopping, options.assigned(arguments.stopping), study.class_names)
-    tuning = changed(study.settings.tuning, **options.assigned(arguments.tuning))
-    return edits.configure(study, **chosen, stopping=stopping, tuning=tuning)
-
-
-def _for_diagnosis(study: Study, arguments: Namespace) -> Study:
-    if arguments.prevalence is not None:
-        study = edits.configure(study, prevalence=options.share(arguments.prevalence))
-    if arguments.cut_off is not None:
-        study = set_cut_off(study, None if arguments.cut_off == "none" else CutOffRule.from_text(arguments.cut_off))
-    if arguments.panel:
-        study = edits.configure(study, panels=())
-    for name, *columns in arguments.panel:
-        study = set_panel(study, name, [options.position_of(each, study.feature_names, "feature") for each in columns])
-    return study
 
 
 def _print_summary(results: Results) -> None:

@@ -8,7 +8,8 @@ from typing import Any
 
 from bayesgui._errors import InputError
 from bayesgui._formats.prior_file import load_prior
-from bayesgui._formats.tables import ReadOptions, parse_number
+from bayesgui._formats.tables.model import ReadOptions
+from bayesgui._numerals import parse_number
 from bayesgui._study.prior import PRESETS, PriorSpec
 
 _NONE = "none"

@@ -15,9 +15,11 @@ from bayesgui._fitting.matrix import matrix_of, missing_value
 from bayesgui._fitting.prediction import FAR_OUTSIDE, predict
 from bayesgui._fitting.recipes import without_codes
 from bayesgui._fitting.sample import Sample, fit_headline
-from bayesgui._formats.importing import append_table, needed_columns, options_like, subject_count
+from bayesgui._formats.appending import append_table
+from bayesgui._formats.later_tables import needed_columns, options_like
 from bayesgui._formats.study_file import load_study
-from bayesgui._presenting.tables import Table
+from bayesgui._formats.table_facts import subject_count
+from bayesgui._presenting.table import Table
 from bayesgui._study import edits
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study

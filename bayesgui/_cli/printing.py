@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from bayesgui._errors import Remedy, with_remedies
 from bayesgui._export.progress import Progress
-from bayesgui._presenting.tables import Table
+from bayesgui._presenting.table import Table
 
 FAILED, INTERRUPTED = 1, 130
 _WIDTH = 100

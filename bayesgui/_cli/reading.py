@@ -6,7 +6,8 @@ from pathlib import Path
 from bayesgui._engine.lane import Lane
 from bayesgui._engine.worker import Reply
 from bayesgui._errors import InputError
-from bayesgui._formats.tables import ImportedTable, ReadOptions, read_table
+from bayesgui._formats.tables.model import ImportedTable, ReadOptions
+from bayesgui._formats.tables.reader import read_table
 
 _BINARY = (".xls", ".sav", ".zsav", ".dta")
 

@@ -16,9 +16,9 @@ from bayesgui._export.figures import FigureOptions
 from bayesgui._planning.figure_one import figure_one_plan, is_figure_one, published
 from bayesgui._planning.plans import plan_from_prior
 from bayesgui._planning.tally import Run
-from bayesgui._presenting.tables import run_table
+from bayesgui._presenting.simulation_table import run_table
+from bayesgui._study.changing import changed
 from bayesgui._study.records import Design, Plan
-from bayesgui._study.settings import changed
 
 
 def simulate_command(arguments: Namespace) -> int:

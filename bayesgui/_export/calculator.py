@@ -21,10 +21,9 @@ from bayesgui._fitting.sample import Sample, fit_headline
 from bayesgui._formats.files import write_atomically
 from bayesgui._jobs import awaited
 from bayesgui._presenting.accuracy_tables import validation_sentence
-from bayesgui._presenting.charts.view import provenance
 from bayesgui._presenting.handling_words import subject_sentences
 from bayesgui._presenting.rule import base_name, classifier_title, rates_sentence, rule_sentence
-from bayesgui._presenting.sentences import answer_of, describe_class_probability
+from bayesgui._presenting.sentences import answer_of, describe_class_probability, provenance
 from bayesgui._study import edits
 from bayesgui._study.study import Study
 from bayesgui._wording import by_class, counted, estimated, number

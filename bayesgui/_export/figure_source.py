@@ -11,7 +11,8 @@ from bayesgui._planning.tally import Run
 from bayesgui._presenting.charts.marks import Chart
 from bayesgui._presenting.charts.simulations import figure_one_charts, run_charts
 from bayesgui._presenting.charts.view import View
-from bayesgui._presenting.tables import Table, run_table
+from bayesgui._presenting.simulation_table import run_table
+from bayesgui._presenting.table import Table
 from bayesgui._study.study import Study
 
 

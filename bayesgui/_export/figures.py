@@ -17,7 +17,7 @@ from bayesgui._presenting.charts.framing import Framing
 from bayesgui._presenting.charts.marks import Chart
 from bayesgui._presenting.charts.scene import draw_scene, scene_chart
 from bayesgui._presenting.charts.view import View
-from bayesgui._presenting.tables import Table
+from bayesgui._presenting.table import Table
 from bayesgui._study.study import Study
 
 FORMATS = ("pdf", "svg", "png", "tiff")
@@ -89,12 +89,12 @@ def render_figure(charts: Sequence[Chart], options: FigureOptions, format: str, 
     from bayesgui._export.drawing import files
     from bayesgui._export.drawing.fonts import Fonts
     from bayesgui._export.drawing.greyscale import in_grey
-    from bayesgui._export.drawing.page import POINTS_PER_INCH, Page
+    from bayesgui._export.drawing.page import POINTS_PER_INCH, FigurePage
 
     fonts, points = Fonts.covering("".join(_texts(charts, table)), options.font), POINTS_PER_INCH / MM_PER_INCH
     with matplotlib.style.context(files.style(fonts, options.font_size)), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `fonts` says so once, in plainer words
-        page = Page(
+        page = FigurePage(
             in_grey(charts) if options.greyscale else charts, options.width_mm * points, fonts, options.font_size
         )
         if options.caption:

@@ -8,9 +8,9 @@ from bayesgui._errors import InputError
 from bayesgui._export.spreadsheets import Cell, Sheet
 from bayesgui._fitting.matrix import matrix_of
 from bayesgui._formats.importing import new_study
-from bayesgui._formats.tables import read_table
+from bayesgui._formats.tables.reader import read_table
 from bayesgui._formats.tables.vocabulary import CLASS_NAME, words
-from bayesgui._presenting.charts.view import provenance
+from bayesgui._presenting.sentences import provenance
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Study
 from bayesgui._wording import counted, listed

@@ -3,20 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Self
 
 import numpy as np
 
 from bayesgui._core.arrays import Matrix, Vector, is_positive_definite
 from bayesgui._core.belief import normalised_exp
 from bayesgui._core.discrete import DiscreteModel
-from bayesgui._core.estimation.points import power_of_two
-from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort
 from bayesgui._core.gaussian import triangular_inverse
 from bayesgui._core.population import Population
-from bayesgui._core.rules import LinearRule, OptimalRule, Rule, best_class, cost_scores
+from bayesgui._core.rules import LinearRule, OptimalRule, cost_scores
 from bayesgui._errors import InputError
-from bayesgui._fitting.cut_off import Chooser, CutOff
+from bayesgui._fitting.fitted import Fitted, Scorer
 from bayesgui._fitting.model import Model
 from bayesgui._fitting.standardised import Standardised
 from bayesgui._study.prior import Family
@@ -24,53 +21,6 @@ from bayesgui._study.settings import ClassifierName, Settings, Tuning
 
 _SVM_STEPS = 10**7
 _TIE_BREAK = 1e-6  # too little to outweigh one vote
-_Scores = Callable[[Matrix], Matrix]
-
-
-@dataclass(frozen=True, eq=False)
-class Fitted:
-    """A fitted classifier. Its functions take points, shape (n, features), on the model's scale."""
-
-    scores: _Scores  # (classes, n); the largest decides
-    probabilities: _Scores | None = None  # (classes, n): its own idea of P(class | x), if it has one
-    linear: LinearRule | None = None
-    slowness: float = 1.0  # roughly, the time for one point beside that of a Gaussian rule
-    memorises: bool = False  # its mistakes on its own specimens say little about new ones
-    converged: bool = True
-    decide: Rule | None = None  # if it is quicker than going through the scores
-    cut_off: CutOff | None = None
-    chooser: Chooser | None = None  # of that cut-off
-
-    @classmethod
-    def of_rule(cls, rule: Rule, class_count: int, memorises: bool = True) -> Self:
-        """For a classifier that offers nothing but its decisions."""
-        return cls(lambda points: np.eye(class_count)[:, rule(points)], memorises=memorises, decide=rule)
-
-    @property
-    def rule(self) -> Rule:
-        return self.decide or self.linear or (lambda points: best_class(self.scores(points)))
-
-    def margins(self, points: Matrix, label: int) -> Vector:
-        """Positive where `label` is predicted, and the larger the more surely."""
-        scores = self.scores(points)
-        return scores[label] - np.delete(scores, label, axis=0).max(axis=0)
-
-    def evidence(self, points: Matrix, label: int) -> Vector:
-        """What a ROC curve runs along: the log-odds of `label` where there are any, and a lone marker itself."""
-        if self.probabilities is None or (self.cut_off and self.cut_off.marker is not None):
-            return self.margins(points, label)
-        chances = np.maximum(self.probabilities(points), np.finfo(float).tiny)
-        return np.log(chances[label]) - np.log(np.delete(chances, label, axis=0).sum(axis=0))
-
-    def within(self, effort: Effort = DEFAULT_EFFORT) -> Effort:
-        """`effort`, cut so that a slow classifier's rounds stay short and its total bearable."""
-        cut = power_of_two(self.slowness)
-        return replace(
-            effort,
-            first_round=max(effort.first_round // cut, 2**10),
-            largest_round=max(effort.largest_round // cut, 2**10),
-            most_points=max(effort.most_points // cut, 2**13),
-        )
 
 
 @dataclass(frozen=True)
@@ -200,7 +150,7 @@ def _tree(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
     return Fitted(scores, fit.probabilities, memorises=True)
 
 
-def _probabilities(log_scores: _Scores, points: Matrix) -> Matrix:
+def _probabilities(log_scores: Scorer, points: Matrix) -> Matrix:
     return normalised_exp(log_scores(points))
 
 

@@ -9,8 +9,9 @@ from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._core.belief import Belief
 from bayesgui._core.discrete import DiscreteModel
 from bayesgui._errors import InputError
-from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted
+from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.cut_off import CutOff
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.polynomial import Polynomial, is_linear, polynomial_of
 from bayesgui._fitting.sample import Sample
 from bayesgui._study.settings import ClassifierName

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesgui._core.arrays import Matrix, Vector
 from bayesgui._core.scale import LogScale
-from bayesgui._fitting.classifiers import Fitted
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.odds_ratios import OddsRatio, odds_ratios
 from bayesgui._fitting.polynomial import polynomial_of
 from bayesgui._fitting.sample import Sample

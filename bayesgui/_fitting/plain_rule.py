@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from bayesgui._fitting.classifiers import Fitted
 from bayesgui._fitting.closed_form import base_of, has_closed_form
 from bayesgui._fitting.equation import Equation, equation_of
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.polynomial import is_linear
 from bayesgui._fitting.sample import Sample
 from bayesgui._fitting.stretches import Stretch, stretches_of

@@ -6,7 +6,8 @@ from itertools import product
 import numpy as np
 
 from bayesgui._core.arrays import Matrix, Vector, varies
-from bayesgui._fitting.classifiers import Fitted, fit_classifier
+from bayesgui._fitting.classifiers import fit_classifier
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.sample import Sample
 from bayesgui._study.settings import ClassifierName
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
 from bayesgui._core.scale import LogScale
-from bayesgui._fitting.classifiers import Fitted
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.sample import Sample
 from bayesgui._limits import LARGEST_VALUE
 from bayesgui._study.specimens import NO_CLASS

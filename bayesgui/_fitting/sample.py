@@ -10,7 +10,8 @@ import numpy as np
 from bayesgui._core.arrays import Indices, Matrix
 from bayesgui._core.belief import Belief
 from bayesgui._errors import Advice, InputError, Remedy
-from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted, classifier_order, fit_classifier
+from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order, fit_classifier
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.matrix import (
     complete_rows,
     eligible_rows,

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesgui._core.arrays import Indices, Vector
 from bayesgui._core.scale import LogScale
-from bayesgui._fitting.classifiers import Fitted
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.prediction import usual_range
 from bayesgui._fitting.sample import Sample
 from bayesgui._wording import number_within

@@ -10,8 +10,9 @@ from bayesgui._core.arrays import Matrix, Vector
 from bayesgui._core.rules import LinearRule, at_prevalence, error_loss
 from bayesgui._core.thresholds import Merit, proving, weighing, with_sensitivity, with_specificity
 from bayesgui._errors import InputError
-from bayesgui._fitting.classifiers import Fitted, classifier_order, fit_classifier
+from bayesgui._fitting.classifiers import classifier_order, fit_classifier
 from bayesgui._fitting.cut_off import Chooser, CutOff
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.model import Model, cost_matrix
 from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.settings import ClassifierName, Settings, StoppingRule

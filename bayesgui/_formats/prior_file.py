@@ -9,6 +9,7 @@ from msgspec import Struct, structs
 
 from bayesgui._errors import InputError, located
 from bayesgui._formats.files import read_bytes, write_atomically
+from bayesgui._study.changing import plain
 from bayesgui._study.prior import (
     PRESETS,
     BinCount,
@@ -20,10 +21,9 @@ from bayesgui._study.prior import (
     StatedBins,
     StatedPrior,
     UniformBins,
-    checked_prior,
     logged_by,
-    plain,
 )
+from bayesgui._study.prior_checks import checked_prior
 
 
 class _ClassLayout(Struct, forbid_unknown_fields=True):

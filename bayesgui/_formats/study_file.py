@@ -17,12 +17,11 @@ from msgspec import Meta, Raw, Struct
 
 from bayesgui import __version__
 from bayesgui._errors import InputError
+from bayesgui._formats.consistency import consistent, require
 from bayesgui._formats.files import read_bytes, write_atomically
 from bayesgui._formats.migrations import VERSION, migrated
 from bayesgui._limits import check_limit
-from bayesgui._study import formula
 from bayesgui._study.preparation import AS_MEASURED, Preparation
-from bayesgui._study.prior import checked_prior
 from bayesgui._study.records import (
     Expectation,
     HeldOut,
@@ -136,10 +135,10 @@ def decode_study(content: bytes) -> Study:
             f"It has format version {header.version}, from a newer release. Open it with a newer BayesGUI."
         )
     try:
-        _require(header.version >= 1, "it has no version")
+        require(header.version >= 1, "it has no version")
         stored = msgspec.convert(migrated(_plain_fields(content), header.version), _File, str_keys=True)
         fields = {name: getattr(stored, name) for name in _AS_THEY_ARE}
-        return _consistent(Study(**fields, specimens=_specimens(stored.specimens, len(stored.features))))
+        return consistent(Study(**fields, specimens=_specimens(stored.specimens, len(stored.features))))
     except (KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"The study is damaged: a part is missing or misshapen ({error}).") from None
     except (ValueError, msgspec.DecodeError) as error:
@@ -165,13 +164,13 @@ def _specimens(stored: _Specimens, feature_count: int) -> Specimens:
     check_limit("specimens", count)
     check_limit("cells", count * feature_count)
     columns: list[Sized] = [stored.labels, stored.origins, stored.names, stored.rows, stored.exclusions, stored.values]
-    _require(
+    require(
         all(len(column) == count for column in (*columns, *stored.texts.values())),
         "its specimens' columns differ in length",
     )
     values = np.empty((count, feature_count))
     for index, raw in enumerate(stored.values):
-        _require(len(row := _ROW.decode(raw)) == feature_count, f"specimen {index + 1} has the wrong number of values")
+        require(len(row := _ROW.decode(raw)) == feature_count, f"specimen {index + 1} has the wrong number of values")
         values[index] = row
     return Specimens(
         keys=np.array(stored.keys, int),
@@ -184,55 +183,3 @@ def _specimens(stored: _Specimens, feature_count: int) -> Specimens:
         odd_cells={(key, feature): text for key, feature, text in stored.odd_cells},
         texts={name: np.array(column, object) for name, column in stored.texts.items()},
     )
-
-
-def _consistent(study: Study) -> Study:
-    """What the schema cannot check: that the parts refer to each other rightly."""
-    specimens, size = study.specimens, len(study.features)
-    checked_prior(study.settings.prior)
-    _require(bool((np.diff(specimens.keys) > 0).all()), "its specimens' keys do not rise")
-    _require(specimens.labels.max(initial=NO_CLASS) < len(study.classes), "a specimen has a class that is not listed")
-    referred = [*study.selection.candidates, *(feature for _, feature in specimens.odd_cells)]
-    referred += [feature for panel in study.settings.panels for feature in panel.features]
-    if study.settings.cut_off:
-        referred.append(study.settings.cut_off.marker or 0)
-    referred += _features_in(study.preparation)
-    _require(max(referred, default=0) < size, "it refers to a feature that is not listed")
-    _require(
-        bool(np.isin([key for key, _ in specimens.odd_cells], specimens.keys).all()), "an odd cell has no specimen"
-    )
-    for derived, text in study.preparation.formulas.items():
-        formula.check(text, derived)
-    _require(len(set(study.class_names)) == len(study.classes), "two classes have one name")
-    for feature, column in zip(study.features, specimens.values.T, strict=True):
-        if feature.categories:
-            codes = column[~np.isnan(column)]
-            _require(bool(np.isin(codes, range(len(feature.categories))).all()), f"{feature.name} has a stray category")
-    if held_out := study.held_out:
-        shape = len(held_out.labels), len(held_out.features)
-        _require(np.shape(np.array(held_out.values, float)) == shape, "its test specimens are incomplete")
-        _require(len(held_out.names) in (0, shape[0]), "its test specimens' ids are incomplete")
-        _require(all(len(each) == shape[0] for each in held_out.texts.values()), "its test subjects are incomplete")
-        is_placed = (0 <= row < shape[0] and 0 <= place < shape[1] for row, place, _ in held_out.odd_cells)
-        _require(all(is_placed), "an odd cell has no test specimen")
-    if known := study.population:
-        classes, features = np.shape(known.means)
-        fits = np.shape(known.covariances) == (classes, features, features) and len(known.shares) == classes
-        _require(fits and min(known.shares) > 0, "its practice population is incomplete")
-        np.linalg.cholesky(np.array(known.covariances) * (1 + 1e-12 * np.eye(features)))
-    for run in study.runs:
-        lengths = {len(column) for trials in run.trials for column in msgspec.structs.astuple(trials)}
-        _require(len(lengths) == 1 and len(run.trials) == len(run.plan.designs), "a simulation is incomplete")
-    return study
-
-
-def _features_in(preparation: Preparation) -> list[int]:
-    features = [*preparation.formulas, *(each for code in preparation.missing_codes for each in code.features)]
-    if normalisation := preparation.normalisation:
-        features += [*normalisation.markers, normalisation.by if isinstance(normalisation.by, int) else 0]
-    return features
-
-
-def _require(holds: bool, fault: str) -> None:
-    if not holds:
-        raise ValueError(fault)

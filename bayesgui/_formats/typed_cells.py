@@ -9,9 +9,8 @@ import numpy as np
 
 from bayesgui._core.arrays import Indices
 from bayesgui._errors import InputError
-from bayesgui._formats.importing import position_of_name
-from bayesgui._formats.tables import parse_number
-from bayesgui._numerals import read_number
+from bayesgui._formats.names import position_of_name
+from bayesgui._numerals import parse_number, read_number
 from bayesgui._study import edits
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Feature, Study

@@ -30,7 +30,7 @@ class _FinderFiles(QObject):
         return False
 
 
-def prepare(application: QApplication) -> GarbageCollector:
+def set_up(application: QApplication) -> GarbageCollector:
     """Keep the result for as long as there are windows."""
     application.setApplicationName("BayesGUI")
     application.setDesktopFileName("bayesgui")
@@ -44,7 +44,7 @@ def prepare(application: QApplication) -> GarbageCollector:
 
 
 def run(application: QApplication, file: Path | None, example: str | None) -> int:
-    _collector = prepare(application)
+    _collector = set_up(application)
     window = MainWindow()
     sys.excepthook = lambda kind, error, trace: report_exception(window, error)
     # Ctrl+C in the terminal closes as the close button does. The collector's timer gives Python the chance to see it.

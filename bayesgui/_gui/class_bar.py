@@ -22,7 +22,7 @@ class ClassBar(QObject):
         self.bar = toolbar("Classes")
         self._document, self._add_class = document, add_class
         self._buttons = QActionGroup(self)
-        self._groups: object = None
+        self._classes: object = None
         self.bar.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.bar.customContextMenuRequested.connect(self._open_menu)
         self.bar.addAction(add_class)
@@ -34,8 +34,8 @@ class ClassBar(QObject):
 
     def refresh(self, restyle: bool = False) -> None:
         study = self._document.study
-        if restyle or study.classes != self._groups:
-            self._groups = study.classes
+        if restyle or study.classes != self._classes:
+            self._classes = study.classes
             for action in self._buttons.actions():
                 self._buttons.removeAction(action)
                 self.bar.removeAction(action)

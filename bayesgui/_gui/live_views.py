@@ -10,8 +10,8 @@ from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text
 from bayesgui._planning.forecast import Forecast
 from bayesgui._presenting.charts.marks import Chart
-from bayesgui._presenting.sentences import TERMS
-from bayesgui._presenting.tables import Table
+from bayesgui._presenting.table import Table
+from bayesgui._presenting.terms import TERMS
 
 _TONES = {"stop": "good", "unreliable": "bad", "futile": "caution", "limit": "caution", "continue": "ink"}
 

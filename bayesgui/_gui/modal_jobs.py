@@ -19,7 +19,7 @@ class ModalJobs(QObject):
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)
         self._window = window
-        self.channel = Channel(self)  # also for a modal dialog's previews, while no errand can start
+        self.channel = Channel(self)  # also for a modal dialog's previews, while no other job can start
 
     def run(self, title: str, job: Callable[..., Any], *arguments: Any) -> Any:
         """The job's last value; or None if it was cancelled, or failed and the user has been told why."""

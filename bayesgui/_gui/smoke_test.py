@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from bayesgui._gui.application import has_a_font, prepare
+from bayesgui._gui.application import has_a_font, set_up
 from bayesgui._gui.dialogs.help import HelpWindow
 from bayesgui._gui.window import MainWindow
 
@@ -19,7 +19,7 @@ def click_through(deadline: float) -> None:
     """Click two classes, and wait for the boundary, the answer and the manual."""
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application = QApplication([])
-    _collector = prepare(application)
+    _collector = set_up(application)
     if not has_a_font(application):
         raise AssertionError("Expected a font to draw text with.")
     window = MainWindow()

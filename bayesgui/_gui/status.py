@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStatusBar
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.widgets.layouts import button
 from bayesgui._gui.widgets.text import plain_label
-from bayesgui._presenting.charts.view import provenance
+from bayesgui._presenting.sentences import provenance
 from bayesgui._wording import counted
 
 _NOTICE_MS = 10_000

@@ -1,9 +1,9 @@
 """The experiment behind the paper's Figure 1, and the values that the paper reports."""
 
 from bayesgui._planning.plans import PAPER_DIMENSIONS, PAPER_FIXED_SAMPLE, plan_from_prior
+from bayesgui._study.changing import changed
 from bayesgui._study.prior import PaperPrior
 from bayesgui._study.records import Design, Plan
-from bayesgui._study.settings import changed
 
 TITLE = "The paper's Figure 1"
 _BAYES_ERROR = 0.158

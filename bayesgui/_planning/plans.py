@@ -13,9 +13,10 @@ from bayesgui._fitting.priors import PRIORS, stated_belief
 from bayesgui._fitting.sample import Sample
 from bayesgui._limits import check_limit
 from bayesgui._planning.sequential import Start
+from bayesgui._study.changing import changed
 from bayesgui._study.prior import PRESETS, AutomaticPrior, ClassPrior, ClassShares, Information, PriorSpec, StatedPrior
 from bayesgui._study.records import Design, Plan
-from bayesgui._study.settings import Settings, StoppingRule, changed
+from bayesgui._study.settings import Settings, StoppingRule
 from bayesgui._study.study import Study
 
 FIRST_PER_CLASS = 2

@@ -17,7 +17,8 @@ from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.estimation.refinement import Effort
 from bayesgui._core.population import Population
 from bayesgui._errors import InputError
-from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted
+from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import awaited
 from bayesgui._study.prior import AutomaticPrior

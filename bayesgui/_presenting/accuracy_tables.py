@@ -10,8 +10,9 @@ from bayesgui._assessing.extras.thresholds import AllThresholds
 from bayesgui._assessing.measures import Proportion
 from bayesgui._assessing.results import Results
 from bayesgui._assessing.validation import Validation
-from bayesgui._presenting.sentences import MEASURE_TITLES, positive_if
-from bayesgui._presenting.tables import LazyRows, Table
+from bayesgui._presenting.sentences import positive_if
+from bayesgui._presenting.table import LazyRows, Table
+from bayesgui._presenting.terms import MEASURE_TITLES
 from bayesgui._wording import counted, estimated, given, listed, number_within, percent
 
 _FLATTERED = "The classifier was made from these same specimens, which flatters the counts."

@@ -7,8 +7,8 @@ import numpy as np
 
 from bayesgui._assessing.checks.values import repeated_codes
 from bayesgui._errors import Advice, Remedy, remedies_of
-from bayesgui._formats.importing import class_names_in, notes_on_classes, subject_count, subject_keys
-from bayesgui._formats.tables import ImportedTable
+from bayesgui._formats.table_facts import class_names_in, notes_on_classes, subject_count, subject_keys
+from bayesgui._formats.tables.model import ImportedTable
 from bayesgui._formats.tables.notes import ForTheRecord
 from bayesgui._study.detection import beyond
 from bayesgui._wording import by_class, counted, listed, number

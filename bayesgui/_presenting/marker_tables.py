@@ -13,8 +13,8 @@ from bayesgui._assessing.measures import Proportion
 from bayesgui._assessing.panels import Comparison
 from bayesgui._assessing.results import Results
 from bayesgui._core.arrays import Vector
-from bayesgui._presenting.sentences import TERMS
-from bayesgui._presenting.tables import LazyRows, Table
+from bayesgui._presenting.table import LazyRows, Table
+from bayesgui._presenting.terms import TERMS
 from bayesgui._wording import counted, estimated, listed, number, number_within, p_text, percent, shortened
 
 

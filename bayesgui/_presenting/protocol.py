@@ -7,7 +7,7 @@ from typing import Any
 from bayesgui import __version__
 from bayesgui._planning.sizing import SIMULATED_STUDIES, Outcome, Sizing
 from bayesgui._presenting.stopping_words import goal_words
-from bayesgui._presenting.tables import Table
+from bayesgui._presenting.table import Table
 from bayesgui._wording import estimated, given, number, percent
 
 

@@ -6,7 +6,7 @@ from bayesgui._fitting.matrix import matrix_of
 from bayesgui._fitting.recipe_words import title_of
 from bayesgui._presenting.charts.axes import digits_for
 from bayesgui._presenting.charts.dots import quartiles_by_class
-from bayesgui._presenting.tables import Table
+from bayesgui._presenting.table import Table
 from bayesgui._study.study import Study
 from bayesgui._wording import number
 

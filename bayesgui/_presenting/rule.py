@@ -10,7 +10,7 @@ from bayesgui._fitting.odds_ratios import OddsRatio
 from bayesgui._fitting.stretches import where_called
 from bayesgui._presenting.handling_words import definition_sentence
 from bayesgui._presenting.sentences import how_chosen
-from bayesgui._presenting.tables import Table
+from bayesgui._presenting.table import Table
 from bayesgui._study.settings import ClassifierName
 from bayesgui._wording import listed, number
 

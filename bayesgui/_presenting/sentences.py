@@ -1,10 +1,9 @@
-"""Sentences and terms as users read them, in the window, on the command line and in the report."""
+"""Sentences as users read them, in the window, on the command line and in the report."""
 
 from datetime import date
 
 import numpy as np
 
-from bayesgui._assessing.diagnostics import MEASURES
 from bayesgui._assessing.results import Estimated
 from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._fitting.classifiers import CLASSIFIERS
@@ -12,46 +11,11 @@ from bayesgui._fitting.cut_off import CutOff
 from bayesgui._fitting.priors import PRIORS
 from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.prior import AutomaticPrior
+from bayesgui._study.specimens import Origin
+from bayesgui._study.study import Study
 from bayesgui._wording import SMALLEST_SHOWN, by_class, counted, listed, percent
 
 CITATION = "Dalton LA. Application of the sample-conditioned MSE to non-linear classification and censored sampling."
-
-
-TERMS = {
-    "error": "The share of new specimens expected to be misclassified.",
-    "checked": "The Bayesian estimate, corrected by how the classifier really does on these specimens. It holds even "
-    "if the markers are skewed, tied or have outliers.",
-    "model only": "The paper's Bayesian estimate. It is right if the classes have the shape that the model assumes.",
-    "trust": "Give the paper's estimate as the answer, without checking it against the specimens. It is sharper, but "
-    "on real measurements its interval misses far more often than 5% of the time.",
-    "positive class": "The class that the test is meant to detect. Sensitivity is about this class.",
-    "rms": "Uncertainty of the estimate (conditional RMS): how far the true error is likely to be from it, given "
-    "these specimens and the prior.",
-    "interval": "The true value lies in this range with a probability of about 95%, for new specimens like these.",
-    "cost": "The expected cost of one decision, with the costs that you gave to each kind of mistake.",
-    "sensitivity": "Of the specimens that are positive, the share that would be called positive.",
-    "specificity": "Of the specimens that are not positive, the share that would not be called positive.",
-    "positive predictive value": "Of the specimens called positive, the share that are. It depends on the prevalence.",
-    "negative predictive value": "Of the specimens called negative, the share that are. It depends on the prevalence.",
-    "positive likelihood ratio": "A positive call multiplies the odds of being positive by this. Above 10 is strong.",
-    "negative likelihood ratio": "A negative call multiplies the odds of being positive by this. Below 0.1 is strong.",
-    "prevalence": "How common the positive class is where the test will be used. It changes the predictive values, "
-    "and not the test.",
-    "cut-off": "Where a call turns positive: on the marker if there is one, and else on the panel's probability. The "
-    "estimates allow for its having been chosen on these specimens.",
-    "lock": "Fix the classifier and its cut-off as they are. Specimens added later then test it, and do not change it.",
-    "goal": "What the study must establish before it stops. Under a goal the classes count equally, unless you have "
-    "stated their shares, so that collecting more of one does not move the threshold.",
-    "assurance": "The chance that the study reaches its goal, if the test is as you expect.",
-    "baseline": "The error of ignoring the markers and always guessing the commonest class.",
-    "auc": "Area under the ROC curve: the chance that a positive specimen scores above a negative one.",
-    "stopping": "Censored sampling: collect specimens in batches until the error is low enough and known well enough.",
-    "prior": "What is believed about the classes before seeing these specimens.",
-    "posterior": "The prior, updated by the specimens.",
-    "bayes error": "The least error that any classifier could reach, if the population were known.",
-    "bound": "How far leave-one-out can be from the true error, as an RMS, if nothing is assumed (Dalton, eq. 1).",
-}
-MEASURE_TITLES = {name: "AUC" if name == "auc" else name.capitalize() for name in MEASURES}
 
 
 def positive_if(quantity: str, side: str, value: str) -> str:
@@ -124,3 +88,13 @@ def answer_of(results: Estimated) -> str:
 
 def source_of(results: Estimated) -> str:
     return f"{CLASSIFIERS[results.lead].label}, {results.headline.method.value}"
+
+
+def provenance(study: Study) -> str:
+    """Says so if any specimens are not plain measurements."""
+    counts = np.bincount(study.specimens.origins, minlength=len(Origin))
+    total, kinds = len(study.specimens), (Origin.CLICKED, Origin.EDITED, Origin.SIMULATED)
+    made = [f"{counts[each]:,} {each.name.lower()}" for each in kinds if counts[each]]
+    if total and counts[list(kinds)].max() == total:
+        return f"Every point was {Origin(int(counts.argmax())).name.lower()}, not measured."
+    return f"Not all of the {total:,} points are measurements: {listed(made)}." if made else ""

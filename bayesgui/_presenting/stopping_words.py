@@ -1,18 +1,12 @@
-"""The goal or the limits, how they stand, and the looks that were taken."""
-
-from datetime import date
-from itertools import groupby
+"""The goal or the limits, and how they stand."""
 
 from bayesgui._assessing.offered_cut_off import OfferedCutOff
 from bayesgui._assessing.results import Results
 from bayesgui._assessing.stopping import Criterion
-from bayesgui._presenting.sentences import MEASURE_TITLES
-from bayesgui._presenting.tables import Table
-from bayesgui._study import edits
-from bayesgui._study.records import RecordedLook
+from bayesgui._presenting.table import Table
+from bayesgui._presenting.terms import MEASURE_TITLES
 from bayesgui._study.settings import StoppingRule
-from bayesgui._study.study import Study
-from bayesgui._wording import by_class, chance_text, estimated, given, listed, percent
+from bayesgui._wording import chance_text, estimated, given, listed, percent
 
 _WORTH_OFFERING = 0.02  # of probability
 
@@ -89,33 +83,3 @@ def criteria_table(results: Results) -> Table:
 
 def _state(criterion: Criterion) -> str:
     return "✓ met" if criterion.is_met else "✗ not met" if criterion.value > criterion.limit else "✗ too close to call"
-
-
-def record_look(study: Study, results: Results, day: date) -> Study:
-    """`results` are the study's. A second look at the same specimens, with the same outcome, is no new one."""
-    rule, verdict = study.settings.stopping, results.verdict
-    aim = f"to {goal_words(rule)}" if rule.goal else criteria_words(rule)
-    counts = dict(zip(results.class_names, results.counts, strict=True))
-    look = RecordedLook(day, counts, verdict.code, aim, results.headline.estimate.overall.mean, verdict.probability)
-    return study if look in study.looks[-1:] else edits.record(study, looks=(*study.looks, look))
-
-
-def looks_table(study: Study) -> Table | None:
-    rows = [
-        (
-            str(look.day),
-            by_class(list(look.counts), list(look.counts.values())),
-            f"error {estimated(look.error, 0)}"
-            if look.probability is None
-            else f"goal {estimated(look.probability, 1)}",
-            look.verdict,
-        )
-        for look in study.looks
-    ]
-    changes = [next(alike) for _, alike in groupby(study.looks, lambda look: look.aim)]
-    note = " ".join(f"From {look.day} the aim was {look.aim}." for look in changes)
-    return (
-        Table("Recorded looks", ("Date", f"{study.unit.capitalize()}s", "Then", "Verdict"), rows, note)
-        if rows
-        else None
-    )

@@ -1,8 +1,4 @@
-"""Results as tables of text, which the window, the command line and the report all show."""
-
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+"""Tables of the classifiers' errors, their predictions and the features' roles."""
 
 import numpy as np
 
@@ -10,62 +6,16 @@ from bayesgui._assessing.assess import Method
 from bayesgui._assessing.estimators import ESTIMATORS
 from bayesgui._assessing.extras.roles import FeatureRoles
 from bayesgui._assessing.results import Results
-from bayesgui._core.arrays import Vector
-from bayesgui._core.belief import Belief
-from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.matrix import rows_to_predict
-from bayesgui._fitting.model import cost_matrix
 from bayesgui._fitting.prediction import FAR_OUTSIDE
-from bayesgui._planning.figure_one import is_figure_one, published
-from bayesgui._planning.plans import design_title
-from bayesgui._planning.tally import FIGURES, Run
 from bayesgui._presenting.notes import leave_one_out_bound
-from bayesgui._presenting.sentences import MEASURE_TITLES, TERMS
+from bayesgui._presenting.table import Table
 from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
 from bayesgui._wording import cost_text, error_text, estimated, interval_text, number, percent, rms_text
-
-# A heading that is also a key of this gets that explanation.
-HEADING_TERMS = {
-    "Error": TERMS["error"],
-    "RMS": TERMS["rms"],
-    "95% interval": TERMS["interval"],
-    "Expected cost": TERMS["cost"],
-    "Checked": TERMS["checked"],
-    "Model only": TERMS["model only"],
-    "Bayes error": TERMS["bayes error"],
-    "True error": "The share of the whole population that the classifier gets wrong.",
-    "Claimed RMS": "The root of the mean conditional MSE: how far off the estimates said they would be.",
-    "Realised RMS": "How far off the estimates really were.",
-    "Criteria met": "The share of trials in which all the stopping criteria held at the end.",
-    **{estimator.title: estimator.description for estimator in ESTIMATORS.values()},
-    **{each.label: f"{each.title.capitalize()}. {each.description}" for each in CLASSIFIERS.values()},
-    **{title: TERMS[name] for name, title in MEASURE_TITLES.items()},
-}
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    headings: tuple[str, ...]
-    rows: Sequence[tuple[str, ...]]
-    note: str = ""
-
-
-class LazyRows(Sequence[tuple[str, ...]]):
-    """For a table so long that only the rows in view should be written."""
-
-    def __init__(self, keys: Sequence[int], write: Callable[[int], tuple[str, ...]]) -> None:
-        self._keys, self._write = keys, write
-
-    def __len__(self) -> int:
-        return len(self._keys)
-
-    def __getitem__(self, at: Any) -> Any:
-        return [self._write(key) for key in self._keys[at]] if isinstance(at, slice) else self._write(self._keys[at])
 
 
 def _cells(loss: LossPosterior) -> tuple[str, str, str]:
@@ -165,74 +115,3 @@ def roles_table(roles: FeatureRoles, results: Results) -> Table:
     headings = ("Feature", "Error without it", *(f"{CLASSIFIERS[name].label} weight" for name in linear))
     note = f" Weights are per standard deviation, towards '{results.positive_class}'." if linear else ""
     return Table("Role of each feature", headings, rows, roles.sentence + note)
-
-
-def parameter_table(results: Results) -> Table:
-    """The prior and the posterior side by side. Of a weighted list, the member that weighs most."""
-    rows: list[tuple[str, ...]] = []
-    for index, name in enumerate(results.class_names):
-        before, after = _parameters(results.prior, index), _parameters(results.posterior, index)
-        rows += [(name, "", ""), *((f"    {key}", before[key], after[key]) for key in before)]
-    notes = []
-    if len(weights := results.posterior.weights) > 1:
-        notes.append(f"The heaviest of {len(weights)} weighted priors, with {percent(weights.max(), 0)} of the weight.")
-        if not all(each.is_proper for each in results.prior.gaussians[int(weights.argmax())].classes):
-            notes.append("It leaves the spread to the specimens, so its κ is below that of a proper prior.")
-    if results.logged_features:
-        notes.append("Features on a log scale are in natural logarithms.")
-    return Table("Prior and posterior", ("Parameter", "Prior", "Posterior"), rows, " ".join(notes))
-
-
-def _parameters(belief: Belief, index: int) -> dict[str, str]:
-    def row(values: Vector) -> str:
-        texts = [number(value, 3) for value in values]
-        return "; ".join([*texts[:6], "…"] if len(texts) > 6 else texts)  # a comma may be marking thousands
-
-    model, shares = belief.models[int(belief.weights.argmax())], belief.class_probability
-    share = (
-        {"probability": percent(shares.mean[index])} if shares.known else {"Dirichlet α": number(shares.weights[index])}
-    )
-    if isinstance(model, DiscreteModel):
-        return {"bin weights": row(model.bin_weights[index]), **share}
-    each = model.classes[index]
-    scatter = (
-        {f"S, row {at}": row(values) for at, values in enumerate(each.scatter, 1)}
-        if 1 < each.dimensions <= 3
-        else {"S" if each.dimensions == 1 else "S diagonal": row(each.scatter.diagonal())}
-    )
-    return {
-        "m": row(each.mean),
-        "ν": number(each.mean_weight),
-        **scatter,
-        "κ": number(each.degrees_of_freedom),
-        **share,
-    }
-
-
-_EARLY_STOP = (
-    "The paper's OBC stops earlier, probably because a noisy Monte Carlo RMS dips under the limit by chance: its "
-    "sampler with 20,000 pairs reproduces that."
-)
-
-
-def run_table(run: Run) -> Table:
-    """Each design's means with their standard errors; for Figure 1, with the paper's values beneath each."""
-    rows, beside_paper = [], is_figure_one(run.plan)
-    for index, design in enumerate(run.plan.designs):
-        rows.append((design_title(design), *run.texts(index)))
-        if beside_paper:
-            values = published(design)
-            texts = {
-                key: f"{value:g}" if key == "sample_size" else f"{100 * value:#.3g}%" for key, value in values.items()
-            }
-            rows.append(("    in the paper", *(texts.get(key, "") for key in FIGURES)))
-    note = f"Means of {len(run):,} trials ± standard error; seed {run.plan.seed}."
-    if run.plan.pilot:
-        note = f"Sample sizes are in addition to the {run.plan.pilot:,} specimens already in hand. {note}"
-        if run.plan.checked:
-            note += " Estimates were checked against the specimens, as on the bench."
-        if not run.plan.pilot_specimens.labels:
-            note += " In this older run, only the OBC was fitted to those too; run it again for the others."
-    if cost_matrix(run.plan.costs, run.plan.priors[0].stated_classes) is not None:
-        note += " The classifiers allowed for the costs; the figures are error rates."
-    return Table(run.plan.title, ("Design", *FIGURES.values()), rows, f"{note} {_EARLY_STOP}" if beside_paper else note)

@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike
 
 from bayesgui._errors import InputError
 from bayesgui._limits import check_limit
-from bayesgui._study.prior import PRESETS, PriorSpec, StatedPrior, checked_prior, rename_key, without_key
-from bayesgui._study.settings import LARGEST_AMOUNT, changed
+from bayesgui._study.changing import changed
+from bayesgui._study.prior import PRESETS, PriorSpec, StatedPrior, rename_key, without_key
+from bayesgui._study.prior_checks import checked_prior
+from bayesgui._study.settings import LARGEST_AMOUNT
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Feature, SpecimenClass, Study
 

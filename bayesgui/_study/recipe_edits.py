@@ -10,8 +10,8 @@ from msgspec import structs
 
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._study import edits, formula
+from bayesgui._study.changing import changed
 from bayesgui._study.preparation import MissingCode, Normalisation, OverallWay, Preparation, Quantity
-from bayesgui._study.settings import changed
 from bayesgui._study.study import Study
 
 OVERALL_WAYS: tuple[OverallWay, ...] = get_args(OverallWay)

@@ -1,16 +1,14 @@
 """The choices that turn specimens into results. A study file records every one, defaults included."""
 
-import re
 from collections.abc import Mapping, Sequence
-from functools import cache
-from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
-import msgspec
 from msgspec import Meta, Struct, structs
 
 from bayesgui._errors import InputError
+from bayesgui._study.changing import changed
 from bayesgui._study.cut_off_rule import CutOffRule
-from bayesgui._study.prior import AutomaticPrior, ClassShares, PriorSpec, plain
+from bayesgui._study.prior import AutomaticPrior, ClassShares, PriorSpec
 
 ChoosableName: TypeAlias = Literal["obc", "lda", "qda", "logistic", "ols", "svm", "knn", "tree", "histogram"]
 ClassifierName: TypeAlias = ChoosableName | Literal["cut_off"]  # which joins them when a cut-off is set
@@ -117,31 +115,6 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         return structs.replace(self.prior, class_probability=ClassShares(known=weights).with_weights(weights))
 
 
-_KINDS = {
-    "int": "a whole number",
-    "float": "a number",
-    "str": "a name",
-    "bool": "true or false",
-    "array": "a list",
-    "object": "values by name",
-}
-_RELATIONS = {"<=": "of at most", ">=": "of at least", "<": "below", ">": "above"}
-_Choices = TypeVar("_Choices", bound=Struct)
-
-
-def changed(choices: _Choices, **changes: Any) -> _Choices:
-    """A copy with `changes`, held to the same bounds as a file."""
-    checked = {}
-    for name, value in changes.items():
-        if name not in choices.__struct_fields__:
-            raise InputError(f"There is no setting {name!r}. Choose from {', '.join(choices.__struct_fields__)}.")
-        try:
-            checked[name] = msgspec.convert(plain(value), _field_types(type(choices))[name])
-        except msgspec.ValidationError as error:
-            raise InputError(f"{value!r} does not suit {name.replace('_', ' ')}: {_plainly(error)}.") from None
-    return msgspec.structs.replace(choices, **checked)
-
-
 def with_stopping(rule: StoppingRule, changes: Mapping[str, Any], class_names: Sequence[str]) -> StoppingRule:
     """A key such as "price.sepsis" sets one class's price."""
     plain_changes, prices = dict(changes), dict(rule.prices)
@@ -153,18 +126,3 @@ def with_stopping(rule: StoppingRule, changes: Mapping[str, Any], class_names: S
     return changed(
         rule, **{"prices": {name: each for name, each in prices.items() if each is not None}, **plain_changes}
     )
-
-
-@cache  # resolving annotations is slow
-def _field_types(kind: type[Struct]) -> dict[str, Any]:
-    return {field.name: field.type for field in msgspec.structs.fields(kind)}
-
-
-def _plainly(error: msgspec.ValidationError) -> str:
-    """msgspec writes for programmers: "Expected `float` <= 1e12 - at `$[...]`"."""
-    text = str(error).partition(" - at `")[0]
-    if not (expected := re.match(r"Expected `(\w+)[^`]*`(?: of length)?(?: ([<>]=?) (\S+))?", text)):
-        return text.replace("Invalid enum value", "there is no choice").replace("Object contains", "it has an")
-    kind, relation, bound = expected.groups()
-    wanted = f"give {_KINDS.get(kind, kind)}"
-    return f"{wanted} {_RELATIONS[relation]} {float(bound):,.15g}" if relation else wanted

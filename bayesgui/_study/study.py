@@ -164,9 +164,12 @@ class Study:
         counted = self.subjects[self.is_leader & (self.specimens.exclusions == "") & (self.specimens.labels >= 0)]
         return "subject" if len(np.unique(counted)) == len(counted) else "specimen"
 
+    def rows_led_by(self, leaders: Indices) -> Indices:
+        return np.flatnonzero(np.isin(self.leaders, leaders))
+
     def with_replicates(self, keys: Indices) -> Indices:
         """The keys of these specimens, and of those that are averaged with them."""
-        return self.specimens.keys[np.isin(self.leaders, self.leaders[self.specimens.having(keys)])]
+        return self.specimens.keys[self.rows_led_by(self.leaders[self.specimens.having(keys)])]
 
     def inputs_of(self, features: Iterable[int]) -> list[int]:
         """The imported or typed features that must be known to work out these."""

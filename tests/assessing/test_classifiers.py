@@ -15,7 +15,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from bayesgui._assessing.estimators import ESTIMATORS
-from bayesgui._assessing.resampling import HoldOut, splits_of
+from bayesgui._assessing.splits import HoldOut, splits_of
 from bayesgui._core.arrays import random_stream
 from bayesgui._errors import Remedy, remedies_of
 from bayesgui._fitting import classifiers

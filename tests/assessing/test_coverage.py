@@ -9,7 +9,8 @@ from making import gaussian_sample, results_of, returned, study_of
 from scipy import stats
 
 from bayesgui._assessing.assess import Assessment, assess_precisely, checking_folds, cross_validated
-from bayesgui._assessing.resampling import Trained, error_of, splits_of
+from bayesgui._assessing.resampling import Trained, error_of
+from bayesgui._assessing.splits import splits_of
 from bayesgui._core.estimation.refinement import ROUGH_EFFORT
 from bayesgui._fitting.prediction import predict
 from bayesgui._fitting.sample import Sample

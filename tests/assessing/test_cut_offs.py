@@ -7,7 +7,8 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from bayesgui import InputError, analyze
-from bayesgui._assessing.resampling import Folds, Trained, splits_of
+from bayesgui._assessing.resampling import Trained
+from bayesgui._assessing.splits import Folds, splits_of
 from bayesgui._fitting.diagnostic_edits import set_cut_off
 from bayesgui._fitting.sample import Sample
 from bayesgui._study import edits

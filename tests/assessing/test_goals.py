@@ -10,7 +10,7 @@ from bayesgui._assessing.goals import chance_of, most_helpful, parts_of
 from bayesgui._assessing.standing import Standing
 from bayesgui._core.estimation.checking import rate_from
 from bayesgui._formats.study_file import decode_study, encode_study
-from bayesgui._presenting.stopping_words import looks_table, record_look
+from bayesgui._presenting.looks import looks_table, record_look
 from bayesgui._study import edits
 from bayesgui._study.settings import StoppingRule
 

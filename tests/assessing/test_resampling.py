@@ -8,7 +8,8 @@ from making import gaussian_sample, results_of, returned, study_of
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from bayesgui._assessing.resampling import Bootstrap, Folds, HoldOut, LeaveOneOut, Trained, resample_together, splits_of
+from bayesgui._assessing.resampling import Trained, resample_together
+from bayesgui._assessing.splits import Bootstrap, Folds, HoldOut, LeaveOneOut, splits_of
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
 from bayesgui._study import edits

@@ -16,9 +16,9 @@ from bayesgui._engine.simulation import simulate
 from bayesgui._errors import InputError, WorkersLost
 from bayesgui._jobs import finished
 from bayesgui._planning.plans import plan_from_prior
+from bayesgui._study.changing import changed
 from bayesgui._study.prior import PaperPrior
 from bayesgui._study.records import Design
-from bayesgui._study.settings import changed
 
 PLAN = changed(plan_from_prior(PaperPrior("medium"), 2, [Design(fixed=10)]), trials=23)
 

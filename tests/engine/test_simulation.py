@@ -11,9 +11,9 @@ from bayesgui._jobs import finished
 from bayesgui._planning.figure_one import figure_one_plan
 from bayesgui._planning.plans import plan_from_prior
 from bayesgui._planning.tally import Run
+from bayesgui._study.changing import changed
 from bayesgui._study.prior import PaperPrior
 from bayesgui._study.records import Design
-from bayesgui._study.settings import changed
 
 
 @pytest.fixture(scope="module")

@@ -19,9 +19,10 @@ from bayesgui._fitting.diagnostic_edits import set_cut_off, set_panel
 from bayesgui._fitting.locking import lock
 from bayesgui._jobs import finished
 from bayesgui._study import edits
+from bayesgui._study.changing import changed
 from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.selection import Selection
-from bayesgui._study.settings import StoppingRule, changed
+from bayesgui._study.settings import StoppingRule
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Feature
 

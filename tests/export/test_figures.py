@@ -26,7 +26,7 @@ from bayesgui._export.figures import FORMATS, FigureOptions, export_figure, main
 from bayesgui._presenting.charts.marks import Chart, Line, Points
 from bayesgui._presenting.charts.simulations import figure_one_charts
 from bayesgui._presenting.charts.view import View
-from bayesgui._presenting.tables import run_table
+from bayesgui._presenting.simulation_table import run_table
 from bayesgui._study import edits
 
 SVG = "{http://www.w3.org/2000/svg}"

@@ -13,7 +13,8 @@ from bayesgui._export.reporting.flow import flows_of
 from bayesgui._fitting.recipe_words import steps_of
 from bayesgui._fitting.sample import Sample
 from bayesgui._formats.importing import new_study
-from bayesgui._formats.tables import ReadOptions, read_text
+from bayesgui._formats.tables.model import ReadOptions
+from bayesgui._formats.tables.reader import read_text
 from bayesgui._presenting.import_words import subject_question
 from bayesgui._study import edits
 from bayesgui._study.recipe_edits import set_recipes

@@ -9,7 +9,7 @@ from PIL import Image
 from bayesgui._export.figures import main_chart
 from bayesgui._export.reporting.content import Paragraph, Picture, Report, Section, TableBlock
 from bayesgui._export.reporting.word import word_file
-from bayesgui._presenting.tables import Table
+from bayesgui._presenting.table import Table
 
 SHORT = Table("Counts", ("Class", "n"), [("control", "4"), ("    left out", "1")], "A note.")
 

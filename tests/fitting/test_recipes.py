@@ -11,16 +11,17 @@ from hypothesis import strategies as st
 from making import gaussian_sample, results_of, study_of
 from sklearn.impute import SimpleImputer
 
-from bayesgui._assessing.resampling import Bootstrap, Folds, HoldOut, LeaveOneOut, splits_of
+from bayesgui._assessing.splits import Bootstrap, Folds, HoldOut, LeaveOneOut, splits_of
 from bayesgui._errors import InputError
 from bayesgui._fitting.diagnostic_edits import set_cut_off
 from bayesgui._fitting.locking import lock, respecting_lock
 from bayesgui._fitting.matrix import matrix_of
 from bayesgui._fitting.new_specimens import NewSpecimens
 from bayesgui._fitting.sample import Sample
-from bayesgui._formats import importing
+from bayesgui._formats import appending, importing, later_tables
 from bayesgui._formats.study_file import decode_study, encode_study
-from bayesgui._formats.tables import ReadOptions, read_text
+from bayesgui._formats.tables.model import ReadOptions
+from bayesgui._formats.tables.reader import read_text
 from bayesgui._study import edits, formula
 from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.recipe_edits import Wishes, prepare
@@ -110,24 +111,24 @@ def test_new_specimens_are_prepared_by_what_the_study_learnt():
     expected = quotients(means_of(later), means_of(frame)).assign(r=lambda each: each.m0 - each.m1)[
         ["m2", "m3", "m4", "r"]
     ]
-    table = table_of(later, importing.options_like(study))
+    table = table_of(later, later_tables.options_like(study))
 
-    sample = Sample.of(importing.with_test_table(study, table, "test.csv"))
+    sample = Sample.of(appending.with_test_table(study, table, "test.csv"))
     assert NewSpecimens.of_test_file(sample).values[:, sample.features] == pytest.approx(expected.to_numpy())
     locked = lock(study, date(2026, 1, 1))
-    sample = Sample.of(respecting_lock(locked, importing.append_table(locked, table, "later.csv")))
+    sample = Sample.of(respecting_lock(locked, appending.append_table(locked, table, "later.csv")))
     assert NewSpecimens.after_lock(sample, date.min).values[:, sample.features] == pytest.approx(expected.to_numpy())
     assert np.array_equal(sample.points, Sample.of(study).points)
     for wishes in (Wishes(normalise="sum"), Wishes(subject=()), Wishes(derive=[("r", "m0 + m1")])):
         with pytest.raises(InputError, match="locked"):
             respecting_lock(locked, prepare(locked, wishes))
     with pytest.raises(InputError, match="'m4', which is in use"):
-        importing.append_table(study, table_of(later.drop(columns="m4"), importing.options_like(study)), "short.csv")
+        appending.append_table(study, table_of(later.drop(columns="m4"), later_tables.options_like(study)), "short.csv")
 
 
 def test_a_returning_subject_is_no_test():
     study = imported(frame_of(1))
-    study = importing.with_test_table(study, table_of(frame_of(2), importing.options_like(study)), "test.csv")
+    study = appending.with_test_table(study, table_of(frame_of(2), later_tables.options_like(study)), "test.csv")
     assert any("of training subjects" in each.message for each in results_of(study).warnings)
 
 

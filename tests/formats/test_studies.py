@@ -16,11 +16,11 @@ from bayesgui import __version__
 from bayesgui._cli.printing import with_flags
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
-from bayesgui._formats import importing
+from bayesgui._formats import appending, importing, later_tables
 from bayesgui._formats.migrations import VERSION
 from bayesgui._formats.prior_file import parse_prior, prior_to_dict
 from bayesgui._formats.study_file import decode_study, encode_study, load_study, save_study
-from bayesgui._formats.tables import read_text
+from bayesgui._formats.tables.reader import read_text
 from bayesgui._formats.typed_cells import ID, LABEL, type_block
 from bayesgui._study import edits
 from bayesgui._study.prior import PRESETS, ClassShares, FlatPrior
@@ -137,17 +137,17 @@ def test_a_later_batch_is_matched_by_name():
         "Group,Smoker,il6,id,extra\ncontrol,ex,2.5,f,1.1\nnew,yes,6,d,2.1\nsick,ex,7,g,3.3\nsick,yes,8,h,3.2\n"
     )
     study = imported()
-    assert importing.ids_already_present(study, batch) == ["d"] and importing.unmatched_columns(study, batch) == [
+    assert later_tables.ids_already_present(study, batch) == ["d"] and appending.unmatched_columns(study, batch) == [
         "extra"
     ]
-    study = importing.append_table(study, importing.without_known_ids(study, batch), "second.csv")
+    study = appending.append_table(study, later_tables.without_known_ids(study, batch), "second.csv")
     assert study.specimens.names[5:].tolist() == ["f", "g", "h"] and study.specimens.labels[5:].tolist() == [0, 1, 1]
     assert [study.cell(5, feature, value) for feature, value in enumerate(study.specimens.values[5])] == [2.5, "ex"]
 
 
 def test_a_batch_without_a_feature_in_use_is_refused():
     with pytest.raises(InputError, match="IL6"):
-        importing.append_table(imported(), read_text("CRP,group\n1.5,sick\n2.5,Control\n"), "second.csv")
+        appending.append_table(imported(), read_text("CRP,group\n1.5,sick\n2.5,Control\n"), "second.csv")
 
 
 def test_an_odd_cell_is_listed_until_a_substitute_is_stated():

@@ -3,7 +3,7 @@ from driver import Driver
 from PySide6.QtWidgets import QApplication
 
 from bayesgui._gui import theme
-from bayesgui._gui.application import prepare
+from bayesgui._gui.application import set_up
 from bayesgui._gui.window import MainWindow
 from bayesgui._study.study import Study
 
@@ -13,7 +13,7 @@ def shared_window(qapp, tmp_path_factory):
     """One window for most tests, since its workers take seconds to start."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("BAYESGUI_HOME", str(tmp_path_factory.mktemp("home")))
-        collector = prepare(qapp)
+        collector = set_up(qapp)
         window = MainWindow()
         yield window
         window.shut_down()

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 
 from bayesgui._errors import Remedy
 from bayesgui._formats.study_file import load_study, save_study
-from bayesgui._formats.tables import read_table
+from bayesgui._formats.tables.reader import read_table
 from bayesgui._gui import theme
 from bayesgui._gui.commands.files import recent_files
 from bayesgui._gui.dialogs.help import HelpWindow
@@ -47,10 +47,10 @@ import os, sys
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from bayesgui._gui.application import prepare
+from bayesgui._gui.application import set_up
 from bayesgui._gui.window import MainWindow
 application = QApplication([])
-collector, window = prepare(application), MainWindow()
+collector, window = set_up(application), MainWindow()
 window.showNormal()
 window.resize(1366, 768)
 QTest.qWait(100)

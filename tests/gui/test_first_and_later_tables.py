@@ -4,7 +4,7 @@ import pytest
 from driver import click_button
 
 from bayesgui._formats import importing
-from bayesgui._formats.tables import read_text
+from bayesgui._formats.tables.reader import read_text
 from bayesgui._study import edits
 from bayesgui._study.recipe_edits import set_recipes
 from bayesgui._study.records import Expectation

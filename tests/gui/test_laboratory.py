@@ -8,7 +8,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit
 
 from bayesgui._formats import importing
-from bayesgui._formats.tables import read_text
+from bayesgui._formats.tables.reader import read_text
 from bayesgui._planning.examples import load_example
 
 RNG = np.random.default_rng(0)

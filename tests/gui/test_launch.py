@@ -42,8 +42,8 @@ def test_text_is_drawn_where_qt_finds_no_font(tmp_path):
     """Offscreen it finds none on Windows, nor on Linux with these settings."""
     (settings := tmp_path / "fonts.conf").write_text("<fontconfig></fontconfig>")
     code = (
-        "from PySide6.QtWidgets import QApplication, QLabel; from bayesgui._gui.application import prepare\n"
-        "prepare(QApplication([])); print(*map(QLabel().fontMetrics().horizontalAdvance, 'iW'))"
+        "from PySide6.QtWidgets import QApplication, QLabel; from bayesgui._gui.application import set_up\n"
+        "set_up(QApplication([])); print(*map(QLabel().fontMetrics().horizontalAdvance, 'iW'))"
     )
     environment = os.environ | {"FONTCONFIG_FILE": str(settings), "BAYESGUI_HOME": str(tmp_path)}
     narrow, wide = map(int, subprocess.check_output([sys.executable, "-c", code], env=environment).split())

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 from bayesgui._export.figures import FigureOptions
-from bayesgui._presenting.charts.view import outside
+from bayesgui._presenting.charts.specimen_marks import outside
 from bayesgui._study import edits
 from bayesgui._study.specimens import Origin
 

@@ -7,11 +7,11 @@ from bayesgui._engine.simulation import simulate
 from bayesgui._errors import InputError
 from bayesgui._jobs import finished
 from bayesgui._planning.plans import plan_for_study, plan_from_prior
-from bayesgui._presenting.tables import run_table
+from bayesgui._presenting.simulation_table import run_table
 from bayesgui._study import edits
+from bayesgui._study.changing import changed
 from bayesgui._study.prior import PRESETS, AutomaticPrior, PaperPrior
 from bayesgui._study.records import Design
-from bayesgui._study.settings import changed
 
 
 def medium(design, **changes):

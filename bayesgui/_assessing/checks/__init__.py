@@ -13,10 +13,11 @@ from bayesgui._assessing.checks.evidence import (
     check_selection,
     check_signal,
 )
+from bayesgui._assessing.checks.left_out import check_left_out
 from bayesgui._assessing.checks.prior import check_conflict, check_paper_prior, check_prior_weight, check_size
 from bayesgui._assessing.checks.shape import check_outliers, check_tails
 from bayesgui._assessing.checks.specimens import check_copies, check_repeats, check_ties
-from bayesgui._assessing.checks.values import check_codes, check_left_out, check_normalising, check_outcomes
+from bayesgui._assessing.checks.values import check_codes, check_normalising, check_outcomes
 from bayesgui._assessing.handling import Batches
 from bayesgui._assessing.resampling import Trained
 from bayesgui._jobs import Pausing

@@ -17,7 +17,7 @@ from bayesgui._core.intervals import newcombe
 from bayesgui._core.population import draw_studies
 from bayesgui._core.roc import BAND_RATES, Curve
 from bayesgui._errors import InputError
-from bayesgui._fitting.classifiers import Fitted
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.sample import Sample
 
 _POPULATIONS = 1000

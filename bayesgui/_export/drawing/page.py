@@ -15,7 +15,7 @@ from bayesgui._errors import InputError
 from bayesgui._export.drawing.fonts import Fonts, printable
 from bayesgui._export.drawing.subplot import MOST_LINES, Subplot
 from bayesgui._presenting.charts.marks import Chart, Line
-from bayesgui._presenting.tables import Table
+from bayesgui._presenting.table import Table
 
 POINTS_PER_INCH = 72
 _MARGIN = 3
@@ -25,7 +25,7 @@ _SMALLEST_READABLE = 5
 _CRAMPED = "There is no room left for the plot. Make the figure larger or the font smaller, or leave out the legend."
 
 
-class Page:
+class FigurePage:
     def __init__(self, charts: Sequence[Chart], width: float, fonts: Fonts, font_size: float) -> None:
         self.figure = Figure((width / POINTS_PER_INCH,) * 2, dpi=POINTS_PER_INCH)
         FigureCanvasAgg(self.figure)

@@ -15,7 +15,7 @@ from bayesgui._presenting import accuracy_tables, marker_tables
 from bayesgui._presenting.charts import accuracy as charts
 from bayesgui._presenting.charts.marks import Chart
 from bayesgui._presenting.rule import base_name, equation_table
-from bayesgui._presenting.tables import Table
+from bayesgui._presenting.table import Table
 
 _MOST_MARKERS = 15
 _ONE_CHART_MM = 90

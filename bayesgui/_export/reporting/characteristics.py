@@ -8,7 +8,7 @@ from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._fitting.sample import Sample
 from bayesgui._formats.tables.quantities import features_of_the_run
 from bayesgui._presenting.charts.axes import digits_for
-from bayesgui._presenting.tables import Table
+from bayesgui._presenting.table import Table
 from bayesgui._study.study import Feature
 from bayesgui._wording import number, percent
 

@@ -8,7 +8,7 @@ from bayesgui._export.reporting.inputs import ReportInputs
 from bayesgui._export.reporting.references import REFERENCES
 from bayesgui._fitting.stretches import MOST_NAMED
 from bayesgui._presenting.rule import base_name
-from bayesgui._presenting.tables import Table
+from bayesgui._presenting.table import Table
 
 _PAGE_ONE, _WHOLE_RULE = "page one", "whole rule"
 _Test = Callable[[ReportInputs], object]

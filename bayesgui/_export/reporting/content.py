@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from bayesgui._export.figures import FigureOptions, caption_of, render_figure
 from bayesgui._presenting.charts.marks import Chart
-from bayesgui._presenting.tables import Table
+from bayesgui._presenting.table import Table
 from bayesgui._study.study import Paper
 
 TEXT_WIDTH_MM = 166.0

@@ -17,10 +17,14 @@ from bayesgui._presenting import tables
 from bayesgui._presenting.charts import estimates
 from bayesgui._presenting.charts.simulations import figure_one_charts, run_charts
 from bayesgui._presenting.charts.stopping import forecast_chart, history_charts
+from bayesgui._presenting.looks import looks_table
 from bayesgui._presenting.notes import notes_of
-from bayesgui._presenting.sentences import TERMS, describe_class_probability, describe_prior
-from bayesgui._presenting.stopping_words import criteria_table, criteria_words, goal_advice, goal_words, looks_table
-from bayesgui._presenting.tables import run_table
+from bayesgui._presenting.prior_table import parameter_table
+from bayesgui._presenting.sentences import describe_class_probability, describe_prior
+from bayesgui._presenting.simulation_table import run_table
+from bayesgui._presenting.stopping_words import criteria_table, criteria_words, goal_advice, goal_words
+from bayesgui._presenting.table import Table
+from bayesgui._presenting.terms import TERMS
 from bayesgui._wording import error_text, interval_text, rms_text
 
 _MEDIUM_MM = 125
@@ -36,7 +40,7 @@ def prior(inputs: ReportInputs) -> list[Block]:
     return [
         Paragraph(words, lead=f"{PRIORS[spec.name].title}."),
         *([] if spec.is_discrete else [Paragraph(_SYMBOLS)]),
-        TableBlock.of(tables.parameter_table(results), worded=(1, 2)),
+        TableBlock.of(parameter_table(results), worded=(1, 2)),
     ]
 
 
@@ -84,7 +88,7 @@ def robustness(inputs: ReportInputs) -> list[Block]:
         )
         for title, error, verdict, is_yours in found.variants
     ]
-    table = tables.Table("The estimate under other priors", ("Prior", "Error", "RMS", "95% interval", "Verdict"), rows)
+    table = Table("The estimate under other priors", ("Prior", "Error", "RMS", "95% interval", "Verdict"), rows)
     chart = estimates.robustness_chart(found)
     if not inputs.shows("stopping"):  # the verdict is on stopping
         table = replace(table, headings=table.headings[:-1], rows=[row[:-1] for row in rows])

@@ -19,9 +19,9 @@ from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.matrix import eligible_rows, later_rows
 from bayesgui._fitting.priors import PRIORS
 from bayesgui._planning.forecast import Forecast
-from bayesgui._presenting.charts.view import provenance
 from bayesgui._presenting.handling_words import handling_sentences
 from bayesgui._presenting.rule import classifier_title
+from bayesgui._presenting.sentences import provenance
 from bayesgui._presenting.stopping_words import criteria_words, goal_words
 from bayesgui._study.prior import AutomaticPrior, FlatPrior, StatedPrior, UniformBins
 from bayesgui._study.settings import ClassifierName, Settings

@@ -11,10 +11,9 @@ from bayesgui._export.reporting.specimens import main_picture
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._presenting.accuracy_tables import validation_table
 from bayesgui._presenting.charts.accuracy import calibration_chart, validation_roc_chart
-from bayesgui._presenting.charts.view import provenance
 from bayesgui._presenting.handling_words import batch_sentences
 from bayesgui._presenting.rule import rates_sentence, rule_paragraph
-from bayesgui._presenting.sentences import answer_of, describe_class_probability
+from bayesgui._presenting.sentences import answer_of, describe_class_probability, provenance
 from bayesgui._presenting.stopping_words import goal_words
 from bayesgui._wording import cost_text, counted, error_text, interval_text, listed, rms_text
 

@@ -9,7 +9,7 @@ from bayesgui import __version__
 from bayesgui._assessing.results import Results
 from bayesgui._export.reporting.content import Block, Paragraph
 from bayesgui._fitting.classifiers import CLASSIFIERS
-from bayesgui._presenting.tables import Table
+from bayesgui._presenting.table import Table
 from bayesgui._wording import percent
 
 

@@ -12,9 +12,9 @@ from bayesgui._export.reporting.inputs import ReportInputs
 from bayesgui._fitting.matrix import matrix_of, missing_value
 from bayesgui._fitting.prediction import FAR_OUTSIDE
 from bayesgui._fitting.sample import Sample, Skipped
-from bayesgui._presenting.charts.view import provenance
 from bayesgui._presenting.rule import classifier_title
-from bayesgui._presenting.tables import Table
+from bayesgui._presenting.sentences import provenance
+from bayesgui._presenting.table import Table
 from bayesgui._study.records import Source
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._wording import counted, estimated, listed

@@ -4,9 +4,3 @@ A reader for each format turns a file into a `Grid` of cells, and `layout` finds
 that to one row for each specimen, and `sample_sheet` adds what is known of them. `roles` picks the class, id and
 feature columns, `design` the subjects and batches, and `assembly` reads the numbers. `reader` runs these in turn.
 """
-
-from bayesgui._formats.tables.model import ImportedTable, Preview, ReadOptions
-from bayesgui._formats.tables.reader import preview, read_table, read_text
-from bayesgui._numerals import parse_number
-
-__all__ = ["ImportedTable", "Preview", "ReadOptions", "parse_number", "preview", "read_table", "read_text"]

@@ -15,7 +15,7 @@ from bayesgui._formats.tables.model import ImportedTable, ReadOptions
 from bayesgui._formats.tables.notes import Notes
 from bayesgui._formats.tables.quantities import quantities_of
 from bayesgui._formats.tables.roles import ColumnRoles
-from bayesgui._formats.tables.vocabulary import folded, listed, tidy
+from bayesgui._formats.tables.vocabulary import folded, quoted_list, tidy
 from bayesgui._numerals import numbers_among, read_number
 
 _LOWEST_CODE_FOR_NO_CLASS = 9  # 0 may mean "not measured" and still be a class
@@ -44,7 +44,7 @@ def table_of(layout: Layout, roles: ColumnRoles, options: ReadOptions, notes: No
 
     features = sorted(roles.numeric + roles.categorical)
     if not features:
-        raise MissingColumnError(f"No column holds measurements; the columns are {listed(names)}.")
+        raise MissingColumnError(f"No column holds measurements; the columns are {quoted_list(names)}.")
     numeric = np.isin(np.arange(len(names)), roles.numeric)
     usual = options.like.decimal if options.like else "."
     decimal = options.decimal or guess_decimal(layout, numeric, options.separator, usual, notes)
@@ -52,7 +52,7 @@ def table_of(layout: Layout, roles: ColumnRoles, options: ReadOptions, notes: No
     is_odd = np.isnan(values) & numeric & (body.kinds != EMPTY) & (body.kinds != MISSING)
     if body.is_copy is not None and (copies := body.is_copy & numeric).any():
         values[copies], is_odd[copies] = np.nan, False
-        merged = listed([names[column] for column in np.flatnonzero(copies.any(axis=0))])
+        merged = quoted_list([names[column] for column in np.flatnonzero(copies.any(axis=0))])
         notes.append(f"A merged number counts once, in its first cell: {merged}.")
 
     categories = {}
@@ -72,7 +72,7 @@ def table_of(layout: Layout, roles: ColumnRoles, options: ReadOptions, notes: No
             quantities[place] = "other"
     if "ct" in quantities:
         cycles = [names[column] for column, each in zip(features, quantities, strict=True) if each == "ct"]
-        notes.append(Advice(f"Taken as Ct values: {listed(cycles, 4)}.", Remedy.QUANTITY))
+        notes.append(Advice(f"Taken as Ct values: {quoted_list(cycles, 4)}.", Remedy.QUANTITY))
     labels: list[str | None] = [None] * len(values) if roles.label is None else levels(roles.label)
     design = design_of(layout, roles, labels, options, notes)
     ids = [""] * len(values) if roles.id_column is None else map(tidy, body.cells[:, roles.id_column])

@@ -10,7 +10,7 @@ from bayesgui._formats.tables import vocabulary
 from bayesgui._formats.tables.grid import EMPTY, FLAG, MISSING, NUMBER, grid_of
 from bayesgui._formats.tables.layout import Layout, with_markers
 from bayesgui._formats.tables.notes import Notes
-from bayesgui._formats.tables.vocabulary import folded, listed
+from bayesgui._formats.tables.vocabulary import folded, quoted_list
 from bayesgui._limits import LIMITS, check_limit
 
 CLASS_COLUMN, USUAL_NAME = "Class", "Value"
@@ -46,7 +46,7 @@ def stacked(layout: Layout, feature: str, notes: Notes) -> Layout:
             f"The class {again!r} heads columns that lie apart, so they may be of different markers. Keep one marker's."
         )
     if others := [layout.names[at] for at in np.flatnonzero(~is_class) if at not in ids]:
-        notes.append(f"These columns were not read as classes: {listed(others)}.")
+        notes.append(f"These columns were not read as classes: {quoted_list(others)}.")
 
     places, rows = np.nonzero(~np.isin(body.kinds[:, columns], (EMPTY, MISSING)).T)
     check_limit("specimens", len(rows))

@@ -14,7 +14,7 @@ from bayesgui._formats.tables.levels import clean_levels
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.notes import Notes
 from bayesgui._formats.tables.roles import ColumnRoles
-from bayesgui._formats.tables.vocabulary import listed, words
+from bayesgui._formats.tables.vocabulary import quoted_list, words
 from bayesgui._study.records import Reading
 from bayesgui._wording import counted
 
@@ -26,7 +26,7 @@ _MOST_REPLICATES = 12
 
 
 @dataclass
-class Design:
+class Grouping:
     labels: list[str | None]
     texts: dict[str, list[str]] = field(default_factory=dict)
     subject: tuple[str, ...] = ()
@@ -37,16 +37,16 @@ class Design:
 
 def design_of(
     layout: Layout, roles: ColumnRoles, labels: list[str | None], options: ReadOptions, notes: Notes
-) -> Design:
-    table, like = _Table(layout, roles, labels), options.like or Reading()
+) -> Grouping:
+    table, like = _Clues(layout, roles, labels), options.like or Reading()
     given = table.merged_id() or layout.subject
     subject = table.stated_subject(options.subject, notes) or table.subject_like(options, notes) or given
     if record := table.record_column(subject):
         subject = subject or record
         labels = table.labels = _shared_labels(table.keys(record), labels)
-        notes.append(f"The rows of each {listed(record)} were joined, since only one of them gives the class.")
+        notes.append(f"The rows of each {quoted_list(record)} were joined, since only one of them gives the class.")
     elif table.merged_id():
-        notes.append(f"Rows under one merged {listed(given)} were taken as one subject.")
+        notes.append(f"Rows under one merged {quoted_list(given)} were taken as one subject.")
     suspected = table.suspected(subject) if options.subject is None and not like.is_of_separate_rows else ()
     batch = table.batch(options.batch, options.like_batch, notes)
 
@@ -54,7 +54,7 @@ def design_of(
     texts = {name: table.texts(name) for name in (*subject, *suspected, *filter(None, [batch]))}
     for name in {*subject, *suspected} - set(given) if given else ():
         texts[name] = [text or own for text, own in zip(texts[name], table.texts(given[0]), strict=True)]
-    return Design(labels, texts, subject, suspected, batch, table.controls(notes))
+    return Grouping(labels, texts, subject, suspected, batch, table.controls(notes))
 
 
 def stem_of(name: str) -> str:
@@ -84,7 +84,7 @@ def _shared_labels(keys: list[tuple[str, ...]], labels: list[str | None]) -> lis
     ]
 
 
-class _Table:
+class _Clues:
     def __init__(self, layout: Layout, roles: ColumnRoles, labels: list[str | None]) -> None:
         self._layout, self._roles, self.labels = layout, roles, labels
         # Whole numbers that only rise say nothing of subjects or controls.
@@ -141,7 +141,7 @@ class _Table:
             return ()
         if all(map(self._has, options.like_subject)):
             return options.like_subject
-        lacking = listed([name for name in options.like_subject if not self._has(name)])
+        lacking = quoted_list([name for name in options.like_subject if not self._has(name)])
         notes.append(Advice(f"There is no column {lacking}, by which the study knows its subjects.", Remedy.SUBJECT))
         return ()
 
@@ -205,7 +205,7 @@ class _Table:
         if not found:  # a first plate, which later ones will join
             return next((name for name in named if len(set(self.texts(name)) - {""}) == 1), "")
         name = max(found, key=self._purity)
-        others = f"; it could also be {listed([each for each in found if each != name])}" if found[1:] else ""
+        others = f"; it could also be {quoted_list([each for each in found if each != name])}" if found[1:] else ""
         notes.append(Advice(f"{name!r} was taken as the batch{others}.", Remedy.BATCH))
         return name
 
@@ -228,6 +228,6 @@ class _Table:
         if len(remaining) < min(len(classes), 2):
             return [""] * len(reasons)
         if count := sum(map(bool, reasons)):
-            kinds = listed(sorted(set(reasons) - {""}), 3)
+            kinds = quoted_list(sorted(set(reasons) - {""}), 3)
             notes.append(f"Excluded as QC, blank or standard: {counted(count, 'row')} ({kinds}).")
         return reasons

@@ -16,7 +16,7 @@ from bayesgui._formats.tables.matching import around
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.notes import Notes
 from bayesgui._formats.tables.quantities import quantity_named
-from bayesgui._formats.tables.vocabulary import folded, listed, tidy
+from bayesgui._formats.tables.vocabulary import folded, quoted_list, tidy
 
 ID_COLUMN = "Sample"
 _GAPS = " _.:-,"
@@ -92,7 +92,7 @@ def shared_affix(matched: Mapping[str, str], notes: Notes) -> str:
     if len(families) > 1:
         if not affix:
             raise _several_measures(list(families))
-        others = listed([each for each in families if each != name], 4)
+        others = quoted_list([each for each in families if each != name], 4)
         notes.append(Advice(f"Of each specimen's columns, {affix!r} was read, not {others}.", Remedy.HEADINGS))
     return affix
 
@@ -111,7 +111,7 @@ def _preferred(families: list[str]) -> str:
 
 
 def _several_measures(families: list[str]) -> InputError:
-    message = f"Each specimen has several columns: {listed(families)}. Say how those to read begin or end."
+    message = f"Each specimen has several columns: {quoted_list(families)}. Say how those to read begin or end."
     return InputError(Advice(message, Remedy.HEADINGS))
 
 

@@ -11,7 +11,7 @@ from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables.grid import Grid, check_extent, grid_of
 from bayesgui._formats.tables.layout import Layout, with_markers
 from bayesgui._formats.tables.notes import Notes
-from bayesgui._formats.tables.vocabulary import listed
+from bayesgui._formats.tables.vocabulary import quoted_list
 
 _ID_COLUMN = "Sample"
 _START = re.compile(
@@ -135,7 +135,7 @@ def _family(tables: dict[str, list[str]], notes: Notes) -> tuple[list[str], list
     if not usable:
         raise InputError(_NO_VALUES)
     if lacking := [sample for sample in tables if sample not in usable]:
-        notes.append(f"These samples have no values, and were left out: {listed(lacking)}.")
+        notes.append(f"These samples have no values, and were left out: {quoted_list(lacking)}.")
     probes: dict[str, None] = {}
     for table in usable.values():
         probes |= dict.fromkeys(_cells(line)[0] for line in table[1:])

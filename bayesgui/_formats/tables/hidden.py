@@ -8,7 +8,7 @@ from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables.layout import Layout
 from bayesgui._formats.tables.notes import Notes
 from bayesgui._formats.tables.survey import UNCALCULATED, Survey
-from bayesgui._formats.tables.vocabulary import listed
+from bayesgui._formats.tables.vocabulary import quoted_list
 from bayesgui._wording import counted
 
 
@@ -26,11 +26,13 @@ def noting_hidden(layout: Layout, survey: Survey, skips: bool, notes: Notes) -> 
     if names := [
         name for name, hidden in zip(layout.names, _within(body.column_numbers, columns), strict=True) if hidden
     ]:
-        notes.append(Advice(f"These {other_word}s are hidden in the workbook: {listed(names)}.", Remedy.FEATURES))
+        notes.append(Advice(f"These {other_word}s are hidden in the workbook: {quoted_list(names)}.", Remedy.FEATURES))
     is_hidden = _within(body.row_numbers, rows)
     if numbers := body.row_numbers[is_hidden].tolist():
         fate = "were left out" if skips else "were read like the others"
-        notes.append(Advice(f"These {word}s are hidden in the workbook, and {fate}: {listed(numbers)}.", Remedy.HIDDEN))
+        notes.append(
+            Advice(f"These {word}s are hidden in the workbook, and {fate}: {quoted_list(numbers)}.", Remedy.HIDDEN)
+        )
         if skips and is_hidden.all():
             raise InputError(Advice(f"Every {word} is hidden.", Remedy.HIDDEN))
         if skips:

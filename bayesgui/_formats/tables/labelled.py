@@ -10,7 +10,7 @@ from bayesgui._errors import InputError
 from bayesgui._formats.tables.grid import grid_of, text_of
 from bayesgui._formats.tables.layout import Layout, unique_names
 from bayesgui._formats.tables.notes import Notes
-from bayesgui._formats.tables.vocabulary import listed
+from bayesgui._formats.tables.vocabulary import quoted_list
 from bayesgui._limits import LIMITS, check_limit
 
 _SPSS = (b"$FL2", b"$FL3")
@@ -69,9 +69,9 @@ def _texts(name: str, values: list[Any], labels: dict[Any, str], is_single: bool
         return [str(labels[value]).strip() if value in present else "" for value in values]
     unknown = {value for value in present & labels.keys() if _UNKNOWN.fullmatch(str(labels[value]).strip())}
     if unknown:
-        notes.append(f"In {name!r}, these were read as missing, as their labels say: {listed(sorted(unknown))}.")
+        notes.append(f"In {name!r}, these were read as missing, as their labels say: {quoted_list(sorted(unknown))}.")
     if others := sorted((present & labels.keys()) - unknown):
-        meanings = listed([f"{text_of(value)} = {labels[value]}" for value in others])
+        meanings = quoted_list([f"{text_of(value)} = {labels[value]}" for value in others])
         notes.append(f"In {name!r} only some values have labels, so all were read as they stand: {meanings}.")
     present -= unknown
     # Stata's usual 2.1 is, in double precision, 2.0999999046325684.

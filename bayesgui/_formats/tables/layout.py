@@ -16,7 +16,7 @@ from bayesgui._formats.tables.grid import Grid
 from bayesgui._formats.tables.header import full_rows
 from bayesgui._formats.tables.notes import Notes
 from bayesgui._formats.tables.remarks import without_remarks
-from bayesgui._formats.tables.vocabulary import folded, listed, tidy, words
+from bayesgui._formats.tables.vocabulary import folded, quoted_list, tidy, words
 from bayesgui._limits import check_limit
 from bayesgui._study.preparation import Quantity
 
@@ -67,7 +67,7 @@ class Layout:
         if self.has(name):
             return list(map(folded, self.names)).index(folded(name))
         close = get_close_matches(name, self.names)
-        hint = f"Did you mean {listed(close)}?" if close else f"The columns are {listed(self.names)}."
+        hint = f"Did you mean {quoted_list(close)}?" if close else f"The columns are {quoted_list(self.names)}."
         raise MissingColumnError(Advice(f"There is no column {name!r}. {hint}", remedy))
 
     def without(self, names: Sequence[str]) -> Self:
@@ -168,7 +168,7 @@ def _check_lengths(header: Grid, body: Grid, separator: str | None, notes: list[
         )
     if short.any():
         notes.append(
-            f"These rows end early; their last cells count as empty: {listed(body.row_numbers[short].tolist())}."
+            f"These rows end early; their last cells count as empty: {quoted_list(body.row_numbers[short].tolist())}."
         )
 
 
@@ -186,5 +186,5 @@ def unique_names(names: list[str], notes: list[str]) -> tuple[str, ...]:
             taken.add(free)
         unique.append(free)
     repeated = [name for name, count in copies.items() if count > 1]
-    notes.append(f"Columns with the same name were numbered: {listed(repeated)}.")
+    notes.append(f"Columns with the same name were numbered: {quoted_list(repeated)}.")
     return tuple(unique)

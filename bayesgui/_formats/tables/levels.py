@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 from bayesgui._formats.tables import vocabulary
-from bayesgui._formats.tables.vocabulary import folded, listed, tidy
+from bayesgui._formats.tables.vocabulary import folded, quoted_list, tidy
 
 _WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0+")
 _GENOTYPE = re.compile(r"([A-Za-z])\1", re.IGNORECASE)  # AA, Aa and aa are three things
@@ -35,7 +35,7 @@ def clean_levels(cells: list[str], column: str, notes: list[str]) -> list[str | 
             name = _plain(texts[0])
             level |= dict.fromkeys(texts, name)
             if len(set(map(tidy, texts))) > 1:
-                notes.append(f"In {column!r}, the spellings {listed(texts)} were merged as {name!r}.")
+                notes.append(f"In {column!r}, the spellings {quoted_list(texts)} were merged as {name!r}.")
     return [level[text] for text in cells]
 
 

@@ -9,7 +9,8 @@ from bayesgui._core.arrays import Indices
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables import vocabulary
 from bayesgui._formats.tables.grid import EMPTY, FLAG, NUMBER, check_extent, grid_of
-from bayesgui._formats.tables.layout import Layout, MissingColumnError, with_markers
+from bayesgui._formats.tables.layout import Layout, with_markers
+from bayesgui._formats.tables.long_columns import column_of_ids, filled_down, without_ids
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.notes import Notes
 from bayesgui._formats.tables.quantities import quantity_named
@@ -23,49 +24,10 @@ from bayesgui._formats.tables.records import (
     name_codes_of,
     shared_cells,
 )
-from bayesgui._formats.tables.vocabulary import folded, listed, tidy
+from bayesgui._formats.tables.vocabulary import folded, quoted_list, tidy
 from bayesgui._wording import counted
 
-_MOST_COLUMNS = 100  # a wider table is not taken for a long one unasked
 _YES = ("true", "yes", "y", "1", "x")
-
-
-def guess_long(layout: Layout, options: ReadOptions) -> tuple[str, str] | None:
-    """The columns of names and of values, if every sample returns for several assays."""
-    if len(layout.names) > _MOST_COLUMNS or (options.features and all(map(layout.has, options.features))):
-        return None
-    for column in _name_columns(layout, options):
-        names = _filled_down(name_codes_of(layout, column))
-        if not 1 < _distinct(names) <= len(names) / 2 or layout.is_numeric[column]:
-            continue
-        if (id_column := _id_column(layout, options, column, names)) is None:
-            others = [name for at, name in enumerate(layout.words) if at != column]
-            has_classes = options.label or any(map(vocabulary.names_classes, others))
-            if has_classes and column in layout.named(vocabulary.ASSAY_NAME) and layout.named(vocabulary.VALUE_NAME):
-                raise _without_ids(layout, column)
-            continue
-        ids = _filled_down(codes_of(layout, id_column))
-        if groups_of([ids, names]).max() + 1 >= 1.5 * _distinct(ids):
-            return layout.names[column], layout.names[_value_column(layout, column, ids, names)]
-    return None
-
-
-def _name_columns(layout: Layout, options: ReadOptions) -> list[int]:
-    """The likeliest first. Beside a column called "value" and one of classes, any column of words may be it."""
-    named = sorted(
-        layout.named(vocabulary.ASSAY_NAME),
-        key=lambda at: not layout.words[at].startswith(("assay", "target", "analyte")),
-    )
-    has_classes = options.label or options.sample_sheet or any(map(vocabulary.CLASS_NAME.search, layout.words))
-    if has_classes and layout.named(vocabulary.VALUE_NAME):
-        spoken_for = (
-            vocabulary.CLASS_NAME.search,
-            vocabulary.is_bookkeeping,
-            vocabulary.VISIT_NAME.search,
-            vocabulary.SPECIMEN_NAME.fullmatch,
-        )
-        named += [at for at, name in enumerate(layout.words) if not any(is_so(name) for is_so in spoken_for)]
-    return [at for at in dict.fromkeys(named) if folded(layout.names[at]) != folded(options.label or "")]
 
 
 def widened(layout: Layout, long: tuple[str, str], options: ReadOptions, notes: Notes) -> Layout:
@@ -75,9 +37,11 @@ def widened(layout: Layout, long: tuple[str, str], options: ReadOptions, notes: 
             f"{layout.names[value_column]!r} holds no measurements. Give the column of names, then that of values."
         )
         raise InputError(Advice(message, Remedy.LONG))
-    id_column = _id_column(layout, options, name_column, _filled_down(name_codes_of(layout, name_column)), value_column)
+    id_column = column_of_ids(
+        layout, options, name_column, filled_down(name_codes_of(layout, name_column)), value_column
+    )
     if id_column is None:
-        raise _without_ids(layout, name_column)
+        raise without_ids(layout, name_column)
     if id_column in (name_column, value_column):
         raise InputError(
             Advice(f"{layout.names[id_column]!r} cannot also name the specimens.", Remedy.ID_COLUMN, Remedy.LONG)
@@ -111,75 +75,6 @@ def widened(layout: Layout, long: tuple[str, str], options: ReadOptions, notes: 
     )
 
 
-def _without_ids(layout: Layout, name_column: int) -> InputError:
-    message = (
-        f"Each row holds one measurement (see {layout.names[name_column]!r}), but no column seems to say of which "
-        "specimen. Name that column; or, if each row really is a specimen, say so."
-    )
-    return MissingColumnError(Advice(message, Remedy.ID_COLUMN, Remedy.LONG, Remedy.SPECIMENS_IN))
-
-
-def _distinct(codes: Indices) -> int:
-    return len(np.unique(codes[codes != BLANK]))
-
-
-def _id_column(
-    layout: Layout, options: ReadOptions, name_column: int, names: Indices, value_column: int | None = None
-) -> int | None:
-    """The finest of the columns that name a specimen, and not an assay or a single row."""
-    if options.id_column:
-        return layout.find(options.id_column, Remedy.ID_COLUMN)
-    free = [at for at in range(len(layout.names)) if at not in (name_column, value_column)]
-    stated = [at for at in free if folded(layout.names[at]) in map(folded, options.subject or ())]
-    named = [at for at in free if vocabulary.names_specimens(layout.words[at])]
-    last_resort = [] if value_column is None else [at for at in free if not layout.is_numeric[at]]
-    numbered = [at for at in layout.named(vocabulary.BIOLOGICAL_REPLICATE) if at in free]
-    for candidates in (named, stated, numbered, last_resort):
-        merits = {}
-        for column in candidates:
-            ids = _filled_down(codes_of(layout, column))
-            is_of_assays = _distinct(names) > 1 and not disagreement(names, groups_of([ids]))
-            is_class = vocabulary.names_classes(layout.words[column]) or layout.names[column] == options.label
-            if _distinct(ids) and not is_of_assays and not is_class:
-                is_sample = layout.words[column].startswith(("sample", "specimen"))
-                merits[column] = is_sample, _distinct(ids)
-        if merits:
-            best = max(merits, key=merits.__getitem__)
-            # A column such as the sex would pass for an id with very many replicates.
-            is_plausible = candidates is not last_resort or merits[best][1] * _distinct(names) * 4 >= len(names)
-            return best if is_plausible else None
-    return None
-
-
-def _value_column(layout: Layout, name_column: int, ids: Indices, names: Indices) -> int:
-    named = [at for at in layout.named(vocabulary.VALUE_NAME) if layout.is_numeric[at]]
-    # An instrument's own result goes before what it has worked out from that.
-    for columns in ([at for at in named if layout.words[at] in ("npx", "ct", "cq", "cp", "cт")], named):
-        if len(columns) == 1:
-            return columns[0]
-    measured = [
-        column
-        for column in np.flatnonzero(layout.is_numeric).tolist()
-        if not vocabulary.is_bookkeeping(layout.words[column])
-        and all(disagreement(codes_of(layout, column), groups_of([each])) for each in (ids, names))
-    ]
-    if len(measured) == 1:
-        return measured[0]
-    message = (
-        f"Each row holds one measurement (see {layout.names[name_column]!r}), not one specimen. Say which column has "
-        f"the values{': one of ' + listed([layout.names[at] for at in measured]) if measured else ''}."
-    )
-    raise MissingColumnError(Advice(message, Remedy.LONG, Remedy.SPECIMENS_IN))
-
-
-def _filled_down(codes: Indices) -> Indices:
-    """People type a name only on the first row of its block. Then filled rows seldom follow each other."""
-    is_filled = codes != BLANK
-    if not is_filled[0] or np.count_nonzero(is_filled[1:] & is_filled[:-1]) > 0.1 * is_filled.sum():
-        return codes
-    return codes[np.maximum.accumulate(np.where(is_filled, np.arange(len(codes)), 0))]
-
-
 def _usable_rows(layout: Layout, id_column: int, name_column: int, value_column: int, notes: Notes) -> Layout:
     body = layout.body
     codes = {id_column: codes_of(layout, id_column), name_column: name_codes_of(layout, name_column)}
@@ -187,7 +82,7 @@ def _usable_rows(layout: Layout, id_column: int, name_column: int, value_column:
     is_unused = (codes[id_column] == BLANK) & (codes[name_column] == BLANK) & (body.kinds[:, value_column] != NUMBER)
     sources = np.repeat(np.arange(len(body.cells))[:, None], len(layout.names), axis=1)
     for column in (id_column, name_column):
-        filled = np.where(is_unused, BLANK, _filled_down(codes[column]))
+        filled = np.where(is_unused, BLANK, filled_down(codes[column]))
         if (filled != codes[column]).any():
             notes.append(f"An empty {layout.names[column]!r} was taken to be the one above it.")
             codes[column] = sources[:, column] = filled
@@ -199,7 +94,7 @@ def _usable_rows(layout: Layout, id_column: int, name_column: int, value_column:
     for reason, rows in reasons.items():
         if numbers := body.row_numbers[rows & kept].tolist():
             notes.leave_out_rows(numbers, layout.row_word, reason)
-            notes.append(f"Left out, as {reason}: {counted(len(numbers), layout.row_word)} ({listed(numbers)}).")
+            notes.append(f"Left out, as {reason}: {counted(len(numbers), layout.row_word)} ({quoted_list(numbers)}).")
         kept &= ~rows
     if not kept.any():
         raise InputError(Advice("No row has both a specimen and the name of a measurement.", Remedy.LONG))
@@ -214,10 +109,12 @@ def _markers(layout: Layout, name_column: int, notes: Notes) -> tuple[Indices, l
     firsts = np.unique(markers, return_index=True)[1]
     plain = [tidy(cells[row, name_column]) for row in names[firsts]]
     if len(spellings := set(map(tidy, set(cells[:, name_column].tolist()))) - set(plain)):
-        notes.append(f"These names were merged with others that differ only in spelling: {listed(sorted(spellings))}.")
+        notes.append(
+            f"These names were merged with others that differ only in spelling: {quoted_list(sorted(spellings))}."
+        )
     shared = {name for name, count in Counter(plain).items() if count > 1}
     if shared:
-        notes.append(f"These are on several panels, and were kept apart: {listed(sorted(shared))}.")
+        notes.append(f"These are on several panels, and were kept apart: {quoted_list(sorted(shared))}.")
     titled = zip(plain, firsts, strict=True)
     return markers, [f"{name} ({cells[row, panel]})" if name in shared else name for name, row in titled]
 

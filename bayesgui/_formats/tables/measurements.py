@@ -7,7 +7,7 @@ from bayesgui._core.arrays import Mask
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables.grid import NUMBER
 from bayesgui._formats.tables.layout import Layout
-from bayesgui._formats.tables.vocabulary import listed
+from bayesgui._formats.tables.vocabulary import quoted_list
 
 
 def guess_decimal(layout: Layout, numeric: Mask, separator: str | None, usual: str, notes: list[str]) -> str:
@@ -76,4 +76,4 @@ def _doubtful(layout: Layout) -> Mask:
 
 
 def _names(layout: Layout, columns: Mask) -> str:
-    return listed([layout.names[column] for column in np.flatnonzero(columns)])
+    return quoted_list([layout.names[column] for column in np.flatnonzero(columns)])

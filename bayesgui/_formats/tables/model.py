@@ -1,10 +1,11 @@
 """The values that go into and come out of the table reader."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._study.preparation import Quantity
 from bayesgui._study.records import Reading, Unread
 
@@ -72,3 +73,21 @@ class Preview:
     columns: tuple[str, ...]  # empty if no header was settled; `cells` then holds the raw rows
     cells: tuple[tuple[str, ...], ...]
     headings: tuple[str, ...] = ()  # of the file itself, before any step that gives it other columns
+
+
+def checked_options(options: ReadOptions) -> ReadOptions:
+    separator = "\t" if options.separator in ("tab", r"\t") else options.separator
+    if separator is not None and (len(separator) != 1 or separator in '"\r\n\0'):
+        raise InputError(Advice(f"The separator must be one character or 'tab', not {separator!r}.", Remedy.SEPARATOR))
+    if options.decimal not in (None, ".", ","):
+        raise InputError(f"The decimal mark must be '.' or ',', not {options.decimal!r}.")
+    if options.specimens_in not in (None, "rows", "columns", CLASS_COLUMNS):
+        raise InputError(f"Specimens must be in 'rows', 'columns' or {CLASS_COLUMNS!r}, not {options.specimens_in!r}.")
+    if options.long and options.specimens_in not in (None, "rows"):
+        message = "A table with one row for each measurement cannot also have its specimens in columns."
+        raise InputError(Advice(message, Remedy.LONG, Remedy.SPECIMENS_IN))
+    if options.header_row is not None and options.header_row < 0:
+        raise InputError(
+            Advice(f"The header must be a row's number, or 0 for none, not {options.header_row}.", Remedy.HEADER_ROW)
+        )
+    return replace(options, separator=separator)

@@ -38,7 +38,7 @@ class _Column:
 
 
 @dataclass
-class Table:
+class DataTable:
     attributes: dict[str, str]
     title: str = ""
     row_titles: _Column = field(default_factory=_Column)
@@ -51,7 +51,7 @@ def is_prism(data: bytes) -> bool:
     return data[:100].lstrip(codecs.BOM_UTF8 + b" \t\r\n").startswith(b"<") and _ROOT.encode() in data[:PIECE]
 
 
-def tables_of(data: bytes) -> dict[str, Table]:
+def tables_of(data: bytes) -> dict[str, DataTable]:
     """By title; only those that hold something."""
     from defusedxml import DefusedXmlException
     from defusedxml.ElementTree import XMLParser
@@ -74,7 +74,7 @@ def tables_of(data: bytes) -> dict[str, Table]:
     return dict(zip(unique_names([table.title or "Data" for table in filled], []), filled, strict=True))
 
 
-def layout_of(table: Table, feature: str, notes: Notes) -> Layout:
+def layout_of(table: DataTable, feature: str, notes: Notes) -> Layout:
     """Each data set is a class. `feature` names the values, unless the rows do."""
     kind, extension = table.attributes.get("TableType", ""), table.attributes.get("ExtTableType", "")
     is_variables = "MultipleVariables" in (kind, extension)
@@ -160,7 +160,7 @@ class _Collector:
     """Keeps the titles and cells as they are parsed, and builds no tree."""
 
     def __init__(self) -> None:
-        self.tables: list[Table] = []
+        self.tables: list[DataTable] = []
         self._open: list[str] = []
         self._column = _Column()
         self._text: list[str] | None = None  # within a title or a cell
@@ -175,7 +175,7 @@ class _Collector:
             raise InputError("It has far more XML than a Prism file within the limits has, so it was not read.")
         match self._path():
             case ["Table"]:
-                self.tables.append(Table(attributes))
+                self.tables.append(DataTable(attributes))
             case ["Table", "Title"] | ["Table", _, "Title"]:
                 self._text = []
             case ["Table", _]:

@@ -16,11 +16,12 @@ from bayesgui._formats.tables.grid import NUMBER, TEXT, Grid
 from bayesgui._formats.tables.header import full_rows, guess_header, guess_orientation
 from bayesgui._formats.tables.hidden import noting_hidden
 from bayesgui._formats.tables.layout import Layout, MissingColumnError, lay_out, turned
-from bayesgui._formats.tables.model import CLASS_COLUMNS, ImportedTable, Preview, ReadOptions
+from bayesgui._formats.tables.model import CLASS_COLUMNS, ImportedTable, Preview, ReadOptions, checked_options
 from bayesgui._formats.tables.notes import ForTheRecord, Notes
 from bayesgui._formats.tables.reshaping import reshaped, value_name
 from bayesgui._formats.tables.roles import assign_roles
-from bayesgui._formats.tables.vocabulary import folded, listed
+from bayesgui._formats.tables.sample_sheet import readings_of_file
+from bayesgui._formats.tables.vocabulary import folded, quoted_list
 from bayesgui._formats.tables.workbook import Workbook, is_workbook
 
 _GUESS_ALL = ReadOptions()
@@ -30,23 +31,23 @@ SPECIMEN_SHEET = "Specimens"
 
 def read_table(path: Path, options: ReadOptions = _GUESS_ALL) -> ImportedTable:
     """Read a file, or raise an `InputError` that names the file, the place and the cause."""
-    reading = _Reading(_with_earlier_sheet(Path(path), options))
-    return reading.run(Path(path))
+    reader = _Reader(_with_earlier_sheet(Path(path), options))
+    return reader.run(Path(path))
 
 
 def read_text(text: str, options: ReadOptions = _GUESS_ALL) -> ImportedTable:
     """Read pasted text, which may be a single row with no header."""
-    return _Reading(options).run(text)
+    return _Reader(options).run(text)
 
 
 def preview(source: Path | str, options: ReadOptions = _GUESS_ALL) -> Preview:
     """Read a file, or pasted text, as far as it can be read."""
-    reading = _Reading(options if isinstance(source, str) else _with_earlier_sheet(source, options))
+    reader = _Reader(options if isinstance(source, str) else _with_earlier_sheet(source, options))
     try:
-        table, problem = reading.run(source), ""
+        table, problem = reader.run(source), ""
     except InputError as error:
         table, problem = None, advice_of(error)
-    return Preview(table, problem, reading.options, reading.sheets, reading.columns, reading.cells, reading.headings)
+    return Preview(table, problem, reader.options, reader.sheets, reader.columns, reader.cells, reader.headings)
 
 
 def _with_earlier_sheet(path: Path, options: ReadOptions) -> ReadOptions:
@@ -55,12 +56,12 @@ def _with_earlier_sheet(path: Path, options: ReadOptions) -> ReadOptions:
         # In the table's own folder, wherever the program was started.
         tried = replace(options, sample_sheet=str(path.parent / name) if _exists(path.parent / name) else name)
         with suppress(InputError):
-            _Reading(tried).run(path)
+            _Reader(tried).run(path)
             return tried
     return options
 
 
-class _Reading:
+class _Reader:
     def __init__(self, options: ReadOptions) -> None:
         self.options = self._asked = options
         self.sheets: tuple[str, ...] = ()
@@ -73,7 +74,7 @@ class _Reading:
 
     def run(self, source: Path | str) -> ImportedTable:
         try:
-            self.options = _checked(self.options)
+            self.options = checked_options(self.options)
             data = source.encode(errors="replace") if isinstance(source, str) else _read_bytes(source)
             if isinstance(source, str):
                 self._settle(sheet=None, encoding=None)
@@ -134,7 +135,7 @@ class _Reading:
         names = [name for name in tables if wanted is None or folded(name) == folded(wanted)]
         if not names:
             raise InputError(
-                Advice(f"There is no table {wanted!r}. Choose one of {listed(self.sheets)}.", Remedy.SHEET)
+                Advice(f"There is no table {wanted!r}. Choose one of {quoted_list(self.sheets)}.", Remedy.SHEET)
             )
         self._settle(encoding=None, separator=None, decimal=".")
 
@@ -156,7 +157,7 @@ class _Reading:
     def _start_sheet(self, sheet: str, among: list[str]) -> None:
         self.notes = Notes()
         if others := [other for other in among if other not in (sheet, self.options.sample_sheet)]:
-            self.notes.append(Advice(f"Sheet {sheet!r} was read, not {listed(others)}.", Remedy.SHEET))
+            self.notes.append(Advice(f"Sheet {sheet!r} was read, not {quoted_list(others)}.", Remedy.SHEET))
         self._settle(sheet=sheet)
 
     def _from_workbook(self, data: bytes) -> ImportedTable:
@@ -251,10 +252,10 @@ class _Reading:
         else:
             path = Path(name) if _exists(Path(name)) else self._folder / name
             if not _exists(path):
-                among = f", nor is it one of the sheets {listed(self.sheets)}" if self._book else ""
+                among = f", nor is it one of the sheets {quoted_list(self.sheets)}" if self._book else ""
                 raise InputError(Advice(f"There is no file {name!r}{among}.", Remedy.SAMPLE_SHEET))
             try:
-                sheets = _sample_sheets_in(data := _read_bytes(path), self._asked.encoding)
+                sheets = readings_of_file(data := _read_bytes(path), self._asked.encoding)
             except InputError as error:
                 raise located(f"The sample sheet {path.name}", error) from None
             checksum = hashlib.sha256(data).hexdigest()[:12]
@@ -262,39 +263,6 @@ class _Reading:
         if not sheets:
             raise InputError(Advice(f"The sample sheet {name!r} holds no table.", Remedy.SAMPLE_SHEET))
         return sheets
-
-
-def _sample_sheets_in(data: bytes, encoding: str | None) -> list[Layout]:
-    data = unpacked(data, is_long=False)
-    if labelled.is_labelled(data):
-        return [labelled.read_labelled(data, None, Notes())]
-    if is_workbook(data):
-        return [each for grid in Workbook(data).grids(None).values() for each in sample_sheet.readings_of(grid, None)]
-    text_size.check_text(text_size.pieces_of(data), is_long=False)
-    text = delimited.decode(data, encoding)[0]
-    lines = delimited.split_lines(text)
-    # Words alone say little about the separator, either.
-    separators = [each for each in "\t;,|" if each in text] or [" "]
-    grids = {separator: delimited.read_grid(lines, separator) for separator in separators}
-    return [each for separator, grid in grids.items() for each in sample_sheet.readings_of(grid, separator)]
-
-
-def _checked(options: ReadOptions) -> ReadOptions:
-    separator = "\t" if options.separator in ("tab", r"\t") else options.separator
-    if separator is not None and (len(separator) != 1 or separator in '"\r\n\0'):
-        raise InputError(Advice(f"The separator must be one character or 'tab', not {separator!r}.", Remedy.SEPARATOR))
-    if options.decimal not in (None, ".", ","):
-        raise InputError(f"The decimal mark must be '.' or ',', not {options.decimal!r}.")
-    if options.specimens_in not in (None, "rows", "columns", CLASS_COLUMNS):
-        raise InputError(f"Specimens must be in 'rows', 'columns' or {CLASS_COLUMNS!r}, not {options.specimens_in!r}.")
-    if options.long and options.specimens_in not in (None, "rows"):
-        message = "A table with one row for each measurement cannot also have its specimens in columns."
-        raise InputError(Advice(message, Remedy.LONG, Remedy.SPECIMENS_IN))
-    if options.header_row is not None and options.header_row < 0:
-        raise InputError(
-            Advice(f"The header must be a row's number, or 0 for none, not {options.header_row}.", Remedy.HEADER_ROW)
-        )
-    return replace(options, separator=separator)
 
 
 def _exists(path: Path) -> bool:

@@ -9,7 +9,7 @@ from bayesgui._formats.tables import vocabulary
 from bayesgui._formats.tables.grid import EMPTY, FLAG, NUMBER, TEXT, Grid
 from bayesgui._formats.tables.header import data_rows, full_rows
 from bayesgui._formats.tables.notes import Notes
-from bayesgui._formats.tables.vocabulary import folded, listed
+from bayesgui._formats.tables.vocabulary import folded, quoted_list
 
 
 def without_remarks(body: Grid, names: list[str], row_word: str, notes: Notes) -> Grid:
@@ -41,7 +41,9 @@ def without_remarks(body: Grid, names: list[str], row_word: str, notes: Notes) -
 
     remark |= _leading((remark | beyond | summary_if_at_foot | (foreign & ~indented))[::-1])[::-1]
     if skipped := body.row_numbers[remark & ~beyond].tolist():
-        notes.append(f"These {row_word}s seem to hold units, remarks or totals, and were skipped: {listed(skipped)}.")
+        notes.append(
+            f"These {row_word}s seem to hold units, remarks or totals, and were skipped: {quoted_list(skipped)}."
+        )
         notes.leave_out_rows(skipped, row_word, "it seems to hold units, remarks or totals")
     return body.rows(~remark) if remark.any() else body
 

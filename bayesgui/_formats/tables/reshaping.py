@@ -6,10 +6,11 @@ from dataclasses import replace
 from bayesgui._formats.tables import feature_rows, maxquant, sample_sheet
 from bayesgui._formats.tables.class_columns import USUAL_NAME, could_be_class_columns, stacked
 from bayesgui._formats.tables.layout import Layout
-from bayesgui._formats.tables.long import guess_long, widened
+from bayesgui._formats.tables.long import widened
+from bayesgui._formats.tables.long_columns import guess_long
 from bayesgui._formats.tables.model import CLASS_COLUMNS, ReadOptions
 from bayesgui._formats.tables.notes import Notes
-from bayesgui._formats.tables.vocabulary import listed
+from bayesgui._formats.tables.vocabulary import quoted_list
 from bayesgui._study.records import Reading
 
 
@@ -73,7 +74,7 @@ def _as_feature_rows(
         layout, options, specimens if affix or link else {}, maxquant.usual_names(layout) if is_maxquant else ""
     )
     if not affix and (others := [each for each in headings if each not in specimens and each != names]):
-        notes.append(f"These columns are not in the sample sheet, and were left out: {listed(others, 20)}.")
+        notes.append(f"These columns are not in the sample sheet, and were left out: {quoted_list(others, 20)}.")
         for each in others:
             notes.leave_out(layout.body.column_numbers[layout.names.index(each)], each, "it is not in the sample sheet")
     turned = feature_rows.turned_by_headings(layout, specimens, names, affix or "", notes)

@@ -12,7 +12,7 @@ from bayesgui._formats.tables.layout import Layout, MissingColumnError
 from bayesgui._formats.tables.levels import clean_levels
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.quantities import efficiency_columns
-from bayesgui._formats.tables.vocabulary import listed, words
+from bayesgui._formats.tables.vocabulary import quoted_list, words
 from bayesgui._limits import LIMITS
 from bayesgui._study.records import Reading
 
@@ -105,7 +105,9 @@ def _first_known(layout: Layout, asked: str | None, given: str | None, earlier: 
 
 def _note_unused(layout: Layout, columns: set[int], why: str, notes: list[str]) -> None:
     if columns:
-        notes.append(Advice(f"{why}: {listed([layout.names[column] for column in sorted(columns)])}.", Remedy.FEATURES))
+        notes.append(
+            Advice(f"{why}: {quoted_list([layout.names[column] for column in sorted(columns)])}.", Remedy.FEATURES)
+        )
 
 
 class _Columns:
@@ -213,7 +215,7 @@ def _guess_label(
     rivals = [columns.names[column] for column, merit in merits.items() if column != label and merit >= min(best, 3)]
     is_weak = best < (_NAMED if layout.markers else 3) or columns.names_specimens(label)
     if rivals or is_weak:
-        others = f"; it could also be {listed(rivals)}" if rivals else ""
+        others = f"; it could also be {quoted_list(rivals)}" if rivals else ""
         notes.append(Advice(f"The class column was guessed to be {columns.names[label]!r}{others}.", Remedy.LABEL))
     return label
 
@@ -227,7 +229,9 @@ def _marks_only_controls(columns: _Columns, column: int) -> bool:
 def _no_class_column(layout: Layout, is_long: bool) -> MissingColumnError:
     names = [name for name in layout.names if name not in layout.markers]
     lead = "each row holds one measurement, and " if is_long else ""
-    message = f"There is no class column: {lead}none of {listed(names)} holds 2 to {_MOST_LEVELS} recurring names. "
+    message = (
+        f"There is no class column: {lead}none of {quoted_list(names)} holds 2 to {_MOST_LEVELS} recurring names. "
+    )
     if not layout.markers and could_be_class_columns(layout):
         message += "Name it, or add a sample sheet; or, if each column is a class, say so."
         return MissingColumnError(Advice(message, Remedy.LABEL, Remedy.SAMPLE_SHEET, Remedy.SPECIMENS_IN))

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bayesgui._errors import Advice, InputError, Remedy
-from bayesgui._formats.tables import vocabulary
+from bayesgui._formats.tables import delimited, labelled, sample_sheet, text_size, vocabulary
+from bayesgui._formats.tables.containers import unpacked
 from bayesgui._formats.tables.grid import EMPTY, Grid
 from bayesgui._formats.tables.header import guess_header
 from bayesgui._formats.tables.layout import Layout, MissingColumnError, lay_out, turned
@@ -15,7 +16,8 @@ from bayesgui._formats.tables.matching import Matches, match
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.notes import ForTheRecord, Notes
 from bayesgui._formats.tables.records import BLANK, codes_of, contradiction, disagreement, groups_of, shared_cells
-from bayesgui._formats.tables.vocabulary import folded, listed, tidy
+from bayesgui._formats.tables.vocabulary import folded, quoted_list, tidy
+from bayesgui._formats.tables.workbook import Workbook, is_workbook
 
 _SHEET_ID = "Sample sheet id"
 _MOST_TRIED = 30  # columns on each side
@@ -129,7 +131,7 @@ def _without_shared(ours: Layout, theirs: Layout, ids: list[str], notes: Notes) 
             names[column] = f"{name} (sample sheet)"
         else:
             overruled.append(ours.names[own])
-            who = listed(list(dict.fromkeys(differing)))
+            who = quoted_list(list(dict.fromkeys(differing)))
             notes.append(f"The table and the sample sheet differ in {name!r} for {who}. The sheet's was taken.")
     return ours.without(overruled), replace(theirs, names=tuple(names)).without(repeated)
 
@@ -167,9 +169,8 @@ def _one_row_for_each_id(link: Link, options: ReadOptions, notes: Notes) -> tupl
         else:
             dropped.append(name)
     if dropped:
-        notes.append(
-            f"The sample sheet repeats some ids, and these columns then differ, so were not read: {listed(dropped)}."
-        )
+        unread = quoted_list(dropped)
+        notes.append(f"The sample sheet repeats some ids, and these columns then differ, so were not read: {unread}.")
     names = tuple(sheet.names[column] for column in codes)
     facts = Layout(names, shared_cells(sheet, codes, groups), sheet.row_word, sheet.has_header)
     return facts, dict(zip(keys, groups.tolist(), strict=True))
@@ -179,21 +180,36 @@ def _note_matches(link: Link, id_name: str, ids: list[str], notes: Notes) -> Non
     matched, key_name = link.matches.keys, link.sheet.names[link.key]
     notes.append(ForTheRecord(f"{id_name!r} was matched to {key_name!r} of the sample sheet."))
     if loose := [f"{each} = {key}" for each, key in matched.items() if folded(each) != folded(key)]:
-        notes.append(f"These ids were matched though they are not the same: {listed(loose, 4)}.")
+        notes.append(f"These ids were matched though they are not the same: {quoted_list(loose, 4)}.")
     if lacking := [each for each in dict.fromkeys(ids) if each not in matched]:
-        notes.append(f"Not in the sample sheet: {listed(lacking, 20)}.")
+        notes.append(f"Not in the sample sheet: {quoted_list(lacking, 20)}.")
     used = set(matched.values())
     if spare := [
         tidy(key) for key in dict.fromkeys(link.sheet.body.cells[:, link.key].tolist()) if key and key not in used
     ]:
-        notes.append(f"In the sample sheet, but not measured: {listed(spare, 20)}.")
+        notes.append(f"In the sample sheet, but not measured: {quoted_list(spare, 20)}.")
 
 
 def _no_match(layout: Layout, sheets: Sequence[Layout], options: ReadOptions) -> InputError:
     ours = [layout.body.cells[:3, column].tolist() for column in _id_columns(layout, options)[:1]]
-    theirs = [listed(sheet.body.cells[:3, 0].tolist()) for sheet in sheets[:1]]
+    theirs = [quoted_list(sheet.body.cells[:3, 0].tolist()) for sheet in sheets[:1]]
     message = (
         f"No column of the sample sheet matches the specimens' ids or the headings. The sheet begins with "
-        f"{''.join(theirs) or 'nothing'}, and the table with {listed(ours[0] if ours else layout.names, 3)}."
+        f"{''.join(theirs) or 'nothing'}, and the table with {quoted_list(ours[0] if ours else layout.names, 3)}."
     )
     return MissingColumnError(Advice(message, Remedy.SAMPLE_SHEET, Remedy.ID_COLUMN))
+
+
+def readings_of_file(data: bytes, encoding: str | None) -> list[Layout]:
+    data = unpacked(data, is_long=False)
+    if labelled.is_labelled(data):
+        return [labelled.read_labelled(data, None, Notes())]
+    if is_workbook(data):
+        return [each for grid in Workbook(data).grids(None).values() for each in sample_sheet.readings_of(grid, None)]
+    text_size.check_text(text_size.pieces_of(data), is_long=False)
+    text = delimited.decode(data, encoding)[0]
+    lines = delimited.split_lines(text)
+    # Words alone say little about the separator, either.
+    separators = [each for each in "\t;,|" if each in text] or [" "]
+    grids = {separator: delimited.read_grid(lines, separator) for separator in separators}
+    return [each for separator, grid in grids.items() for each in sample_sheet.readings_of(grid, separator)]

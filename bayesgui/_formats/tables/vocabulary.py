@@ -143,7 +143,7 @@ def folded(text: str) -> str:
     return unicodedata.normalize("NFKC", tidy(text)).casefold()
 
 
-def listed(items: Sequence[object], most: int = 8) -> str:
-    """Join the first few items for a message."""
+def quoted_list(items: Sequence[object], most: int = 8) -> str:
+    """The first few items for a message, each as the file has it."""
     shown = ", ".join(repr(item) for item in items[:most])
     return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"

@@ -11,7 +11,7 @@ import numpy as np
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables import survey
 from bayesgui._formats.tables.grid import STRING, Grid, check_extent, grid_of, text_of
-from bayesgui._formats.tables.vocabulary import folded, listed
+from bayesgui._formats.tables.vocabulary import folded, quoted_list
 from bayesgui._limits import check_limit
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Workbook:
         names = self._visible if wanted is None else [name for name in self.sheets if folded(name) == folded(wanted)]
         if wanted is not None and not names:
             raise InputError(
-                Advice(f"There is no sheet {wanted!r}. Choose one of {listed(self.sheets)}.", Remedy.SHEET)
+                Advice(f"There is no sheet {wanted!r}. Choose one of {quoted_list(self.sheets)}.", Remedy.SHEET)
             )
         grids: dict[str, Grid] = {}
         for name in names:

@@ -16,7 +16,8 @@ from bayesgui._gui.live import LiveResults
 from bayesgui._presenting.charts.axes import LINEAR, digits_for
 from bayesgui._presenting.charts.marks import Mark, Points
 from bayesgui._presenting.charts.scene import Scene, draw_scene
-from bayesgui._presenting.charts.view import FURTHEST, batch_marks, misclassified_mark, specimen_marks
+from bayesgui._presenting.charts.specimen_marks import batch_marks, misclassified_mark, specimen_marks
+from bayesgui._presenting.charts.view import FURTHEST
 from bayesgui._wording import estimated, number, shortened
 
 _OVERLAYS, _SPECIMENS, _RINGS = 0, 1, 2  # depths

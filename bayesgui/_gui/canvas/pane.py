@@ -10,7 +10,8 @@ from bayesgui._gui.widgets.dot_plot import DotPlot
 from bayesgui._gui.widgets.layouts import button, column, holder, row
 from bayesgui._gui.widgets.legend import Legend
 from bayesgui._gui.widgets.text import Text, tooltip
-from bayesgui._presenting.charts.view import DOT_PLOT, lacking_note, outside_note
+from bayesgui._presenting.charts.specimen_marks import lacking_note, outside_note
+from bayesgui._presenting.charts.view import DOT_PLOT
 
 _NARROW = 560  # pixels
 

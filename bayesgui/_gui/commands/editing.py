@@ -14,8 +14,9 @@ from bayesgui._fitting.priors import check_same_classes
 from bayesgui._formats.prior_file import load_prior, save_prior
 from bayesgui._gui.copying import copy_specimens
 from bayesgui._gui.dialogs import prompts
+from bayesgui._gui.dialogs.formula import ask_formula
 from bayesgui._gui.dialogs.practice import ask_practice
-from bayesgui._gui.dialogs.preparing import ask_formula, ask_preparation
+from bayesgui._gui.dialogs.preparing import ask_preparation
 from bayesgui._gui.dialogs.substitute import ask_substitute
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.modal_jobs import ModalJobs

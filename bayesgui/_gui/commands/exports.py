@@ -29,24 +29,24 @@ _LONGEST_COPIED = 4000  # pixels; Qt refuses an image of more than 256 MB
 class ExportCommands(QObject):
     def __init__(self, window: QWidget, canvas: Canvas, modal_jobs: ModalJobs) -> None:
         super().__init__(window)
-        self._window, self._canvas, self._document, self._errands = window, canvas, canvas.document, modal_jobs
+        self._window, self._canvas, self._document, self._jobs = window, canvas, canvas.document, modal_jobs
         self._options = FigureOptions()
 
     def figure(self, source: FigureSource | None = None) -> None:
         """Of the canvas, unless another `source` is given."""
         layers = {} if source else self._layers()
         source = source or self._main_source()
-        dialog = FigureDialog(self._window, self._errands.channel, source, source.suited(self._options), layers)
+        dialog = FigureDialog(self._window, self._jobs.channel, source, source.suited(self._options), layers)
         if not run_dialog(dialog):
             return
         source, self._options = dialog.source, dialog.options
         if path := self._target("Export figure", {f".{each}": each.upper() for each in FORMATS}):
-            self._finish(path, self._errands.run("Drawing the figure", export_source, source, self._options, path))
+            self._finish(path, self._jobs.run("Drawing the figure", export_source, source, self._options, path))
 
     def copy_figure(self, source: FigureSource | None = None) -> None:
         longest_inches = max(self._options.width_mm, self._options.height_mm or 0) / MM_PER_INCH
         options = replace(self._options, dpi=min(self._options.dpi, int(_LONGEST_COPIED / longest_inches)))
-        rendered = self._errands.run("Drawing the figure", render_source, source or self._main_source(), options, "png")
+        rendered = self._jobs.run("Drawing the figure", render_source, source or self._main_source(), options, "png")
         if not rendered:
             return
         if (image := QImage.fromData(rendered.content)).isNull():
@@ -71,12 +71,12 @@ class ExportCommands(QObject):
                 else []
             )
             view = self._canvas.view
-            done = self._errands.run("Writing the report", export_report, document.study, path, command, view)
+            done = self._jobs.run("Writing the report", export_report, document.study, path, command, view)
             self._finish(path, done and done.warnings)
 
     def calculator(self) -> None:
         if path := self._target("Export calculator", {".xlsx": "Excel workbook"}):
-            done = self._errands.run("Writing the calculator", export_calculator, self._document.study, path)
+            done = self._jobs.run("Writing the calculator", export_calculator, self._document.study, path)
             self._finish(path, done and done.warnings)
 
     def numbers(self, sheet: str | None) -> None:
@@ -85,7 +85,7 @@ class ExportCommands(QObject):
             {".csv": "CSV"} if sheet else {".xlsx": "Excel workbook"},
             sheet,
         ):
-            done = self._errands.run("Writing the numbers", export_numbers, self._document.study, path, sheet)
+            done = self._jobs.run("Writing the numbers", export_numbers, self._document.study, path, sheet)
             self._finish(path, done and done.warnings)
 
     def _main_source(self) -> FigureSource:

@@ -29,7 +29,7 @@ _CELLS_SAVED_AT_ONCE = 10**6
 class FileCommands(QObject):
     def __init__(self, window: QWidget, document: Document, modal_jobs: ModalJobs, imports: ImportCommands) -> None:
         super().__init__(window)
-        self._window, self._document, self._errands, self._imports = window, document, modal_jobs, imports
+        self._window, self._document, self._jobs, self._imports = window, document, modal_jobs, imports
         self.autosave = Autosave(document)
         self.is_simulating: Callable[[], bool] = lambda: False
         self._stamp: tuple[int, int] | None = None  # of the file, when it was last read or written here
@@ -67,7 +67,7 @@ class FileCommands(QObject):
             if study := self._imports.new_study(path):
                 self._document.open(study, path.stem)
                 _remember(path)
-        elif study := self._errands.run(f"Opening {path.name}", load_study, path):
+        elif study := self._jobs.run(f"Opening {path.name}", load_study, path):
             self._stamp = stamp
             self._document.open(study, path.stem, path.absolute())
             _remember(path)
@@ -82,7 +82,7 @@ class FileCommands(QObject):
             (self.open if choice == "Open" else self._imports.append)(path)
 
     def open_example(self, name: str) -> None:
-        if self.may_replace() and (study := self._errands.run("Opening the example", load_example, name)):
+        if self.may_replace() and (study := self._jobs.run("Opening the example", load_example, name)):
             self._document.open(study, EXAMPLES[name].title)
 
     def save(self) -> bool:
@@ -113,7 +113,7 @@ class FileCommands(QObject):
             if (
                 answer == "Recover"
                 and self.may_replace()
-                and (study := self._errands.run("Recovering", load_study, copy.path))
+                and (study := self._jobs.run("Recovering", load_study, copy.path))
             ):
                 self._document.open(study, copy.name)
                 self._document.history.resetClean()
@@ -131,7 +131,7 @@ class FileCommands(QObject):
         try:
             if study.specimens.values.size <= _CELLS_SAVED_AT_ONCE:
                 save_study(study, path)
-            elif not self._errands.run("Saving", save_study, study, path):
+            elif not self._jobs.run("Saving", save_study, study, path):
                 return False
         except InputError as error:
             tell(self._window, f"{error} Your study is still open; try Save As in another folder.")

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from bayesgui._errors import InputError
 from bayesgui._fitting.derived_priors import prior_from_pilot
-from bayesgui._formats import importing
-from bayesgui._formats.tables import ImportedTable, Preview, ReadOptions, preview
+from bayesgui._formats import appending, importing, later_tables
+from bayesgui._formats.tables.model import ImportedTable, Preview, ReadOptions
+from bayesgui._formats.tables.reader import preview
 from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.dialogs.import_table import Chosen, ImportDialog
 from bayesgui._gui.live import LiveResults
@@ -29,7 +30,7 @@ _PASTED = "Pasted text"
 class ImportCommands(QObject):
     def __init__(self, window: QWidget, live: LiveResults, modal_jobs: ModalJobs) -> None:
         super().__init__(window)
-        self._window, self._live, self._document, self._errands = window, live, live.document, modal_jobs
+        self._window, self._live, self._document, self._jobs = window, live, live.document, modal_jobs
 
     def new_study(self, source: Path | str) -> Study | None:
         made = []
@@ -64,7 +65,7 @@ class ImportCommands(QObject):
         if table and table.options.header_row == 0 and len(table.feature_names) == len(names):
             # Without a header, the columns are the features in use, in order.
             named = replace(table, feature_names=tuple(names))
-            if self._document.attempt("paste", importing.append_table, named, _PASTED, Origin.TYPED):
+            if self._document.attempt("paste", appending.append_table, named, _PASTED, Origin.TYPED):
                 self._document.noted.emit(f"Pasted {counted(len(table.ids), 'specimen')} as {listed(names)}.")
         else:
             self._add(text)
@@ -73,12 +74,12 @@ class ImportCommands(QObject):
         if path := self._choose("Specimens to test on"):
             self._confirm(
                 path,
-                lambda table, _: self._document.apply("add a test file", importing.with_test_table, table, path.name),
+                lambda table, _: self._document.apply("add a test file", appending.with_test_table, table, path.name),
             )
 
     def choose_pilot(self) -> bool:
         def commit(table: ImportedTable, classes: object) -> None:
-            pilot = importing.pilot_study(self._document.study, table)
+            pilot = appending.pilot_study(self._document.study, table)
             self._document.apply("take the prior from a pilot", prior_from_pilot, self._live.features, pilot)
 
         path = self._choose("Pilot specimens, apart from this study's own")
@@ -93,7 +94,7 @@ class ImportCommands(QObject):
 
     def _append(self, table: ImportedTable, name: str) -> None:
         study = self._document.study
-        if known := importing.ids_already_present(study, table):
+        if known := later_tables.ids_already_present(study, table):
             answer = ask(
                 self._window,
                 f"The study already has {counted(len(known), 'id')} from {name}: {listed(known)}.",
@@ -102,13 +103,13 @@ class ImportCommands(QObject):
             )
             if answer is None:
                 raise InputError("Nothing was added.")
-            table = importing.without_known_ids(study, table) if answer == "Skip them" else table
-        if new := importing.unmatched_columns(study, table):
+            table = later_tables.without_known_ids(study, table) if answer == "Skip them" else table
+        if new := appending.unmatched_columns(study, table):
             table = replace(table, notes=(*table.notes, f"Columns that the study lacks were left out: {listed(new)}."))
         remarks = list(table.notes[-1:] if new else ())
-        if returning := importing.subjects_already_present(study, table):
+        if returning := later_tables.subjects_already_present(study, table):
             remarks.append(f"The study already had these subjects, who still count once: {listed(returning)}.")
-        self._document.apply("add specimens", importing.append_table, table, name)
+        self._document.apply("add specimens", appending.append_table, table, name)
         self._document.select(self._document.study.specimens.keys[len(study.specimens) :])
         added = counted(len(table.ids), "row" if table.subject else "specimen")
         self._document.noted.emit(" ".join([f"Added {added}.", *remarks]))
@@ -117,7 +118,7 @@ class ImportCommands(QObject):
         return prompts.file_to_open(self._window, title, f"Tables ({prompts.TABLES})")
 
     def _preview(self, source: Path | str, options: ReadOptions) -> Preview | None:
-        return self._errands.run(f"Reading {_name(source)}", preview, source, options)
+        return self._jobs.run(f"Reading {_name(source)}", preview, source, options)
 
     def _confirm(
         self,
@@ -126,16 +127,16 @@ class ImportCommands(QObject):
         label: str | None = None,
         choose: bool = False,
     ) -> bool:
-        asked = ReadOptions() if choose else replace(importing.options_like(self._document.study), label=label)
+        asked = ReadOptions() if choose else replace(later_tables.options_like(self._document.study), label=label)
         first = self._preview(source, asked)
         if first and not choose and asked.label is None:
-            label = importing.column_of_known_classes(self._document.study, first)
+            label = later_tables.column_of_known_classes(self._document.study, first)
             if label != first.options.label and (label or not first.table):
                 again = self._preview(source, other := replace(asked, label=label or ""))
                 first, asked = (again, other) if again is None or again.table else (first, asked)
         if not first:
             return False
-        channel, treats_limits = self._errands.channel, not choose and self._document.study.preparation.treats_limits
+        channel, treats_limits = self._jobs.channel, not choose and self._document.study.preparation.treats_limits
         return bool(
             run_dialog(ImportDialog(self._window, channel, source, asked, first, commit, choose, treats_limits))
         )

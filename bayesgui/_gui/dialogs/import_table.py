@@ -13,11 +13,13 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTableWidget, QTa
 
 from bayesgui._engine.worker import Failure
 from bayesgui._errors import InputError, Remedy, advice_of
-from bayesgui._formats import importing
-from bayesgui._formats.tables import ImportedTable, Preview, ReadOptions, preview
+from bayesgui._formats import table_facts
+from bayesgui._formats.tables.model import ImportedTable, Preview, ReadOptions
+from bayesgui._formats.tables.reader import preview
 from bayesgui._gui import theme
 from bayesgui._gui.channel import Channel
-from bayesgui._gui.dialogs.preparing import RecipeControls, formulas_in
+from bayesgui._gui.dialogs.formula import formulas_in
+from bayesgui._gui.dialogs.preparing import RecipeControls
 from bayesgui._gui.dialogs.reading_controls import ReadingControls
 from bayesgui._gui.remedies import CONTROLS, with_controls, with_later_controls
 from bayesgui._gui.widgets.fields import Choice
@@ -25,7 +27,7 @@ from bayesgui._gui.widgets.layouts import button, checkbox, column, dialog_butto
 from bayesgui._gui.widgets.text import Text, plain_label, tooltip
 from bayesgui._numerals import numbers_among
 from bayesgui._presenting import import_words
-from bayesgui._presenting.sentences import TERMS
+from bayesgui._presenting.terms import TERMS
 from bayesgui._study.formula import HOW_TO_WRITE
 from bayesgui._study.positive_class import is_guess, positive_position
 from bayesgui._study.recipe_edits import Wishes, commonest_quantity
@@ -140,7 +142,7 @@ class ImportDialog(QDialog):
         if self._choose and self.features.count():
             table = replace(table, options=replace(table.options, features=tuple(_ticked(self.features))))
         if proposed := import_words.proposed_subject(table):
-            table = importing.with_subjects(table, proposed)
+            table = table_facts.with_subjects(table, proposed)
         wishes = replace(self.recipes.wishes, derive=formulas_in(self.derive.text()))
         try:
             self._commit(table, Chosen(_ticked(self.classes), self.positive.key, wishes) if self._choose else Chosen())
@@ -190,8 +192,8 @@ class ImportDialog(QDialog):
         )
         self.features.setVisible(len(names) <= _MOST_LISTED)
         self._ticks.setVisible(len(names) <= _MOST_LISTED)
-        classes = importing.class_names_in(table)[:_MOST_LISTED] if table else []
-        _fill(self.classes, classes, importing.usual_classes(table) if table else ())
+        classes = table_facts.class_names_in(table)[:_MOST_LISTED] if table else []
+        _fill(self.classes, classes, table_facts.usual_classes(table) if table else ())
         self._show_positive(self._chosen_positive)
         self._show_findings()
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
-from bayesgui._formats.tables import parse_number
 from bayesgui._gui.dialogs.prompts import Prompt
 from bayesgui._gui.widgets.layouts import run_dialog
 from bayesgui._gui.widgets.text import Text, plain_label
+from bayesgui._numerals import parse_number
 from bayesgui._presenting.charts.axes import Range, digits_for
 from bayesgui._presenting.charts.view import View
 from bayesgui._wording import shortened

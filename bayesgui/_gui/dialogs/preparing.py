@@ -3,20 +3,19 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QListWidget, QWidget
 
-from bayesgui._errors import InputError, Remedy
-from bayesgui._formats.tables import parse_number
+from bayesgui._errors import Remedy
 from bayesgui._gui.dialogs.prompts import Prompt
 from bayesgui._gui.remedies import CONTROLS
 from bayesgui._gui.widgets.fields import Choice
-from bayesgui._gui.widgets.layouts import button, checkbox, holder, row, run_dialog
+from bayesgui._gui.widgets.layouts import checkbox, run_dialog
 from bayesgui._gui.widgets.text import Text, plain_label, tooltip
-from bayesgui._study import formula, recipe_edits
+from bayesgui._numerals import parse_number
+from bayesgui._study import recipe_edits
 from bayesgui._study.preparation import Quantity
 from bayesgui._study.recipe_edits import Wishes
 from bayesgui._study.study import Study
@@ -37,7 +36,7 @@ TIPS = {
 }
 _QUANTITIES = {"amount": "amounts", "logarithm": "logarithms, such as NPX", "ct": "Ct values"}
 _OVERALL = {"": "nothing", "sum": "the sum of all markers", "median": "their median", "quotient": "their quotient"}
-_MOST_OFFERED = 5000
+MOST_OFFERED = 5000
 
 
 def subject_options(columns: Iterable[str], proposed: Iterable[tuple[str, ...]]) -> dict[Any, str]:
@@ -78,7 +77,7 @@ class RecipeControls:
     def offer(self, references: Sequence[str], quantity: Quantity, normalised_by: str = "") -> None:
         shown = self.wishes.quantity or quantity
         ways = _OVERALL | ({} if shown == "amount" else {"sum": "the mean of all markers"})
-        ways |= {name: name for name in (*references[:_MOST_OFFERED], normalised_by) if name not in ways}
+        ways |= {name: name for name in (*references[:MOST_OFFERED], normalised_by) if name not in ways}
         if self.wishes.normalise not in ways:  # another reading has other columns
             self.wishes = replace(self.wishes, normalise=None)
         self.quantity.show_options(_QUANTITIES, shown)
@@ -124,48 +123,3 @@ def ask_preparation(parent: QWidget, study: Study, commit: Callable[[Wishes], ob
         form.addRow(plain_label(field.accessibleName()), field)
     note = Text("The measured values are kept, and new specimens are prepared in the same way.", "muted")
     run_dialog(Prompt(parent, "Prepare the values", finish, form, recipes.limits, recipes.fill_in, note))
-
-
-def formulas_in(text: str) -> list[tuple[str, str]]:
-    """Names and formulas, from "ratio = A / B; C - D". One with no name is its own."""
-    parts = (part.partition("=") for part in text.split(";") if part.strip())
-    return [(name.strip(), (written if equals else name).strip()) for name, equals, written in parts]
-
-
-def ask_formula(parent: QWidget, study: Study, commit: Callable[[str, str], object]) -> None:
-    names, formulas = study.feature_names, study.preparation.formulas
-    name, text = QLineEdit(placeholderText="the formula itself"), QLineEdit(placeholderText="such as: IL6 / IL10")
-    name.setAccessibleName("Name of the feature")
-    text.setAccessibleName("Formula")
-
-    def insert(feature: int) -> None:
-        text.insert(formula.written(f"x{feature}", names))
-        features.setCurrentIndex(-1)
-
-    def edit(feature: int) -> None:
-        name.setText(names[feature])
-        text.setText(formula.written(formulas[feature], names))
-
-    features, earlier = Choice("Insert a feature", insert), Choice("Change a derived feature", edit)
-    features.setPlaceholderText("Insert a feature")
-    features.show_options({each: names[each] for each in study.numeric_features[:_MOST_OFFERED]}, None)
-    earlier.show_options({each: names[each] for each in formulas}, None)
-    signs = [button(sign, partial(text.insert, f" {sign} ")) for sign in "+−×/"]
-    for each in signs:
-        each.setFixedWidth(34)
-
-    def finish() -> None:
-        if not text.text().strip():
-            raise InputError("Give a formula.")
-        commit(name.text().strip() or " ".join(text.text().split()), text.text())
-
-    form = QFormLayout()
-    form.addRow(plain_label("Formula"), text)
-    form.addRow(plain_label(""), holder(row((features, 1), *signs)))
-    form.addRow(plain_label("Name"), name)
-    if formulas:
-        form.addRow(plain_label("Or change"), earlier)
-    note = Text(
-        f"{formula.HOW_TO_WRITE} The new feature takes the place in use of those that it is made from.", "muted"
-    )
-    run_dialog(Prompt(parent, "Derive a feature", finish, form, note))

@@ -9,8 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from bayesgui._errors import Remedy, remedies_of
-from bayesgui._formats.tables import Preview
-from bayesgui._formats.tables.model import CLASS_COLUMNS
+from bayesgui._formats.tables.model import CLASS_COLUMNS, Preview
 from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.dialogs.preparing import SEVERAL, TIPS, ask_columns, codes_in, subject_options
 from bayesgui._gui.remedies import CONTROLS

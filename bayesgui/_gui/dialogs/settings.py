@@ -9,9 +9,10 @@ from bayesgui._errors import InputError
 from bayesgui._gui.document import Document
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.layouts import button, checkbox, column, row
-from bayesgui._presenting.sentences import TERMS
+from bayesgui._presenting.terms import TERMS
 from bayesgui._study import edits
-from bayesgui._study.settings import Settings, StoppingRule, changed, with_stopping
+from bayesgui._study.changing import changed
+from bayesgui._study.settings import Settings, StoppingRule, with_stopping
 
 
 class _Field(NamedTuple):

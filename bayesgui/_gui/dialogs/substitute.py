@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from bayesgui._errors import InputError
-from bayesgui._formats.tables import parse_number
 from bayesgui._gui.dialogs.prompts import Prompt
 from bayesgui._gui.widgets.fields import Choice
 from bayesgui._gui.widgets.layouts import row, run_dialog
 from bayesgui._gui.widgets.text import Text, plain_label
+from bayesgui._numerals import parse_number
 from bayesgui._study.study import Study
 from bayesgui._study.substitution import measured_values, replacements
 from bayesgui._wording import number

@@ -11,7 +11,7 @@ from bayesgui._fitting.prior_editing import editable_beliefs, logged_in_prior, s
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.lab_form import LabForm
-from bayesgui._gui.widgets.layouts import Fold, column, row
+from bayesgui._gui.widgets.layouts import Disclosure, column, row
 from bayesgui._gui.widgets.text import Text, plain_label
 
 _LARGEST_TYPED_SCATTER = 6  # features
@@ -28,7 +28,7 @@ class BeliefEditor(QWidget):
         )
         self.weights, self.arrays = NumberGrid(self._set_weight), NumberGrid(self._set_entry)
         self._too_large = Text("For the rest of S, save the prior as a file and edit that.", "muted")
-        self.expert = Fold("Expert parameters", self.weights, self.arrays, self._too_large)
+        self.expert = Disclosure("Expert parameters", self.weights, self.arrays, self._too_large)
         self.setLayout(
             column(row(plain_label("Class"), (self.class_choice, 1)), self.lab, self._too_vague, self.expert)
         )

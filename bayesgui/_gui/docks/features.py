@@ -45,7 +45,7 @@ class FeatureDock(LiveWidget):
         self.classes = QListWidget()
         self.classes.setAccessibleName("Classes in use")
         self.classes.itemChanged.connect(self._use_class, Qt.ConnectionType.QueuedConnection)
-        self._groups: object = None
+        self._classes: object = None
         heading = plain_label("Classes in use", "Specimens of any other class are predicted.")
         self.setLayout(
             column(
@@ -66,8 +66,8 @@ class FeatureDock(LiveWidget):
             study.selection.select_top is None and (bool(study.selection.looked_at) or self.ranking.isChecked())
         )
         self.picked.setChecked(bool(study.selection.looked_at))
-        if self._groups != study.classes:
-            self._groups = study.classes
+        if self._classes != study.classes:
+            self._classes = study.classes
             self.classes.clear()
             for group in study.classes:
                 item = QListWidgetItem(group.name)

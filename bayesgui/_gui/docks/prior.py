@@ -12,13 +12,15 @@ from bayesgui._fitting.shares import Sampling, sampling_of, set_sampling, set_sh
 from bayesgui._gui.docks.belief_editor import BeliefEditor
 from bayesgui._gui.live_widget import Context, Findings, LiveWidget
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
-from bayesgui._gui.widgets.layouts import Fold, checkbox, column, holder, scrolling
+from bayesgui._gui.widgets.layouts import Disclosure, checkbox, column, holder, scrolling
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, plain_label, tooltip
 from bayesgui._limits import LIMITS
-from bayesgui._presenting.sentences import TERMS, describe_prior
-from bayesgui._presenting.tables import parameter_table
+from bayesgui._presenting.prior_table import parameter_table
+from bayesgui._presenting.sentences import describe_prior
+from bayesgui._presenting.terms import TERMS
 from bayesgui._study import edits
+from bayesgui._study.changing import changed
 from bayesgui._study.prior import (
     AutomaticPrior,
     FlatPrior,
@@ -28,7 +30,6 @@ from bayesgui._study.prior import (
     UniformBins,
     shares_one_covariance,
 )
-from bayesgui._study.settings import changed
 from bayesgui._wording import shortened
 
 _SCALES = {"linear": "As is", "log": "Log scale"}
@@ -64,7 +65,7 @@ class PriorDock(LiveWidget):
         self.sampling = Choice("Did you choose the group sizes?", self._choose_sampling, why)
         self.shares = NumberGrid(self._set_share)
         self.parameters = Parameters(context)
-        self.comparison = Fold("Prior and posterior", self.parameters)
+        self.comparison = Disclosure("Prior and posterior", self.parameters)
         self._column = column(
             self.model,
             self.meaning,

@@ -11,7 +11,7 @@ from bayesgui._assessing.results import Estimated, Results
 from bayesgui._fitting.classifiers import NOT_CONVERGED
 from bayesgui._gui.live_views import ForecastView, VerdictView
 from bayesgui._gui.live_widget import Context, Findings
-from bayesgui._gui.widgets.layouts import Fold, button, clear, column, row, scrolling
+from bayesgui._gui.widgets.layouts import Disclosure, button, clear, column, row, scrolling
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, tooltip
 from bayesgui._presenting.accuracy_tables import validation_sentence
@@ -20,7 +20,6 @@ from bayesgui._presenting.handling_words import handling_sentences
 from bayesgui._presenting.next_step import next_step
 from bayesgui._presenting.notes import notes_of, precision_note
 from bayesgui._presenting.sentences import (
-    TERMS,
     answer_of,
     cut_off_words,
     describe_class_probability,
@@ -28,6 +27,7 @@ from bayesgui._presenting.sentences import (
     source_of,
 )
 from bayesgui._presenting.tables import error_table, prediction_table
+from bayesgui._presenting.terms import TERMS
 from bayesgui._wording import counted, listed, rms_text, shortened
 
 
@@ -97,9 +97,9 @@ class Details(Findings):
         self.caveats, self.uncertainty = Text(tone="muted"), Text(tip=TERMS["rms"])
         self._posterior, self._notes = self.chart_view(), Text(tone="muted")
         self.folds = (
-            Fold("How sure this is", self.uncertainty, self._posterior),
-            Fold("Each classifier", self.overall, self._notes),
-            Fold("Error in each class", self.by_class),
+            Disclosure("How sure this is", self.uncertainty, self._posterior),
+            Disclosure("Each classifier", self.overall, self._notes),
+            Disclosure("Error in each class", self.by_class),
         )
         self._shows_truth = False
         folds = column(*self.folds)

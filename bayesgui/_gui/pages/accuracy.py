@@ -11,7 +11,7 @@ from bayesgui._gui.pages.cut_off_views import DraggableRoc, ThresholdsView
 from bayesgui._gui.pages.page import Halves, Page
 from bayesgui._gui.pages.validation import ValidationControls
 from bayesgui._gui.widgets.fields import NumberGrid, Row
-from bayesgui._gui.widgets.layouts import Fold, button, column, holder, row, scrolling
+from bayesgui._gui.widgets.layouts import Disclosure, button, column, holder, row, scrolling
 from bayesgui._gui.widgets.text import Text
 from bayesgui._presenting.accuracy_tables import (
     accuracy_table,
@@ -45,7 +45,7 @@ class AccuracyPage(Page):
             "Raise a mistake's cost, and the classifier's own threshold, or that of least cost, moves to avoid it.",
             "muted",
         )
-        self.cost_fold = Fold("Cost of each decision, by true class", self.costs, why)
+        self.cost_fold = Disclosure("Cost of each decision, by true class", self.costs, why)
         sections = {
             "ROC curve": Halves([self.roc], [self.counts, self.measures, self.confusion, self.cost_fold]),
             "Every cut-off": holder(column(self.thresholds, margin=8)),

@@ -18,7 +18,9 @@ from bayesgui._gui.widgets.text import Text
 from bayesgui._presenting.charts.accuracy import panel_chart, sizes_chart
 from bayesgui._presenting.charts.estimates import comparison_chart, robustness_chart, roles_chart
 from bayesgui._presenting.marker_tables import comparison_sentence, comparison_table, panel_table, sizes_table
-from bayesgui._presenting.tables import HEADING_TERMS, Table, estimator_table, roles_table
+from bayesgui._presenting.table import Table
+from bayesgui._presenting.tables import estimator_table, roles_table
+from bayesgui._presenting.terms import HEADING_TERMS
 from bayesgui._study import edits
 
 

@@ -9,7 +9,8 @@ from bayesgui._gui.live_widget import Context, LiveWidget
 from bayesgui._gui.widgets.fields import Choice, NumberField
 from bayesgui._gui.widgets.layouts import column
 from bayesgui._gui.widgets.text import Text, plain_label, tooltip
-from bayesgui._presenting.sentences import TERMS, cut_off_sentence
+from bayesgui._presenting.sentences import cut_off_sentence
+from bayesgui._presenting.terms import TERMS
 from bayesgui._study import edits
 from bayesgui._study.cut_off_rule import CutOffRule, Way
 from bayesgui._study.positive_class import positive_position

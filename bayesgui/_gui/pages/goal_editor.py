@@ -11,14 +11,14 @@ from bayesgui._errors import InputError
 from bayesgui._gui.dialogs.settings import StoppingDialog
 from bayesgui._gui.live_widget import Context, LiveWidget
 from bayesgui._gui.widgets.fields import Choice, NumberField
-from bayesgui._gui.widgets.flow import Flow
+from bayesgui._gui.widgets.flow import WrappingRow
 from bayesgui._gui.widgets.layouts import button, column, holder, row, run_dialog
 from bayesgui._gui.widgets.text import Text, plain_label
 from bayesgui._planning.study_size import EXAMPLE_GOAL
-from bayesgui._presenting.sentences import TERMS
 from bayesgui._presenting.stopping_words import criteria_words, goal_words
+from bayesgui._presenting.terms import TERMS
 from bayesgui._study import edits
-from bayesgui._study.settings import changed
+from bayesgui._study.changing import changed
 
 
 class _Form(NamedTuple):
@@ -100,7 +100,7 @@ class GoalEditor(LiveWidget):
                 field.setFixedWidth(field.fontMetrics().horizontalAdvance("e.g. 0.88") + 4)
                 field.explained.connect(self.problem.say)
                 parts.append(field)
-        return holder(Flow(parts))
+        return holder(WrappingRow(parts))
 
     def _choose_form(self, form: str) -> None:
         rule = self.document.study.settings.stopping

@@ -10,7 +10,7 @@ from bayesgui._assessing.extras.markers import Markers
 from bayesgui._core.arrays import Indices
 from bayesgui._gui.widgets.long_table import Index, RowsModel
 from bayesgui._presenting.marker_tables import marker_columns, marker_table
-from bayesgui._presenting.tables import Table
+from bayesgui._presenting.table import Table
 
 _BY_AUC = 1
 

@@ -22,12 +22,13 @@ from bayesgui._planning.figure_one import figure_one_plan
 from bayesgui._planning.plans import PAPER_FIXED_SAMPLE, SOURCES, plan_for_study
 from bayesgui._planning.tally import Run
 from bayesgui._presenting.charts.simulations import run_charts
-from bayesgui._presenting.sentences import TERMS
-from bayesgui._presenting.tables import Table, run_table
+from bayesgui._presenting.simulation_table import run_table
+from bayesgui._presenting.table import Table
+from bayesgui._presenting.terms import TERMS
 from bayesgui._study import edits
+from bayesgui._study.changing import changed
 from bayesgui._study.prior import Family
 from bayesgui._study.records import Design, Plan
-from bayesgui._study.settings import changed
 
 
 class PlanPage(Page):

@@ -20,9 +20,9 @@ from bayesgui._planning.sizing import Sizing
 from bayesgui._planning.study_size import FIGURES_OF, plan_size
 from bayesgui._presenting.charts.stopping import sizing_chart
 from bayesgui._presenting.protocol import protocol_paragraph, sizing_remark, sizing_sentence, sizing_table
-from bayesgui._presenting.sentences import TERMS
+from bayesgui._presenting.terms import TERMS
 from bayesgui._study import edits
-from bayesgui._study.settings import changed
+from bayesgui._study.changing import changed
 from bayesgui._study.study import Study
 
 _SOURCES = {

@@ -13,7 +13,8 @@ from bayesgui._gui.pages.page import Halves, Page
 from bayesgui._gui.widgets.layouts import Part, button, row
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._presenting.charts.stopping import forecast_chart, history_charts
-from bayesgui._presenting.stopping_words import criteria_table, goal_advice, looks_table, record_look, worthwhile_offer
+from bayesgui._presenting.looks import looks_table, record_look
+from bayesgui._presenting.stopping_words import criteria_table, goal_advice, worthwhile_offer
 from bayesgui._study import edits
 
 _MEANWHILE = "Until you fill this in, the verdict goes by default limits on the error and its uncertainty."

@@ -9,7 +9,8 @@ from bayesgui._fitting.matrix import later_rows
 from bayesgui._gui.live_widget import Context, LiveWidget
 from bayesgui._gui.widgets.layouts import button, column, row
 from bayesgui._gui.widgets.text import Text, ask
-from bayesgui._presenting.sentences import TERMS, lock_sentence
+from bayesgui._presenting.sentences import lock_sentence
+from bayesgui._presenting.terms import TERMS
 from bayesgui._study import edits
 
 _HOW = (

@@ -10,10 +10,10 @@ from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 
 from bayesgui._errors import InputError
-from bayesgui._formats.tables import parse_number
 from bayesgui._gui import theme
 from bayesgui._gui.widgets.layouts import clear, column
 from bayesgui._gui.widgets.text import Text, plain_label, refusing, tooltip
+from bayesgui._numerals import parse_number
 from bayesgui._wording import shortened
 
 _HEADING_LETTERS = 14

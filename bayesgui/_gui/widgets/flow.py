@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
 _GAP = 4
 
 
-class Flow(QLayout):
+class WrappingRow(QLayout):
     def __init__(self, widgets: Sequence[QWidget]) -> None:
         super().__init__()
         self._items: list[QLayoutItem] = []

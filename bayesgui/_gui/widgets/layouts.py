@@ -146,7 +146,7 @@ def _in_reading_order(part: QWidget | QLayout | None) -> Iterator[QWidget]:
         yield from _in_reading_order(part.layout())
 
 
-class Fold(QWidget):
+class Disclosure(QWidget):
     """A heading that opens to show its content."""
 
     def __init__(self, title: str, *parts: Part) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from bayesgui._gui.widgets.clipboard import copy_rows
 from bayesgui._gui.widgets.text import tooltip
-from bayesgui._presenting.tables import Table
+from bayesgui._presenting.table import Table
 
 Index = QModelIndex | QPersistentModelIndex
 _MEASURED_ROWS, _WIDEST = 30, 170

@@ -10,7 +10,8 @@ from bayesgui._gui import theme
 from bayesgui._gui.widgets.clipboard import copy_rows
 from bayesgui._gui.widgets.layouts import column
 from bayesgui._gui.widgets.text import Text, tooltip
-from bayesgui._presenting.tables import HEADING_TERMS, Table
+from bayesgui._presenting.table import Table
+from bayesgui._presenting.terms import HEADING_TERMS
 from bayesgui._wording import shortened
 
 _GUTTER, _WIDEST = 12, 200  # pixels

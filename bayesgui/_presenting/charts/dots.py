@@ -10,7 +10,9 @@ from bayesgui._fitting.matrix import matrix_of
 from bayesgui._fitting.recipe_words import title_of
 from bayesgui._presenting.charts.axes import LINEAR, Axis, Ticks, axis_for
 from bayesgui._presenting.charts.marks import INK, Chart, Line, Mark, joined, padded
-from bayesgui._presenting.charts.view import axis_title, provenance, specimen_marks, unseen_note
+from bayesgui._presenting.charts.specimen_marks import specimen_marks, unseen_note
+from bayesgui._presenting.charts.view import axis_title
+from bayesgui._presenting.sentences import provenance
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
 from bayesgui._wording import shortened

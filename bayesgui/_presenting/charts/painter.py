@@ -16,7 +16,8 @@ from bayesgui._core.gaussian import NormalInverseWishart
 from bayesgui._core.population import Population
 from bayesgui._core.scale import LogScale
 from bayesgui._errors import InputError
-from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted
+from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.sample import Sample
 from bayesgui._presenting.charts.marks import DASH_DOT, DASHED, DOTTED, INK, SOLID, Dash, Mark
 from bayesgui._presenting.charts.view import LAYERS, View

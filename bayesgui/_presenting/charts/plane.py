@@ -11,7 +11,8 @@ from bayesgui._core.gaussian import NormalInverseWishart
 from bayesgui._core.population import Population
 from bayesgui._core.rules import cost_scores
 from bayesgui._core.scale import LogScale
-from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted
+from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._presenting.charts import outlines
 from bayesgui._presenting.charts.marks import DASH_DOT, Dash, Image, Line, Mark, joined
 from bayesgui._presenting.charts.painter import TRUTH_COLOUR, Painter, classifier_style, rgb

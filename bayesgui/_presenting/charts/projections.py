@@ -7,7 +7,8 @@ import numpy as np
 from bayesgui._core.arrays import Mask, Matrix, Vector
 from bayesgui._core.separation import discriminant_directions
 from bayesgui._errors import InputError
-from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted
+from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.matrix import matrix_of
 from bayesgui._fitting.sample import Sample
 from bayesgui._presenting.charts.axes import LINEAR, Axis, LogAxis

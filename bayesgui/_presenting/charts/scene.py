@@ -8,7 +8,8 @@ import numpy as np
 
 from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._errors import InputError
-from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted, classifier_order
+from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.sample import Sample, fit_headline
 from bayesgui._presenting.charts import projections
 from bayesgui._presenting.charts.axes import LINEAR
@@ -17,17 +18,16 @@ from bayesgui._presenting.charts.framing import Framing, framed
 from bayesgui._presenting.charts.marks import INK, SOLID, Chart, Guide, Mark, padded
 from bayesgui._presenting.charts.painter import Painter
 from bayesgui._presenting.charts.plane import Plane
-from bayesgui._presenting.charts.strip import Strip
-from bayesgui._presenting.charts.view import (
-    Placement,
-    View,
+from bayesgui._presenting.charts.specimen_marks import (
     batch_marks,
     misclassified_mark,
     outside_note,
-    provenance,
     specimen_marks,
     unseen_note,
 )
+from bayesgui._presenting.charts.strip import Strip
+from bayesgui._presenting.charts.view import Placement, View
+from bayesgui._presenting.sentences import provenance
 from bayesgui._study.study import Study
 from bayesgui._wording import shortened
 

@@ -10,7 +10,8 @@ from bayesgui._core.gaussian import NormalInverseWishart
 from bayesgui._core.population import Population
 from bayesgui._core.rules import best_class
 from bayesgui._core.scale import LogScale
-from bayesgui._fitting.classifiers import CLASSIFIERS, Fitted
+from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.fitted import Fitted
 from bayesgui._presenting.charts.marks import DASH_DOT, MUTED, SOLID, Band, Dash, Guide, Line, Mark, joined
 from bayesgui._presenting.charts.outlines import mixture_density
 from bayesgui._presenting.charts.painter import TRUTH_COLOUR, Painter, classifier_style

@@ -7,7 +7,8 @@ from making import write_ods
 
 from bayesgui._fitting.sample import Sample
 from bayesgui._formats.importing import new_study
-from bayesgui._formats.tables import ReadOptions, read_table, read_text
+from bayesgui._formats.tables.model import ReadOptions
+from bayesgui._formats.tables.reader import read_table, read_text
 
 X = [0.5 + at for at in range(12)]
 HALVES = ["well"] * 6 + ["ill"] * 6

@@ -11,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bayesgui._errors import InputError
-from bayesgui._formats.tables import ReadOptions, preview, read_table
+from bayesgui._formats.tables.model import ReadOptions
+from bayesgui._formats.tables.reader import preview, read_table
 
 quick = settings(derandomize=True, deadline=None, max_examples=20, database=None)
 IDS, GROUPS, PROBES = ["GSM1", "GSM2", "GSM10", "GSM11"], ["well", "well", "ill", "ill"], ["7892501", "id", "Class"]

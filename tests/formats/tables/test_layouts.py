@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 
 from bayesgui._errors import InputError, Remedy, advice_of, remedies_of
 from bayesgui._fitting.sample import Sample
-from bayesgui._formats import importing
-from bayesgui._formats.tables import ReadOptions, preview, read_table, read_text
+from bayesgui._formats import appending, importing, later_tables
+from bayesgui._formats.tables.model import ReadOptions
+from bayesgui._formats.tables.reader import preview, read_table, read_text
 
 quick = settings(derandomize=True, deadline=None, max_examples=40, database=None)
 IDS, GROUPS = [f"S{at}" for at in (1, 2, 3, 10, 11, 12)], ["control", "control", "case"] * 2
@@ -320,5 +321,5 @@ def test_a_later_table_is_read_as_the_first_was(tmp_path, with_sheet):
     table = with_sheet([header, *rows[:9]], long=("What", "first"), id_column="Tube", missing=("n.m.", "9.5"))
     study = importing.new_study(table, "first.csv")
     (later := tmp_path / "later.csv").write_text(text_of([header, *rows[9:]]), newline="")
-    sample = Sample.of(importing.append_table(study, read_table(later, importing.options_like(study)), later.name))
+    sample = Sample.of(appending.append_table(study, read_table(later, later_tables.options_like(study)), later.name))
     assert np.array_equal(sample.points, VALUES[[1, 2, 4, 5]]) and not sample.study.specimens.odd_cells

@@ -7,7 +7,8 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bayesgui._formats.tables import ReadOptions, preview, read_text
+from bayesgui._formats.tables.model import ReadOptions
+from bayesgui._formats.tables.reader import preview, read_text
 
 quick = settings(derandomize=True, deadline=None, max_examples=120, database=None)
 

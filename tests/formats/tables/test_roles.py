@@ -5,7 +5,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from bayesgui._errors import InputError
-from bayesgui._formats.tables import ReadOptions, read_text
+from bayesgui._formats.tables.model import ReadOptions
+from bayesgui._formats.tables.reader import read_text
 
 X = [0.5 + index for index in range(12)]
 TWO = ["well", "ill"] * 6

@@ -10,7 +10,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from bayesgui._errors import InputError, Remedy, remedies_of
-from bayesgui._formats.tables import ReadOptions, parse_number, preview, read_table, read_text
+from bayesgui._formats.tables.model import ReadOptions
+from bayesgui._formats.tables.reader import preview, read_table, read_text
+from bayesgui._numerals import parse_number
 
 CLEAN = "id,IL6,CRP,group\nS1,1.5,20,control\nS2,2.25,-3.5,control\nS3,3.5,1234.5,case\nS4,4,31,case\n"
 VALUES = [[1.5, 20], [2.25, -3.5], [3.5, 1234.5], [4, 31]]
@@ -268,6 +270,6 @@ def test_a_typed_number_is_never_guessed(text):
 
 
 def test_importing_the_package_loads_no_file_library():
-    code = "import sys, bayesgui._formats.tables; print(*sys.modules)"
+    code = "import sys, bayesgui._formats.tables.reader; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"clevercsv", "python_calamine", "charset_normalizer"} & set(loaded)

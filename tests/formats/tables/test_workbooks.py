@@ -9,7 +9,8 @@ from making import write_ods
 
 from bayesgui.__main__ import main
 from bayesgui._errors import InputError
-from bayesgui._formats.tables import ReadOptions, preview, read_table
+from bayesgui._formats.tables.model import ReadOptions
+from bayesgui._formats.tables.reader import preview, read_table
 
 TABLE = [["IL6", "CRP", "group"], [1.234, 20, "well"], [2.345, 980, "well"], [3.456, 1.125, "ill"], [4, 31, "ill"]]
 VALUES = [row[:2] for row in TABLE[1:]]

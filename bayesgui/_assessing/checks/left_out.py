@@ -1,0 +1,80 @@
+"""Are values missing for a reason?"""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from bayesgui._assessing.checks.caution import Caution, Fix
+from bayesgui._core.arrays import Indices
+from bayesgui._errors import Advice, Remedy
+from bayesgui._fitting.matrix import eligible_rows
+from bayesgui._fitting.sample import Sample
+from bayesgui._study import recipe_edits
+from bayesgui._study.preparation import MOST_FILLED_IN
+from bayesgui._study.study import Study
+from bayesgui._study.substitution import treatable_cells
+from bayesgui._wording import counted
+
+_LEFT_OUT_SHARE = 0.1
+_UNEQUAL_SHARE, _LEVEL = 0.15, 0.05
+
+
+def check_left_out(sample: Sample) -> Iterator[Caution]:
+    study, eligible = sample.study, eligible_rows(sample.study)
+    is_lacking = ~np.isin(eligible, sample.rows)
+    inputs = set(study.inputs_of(sample.features))
+    treatable = {key for key, feature in treatable_cells(study) if feature in inputs}
+    keys = study.specimens.keys
+    lacking = study.rows_led_by(eligible[is_lacking])
+    remedies, fix = _ways_on(sample, bool(treatable.intersection(keys[lacking].tolist())), float(is_lacking.mean()))
+    if unequal := _unequal_loss(study, study.specimens.labels[eligible], is_lacking):
+        message = (
+            f"Values are lacking far more often in one class: {unequal}. Those that remain are not typical of it, as "
+            "when its lowest values are all below a limit."
+        )
+        yield Caution("left_out", Advice(message, *remedies), True, fix, tuple(keys[lacking].tolist()))
+    elif is_lacking.mean() > _LEFT_OUT_SHARE:
+        message = (
+            f"{is_lacking.sum():,} of {counted(len(eligible), sample.unit)} lack a value and are left out. The result "
+            "holds only for specimens that can be measured."
+        )
+        yield Caution("left_out", Advice(message, *remedies), False, fix, tuple(keys[lacking].tolist()))
+    if partly := treatable.intersection(keys[study.rows_led_by(sample.rows)].tolist()):
+        message = (
+            f"A value beyond a detection limit was passed over in {counted(len(partly), 'row')}. An average or a sum "
+            "of the other values alone leans away from that limit."
+        )
+        yield Caution("limits_ignored", Advice(message, Remedy.LIMITS), False, _TREAT_LIMITS, tuple(sorted(partly)))
+
+
+_TREAT_LIMITS = Fix("Treat values beyond a limit", partial(recipe_edits.set_recipes, treats_limits=True))
+_FILL_IN = Fix("Fill in a few missing values", partial(recipe_edits.set_recipes, fills_in=True))
+
+
+def _ways_on(sample: Sample, has_limits: bool, share: float) -> tuple[tuple[Remedy, ...], Fix | None]:
+    if has_limits:
+        return (Remedy.LIMITS,), _TREAT_LIMITS
+    if (
+        not sample.study.preparation.fills_in
+        and share <= MOST_FILLED_IN * len(sample.features)
+        and len(sample.features) > 1
+    ):
+        return (Remedy.FILL_IN, Remedy.FEATURES), _FILL_IN
+    return (Remedy.FEATURES,), None
+
+
+def _unequal_loss(study: Study, labels: Indices, is_lacking: np.ndarray) -> str:
+    """By Fisher's exact test of each class against the rest; empty if none loses clearly more."""
+    classes = np.unique(labels).tolist()
+    for label in classes if is_lacking.any() and len(classes) > 1 else ():
+        own, rest = is_lacking[labels == label], is_lacking[labels != label]
+        if own.mean() - rest.mean() >= _UNEQUAL_SHARE:
+            from scipy import stats
+
+            if stats.hypergeom.sf(own.sum() - 1, len(labels), is_lacking.sum(), len(own)) < _LEVEL / len(classes):
+                name = study.classes[label].name
+                return (
+                    f"{own.sum():,} of {len(own):,} '{name}' are left out, and {rest.sum():,} of {len(rest):,} others"
+                )
+    return ""

@@ -1,0 +1,61 @@
+"""A fitted classifier, whatever its kind."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from bayesgui._core.arrays import Matrix, Vector
+from bayesgui._core.estimation.points import power_of_two
+from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort
+from bayesgui._core.rules import LinearRule, Rule, best_class
+from bayesgui._fitting.cut_off import Chooser, CutOff
+
+Scorer = Callable[[Matrix], Matrix]
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A fitted classifier. Its functions take points, shape (n, features), on the model's scale."""
+
+    scores: Scorer  # (classes, n); the largest decides
+    probabilities: Scorer | None = None  # (classes, n): its own idea of P(class | x), if it has one
+    linear: LinearRule | None = None
+    slowness: float = 1.0  # roughly, the time for one point beside that of a Gaussian rule
+    memorises: bool = False  # its mistakes on its own specimens say little about new ones
+    converged: bool = True
+    decide: Rule | None = None  # if it is quicker than going through the scores
+    cut_off: CutOff | None = None
+    chooser: Chooser | None = None  # of that cut-off
+
+    @classmethod
+    def of_rule(cls, rule: Rule, class_count: int, memorises: bool = True) -> Self:
+        """For a classifier that offers nothing but its decisions."""
+        return cls(lambda points: np.eye(class_count)[:, rule(points)], memorises=memorises, decide=rule)
+
+    @property
+    def rule(self) -> Rule:
+        return self.decide or self.linear or (lambda points: best_class(self.scores(points)))
+
+    def margins(self, points: Matrix, label: int) -> Vector:
+        """Positive where `label` is predicted, and the larger the more surely."""
+        scores = self.scores(points)
+        return scores[label] - np.delete(scores, label, axis=0).max(axis=0)
+
+    def evidence(self, points: Matrix, label: int) -> Vector:
+        """What a ROC curve runs along: the log-odds of `label` where there are any, and a lone marker itself."""
+        if self.probabilities is None or (self.cut_off and self.cut_off.marker is not None):
+            return self.margins(points, label)
+        chances = np.maximum(self.probabilities(points), np.finfo(float).tiny)
+        return np.log(chances[label]) - np.log(np.delete(chances, label, axis=0).sum(axis=0))
+
+    def within(self, effort: Effort = DEFAULT_EFFORT) -> Effort:
+        """`effort`, cut so that a slow classifier's rounds stay short and its total bearable."""
+        cut = power_of_two(self.slowness)
+        return replace(
+            effort,
+            first_round=max(effort.first_round // cut, 2**10),
+            largest_round=max(effort.largest_round // cut, 2**10),
+            most_points=max(effort.most_points // cut, 2**13),
+        )

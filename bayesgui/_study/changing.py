@@ -1,0 +1,65 @@
+"""A changed copy of any stored choices, held to their types' bounds, with refusals in plain words."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from bayesgui._errors import InputError
+
+_KINDS = {
+    "int": "a whole number",
+    "float": "a number",
+    "str": "a name",
+    "bool": "true or false",
+    "array": "a list",
+    "object": "values by name",
+}
+_RELATIONS = {"<=": "of at most", ">=": "of at least", "<": "below", ">": "above"}
+_Choices = TypeVar("_Choices", bound=Struct)
+
+
+def changed(choices: _Choices, **changes: Any) -> _Choices:
+    """A copy with `changes`, held to the same bounds as a file."""
+    checked = {}
+    for name, value in changes.items():
+        if name not in choices.__struct_fields__:
+            raise InputError(f"There is no setting {name!r}. Choose from {', '.join(choices.__struct_fields__)}.")
+        try:
+            checked[name] = msgspec.convert(plain(value), _field_types(type(choices))[name])
+        except msgspec.ValidationError as error:
+            raise InputError(f"{value!r} does not suit {name.replace('_', ' ')}: {_plainly(error)}.") from None
+    return msgspec.structs.replace(choices, **checked)
+
+
+@cache  # resolving annotations is slow
+def _field_types(kind: type[Struct]) -> dict[str, Any]:
+    return {field.name: field.type for field in msgspec.structs.fields(kind)}
+
+
+def _plainly(error: msgspec.ValidationError) -> str:
+    """msgspec writes for programmers: "Expected `float` <= 1e12 - at `$[...]`"."""
+    text = str(error).partition(" - at `")[0]
+    if not (expected := re.match(r"Expected `(\w+)[^`]*`(?: of length)?(?: ([<>]=?) (\S+))?", text)):
+        return text.replace("Invalid enum value", "there is no choice").replace("Object contains", "it has an")
+    kind, relation, bound = expected.groups()
+    wanted = f"give {_KINDS.get(kind, kind)}"
+    return f"{wanted} {_RELATIONS[relation]} {float(bound):,.15g}" if relation else wanted
+
+
+def class_name(label: object) -> str:
+    """The name of a label from Python, under which 1, 1.0 and "1" are the same class."""
+    return str(int(label)) if isinstance(label, float | np.floating) and label.is_integer() else str(label)
+
+
+def plain(value: Any) -> Any:
+    """Arrays as lists and keys as class names, ready for validation."""
+    if isinstance(value, Mapping):
+        return {class_name(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else value
