@@ -7,15 +7,13 @@ from typing import Self
 import numpy as np
 
 from bayesgui._assessing.measures import Measure
-from bayesgui._assessing.resampling import OutOfFold, Trained
+from bayesgui._assessing.resampling import OWN_SHARE, OutOfFold, Trained
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
 from bayesgui._core.intervals import delong, newcombe
 from bayesgui._core.roc import Curve, delong_variance, placements
 from bayesgui._core.thresholds import Thresholds
 from bayesgui._fitting.prediction import scaled_within_reach
 
-# A fitted score flatters its own specimens about twice as much as pooled folds wrong them: Efron's .632 weights.
-_OWN_SHARE = 0.368
 # Specimens that a score was fitted to tell its AUC about as well as this share of them would if they were new.
 _FITTED_WORTH = 0.75
 # A lone marker stands for its classifier, unless that gains this much AUC by calling both extremes alike.
@@ -69,7 +67,7 @@ class Discrimination:
             return None
         tested = np.concatenate([fold.tested for fold in held_out.folds])
         scores = np.concatenate([fold.fitted.evidence(fold.points, sample.positive) for fold in held_out.folds])
-        own_share = 0 if sample.ranks or trained.fitted.memorises else _OWN_SHARE
+        own_share = 0 if sample.ranks or trained.fitted.memorises else OWN_SHARE
         return cls(is_positive, own, tested, scores, own_share) if np.ptp(is_positive[tested] * 1) else None
 
     @property

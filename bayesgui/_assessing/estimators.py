@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from bayesgui._assessing.resampling import OutOfFold, Trained, confusion_of, error_of, resample_together
+from bayesgui._assessing.resampling import OWN_SHARE, OutOfFold, Trained, confusion_of, error_of, resample_together
 from bayesgui._assessing.splits import Bootstrap, Folds, HoldOut, LeaveOneOut, Scheme
 from bayesgui._core.arrays import Indices, random_stream
 from bayesgui._errors import InputError
@@ -84,7 +84,8 @@ def _bootstrap(trained: Trained) -> Pausing[Measured]:
     asked, shares = trained.sample.study.settings.tuning.bootstrap_samples, trained.sample.model.class_shares
     found = yield from _held_out("bootstrap", trained)
     how = f"{asked} resamples" if found.fits == asked else f"{found.fits} resamples of {asked} could be used"
-    return Measured(0.368 * error_of(trained.confusion, shares) + 0.632 * error_of(found.confusion, shares), how)
+    own, held_out = error_of(trained.confusion, shares), error_of(found.confusion, shares)
+    return Measured(OWN_SHARE * own + (1 - OWN_SHARE) * held_out, how)
 
 
 def _counted(trained: Trained, confusion: Indices, how: str) -> Measured:

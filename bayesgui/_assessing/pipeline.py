@@ -176,7 +176,6 @@ def _compared(results: Results, lead: Trained) -> Iterator[Results | None]:
             trained[name] = Trained.of(sample, name)
         except InputError as error:
             yield (results := replace(results, unavailable={**results.unavailable, name: str(error)}))
-            continue
     others = {name: each for name, each in trained.items() if each is not lead}
     yield from resample_together(others.values(), checking_folds(len(sample), bool(sample.ranks)))
     for name, other in others.items():

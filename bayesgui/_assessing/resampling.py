@@ -17,6 +17,8 @@ from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing
 from bayesgui._study.settings import ClassifierName
 
+# A fit flatters its own specimens about twice as much as held-out ones wrong it: Efron's .632 weights.
+OWN_SHARE = 0.368
 _RESAMPLED_SPECIMENS = 200_000  # in all the resamples that repeat the choice of a cut-off
 
 

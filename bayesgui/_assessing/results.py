@@ -20,6 +20,7 @@ from bayesgui._fitting.cut_off import CutOff
 from bayesgui._fitting.plain_rule import PlainRule
 from bayesgui._fitting.prediction import Predictions
 from bayesgui._fitting.sample import Skipped
+from bayesgui._study.positive_class import name_of_the_rest
 from bayesgui._study.settings import ClassifierName, EstimatorName, Settings
 
 
@@ -100,6 +101,16 @@ class Estimated(Described):
     @property
     def is_doubtful(self) -> bool:
         return False
+
+    @property
+    def sides(self) -> tuple[str, str]:
+        """The names of the positive class and of the rest."""
+        return self.positive_class, name_of_the_rest(self.class_names, self.positive_class)
+
+    @property
+    def learnt_nothing(self) -> bool:
+        """Whether the call owes nothing to these specimens: both its marker and its cut-off were given."""
+        return bool(self.cut_off and self.cut_off.marker and self.cut_off.rule.is_given and not self.selected_from)
 
     @property
     def two_by_two(self) -> Counts:

@@ -25,7 +25,7 @@ from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
 from bayesgui._core.estimation.refinement import Effort
 from bayesgui._jobs import Pausing
 from bayesgui._study.settings import StoppingRule
-from bayesgui._wording import chance_text, estimated, percent
+from bayesgui._wording import chance_text, estimated, given, percent
 
 VerdictCode: TypeAlias = Literal["unreliable", "stop", "futile", "limit", "continue"]
 VERDICT_TITLES: dict[VerdictCode, str] = {
@@ -156,7 +156,7 @@ def judge(appraisal: Appraisal, warnings: Sequence[Caution]) -> Verdict:
 
 def _by_goal(appraisal: Appraisal, parts: Sequence[GoalPart]) -> tuple[VerdictCode, str]:
     sample, rule = appraisal.sample, appraisal.sample.study.settings.stopping
-    chance, asked = float(chance_of(parts)), f"{100 * rule.certainty:g}%"
+    chance, asked = float(chance_of(parts)), given(rule.certainty)
     reason = f"The probability that the goal holds is {chance_text(chance, rule.certainty)}, and you asked for {asked}."
     if sample.study.settings.trusts_model:
         reason += " That is from the checked estimate, not from the model alone."

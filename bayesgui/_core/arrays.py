@@ -41,3 +41,11 @@ def is_positive_definite(matrix: Matrix) -> bool:
         return False
     spreads = np.sqrt(variances)
     return bool(np.linalg.eigvalsh(matrix / np.outer(spreads, spreads))[0] > 1e-10)
+
+
+def occurrences(groups: Indices) -> Indices:
+    """For each row, how many of its group come before it."""
+    order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
+    places = np.empty_like(groups)
+    places[order] = np.arange(len(groups)) - (sizes.cumsum() - sizes)[groups[order]]
+    return places

@@ -6,6 +6,7 @@ import numpy as np
 
 from bayesgui._core.arrays import Indices, Matrix, Vector
 
+MOST_COMPARED = 50  # columns that are worth comparing
 _FEWEST_DISTINCT = 6
 # Features go together, which makes coincidences commoner than independence would.
 _MARGIN = 4

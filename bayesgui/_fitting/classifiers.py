@@ -32,6 +32,13 @@ class Classifier:
     tuning: tuple[str, ...] = ()  # the fields of `Tuning` that it reads
     families: tuple[Family, ...] = (Family.GAUSSIAN,)
 
+    @property
+    def boundary(self) -> str:
+        return f"{self.label} boundary"
+
+    def unavailable(self, reason: object) -> str:
+        return f"{self.label} is unavailable. {reason}"
+
 
 def fit_classifier(name: ClassifierName, model: Model, tuning: Tuning, costs: Matrix | None = None) -> Fitted:
     """Raises `InputError` with the reason if this sample cannot support it."""

@@ -232,5 +232,5 @@ def fit_headline(sample: Sample) -> tuple[ClassifierName, Fitted]:
         try:
             return name, sample.fit(name)
         except InputError as error:
-            reasons.append(f"{CLASSIFIERS[name].label} is unavailable. {error}")
+            reasons.append(CLASSIFIERS[name].unavailable(error))
     raise InputError(" ".join(reasons))

@@ -9,7 +9,7 @@ import dataclasses
 import re
 from collections.abc import Sized
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -21,6 +21,7 @@ from bayesgui._formats.consistency import consistent, require
 from bayesgui._formats.files import read_bytes, write_atomically
 from bayesgui._formats.migrations import VERSION, migrated
 from bayesgui._limits import check_limit
+from bayesgui._study.changing import Whole
 from bayesgui._study.preparation import AS_MEASURED, Preparation
 from bayesgui._study.records import (
     Expectation,
@@ -40,7 +41,6 @@ from bayesgui._study.study import Feature, ReportChoices, SpecimenClass, Study
 SUFFIX = ".bayes"
 _FORMAT = "bayesgui-study"
 
-_Whole: TypeAlias = Annotated[int, Meta(ge=0, le=2**53)]
 _ROW = msgspec.json.Decoder(list[float | None])
 
 
@@ -50,13 +50,13 @@ class _Header(Struct):
 
 
 class _Specimens(Struct, forbid_unknown_fields=True):
-    keys: list[_Whole]
-    labels: list[_Whole | None]
+    keys: list[Whole]
+    labels: list[Whole | None]
     origins: list[Literal["imported", "typed", "clicked", "edited", "simulated"]]
     names: list[str]
-    rows: list[_Whole]
+    rows: list[Whole]
     exclusions: list[str]
-    odd_cells: list[tuple[_Whole, _Whole, str]]
+    odd_cells: list[tuple[Whole, Whole, str]]
     values: list[Raw]  # row by row, so that a large study never exists as Python floats
     texts: dict[str, list[str]] = {}
 

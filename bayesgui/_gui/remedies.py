@@ -1,5 +1,6 @@
 """The control that answers each remedy."""
 
+from bayesgui._assessing.checks.caution import FILL_IN, TREAT_LIMITS
 from bayesgui._errors import Advice, Remedy, remedies_of, with_remedies
 
 CONTROLS = {
@@ -23,8 +24,8 @@ CONTROLS = {
     Remedy.MISSING: "Missing codes",
     Remedy.LONG: "Specimens are in",
     Remedy.SAMPLE_SHEET: "Sample sheet",
-    Remedy.LIMITS: "Treat values beyond a limit",
-    Remedy.FILL_IN: "Fill in a few missing values",
+    Remedy.LIMITS: TREAT_LIMITS.label,
+    Remedy.FILL_IN: FILL_IN.label,
     Remedy.QUANTITY: "Values are",
     Remedy.HEADINGS: "Headings with",
     Remedy.NAMES: "Names column",

@@ -57,7 +57,7 @@ def collect_counts(
 ) -> Iterator[Endings | None]:
     """Each study ends when the verdict is to stop or that it is futile, or else with `horizon` further specimens."""
     rule, count = setting.rule, len(truths.errors)
-    batch = rule.batch * -(-horizon // (rule.batch * _MOST_LOOKS))
+    batch = rule.stride(horizon, _MOST_LOOKS)
     tally, going = _Tally(setting, truths), np.arange(count)
     endings = Endings(np.zeros_like(truths.errors), np.zeros(count, bool))
     parts = parts_of(tally.standing(), rule)

@@ -142,10 +142,7 @@ def plausible_truths(results: Results, count: int, rng: np.random.Generator) -> 
     # A fitted rule errs about as much more than the best one as it flatters itself; but noise teaches nothing.
     error, own = float(standing.error.mean), error_of(results.classifiers[results.lead].confusion, standing.shares)
     excess = max(error - own, 0) / 2 * max(1 - error / results.baseline[1], 0)
-    is_fixed = (
-        results.cut_off and results.cut_off.marker and results.cut_off.rule.is_given and not results.selected_from
-    )
-    learning = rng.uniform(0, 0 if is_fixed else 2 * excess / error, count)
+    learning = rng.uniform(0, 0 if results.learnt_nothing else 2 * excess / error, count)
     sizes, auc = standing.auc_sizes, float(np.clip(standing.auc, 0.01, 1 - 0.5 / (sum(standing.auc_sizes) + 2)))
     worth = max(auc * (1 - auc) / abs(float(auc_variance(auc, *sizes))), 1)
     aucs = rng.beta(auc * worth, (1 - auc) * worth, count).clip(1e-4, 1 - 1e-4)

@@ -12,7 +12,7 @@ from bayesgui._planning.expected import Expected
 from bayesgui._planning.sizing import Sizing, size_study
 from bayesgui._study import edits
 from bayesgui._study.changing import changed
-from bayesgui._study.positive_class import positive_position
+from bayesgui._study.positive_class import name_of_the_rest, positive_position
 from bayesgui._study.records import Expectation
 from bayesgui._study.settings import GOAL_KEYS, with_stopping
 from bayesgui._study.study import Study
@@ -45,8 +45,7 @@ def plan_size(study: Study) -> Iterator[Sizing | None]:
         names, positive = results.class_names, results.positive_class
     else:
         expected = Expected.stated(expectation, rule)
-    others = [name for name in names if name != positive]
-    sides = [others[0] if len(others) == 1 else "the rest", positive]
+    sides = [name_of_the_rest(names, positive), positive]
     yield from size_study(rule, expectation, expected, sides, study.settings.seed, study.unit)
 
 

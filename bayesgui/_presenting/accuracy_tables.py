@@ -10,13 +10,14 @@ from bayesgui._assessing.extras.thresholds import AllThresholds
 from bayesgui._assessing.measures import Proportion
 from bayesgui._assessing.results import Results
 from bayesgui._assessing.validation import Validation
+from bayesgui._core.arrays import Indices
 from bayesgui._presenting.sentences import positive_if
 from bayesgui._presenting.table import LazyRows, Table
 from bayesgui._presenting.terms import MEASURE_TITLES
 from bayesgui._wording import counted, estimated, given, listed, number_within, percent
 
 _FLATTERED = "The classifier was made from these same specimens, which flatters the counts."
-_NONE = "–"
+_IN_VALIDATION, _NONE = "Calls in validation", "–"
 
 
 def accuracy_table(results: Results) -> Table:
@@ -51,14 +52,12 @@ def _sides(results: Results) -> str:
 
 def two_by_two_table(results: Results, counts: Counts | None = None) -> Table:
     """Of the headline classifier, or with the `counts` of another threshold."""
-    is_untouched = results.cut_off and results.cut_off.marker and results.cut_off.rule.is_given and not counts
-    note = "" if is_untouched and not results.selected_from else _FLATTERED
+    note = "" if results.learnt_nothing and not counts else _FLATTERED
     return _two_by_two("Calls on these specimens", results, counts or results.two_by_two, note)
 
 
 def _two_by_two(title: str, results: Results, counts: Counts, note: str) -> Table:
-    others = [name for name in results.class_names if name != results.positive_class]
-    names = results.positive_class, others[0] if len(others) == 1 else "the rest"
+    names = results.sides
     rows = [
         (name, f"{cells[0]:,}", f"{cells[1]:,}") for name, cells in zip(names, (counts[:2], counts[2:]), strict=True)
     ]
@@ -66,10 +65,18 @@ def _two_by_two(title: str, results: Results, counts: Counts, note: str) -> Tabl
 
 
 def confusion_table(results: Results) -> Table:
-    names, counts = results.class_names, results.classifiers[results.lead].confusion.tolist()
-    rows = [(true, *(f"{count:,}" for count in row)) for true, row in zip(names, counts, strict=True)]
-    headings = ("True class", *(f"called {each}" for each in names))
-    return Table("Confusion matrix", headings, rows, _FLATTERED)
+    return _confusion("Confusion matrix", results, results.classifiers[results.lead].confusion, _FLATTERED)
+
+
+def validation_confusion_table(results: Results) -> Table | None:
+    validation = results.validation
+    return _confusion(_IN_VALIDATION, results, validation.confusion, "") if validation else None
+
+
+def _confusion(title: str, results: Results, confusion: Indices, note: str) -> Table:
+    names = results.class_names
+    rows = [(true, *(f"{count:,}" for count in row)) for true, row in zip(names, confusion.tolist(), strict=True)]
+    return Table(title, ("True class", *(f"called {each}" for each in names)), rows, note)
 
 
 def validation_sentence(validation: Validation) -> str:
@@ -83,7 +90,7 @@ def validation_sentence(validation: Validation) -> str:
 
 def validation_counts_table(results: Results) -> Table | None:
     validation = results.validation
-    return _two_by_two("Calls in validation", results, validation.counts, "") if validation else None
+    return _two_by_two(_IN_VALIDATION, results, validation.counts, "") if validation else None
 
 
 def validation_table(results: Results) -> Table | None:

@@ -13,7 +13,7 @@ from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.specimens import Origin
 from bayesgui._study.study import Study
-from bayesgui._wording import SMALLEST_SHOWN, by_class, counted, listed, percent
+from bayesgui._wording import SMALLEST_SHOWN, by_class, counted, given, listed, percent
 
 CITATION = "Dalton LA. Application of the sample-conditioned MSE to non-linear classification and censored sampling."
 
@@ -28,7 +28,7 @@ def cut_off_words(cut_off: CutOff, positive_class: str) -> str:
 
 def how_chosen(rule: CutOffRule) -> str:
     """To follow "The cut-off was"."""
-    rate = f"{100 * rule.level:g}%"
+    rate = given(rule.level)
     return {
         "youden": "chosen by Youden's index",
         "sensitivity": f"chosen as the most specific with a sensitivity of at least {rate} on these specimens",

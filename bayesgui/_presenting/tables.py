@@ -33,7 +33,7 @@ def error_table(results: Results, by_class: bool = True) -> Table:
         rows.append((CLASSIFIERS[name].label, *_cells(result.error.overall), *further))
         for class_name, loss in zip(results.class_names, result.error.by_class, strict=True) if by_class else ():
             rows.append((f"    {class_name}", *_cells(loss), *[""] * len(columns)))
-    notes = [f"{CLASSIFIERS[name].label} is unavailable. {reason}" for name, reason in results.unavailable.items()]
+    notes = [CLASSIFIERS[name].unavailable(reason) for name, reason in results.unavailable.items()]
     if results.is_optimistic:
         notes.insert(0, "These are optimistic, as the features were chosen on these specimens.")
     if results.bayes_error is not None:

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeAlias, TypeVar
 
 import msgspec
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from bayesgui._errors import InputError
+
+Whole: TypeAlias = Annotated[int, Meta(ge=0, le=2**53)]  # a position, a key or a count
 
 _KINDS = {
     "int": "a whole number",

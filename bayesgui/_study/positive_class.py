@@ -26,6 +26,12 @@ def is_guess(class_names: Sequence[str], chosen: str | None) -> bool:
     return chosen not in class_names and len(_likeliest(class_names)) > 1
 
 
+def name_of_the_rest(class_names: Sequence[str], positive: str) -> str:
+    """What to call all that is not positive."""
+    others = [name for name in class_names if name != positive]
+    return others[0] if len(others) == 1 else "the rest"
+
+
 def _likeliest(class_names: Sequence[str]) -> list[int]:
     likenesses = list(map(_likeness_to_a_control, class_names))
     return [position for position, each in enumerate(likenesses) if each == min(likenesses)]

@@ -4,7 +4,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
-_Position: TypeAlias = Annotated[int, Meta(ge=0, le=2**53)]
+from bayesgui._study.changing import Whole
+
 # What a feature's numbers are. A Ct is a logarithm that falls as the amount rises; "other" is no marker, as an age.
 Quantity: TypeAlias = Literal["amount", "logarithm", "ct", "other"]
 OverallWay: TypeAlias = Literal["sum", "median", "quotient"]
@@ -16,14 +17,14 @@ class MissingCode(Struct, frozen=True, forbid_unknown_fields=True):
     """A number that means "not measured"."""
 
     value: float
-    features: tuple[_Position, ...] = ()  # if none, in every feature
+    features: tuple[Whole, ...] = ()  # if none, in every feature
 
 
 class Normalisation(Struct, frozen=True, forbid_unknown_fields=True):
-    by: OverallWay | _Position  # or the reference marker
-    markers: Annotated[tuple[_Position, ...], Meta(min_length=1)]
+    by: OverallWay | Whole  # or the reference marker
+    markers: Annotated[tuple[Whole, ...], Meta(min_length=1)]
     subtracts: bool = False  # as the markers are logarithms
-    fewest: _Position = 1  # markers that a specimen must have, for their sum or median to be like the others'
+    fewest: Whole = 1  # markers that a specimen must have, for their sum or median to be like the others'
 
 
 class Preparation(Struct, frozen=True, forbid_unknown_fields=True):
@@ -33,7 +34,7 @@ class Preparation(Struct, frozen=True, forbid_unknown_fields=True):
     treats_limits: bool = False
     normalisation: Normalisation | None = None
     fills_in: bool = False
-    formulas: dict[_Position, str] = {}  # by derived feature, as `formula.parse` writes them
+    formulas: dict[Whole, str] = {}  # by derived feature, as `formula.parse` writes them
 
     @property
     def is_learnt(self) -> bool:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
+from bayesgui._study.changing import Whole
 from bayesgui._study.prior import StatedPrior
 from bayesgui._study.settings import LARGEST_AMOUNT, ChoosableName, Costs, Fraction, StoppingRule, Tuning
 
@@ -54,7 +55,7 @@ class HeldOut(Struct, frozen=True, forbid_unknown_fields=True):
 class Lock(Struct, frozen=True, forbid_unknown_fields=True):
     """The classifier rests on these specimens for good. Any others test it."""
 
-    keys: tuple[Annotated[int, Meta(ge=0, le=2**53)], ...]
+    keys: tuple[Whole, ...]
     day: date
 
 

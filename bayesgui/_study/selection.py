@@ -1,19 +1,19 @@
 """Which features go into the model, and which others they were chosen from."""
 
 from collections.abc import Sequence
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct, structs
 
-_Position: TypeAlias = Annotated[int, Meta(ge=0, le=2**53)]
+from bayesgui._study.changing import Whole
 
 
 class Selection(Struct, frozen=True, forbid_unknown_fields=True):
     """Features are positions in the study. Choosing on the specimens flatters the error, so it is remembered."""
 
-    features: tuple[_Position, ...]  # in use
+    features: tuple[Whole, ...]  # in use
     select_top: Annotated[int, Meta(ge=1, le=200_000)] | None = None  # only so many of them, the best, are modelled
-    looked_at: tuple[_Position, ...] = ()  # whose ranking guided the choice of `features`
+    looked_at: tuple[Whole, ...] = ()  # whose ranking guided the choice of `features`
     ranking: Literal["kruskal", "anova"] = "kruskal"  # studies of format 1 keep the second
 
     @property

@@ -1,5 +1,6 @@
 """The choices that turn specimens into results. A study file records every one, defaults included."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
@@ -55,6 +56,10 @@ class StoppingRule(Struct, frozen=True, forbid_unknown_fields=True):
 
     def without_goal(self) -> Self:
         return structs.replace(self, **dict.fromkeys(GOAL_KEYS))
+
+    def stride(self, specimens: int, most_steps: int) -> int:
+        """The fewest whole batches, in specimens, that pass so many in at most so many steps."""
+        return self.batch * math.ceil(specimens / (self.batch * most_steps))
 
     def prices_of(self, class_names: Sequence[str]) -> list[float] | None:
         """None unless every class has one."""

@@ -28,7 +28,7 @@ from bayesgui._study.specimens import Origin, Specimens
 from bayesgui._study.subjects import leading_rows, subject_numbers
 
 # Okabe and Ito's colour-blind-safe colours, then some of Tol's.
-_COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #882255 #999933 #7f7f7f #44aa99 #6655cc #a6761d".split()
+COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #882255 #999933 #7f7f7f #44aa99 #6655cc #a6761d".split()
 _NOT_ANALYSED = {"analysed": False}
 
 
@@ -48,7 +48,7 @@ class SpecimenClass(Struct, frozen=True, forbid_unknown_fields=True):
 
     @classmethod
     def numbered(cls, name: str, position: int) -> Self:
-        return cls(name, _COLOURS[position % len(_COLOURS)])
+        return cls(name, COLOURS[position % len(COLOURS)])
 
 
 Paper: TypeAlias = Literal["A4", "Letter"]

@@ -1,15 +1,12 @@
 """Does a single marker give one class both its low and its high values?"""
 
 from collections.abc import Iterator
-from functools import partial
 
-from bayesgui._assessing.checks.caution import Caution, Fix
+from bayesgui._assessing.checks.caution import USE_YOUDEN, Caution, Fix
 from bayesgui._assessing.checks.evidence import Headline
 from bayesgui._fitting.stretches import stretches_of, where_called
-from bayesgui._study import edits
-from bayesgui._study.cut_off_rule import CutOffRule
 
-_USE_ONE_CUT_OFF = Fix("Use a single cut-off", partial(edits.configure, cut_off=CutOffRule("youden")))
+_USE_ONE_CUT_OFF = Fix("Use a single cut-off", USE_YOUDEN.edit)
 
 
 def check_boundaries(headline: Headline) -> Iterator[Caution]:

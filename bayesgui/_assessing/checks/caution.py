@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from bayesgui._study import edits, recipe_edits
+from bayesgui._study.cut_off_rule import CutOffRule
 from bayesgui._study.study import Study
 
 
@@ -28,6 +29,8 @@ USE_AUTOMATIC = Fix("Use the automatic prior", partial(edits.use_preset, name="a
 USE_BINS = Fix("Use bins", partial(edits.use_preset, name="binned"))
 SEPARATE_SUBJECTS = Fix("They are separate subjects", recipe_edits.deny_suspicion)
 STOP_TRUSTING = Fix("Use the checked estimate", partial(edits.configure, trust_model=False))
-
+TREAT_LIMITS = Fix("Treat values beyond a limit", partial(recipe_edits.set_recipes, treats_limits=True))
+FILL_IN = Fix("Fill in a few missing values", partial(recipe_edits.set_recipes, fills_in=True))
+USE_YOUDEN = Fix("Choose it by Youden's index", partial(edits.configure, cut_off=CutOffRule("youden")))
 
 ALLOWED_FOR = "The estimate allows for that."

@@ -3,14 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from bayesgui._assessing.checks.caution import Caution, Fix
+from bayesgui._assessing.checks.caution import USE_YOUDEN, Caution, Fix
 from bayesgui._assessing.checks.evidence import Headline
 from bayesgui._errors import InputError
 from bayesgui._study import edits
-from bayesgui._study.cut_off_rule import CutOffRule
-from bayesgui._wording import number
-
-USE_YOUDEN = Fix("Choose it by Youden's index", partial(edits.configure, cut_off=CutOffRule("youden")))
+from bayesgui._wording import given, number
 
 
 def check_cut_off(headline: Headline) -> Iterator[Caution]:
@@ -27,5 +24,5 @@ def check_cut_off(headline: Headline) -> Iterator[Caution]:
         rule, call = cut_off.rule, "positive" if cut_off.sensitivity else "negative"
         why = f"The cut-off of {number(cut_off.value)} lies beyond all the specimens"
         if rule.way in ("sensitivity", "specificity"):
-            why = f"No cut-off among the specimens gives a {rule.way} of {100 * rule.level:g}%. It lies beyond them all"
+            why = f"No cut-off among the specimens gives a {rule.way} of {given(rule.level)}. It lies beyond them all"
         yield Caution("cut_off_beyond", f"{why}, so every one is called {call}.", remedy=USE_YOUDEN)

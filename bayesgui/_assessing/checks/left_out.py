@@ -1,16 +1,14 @@
 """Are values missing for a reason?"""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
-from bayesgui._assessing.checks.caution import Caution, Fix
+from bayesgui._assessing.checks.caution import FILL_IN, TREAT_LIMITS, Caution, Fix
 from bayesgui._core.arrays import Indices
 from bayesgui._errors import Advice, Remedy
 from bayesgui._fitting.matrix import eligible_rows
 from bayesgui._fitting.sample import Sample
-from bayesgui._study import recipe_edits
 from bayesgui._study.preparation import MOST_FILLED_IN
 from bayesgui._study.study import Study
 from bayesgui._study.substitution import treatable_cells
@@ -45,22 +43,18 @@ def check_left_out(sample: Sample) -> Iterator[Caution]:
             f"A value beyond a detection limit was passed over in {counted(len(partly), 'row')}. An average or a sum "
             "of the other values alone leans away from that limit."
         )
-        yield Caution("limits_ignored", Advice(message, Remedy.LIMITS), False, _TREAT_LIMITS, tuple(sorted(partly)))
-
-
-_TREAT_LIMITS = Fix("Treat values beyond a limit", partial(recipe_edits.set_recipes, treats_limits=True))
-_FILL_IN = Fix("Fill in a few missing values", partial(recipe_edits.set_recipes, fills_in=True))
+        yield Caution("limits_ignored", Advice(message, Remedy.LIMITS), False, TREAT_LIMITS, tuple(sorted(partly)))
 
 
 def _ways_on(sample: Sample, has_limits: bool, share: float) -> tuple[tuple[Remedy, ...], Fix | None]:
     if has_limits:
-        return (Remedy.LIMITS,), _TREAT_LIMITS
+        return (Remedy.LIMITS,), TREAT_LIMITS
     if (
         not sample.study.preparation.fills_in
         and share <= MOST_FILLED_IN * len(sample.features)
         and len(sample.features) > 1
     ):
-        return (Remedy.FILL_IN, Remedy.FEATURES), _FILL_IN
+        return (Remedy.FILL_IN, Remedy.FEATURES), FILL_IN
     return (Remedy.FEATURES,), None
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesgui._assessing.checks.caution import ALLOWED_FOR, SEPARATE_SUBJECTS, USE_BINS, Caution, Fix
 from bayesgui._assessing.checks.prior import SPECIMENS_PER_BIN
-from bayesgui._core.coincidence import copies_beyond_chance
+from bayesgui._core.coincidence import MOST_COMPARED, copies_beyond_chance
 from bayesgui._errors import Advice, Remedy
 from bayesgui._fitting.matrix import matrix_of
 from bayesgui._fitting.sample import Sample
@@ -18,7 +18,6 @@ from bayesgui._study.subjects import subject_names, subject_numbers
 from bayesgui._wording import listed, number
 
 _TIED_SHARE, _SERIOUS_TIED_SHARE = 0.12, 0.35
-_MOST_COMPARED = 50  # columns
 
 
 def check_repeats(sample: Sample) -> Iterator[Caution]:
@@ -45,7 +44,7 @@ def check_repeats(sample: Sample) -> Iterator[Caution]:
 
 def check_copies(sample: Sample) -> Iterator[Caution]:
     # Rows that differ in any other column are no copies.
-    columns = np.union1d(sample.features, np.arange(min(len(sample.study.features), _MOST_COMPARED)))
+    columns = np.union1d(sample.features, np.arange(min(len(sample.study.features), MOST_COMPARED)))
     values = matrix_of(sample.study, sample.rows, columns)
     copies = copies_beyond_chance(values)
     if len(copies) >= len(sample) / 2:

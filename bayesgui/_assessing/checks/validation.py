@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from bayesgui._assessing.checks.caution import Caution
-from bayesgui._core.coincidence import shared_rows
+from bayesgui._core.coincidence import MOST_COMPARED, shared_rows
 from bayesgui._core.marker_statistics import marker_statistics
 from bayesgui._fitting.matrix import matrix_of
 from bayesgui._fitting.new_specimens import NewSpecimens
@@ -15,13 +15,12 @@ from bayesgui._wording import listed, number
 
 _SHIFT_LEVEL = 0.01  # for all features together
 _LEAST_SHIFT = 0.64  # the AUC of half a standard deviation
-_MOST_COMPARED = 50  # columns
 
 
 def check_overlap(sample: Sample, new: NewSpecimens) -> Iterator[Caution]:
     study = sample.study
     measured = np.flatnonzero(~np.isnan(new.values).all(axis=0))
-    columns = np.union1d(sample.features, measured[:_MOST_COMPARED])
+    columns = np.union1d(sample.features, measured[:MOST_COMPARED])
     old = matrix_of(study, sample.rows, columns)
     in_both = ~np.isnan(old).all(axis=0)
     copies = shared_rows(new.values[:, columns[in_both]], old[:, in_both])

@@ -68,7 +68,7 @@ class History:
 def history(sample: Sample, results: Results) -> Iterator[History | None]:
     rule, count = sample.study.settings.stopping, len(sample)
     most_steps = _MOST_STEPS_WITH_SELECTION if sample.ranks else _MOST_STEPS
-    stride = rule.batch * -(-count // (rule.batch * most_steps))
+    stride = rule.stride(count, most_steps)
     in_blocks = np.count_nonzero(np.diff(sample.labels)) == len(sample.classes) - 1 and count > 3 * len(sample.classes)
     found = History((), rule, stride, bool(in_blocks), sample.unit)
     for size in range(2 * len(sample.classes), count, stride):

@@ -16,7 +16,7 @@ from bayesgui._core.marker_statistics import MarkerStatistics, marker_statistics
 from bayesgui._errors import InputError
 from bayesgui._fitting.matrix import eligible_rows, matrix_of
 from bayesgui._formats.tables.quantities import features_of_the_run
-from bayesgui._study.positive_class import positive_position
+from bayesgui._study.positive_class import name_of_the_rest, positive_position
 from bayesgui._study.study import Study
 
 
@@ -103,4 +103,4 @@ def sides_of(study: Study) -> tuple[Indices, Mask, str, str]:
         raise InputError("Markers can be compared once there are specimens of two classes.")
     names = [study.classes[each].name for each in classes]
     positive = positive_position(names, study.settings.positive_class)
-    return rows, labels == classes[positive], names[positive], names[1 - positive] if len(names) == 2 else "the rest"
+    return rows, labels == classes[positive], names[positive], name_of_the_rest(names, names[positive])

@@ -1,1 +1,1 @@
-"""What the report says, as one content model, and the writers that set it as PDF and as HTML."""
+"""What the report says, as one content model, and the writers that set it as PDF, Word and HTML."""

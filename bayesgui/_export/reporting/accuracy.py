@@ -45,10 +45,9 @@ def equations(inputs: ReportInputs) -> list[Block]:
 def diagnostics(inputs: ReportInputs) -> list[Block]:
     results, roc, calibration = inputs.results, inputs.extras["roc"], inputs.extras["calibration"]
     calls = accuracy_tables.two_by_two_table if len(results.class_names) == 2 else accuracy_tables.confusion_table
-    # The validation has tables of its own.
     blocks: list[Block] = [
         TableBlock.of(calls(results)),
-        TableBlock.of(accuracy_tables.accuracy_table(replace(results, validation=None))),
+        TableBlock.of(accuracy_tables.accuracy_table(results)),
     ]
     drawn = [
         charts.roc_chart(roc) if isinstance(roc, Roc) else roc.sentence,
@@ -80,11 +79,10 @@ def validation(inputs: ReportInputs) -> list[Block]:
     results, sample = inputs.results, Sample.of(inputs.study)
     if results.validation is None or (offered := set_aside(sample)) is None:
         return []
-    calls = accuracy_tables.validation_counts_table(results)
-    if len(names := results.class_names) > 2:
-        counts = zip(names, results.validation.confusion.tolist(), strict=True)
-        rows = [(true, *(f"{count:,}" for count in row)) for true, row in counts]
-        calls = Table("Calls in validation", accuracy_tables.confusion_table(results).headings, rows)
+    has_two = len(results.class_names) == 2
+    calls = (accuracy_tables.validation_counts_table if has_two else accuracy_tables.validation_confusion_table)(
+        results
+    )
     assert calls
     new, features = offered.usable(sample), described_features(sample)
     described = characteristics_table(

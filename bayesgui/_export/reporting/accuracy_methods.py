@@ -14,7 +14,7 @@ from bayesgui._export.reporting.references import Citations
 from bayesgui._fitting.sample import Sample
 from bayesgui._presenting.rule import classifier_title, rule_sentence
 from bayesgui._presenting.sentences import how_chosen
-from bayesgui._wording import counted, listed
+from bayesgui._wording import counted, given, listed
 
 _VALIDATION_WARNINGS = {"validation_overlap": "an overlap", "validation_shift": "a shift"}
 
@@ -49,7 +49,7 @@ def accuracy(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
     if prevalence is not None:
         is_moved = results.cut_off and results.cut_off.rule.way == "prevalence"
         effect = "" if is_moved else ", which moved no threshold"
-        yield f"Predictive values are for a prevalence of {100 * prevalence:g}%{effect}."
+        yield f"Predictive values are for a prevalence of {given(prevalence)}{effect}."
     if inputs.shows("diagnostics") or results.validation:
         yield (
             f"Counted proportions have Wilson's intervals {cite('wilson')}, and counted likelihood ratios have "

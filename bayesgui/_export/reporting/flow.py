@@ -76,8 +76,7 @@ def _by_class(names: Sequence[str], counts: Sequence[int]) -> list[str]:
 
 
 def _calls(results: Results, counts: Counts) -> tuple[list[str], list[str]]:
-    others = [name for name in results.class_names if name != results.positive_class]
-    names = results.positive_class, others[0] if len(others) == 1 else "the rest"
+    names = results.sides
     return (
         [f"{counts.tp + counts.fp:,} called positive", *_by_class(names, (counts.tp, counts.fp))],
         [f"{counts.fn + counts.tn:,} called negative", *_by_class(names, (counts.fn, counts.tn))],

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices
+from bayesgui._core.arrays import Indices, occurrences
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables import vocabulary
 from bayesgui._formats.tables.grid import EMPTY, FLAG, NUMBER, check_extent, grid_of
@@ -53,7 +53,7 @@ def widened(layout: Layout, long: tuple[str, str], options: ReadOptions, notes: 
     codes = {column: codes_of(layout, column) for column in others}
     specimens, keys = _specimens(layout, options, id_column, codes, markers)
 
-    wells = groups_of([specimens, _occurrences(groups_of([specimens, markers]))])
+    wells = groups_of([specimens, occurrences(groups_of([specimens, markers]))])
     firsts = np.unique(wells, return_index=True)[1]
     check_extent(len(firsts), len(marker_names))
     places = np.full((len(firsts), len(marker_names)), BLANK)
@@ -159,14 +159,6 @@ def _within(codes: Indices, groups: Indices) -> Indices:
     for row, (code, group) in enumerate(zip(codes.tolist(), groups.tolist(), strict=True)):
         filled[row] = last[group] = last[group] if code == BLANK else code
     return np.where(first_filled(codes, groups)[groups] == BLANK, BLANK, filled)
-
-
-def _occurrences(groups: Indices) -> Indices:
-    """How many rows of its group come before each row."""
-    order, sizes = np.argsort(groups, kind="stable"), np.bincount(groups)
-    places = np.empty_like(groups)
-    places[order] = np.arange(len(groups)) - (sizes.cumsum() - sizes)[groups[order]]
-    return places
 
 
 def _facts(

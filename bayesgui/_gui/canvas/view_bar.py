@@ -94,7 +94,7 @@ class ViewBar(QWidget):
                     name in classifier_order(settings) and name not in view.hidden,
                     partial(self._switch, name),
                 )
-                _add_switch(menu, f"{classifier.label} boundary", shown, switch, classifier.description)
+                _add_switch(menu, classifier.boundary, shown, switch, classifier.description)
         menu.addSeparator()
         for layer, tip in _LAYER_TIPS.items():
             if view.can_draw(layer) and (layer != "batches" or settings.batch_column):

@@ -93,9 +93,7 @@ class ExportCommands(QObject):
 
     def _layers(self) -> dict[str, str]:
         study = self._document.study
-        boundaries: dict[str, str] = {
-            name: f"{CLASSIFIERS[name].label} boundary" for name in classifier_order(study.settings)
-        }
+        boundaries: dict[str, str] = {name: CLASSIFIERS[name].boundary for name in classifier_order(study.settings)}
         needs = {"truth": study.population, "batches": study.settings.batch_column}
         layers = boundaries | {layer: title for layer, title in LAYERS.items() if needs.get(layer, True)}
         return {layer: title for layer, title in layers.items() if self._canvas.view.can_draw(layer)}

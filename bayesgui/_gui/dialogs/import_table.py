@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
 from bayesgui._engine.worker import Failure
 from bayesgui._errors import InputError, Remedy, advice_of
@@ -23,6 +22,7 @@ from bayesgui._gui.dialogs.preparing import RecipeControls
 from bayesgui._gui.dialogs.reading_controls import ReadingControls
 from bayesgui._gui.remedies import CONTROLS, with_controls, with_later_controls
 from bayesgui._gui.widgets.fields import Choice
+from bayesgui._gui.widgets.item_views import TickList, make_compact
 from bayesgui._gui.widgets.layouts import button, checkbox, column, dialog_buttons, holder, row, scrolling
 from bayesgui._gui.widgets.text import Text, plain_label, tooltip
 from bayesgui._numerals import numbers_among
@@ -37,7 +37,6 @@ _KEEPING_COLUMNS = (*_COLUMN_CHOICES, "missing", "skip_hidden", "decimal")
 _MOST_NOTE_LINES = 7
 _MOST_LISTED = 200  # features; more are better chosen by rank, once imported
 _WIDE = 5  # features in use, from which normalising and filling in are offered
-_Check = Qt.CheckState
 
 
 class Chosen(NamedTuple):
@@ -67,12 +66,9 @@ class ImportDialog(QDialog):
         self.reading = ReadingControls(source, self._change)
         self.choices = self.reading.choices
         self.cells = QTableWidget()
-        self.cells.setWordWrap(False)
         self.cells.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.cells.setTabKeyNavigation(False)
-        self.cells.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.cells.horizontalHeader().setMaximumSectionSize(220)
-        self.cells.setAccessibleName("Preview")
+        make_compact(self.cells, "Preview")
         lists = self._lists()
         self.summary, self.notes, self.problem = Text(bold=True), Text(tone="caution"), Text(tone="bad")
         self.question, self._note_area = Text(tone="caution", bold=True), scrolling(self.notes, margin=0)
@@ -92,17 +88,15 @@ class ImportDialog(QDialog):
         self.import_button.setFocus()
 
     def _lists(self) -> QWidget:
-        self.features, self.classes = QListWidget(), QListWidget()
-        self.features.setAccessibleName(CONTROLS[Remedy.FEATURES])
-        self.classes.setAccessibleName(CONTROLS[Remedy.CLASSES])
+        self.features, self.classes = TickList(CONTROLS[Remedy.FEATURES]), TickList(CONTROLS[Remedy.CLASSES])
         self._chosen_positive: str | None = None
         self.positive = Choice(CONTROLS[Remedy.POSITIVE_CLASS], self._show_positive, TERMS["positive class"])
         self._positive_note = Text(tone="caution")
         self.classes.itemChanged.connect(lambda: self._show_positive(self._chosen_positive))
         self._many = Text(tone="muted")
         ticks = row(
-            button("All", partial(self._tick_all, _Check.Checked)),
-            button("None", partial(self._tick_all, _Check.Unchecked)),
+            button("All", partial(self.features.tick_all, True)),
+            button("None", partial(self.features.tick_all, False)),
         )
         self._ticks = holder(ticks)
         for widget in (self.features, self.classes):
@@ -140,12 +134,12 @@ class ImportDialog(QDialog):
         if table is None or not self.import_button.isEnabled():
             return
         if self._choose and self.features.count():
-            table = replace(table, options=replace(table.options, features=tuple(_ticked(self.features))))
+            table = replace(table, options=replace(table.options, features=tuple(self.features.ticked)))
         if proposed := import_words.proposed_subject(table):
             table = table_facts.with_subjects(table, proposed)
         wishes = replace(self.recipes.wishes, derive=formulas_in(self.derive.text()))
         try:
-            self._commit(table, Chosen(_ticked(self.classes), self.positive.key, wishes) if self._choose else Chosen())
+            self._commit(table, Chosen(self.classes.ticked, self.positive.key, wishes) if self._choose else Chosen())
         except InputError as error:
             self.problem.say(self._with_controls(advice_of(error)))
         else:
@@ -184,7 +178,7 @@ class ImportDialog(QDialog):
         self.import_button.setEnabled(table is not None)
         self._codes = import_words.code_note(table, numbers_among(found.options.missing or ())) if table else []
         names = table.feature_names if table else ()
-        _fill(self.features, names if len(names) <= _MOST_LISTED else (), (table and table.options.features) or ())
+        self.features.show_names(names if len(names) <= _MOST_LISTED else (), (table and table.options.features) or ())
         self._many.say(
             f"{len(names):,} features. After importing, choose among them in the Features panel."
             if len(names) > _MOST_LISTED
@@ -193,7 +187,7 @@ class ImportDialog(QDialog):
         self.features.setVisible(len(names) <= _MOST_LISTED)
         self._ticks.setVisible(len(names) <= _MOST_LISTED)
         classes = table_facts.class_names_in(table)[:_MOST_LISTED] if table else []
-        _fill(self.classes, classes, table_facts.usual_classes(table) if table else ())
+        self.classes.show_names(classes, table_facts.usual_classes(table) if table else ())
         self._show_positive(self._chosen_positive)
         self._show_findings()
 
@@ -233,7 +227,7 @@ class ImportDialog(QDialog):
 
     def _show_positive(self, chosen: str | None) -> None:
         """Where the names do not tell, a hasty Enter must not confirm the guess."""
-        self._chosen_positive, names = chosen, _ticked(self.classes)
+        self._chosen_positive, names = chosen, self.classes.ticked
         likeliest, guess = names[positive_position(names, chosen)] if names else None, is_guess(names, chosen)
         options: dict[str | None, str] = {None: f"{likeliest} (a guess)"} if guess else {}
         self.positive.show_options(options | {name: name for name in names}, None if guess else likeliest)
@@ -258,18 +252,3 @@ class ImportDialog(QDialog):
                 if found.columns and found.columns[place] == found.options.label:
                     item.setForeground(theme.colour("link"))
         self.cells.resizeColumnsToContents()
-
-    def _tick_all(self, state: _Check) -> None:
-        for at in range(self.features.count()):
-            self.features.item(at).setCheckState(state)
-
-
-def _fill(widget: QListWidget, names: Any, ticked: Any) -> None:
-    widget.clear()
-    widget.addItems(list(names))
-    for at, name in enumerate(names):
-        widget.item(at).setCheckState(_Check.Checked if name in ticked else _Check.Unchecked)
-
-
-def _ticked(widget: QListWidget) -> list[str]:
-    return [item.text() for item in map(widget.item, range(widget.count())) if item.checkState() == _Check.Checked]

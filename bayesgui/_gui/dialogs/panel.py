@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from bayesgui._gui.dialogs.prompts import Prompt
+from bayesgui._gui.widgets.item_views import TickList
 from bayesgui._gui.widgets.layouts import row, run_dialog
 from bayesgui._gui.widgets.text import plain_label
 from bayesgui._study.settings import Panel
@@ -18,20 +18,21 @@ def ask_panel(parent: QWidget, study: Study, panel: Panel, commit: Callable[[str
     name.setAccessibleName("Name of the panel")
     search = QLineEdit(placeholderText="Search markers", clearButtonEnabled=True)
     search.setAccessibleName("Search markers")
-    choices, items = QListWidget(), {}
-    choices.setUniformItemSizes(True)
-    choices.setAccessibleName("Markers of the panel")
-    for feature in dict.fromkeys([*panel.features, *study.numeric_features]):
-        item = items[feature] = QListWidgetItem(study.features[feature].name, choices)
-        item.setCheckState(Qt.CheckState.Checked if feature in panel.features else Qt.CheckState.Unchecked)
+    choices, features = (
+        TickList("Markers of the panel"),
+        list(dict.fromkeys([*panel.features, *study.numeric_features])),
+    )
+    names = study.feature_names
+    choices.show_names((names[each] for each in features), {names[each] for each in panel.features})
 
     def narrow(text: str) -> None:
-        for item in items.values():
+        for item in choices.entries:
             item.setHidden(text.strip().casefold() not in item.text().casefold())
 
     def finish() -> None:
-        ticked = [feature for feature, item in items.items() if item.checkState() == Qt.CheckState.Checked]
-        commit(name.text().strip() or listed([study.features[each].name for each in ticked], 3) or "Panel", ticked)
+        ticked = set(choices.ticked)
+        chosen = [each for each in features if names[each] in ticked]
+        commit(name.text().strip() or listed(choices.ticked, 3) or "Panel", chosen)
 
     search.textChanged.connect(narrow)
     run_dialog(Prompt(parent, "Panel of markers", finish, row(plain_label("Name"), (name, 1)), search, (choices, 9)))

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QLineEdit, QListWidget, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
 from bayesgui._errors import Remedy
 from bayesgui._gui.dialogs.prompts import Prompt
 from bayesgui._gui.remedies import CONTROLS
 from bayesgui._gui.widgets.fields import Choice
+from bayesgui._gui.widgets.item_views import TickList
 from bayesgui._gui.widgets.layouts import checkbox, run_dialog
 from bayesgui._gui.widgets.text import Text, plain_label, tooltip
 from bayesgui._numerals import parse_number
@@ -50,17 +50,10 @@ def codes_in(text: str) -> tuple[str, ...]:
 
 
 def ask_columns(parent: QWidget, columns: Sequence[str]) -> tuple[str, ...]:
-    choices, chosen = QListWidget(), list[str]()
-    choices.setAccessibleName("Columns that name a subject")
-    choices.addItems(list(columns))
-    items = [choices.item(at) for at in range(len(columns))]
-    for item in items:
-        item.setCheckState(Qt.CheckState.Unchecked)
-
-    def finish() -> None:
-        chosen.extend(item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
-
-    run_dialog(Prompt(parent, "Subject", finish, Text("Rows that agree in all these are one subject."), (choices, 9)))
+    choices, note = TickList("Columns that name a subject"), Text("Rows that agree in all these are one subject.")
+    choices.show_names(columns)
+    chosen = list[str]()
+    run_dialog(Prompt(parent, "Subject", lambda: chosen.extend(choices.ticked), note, (choices, 9)))
     return tuple(chosen)
 
 

@@ -44,6 +44,7 @@ _FIXED_OPTIONS: dict[str, dict[Any, str]] = {
     },
 }
 _ACROSS = 4
+_MOST_LISTED = 500  # columns
 
 
 class ReadingControls(QWidget):
@@ -122,10 +123,10 @@ class ReadingControls(QWidget):
 
     def _show_choices(self, found: Preview, subject: tuple[str, ...]) -> None:
         options, is_file = found.options, isinstance(self._source, Path)
-        names = [*found.columns[:500], *found.columns[-20:]]
+        names = [*found.columns[:_MOST_LISTED], *found.columns[-20:]]
         columns, headings = (
             {"": "none", **{name: name for name in names}},
-            {name: name for name in found.headings[:500]},
+            {name: name for name in found.headings[:_MOST_LISTED]},
         )
         sheet, long = options.sample_sheet or "", options.long or (None, None)
         others = {name: f"sheet {name}" for name in found.sheets if name != options.sheet}
@@ -168,7 +169,7 @@ class ReadingControls(QWidget):
         elif value is _ANOTHER_FILE or value is SEVERAL:
             if value is _ANOTHER_FILE:
                 self.choose_sample_sheet()
-            elif columns := ask_columns(self, self._found.columns[:500]):
+            elif columns := ask_columns(self, self._found.columns[:_MOST_LISTED]):
                 self._change(subject=columns)
             self._show_choices(self._found, self._subject)
         else:

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QListWidget, QListWidgetItem, QTableView
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QListWidgetItem, QTableView
 
 from bayesgui._core.arrays import Indices, Vector
 from bayesgui._core.ranking import ranked
 from bayesgui._fitting.recipe_words import definition_of
 from bayesgui._gui.live_widget import Context, LiveWidget
 from bayesgui._gui.widgets.fields import NumberGrid, Row
+from bayesgui._gui.widgets.item_views import TickList, check_state, make_compact
 from bayesgui._gui.widgets.layouts import checkbox, column, row
 from bayesgui._gui.widgets.text import plain_label, tooltip
 from bayesgui._study import edits
@@ -31,19 +32,16 @@ class FeatureDock(LiveWidget):
         self.ranking = checkbox("Rank", lambda _: self.refresh(), f"{_SCORE} {caveat}")
         self.model, self.table = _FeatureModel(self), QTableView()
         self.table.setModel(self.model)
-        self.table.setAccessibleName("Features")
-        self.table.setTabKeyNavigation(False)
+        make_compact(self.table, "Features")
         self.table.setShowGrid(False)
         self.table.verticalHeader().hide()
-        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.table.horizontalHeader().setHighlightSections(False)
         self.table.setColumnWidth(1, 60)
         self.top = NumberGrid(self._keep_best)
         caveat = "Untick only if these features were chosen before seeing these specimens."
         self.picked = checkbox("I picked these from the ranking", self._admit_picking, caveat)
-        self.classes = QListWidget()
-        self.classes.setAccessibleName("Classes in use")
+        self.classes = TickList("Classes in use")
         self.classes.itemChanged.connect(self._use_class, Qt.ConnectionType.QueuedConnection)
         self._classes: object = None
         heading = plain_label("Classes in use", "Specimens of any other class are predicted.")
@@ -68,11 +66,7 @@ class FeatureDock(LiveWidget):
         self.picked.setChecked(bool(study.selection.looked_at))
         if self._classes != study.classes:
             self._classes = study.classes
-            self.classes.clear()
-            for group in study.classes:
-                item = QListWidgetItem(group.name)
-                item.setCheckState(_Check.Checked if group.used else _Check.Unchecked)
-                self.classes.addItem(item)
+            self.classes.show_names(study.class_names, study.used_class_names)
             self.classes.setFixedHeight(min(len(study.classes), 4) * self.classes.sizeHintForRow(0) + 6)
 
     def toggle(self, feature: int) -> None:
@@ -145,7 +139,7 @@ class _FeatureModel(QAbstractTableModel):
         if index.column() == 1:
             return number(self.scores[feature], 3) if role == _Role.DisplayRole and self.scores is not None else None
         if role == _Role.CheckStateRole:
-            return _Check.Checked if feature in self._used else _Check.Unchecked
+            return check_state(feature in self._used)
         if role == _Role.ToolTipRole and feature < len((study := self._dock.document.study).features):
             return tooltip(definition_of(study, feature))
         return self._names[feature] if role == _Role.DisplayRole else None

@@ -13,6 +13,7 @@ from bayesgui._gui.docks.specimen_model import SpecimenModel
 from bayesgui._gui.live_widget import Context, LiveWidget
 from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.widgets.clipboard import pasted_rows
+from bayesgui._gui.widgets.item_views import make_compact
 from bayesgui._gui.widgets.layouts import column
 from bayesgui._gui.widgets.text import Text
 
@@ -106,11 +107,7 @@ class _Table(QTableView):
         super().__init__()
         self._model, self._jobs = model, jobs
         self.setModel(model)
-        self.setAccessibleName("Specimens")
-        self.setTabKeyNavigation(False)
-        self.setWordWrap(False)
-        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
+        make_compact(self, "Specimens")
         header = self.horizontalHeader()
         # Qt would ask every row whether it is selected, at each repaint of a heading.
         header.setSelectionModel(QItemSelectionModel(model, header))

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 
 from bayesgui._assessing.extras.markers import Markers
 from bayesgui._core.arrays import Indices
+from bayesgui._gui.widgets.item_views import check_state
 from bayesgui._gui.widgets.long_table import Index, RowsModel
 from bayesgui._presenting.marker_tables import marker_columns, marker_table
 from bayesgui._presenting.table import Table
@@ -55,7 +56,7 @@ class MarkerList(RowsModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.CheckStateRole and not index.column():
-            return Qt.CheckState.Checked if self.feature_at(index.row()) in self._used else Qt.CheckState.Unchecked
+            return check_state(self.feature_at(index.row()) in self._used)
         return super().data(index, role)
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:

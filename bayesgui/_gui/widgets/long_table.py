@@ -5,10 +5,10 @@ from functools import lru_cache
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from bayesgui._gui.widgets.clipboard import copy_rows
+from bayesgui._gui.widgets.item_views import make_compact, make_readable
 from bayesgui._gui.widgets.text import tooltip
 from bayesgui._presenting.table import Table
 
@@ -54,22 +54,12 @@ class LongTable(QTableView):
         super().__init__()
         self.rows = model or RowsModel()
         self.setModel(self.rows)
-        self.setAccessibleName(name)
+        make_compact(self, name)
+        make_readable(self, lambda: copy_rows([self.rows.table.headings, *self.rows.table.rows]))
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
-        self.setAlternatingRowColors(True)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)
-        self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setResizeContentsPrecision(_MEASURED_ROWS)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.addAction(action := QAction("Copy table", self))
-        action.triggered.connect(lambda: copy_rows([self.rows.table.headings, *self.rows.table.rows]))
 
     def fit_columns(self) -> None:
         """Qt's own fitting keeps a square free in every heading for the sorting arrow, which is far too much."""

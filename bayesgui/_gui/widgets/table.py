@@ -3,11 +3,12 @@
 import re
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QAction, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QSizePolicy, QTableWidget, QTableWidgetItem, QWidget
 
 from bayesgui._gui import theme
 from bayesgui._gui.widgets.clipboard import copy_rows
+from bayesgui._gui.widgets.item_views import make_compact, make_readable
 from bayesgui._gui.widgets.layouts import column
 from bayesgui._gui.widgets.text import Text, tooltip
 from bayesgui._presenting.table import Table
@@ -40,26 +41,17 @@ class TableView(QWidget):
 class _Cells(QTableWidget):
     def __init__(self) -> None:
         super().__init__()
+        make_compact(self, "")
+        make_readable(self, self.copy)
         self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setTabKeyNavigation(False)
-        self.setAlternatingRowColors(True)
-        self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(1)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().setMinimumSectionSize(1)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setStretchLastSection(True)
         self.horizontalScrollBar().rangeChanged.connect(lambda: self.updateGeometry())
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.addAction(action := QAction("Copy table", self))
-        action.triggered.connect(self.copy)
         self._texts: list[tuple[str, ...]] = []
 
     def fill(self, table: Table) -> None:

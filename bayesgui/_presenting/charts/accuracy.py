@@ -16,13 +16,14 @@ from bayesgui._assessing.validation import Validation
 from bayesgui._core.arrays import Matrix
 from bayesgui._core.roc import BAND_RATES, Curve
 from bayesgui._fitting.matrix import matrix_of
-from bayesgui._presenting.charts.estimates import ACCENT
 from bayesgui._presenting.charts.marks import (
+    ACCENT,
     DASH_DOT,
     DASHED,
     DOTTED,
     INK,
     MUTED,
+    ORANGE,
     SOLID,
     Band,
     Chart,
@@ -31,13 +32,12 @@ from bayesgui._presenting.charts.marks import (
     Points,
     joined,
 )
-from bayesgui._study.study import Study
+from bayesgui._study.study import COLOURS, Study
 from bayesgui._wording import shortened
 
 _WHOLE = (-2, 102)
 _DIAGONAL = Line(np.array([0.0, 100]), np.array([0.0, 100]), MUTED, 1, DOTTED)
-_VALIDATION_COLOUR = "#d55e00"
-_PANEL_COLOURS = (ACCENT, _VALIDATION_COLOUR, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#7f7f7f")
+_VALIDATION_COLOUR = ORANGE
 _PANEL_DASHES = (SOLID, DASHED, DASH_DOT, (3, 2))
 
 
@@ -88,9 +88,7 @@ def validation_roc_chart(validation: Validation) -> Chart | None:
 
 def panel_chart(panels: Panels) -> Chart:
     marks = [
-        replace(
-            _line(each.curve, shortened(each.name), _PANEL_COLOURS[at]), dash=_PANEL_DASHES[at % len(_PANEL_DASHES)]
-        )
+        replace(_line(each.curve, shortened(each.name), COLOURS[at]), dash=_PANEL_DASHES[at % len(_PANEL_DASHES)])
         for at, each in enumerate(panels.results)
     ]
     return _roc_axes("ROC curves of the panels", marks, "As expected of new specimens.")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._core.arrays import Indices, Matrix, Vector, occurrences
 from bayesgui._fitting.matrix import matrix_of
 from bayesgui._fitting.recipe_words import title_of
 from bayesgui._presenting.charts.axes import LINEAR, Axis, Ticks, axis_for
@@ -101,10 +101,7 @@ def _columns(study: Study) -> list[int]:
 
 def _side_by_side(rows: Indices) -> Vector:
     """Steps from the middle of a column, such that the dots of each row are centred on it."""
-    order, sizes = np.argsort(rows, kind="stable"), np.bincount(rows)
-    ranks = np.empty(len(rows))
-    ranks[order] = np.arange(len(rows)) - (sizes.cumsum() - sizes)[rows[order]]
-    return ranks - (sizes[rows] - 1) / 2
+    return occurrences(rows) - (np.bincount(rows)[rows] - 1) / 2
 
 
 def _level(x: float, width: float, y: float) -> Matrix:

@@ -11,6 +11,7 @@ from bayesgui._assessing.results import Results
 from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._presenting.charts.marks import (
+    ACCENT,
     INK,
     Band,
     Chart,
@@ -23,9 +24,9 @@ from bayesgui._presenting.charts.marks import (
     padded,
 )
 from bayesgui._presenting.charts.painter import TRUTH_COLOUR
+from bayesgui._study.study import COLOURS
 
-ACCENT = "#0072b2"
-_ESTIMATOR_COLOURS = ("#7f7f7f", "#cc79a7", "#0072b2", "#d55e00", "#009e73", "#e69f00", "#882255", "#56b4e9")
+_ESTIMATOR_COLOURS = [COLOURS[at] for at in (8, 3, 0, 1, 2, 4, 6, 5)]
 _ESTIMATE = "Estimate, 95% interval"
 
 

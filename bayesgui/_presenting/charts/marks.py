@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from bayesgui._core.arrays import Vector
 from bayesgui._presenting.charts.axes import LINEAR, Axes, Axis, Range, Ticks
+from bayesgui._study.study import COLOURS
 
 # Colours are "#rrggbb", or one of these two, which follow the theme on screen and are dark on white in exports.
 INK, MUTED = "ink", "muted"
+ACCENT, ORANGE, GREEN = COLOURS[:3]
 
 # Lengths of dash and gap, in line widths.
 Dash: TypeAlias = tuple[float, ...]

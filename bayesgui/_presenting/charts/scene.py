@@ -136,7 +136,7 @@ def _score_scene(sample: Sample, view: View, framing: Framing | None) -> Scene:
         if two
         else "Below the line is wrong."
     )
-    marks: list[Mark] = [Guide("y", 0, INK, SOLID, f"{CLASSIFIERS[name].label} boundary")]
+    marks: list[Mark] = [Guide("y", 0, INK, SOLID, CLASSIFIERS[name].boundary)]
     wrong = _misclassified(sample, fitted, view)
     return Scene(view, marks, wrong, [f"{rule} {_FLATTERED}"], sample.class_names, projected=placement)
 
@@ -155,7 +155,7 @@ def _painted(scene: Scene, painter: Painter) -> Iterator[Scene | None]:
         try:
             fitted = sample.fit(name)
         except InputError as error:
-            scene.notes.append(f"{CLASSIFIERS[name].label} is unavailable. {error}")
+            scene.notes.append(CLASSIFIERS[name].unavailable(error))
             continue
         if not headline_drawn:
             scene.misclassified = _misclassified(sample, fitted, view)

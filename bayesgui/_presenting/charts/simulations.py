@@ -13,8 +13,9 @@ from bayesgui._planning.tally import Run
 from bayesgui._presenting.charts.marks import DASH_DOT, DASHED, DOTTED, SOLID, Band, Chart, Guide, Line, Mark, padded
 from bayesgui._presenting.charts.scene import draw_scene, scene_chart
 from bayesgui._presenting.charts.view import View
+from bayesgui._study.study import COLOURS
 
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#882255", "#999933")
+_MOST_BARS = 50
 _DASHES = (SOLID, DASHED, DOTTED, DASH_DOT)
 
 
@@ -35,7 +36,7 @@ def rms_chart(run: Run, designs: Sequence[int]) -> Chart:
 def size_chart(run: Run, designs: Sequence[int]) -> Chart:
     rule = run.plan.stopping
     # Whole batches, or the bars would alternate with gaps.
-    width = rule.batch * -(-largest_sample(rule) // (50 * rule.batch))
+    width = rule.stride(largest_sample(rule), _MOST_BARS)
     edges = np.arange(0, largest_sample(rule) + 2 * width, width) - rule.batch / 2
     values = {design: run.column(design, "sample_size") for design in designs}
     return _histograms(run, values, edges, "Sample size at the stop", "Specimens", [])
@@ -73,7 +74,7 @@ def _histograms(
     x, top = np.repeat(edges, 2), 0.0
     for design, column in values.items():
         heights = np.pad(np.repeat(np.histogram(column, edges)[0] * 100 / len(column), 2), 1)
-        colour, label = _COLOURS[design % len(_COLOURS)], design_title(run.plan.designs[design])
+        colour, label = COLOURS[design % len(COLOURS)], design_title(run.plan.designs[design])
         marks += [Band(x, 0 * x, heights, colour), Line(x, heights, colour, 1.2, _DASHES[design % len(_DASHES)], label)]
         top = max(top, heights.max())
     ranges = (float(edges[0]), float(edges[-1])), (0, 1.15 * top)

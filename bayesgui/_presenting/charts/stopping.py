@@ -6,12 +6,25 @@ from bayesgui._assessing.extras.history import History
 from bayesgui._core.arrays import Vector
 from bayesgui._planning.forecast import Forecast
 from bayesgui._planning.sizing import Sizing
-from bayesgui._presenting.charts.estimates import ACCENT
-from bayesgui._presenting.charts.marks import DASHED, DOTTED, MUTED, Band, Chart, Guide, Line, Mark, Points, padded
+from bayesgui._presenting.charts.marks import (
+    ACCENT,
+    DASHED,
+    DOTTED,
+    GREEN,
+    MUTED,
+    ORANGE,
+    Band,
+    Chart,
+    Guide,
+    Line,
+    Mark,
+    Points,
+    padded,
+)
 from bayesgui._presenting.protocol import sizing_sentence
 from bayesgui._wording import given
 
-_LIMIT_COLOUR, _MET_COLOUR = "#d55e00", "#009e73"
+_LIMIT_COLOUR, _MET_COLOUR = ORANGE, GREEN
 
 
 def history_charts(history: History) -> tuple[Chart, Chart]:
