@@ -36,7 +36,7 @@ jobs:
       - name: Test, and build the bundle
         if: runner.os != 'Linux'
         run: |
-          python packaging/run.py pytest
+          python packaging/run.py pytest -n 2
           python packaging/run.py python packaging/build.py
           cd "$RUNNER_TEMP"
           "$GITHUB_WORKSPACE/dist/bayesgui/${{ matrix.program }}" self-test
