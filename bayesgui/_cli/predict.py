@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesgui._assessing.pipeline import whole_results
 from bayesgui._cli import options
 from bayesgui._cli.printing import print_json, print_table, warn, with_flags
 from bayesgui._cli.reading import read_safely
@@ -34,6 +35,9 @@ def predict_command(arguments: Namespace) -> int:
     except InputError as error:
         raise located(arguments.study, error) from None
     saved = sample.study
+    for caution in next(filter(None, whole_results(saved))).warnings:
+        if caution.serious:
+            warn(f"Serious warning about the study: {caution.message}")
     reading = options.read_options(arguments, options_like(saved))
     table = read_safely(arguments.table, replace(reading, label="", features=needed_columns(saved, sample.features)))
     for note in table.notes:

@@ -33,6 +33,10 @@ class Classifier:
     families: tuple[Family, ...] = (Family.GAUSSIAN,)
 
     @property
+    def is_abbreviated(self) -> bool:
+        return self.label[1:].isupper()
+
+    @property
     def boundary(self) -> str:
         return f"{self.label} boundary"
 

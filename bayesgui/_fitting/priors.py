@@ -54,7 +54,7 @@ PRIORS: dict[PriorName, PriorWords] = {
         name: PriorWords(
             f"The paper's {name} prior",
             PAPER_PRIOR_NOTE,
-            f"the {name}-information normal-inverse-Wishart prior of Dalton [1]",
+            f"the {name}-information normal-inverse-Wishart prior of Dalton",
         )
         for name in get_args(Information)
     },

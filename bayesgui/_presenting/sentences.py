@@ -15,6 +15,7 @@ from bayesgui._study.specimens import Origin
 from bayesgui._study.study import Study
 from bayesgui._wording import SMALLEST_SHOWN, by_class, counted, given, listed, percent
 
+DOUBTFUL = "Not to be relied on (see the warnings)."
 CITATION = "Dalton LA. Application of the sample-conditioned MSE to non-linear classification and censored sampling."
 
 
@@ -83,7 +84,7 @@ def headline_sentence(error: LossPosterior, unit: str = "specimen") -> str:
 def answer_of(results: Estimated) -> str:
     """The headline in plain words. It never stands alone if a serious warning speaks against it."""
     sentence = headline_sentence(results.headline.estimate.overall, results.unit)
-    return f"Not to be relied on (see the warnings). {sentence}" if results.is_doubtful else sentence
+    return f"{DOUBTFUL} {sentence}" if results.is_doubtful else sentence
 
 
 def source_of(results: Estimated) -> str:

@@ -11,6 +11,7 @@ from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.matrix import rows_to_predict
 from bayesgui._fitting.prediction import FAR_OUTSIDE
 from bayesgui._presenting.notes import leave_one_out_bound
+from bayesgui._presenting.sentences import DOUBTFUL
 from bayesgui._presenting.table import Table
 from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.specimens import NO_CLASS
@@ -96,7 +97,8 @@ def prediction_table(study: Study, results: Results, most: int) -> Table | None:
             else ""
         )
         rows.append((title, "lacks a value" if label == NO_CLASS else found.class_names[label], chance))
-    notes = [f"⚠ is {FAR_OUTSIDE}."] if found.far_outside[unknown[:most]].any() else []
+    notes = [DOUBTFUL] if results.is_doubtful else []
+    notes += [f"⚠ is {FAR_OUTSIDE}."] if found.far_outside[unknown[:most]].any() else []
     notes += [f"All {len(unknown):,} are in the Specimens panel."] if len(unknown) > most else []
     return Table("Predictions", ("Specimen", "Predicted", "Probability"), rows, " ".join(notes))
 

@@ -1,6 +1,6 @@
 """Edits: pure functions from a study to a study. One that cannot be made raises `InputError`."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -189,11 +189,13 @@ def select_top(study: Study, count: int | None) -> Study:
     return _reselected(study, select_top=count)
 
 
-def keep_best(study: Study, count: int) -> Study:
-    """Choose among the features in use or, if those are too few to choose from, among all the numeric ones."""
+def keep_best(study: Study, count: int, never: Container[int] = ()) -> Study:
+    """Choose among the features in use or, if those are too few to choose from, among the numeric ones but `never`."""
     study = select_top(study, count)
     check_limit("features in one model", count)
-    return use_features(study, study.numeric_features) if count >= len(study.used_features) else study
+    if count < len(study.used_features):
+        return study
+    return use_features(study, [each for each in study.numeric_features if each not in never])
 
 
 def _reselected(study: Study, **changes: Any) -> Study:

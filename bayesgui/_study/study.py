@@ -137,6 +137,11 @@ class Study:
         """Whether the values that are analysed can differ from the raw ones."""
         return bool(self.subject_columns) or self.preparation != AS_MEASURED
 
+    @property
+    def basis_of_values(self) -> tuple[object, ...]:
+        """All that each class's analysed values depend on, for a view that needs no model to tell when it is stale."""
+        return self.specimens, self.features, self.classes, self.preparation, self.subject_columns, self.lock
+
     @cached_property
     def subjects(self) -> Indices:
         return subject_numbers(self.specimens, self.subject_columns)

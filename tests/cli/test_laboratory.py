@@ -5,7 +5,9 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from making import results_of
 from python_calamine import CalamineWorkbook
+from reports import only, report_text
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
@@ -13,11 +15,14 @@ from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from bayesgui import analyze
 from bayesgui.__main__ import main
 from bayesgui._export.numbers import export_numbers
+from bayesgui._formats.study_file import load_study
 from bayesgui._jobs import finished
 from bayesgui._planning.examples import load_example
 from bayesgui._presenting.charts.dots import quartiles_by_class
 from bayesgui._presenting.charts.scene import Scene, scene_chart
 from bayesgui._presenting.charts.view import View
+from bayesgui._presenting.sentences import DOUBTFUL
+from bayesgui._presenting.tables import prediction_table
 from bayesgui._study import edits
 
 
@@ -197,3 +202,16 @@ def test_a_very_long_cell_is_cut_and_its_row_is_kept(tmp_path):
     done = finished(export_numbers(study, path := tmp_path / "n.xlsx", "specimens"))
     row = CalamineWorkbook.from_path(path).get_sheet_by_name("Specimens").to_python()[1]
     assert len(row[0]) == 32_767 and study.specimens.values[0, 1] in row and "was cut" in done.warnings[0]
+
+
+def test_predictions_from_a_study_in_doubt_say_so(run, tmp_path, capsys):
+    wells = in_triplicate(patients())
+    wells.loc[wells.Patient == "P0", "Group"] = None
+    wells.to_csv("new.csv", index=False)
+    for flags, is_doubtful in (((), True), (("--subject", "Patient"), False)):
+        run(wells, "--save", "s.bayes", *flags)
+        assert main(["predict", "s.bayes", "new.csv"]) == 0
+        assert ("Serious warning about the study" in capsys.readouterr().err) == is_doubtful
+        study = load_study(tmp_path / "s.bayes")
+        assert (DOUBTFUL in prediction_table(study, results_of(study), most=5).note) == is_doubtful
+        assert (f"{DOUBTFUL} The optimal" in report_text(only(study, "specimens"), tmp_path / "r.html")) == is_doubtful

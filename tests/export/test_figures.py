@@ -21,7 +21,7 @@ from bayesgui._errors import InputError
 from bayesgui._export.drawing import files
 from bayesgui._export.drawing.fonts import Fonts
 from bayesgui._export.drawing.greyscale import in_grey
-from bayesgui._export.drawing.page import Page
+from bayesgui._export.drawing.page import FigurePage
 from bayesgui._export.figures import FORMATS, FigureOptions, export_figure, main_chart, render_figure
 from bayesgui._presenting.charts.marks import Chart, Line, Points
 from bayesgui._presenting.charts.simulations import figure_one_charts
@@ -179,7 +179,7 @@ def drawn_page(chart, width=240):
     """The chart's axes, as laid out on a page of that many points."""
     fonts = Fonts.covering("")
     with matplotlib.style.context(files.style(fonts, 8)):
-        page = Page([chart], width, fonts, 8)
+        page = FigurePage([chart], width, fonts, 8)
         page.add_legend()
         (axes,) = page.finish(None).axes
         return axes, [label.get_window_extent() for label in axes.get_xticklabels()]

@@ -156,3 +156,10 @@ def test_a_refused_or_cancelled_report_leaves_no_file(study, make_study, tmp_pat
 def test_commands_are_quoted_for_powershell():
     command = ["bayesgui", "--seed", "3", r"C:\lab\a.csv", "$x & it's", "1kb"]
     assert quoted(command, windows=True) == r"bayesgui --seed 3 C:\lab\a.csv '$x & it''s' '1kb'"
+
+
+def test_the_papers_prior_cites_the_paper_and_the_figure_spells_out_its_boundaries(study, tmp_path):
+    text = report_text(only(edits.use_preset(study, "medium"), "methods"), tmp_path / "report.html")
+    (number,) = re.findall(r"prior of Dalton \[(\d+)\]", text)
+    assert f"[{number}] {CITATION}" in text
+    assert "OBC, optimal Bayesian classifier" in text.partition("Methods")[0]

@@ -23,7 +23,7 @@ from bayesgui._presenting.handling_words import handling_sentences
 from bayesgui._presenting.rule import classifier_title
 from bayesgui._presenting.sentences import provenance
 from bayesgui._presenting.stopping_words import criteria_words, goal_words
-from bayesgui._study.prior import AutomaticPrior, FlatPrior, StatedPrior, UniformBins
+from bayesgui._study.prior import AutomaticPrior, FlatPrior, PaperPrior, StatedPrior, UniformBins
 from bayesgui._study.settings import ClassifierName, Settings
 from bayesgui._study.study import Study
 from bayesgui._wording import chance_text, counted, listed, number, percent
@@ -46,7 +46,7 @@ def methods(inputs: ReportInputs) -> list[Block]:
         "Classifier.": [
             *_classifiers(results, settings, cite),
             *accuracy_methods.cut_off(results, cite),
-            *_model(results, settings),
+            *_model(results, settings, cite),
             *accuracy_methods.odds_ratios(inputs),
         ],
         "Accuracy.": [*_estimates(results, cite), *accuracy_methods.accuracy(inputs, cite)],
@@ -98,7 +98,7 @@ def _substituted(study: Study) -> int:
     return sum(not np.isnan(specimens.values[np.searchsorted(specimens.keys, key), feature]) for key, feature in cells)
 
 
-def _model(results: Results, settings: Settings) -> Iterator[str]:
+def _model(results: Results, settings: Settings, cite: Citations) -> Iterator[str]:
     spec = settings.prior
     if logged := results.logged_features:
         yield f"For fitting, natural logarithms were taken of {listed(logged, _ALL)}."
@@ -111,7 +111,8 @@ def _model(results: Results, settings: Settings) -> Iterator[str]:
         yield f"Training values were winsorised at {FENCE:g} robust standard deviations beyond the class medians."
     shares = results.posterior.class_probability
     known = f"were fixed at {listed([percent(each) for each in shares.mean], _ALL)}"
-    yield f"Each class was modelled as {model}, under {PRIORS[spec.name].in_methods}."
+    source = f" {cite('censored sampling')}" if isinstance(spec, PaperPrior) else ""
+    yield f"Each class was modelled as {model}, under {PRIORS[spec.name].in_methods}{source}."
     yield f"Class probabilities {known if shares.known else 'were learnt from the sample under a Dirichlet prior'}."
     if results.classifiers[results.lead].cost:
         costs = [

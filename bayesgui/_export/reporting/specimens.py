@@ -1,6 +1,7 @@
 """The parts of the report about the specimens: where they came from, and what became of each."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,11 +10,12 @@ from bayesgui._export.reporting.characteristics import characteristics_table, de
 from bayesgui._export.reporting.content import Block, Paragraph, Picture, TableBlock
 from bayesgui._export.reporting.flow import flow_picture
 from bayesgui._export.reporting.inputs import ReportInputs
+from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.matrix import matrix_of, missing_value
 from bayesgui._fitting.prediction import FAR_OUTSIDE
 from bayesgui._fitting.sample import Sample, Skipped
 from bayesgui._presenting.rule import classifier_title
-from bayesgui._presenting.sentences import provenance
+from bayesgui._presenting.sentences import DOUBTFUL, provenance
 from bayesgui._presenting.table import Table
 from bayesgui._study.records import Source
 from bayesgui._study.specimens import NO_CLASS, Origin
@@ -61,7 +63,13 @@ def data(inputs: ReportInputs) -> list[Block]:
 
 
 def main_picture(inputs: ReportInputs) -> Picture:
-    return Picture.of([main_chart(inputs.study, inputs.view)], _MAIN_WIDTH_MM)
+    chart = main_chart(inputs.study, inputs.view)
+    drawn = {mark.label.partition(":")[0] for mark in chart.marks}
+    names = [
+        f"{each.label}, {each.title}" for each in CLASSIFIERS.values() if each.label in drawn and each.is_abbreviated
+    ]
+    key = f"{'; '.join(names)}." if names else ""
+    return Picture.of([replace(chart, caption=f"{chart.caption} {key}".strip())], _MAIN_WIDTH_MM)
 
 
 def by_specimen(inputs: ReportInputs) -> list[Block]:
@@ -92,9 +100,10 @@ def by_specimen(inputs: ReportInputs) -> list[Block]:
         ~np.isin(specimens.labels, sample.classes) & (specimens.exclusions == "") & study.is_leader
     )
     mistakes = f"{label} misclassifies {len(wrong):,} of the {len(sample):,} {sample.unit}s that it was fitted to."
+    doubt = f"{DOUBTFUL} " if inputs.results.is_doubtful else ""
     return [
         grid("Misclassified specimens", wrong, mistakes) if len(wrong) else Paragraph(mistakes),
-        *([grid("Predicted specimens", unknown, f"{label} was not fitted to these.")] if len(unknown) else []),
+        *([grid("Predicted specimens", unknown, f"{doubt}{label} was not fitted to these.")] if len(unknown) else []),
     ]
 
 

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QListWidgetItem, QTableVie
 from bayesgui._core.arrays import Indices, Vector
 from bayesgui._core.ranking import ranked
 from bayesgui._fitting.recipe_words import definition_of
+from bayesgui._formats.tables.quantities import features_of_the_run
 from bayesgui._gui.live_widget import Context, LiveWidget
 from bayesgui._gui.widgets.fields import NumberGrid, Row
 from bayesgui._gui.widgets.item_views import TickList, check_state, make_compact
@@ -78,7 +79,9 @@ class FeatureDock(LiveWidget):
 
     def _keep_best(self, key: str, place: int, count: int | None) -> None:
         if count is not None:
-            self.document.apply("keep the best features", edits.keep_best, count)
+            self.document.apply(
+                "keep the best features", edits.keep_best, count, features_of_the_run(self.document.study)
+            )
         elif self.document.study.selection.select_top:
             self.document.apply("choose features", edits.pick_features, self.live.features, self.ranking.isChecked())
 
