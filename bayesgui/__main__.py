@@ -1,18 +1,22 @@
 """Choose between the window and the command line."""
 
+import gc
 import io
 import multiprocessing
 import sys
 from collections.abc import Sequence
 
+from bayesgui._engine.worker import use_one_thread
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     multiprocessing.freeze_support()
+    use_one_thread()  # before numpy is loaded
+    gc.disable()  # searching what is being imported would only delay the start
     # Imported here, since every worker process imports this module too.
     from bayesgui._cli.arguments import parse_arguments
-    from bayesgui._engine.worker import use_one_thread
 
-    use_one_thread()
+    gc.enable()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

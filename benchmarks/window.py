@@ -123,7 +123,7 @@ def dragging(window: MainWindow) -> list[bool]:
     """From a move of the pointer on the ROC curve to its marks and counts, painted; beside panning the plot."""
     window.document.open(gaussian_study(200, 2), "Benchmark")
     settle(window)
-    idle, page = fluency(window)[0], window.pages.accuracy
+    idle, page = fluency(window)[0], window.pages["accuracy"]
     window.pages.reveal("accuracy")
     wait(lambda: window.live.extra("roc") and window.live.extra("thresholds") and not page.roc.is_dimmed)
     settle(window)

@@ -44,7 +44,7 @@ def main(folder: Path) -> None:
     window.resize(1366, 748)
 
     def busy() -> bool:
-        lanes = (window.canvas, window.pages.markers, window.pages.plan.sizing)
+        lanes = (window.canvas, window.pages["markers"], window.pages.plan.sizing)
         return window.live.is_working or any(each.channel.busy for each in lanes)
 
     finished(export_numbers(load_example("two-markers"), table := folder / "tumours.csv", "specimens"))

@@ -70,7 +70,7 @@ class Driver:
         owner = self.pages if key in self.pages.titles else self.docks
         owner.reveal(key)
         self._qtbot.wait(20)
-        return getattr(owner, key)
+        return self.pages[key] if owner is self.pages else getattr(owner, key)
 
     def ticks(self, side):
         """The labels that an axis of the canvas really draws, by place."""

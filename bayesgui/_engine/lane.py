@@ -21,6 +21,7 @@ class Lane:
     """Only the newest request waits. If the lane `interrupts`, a new request also cancels the one that is running.
 
     `deliver` is called on the lane's thread. Every request that starts ends in one reply that is not a "value".
+    A lane that is `held` takes requests, but starts no process until `release`.
     """
 
     def __init__(
@@ -30,12 +31,14 @@ class Lane:
         interrupts: bool,
         niceness: int = 0,
         warm_up: Callable[[], None] | None = None,
+        held: bool = False,
     ) -> None:
         self._deliver, self._interrupts, self._niceness, self._warm_up = deliver, interrupts, niceness, warm_up
         self._changed = threading.Condition()
         self._waiting: Request | None = None
         self._newest = self._cancelled_through = 0
         self._closed = self._warming = False
+        self._held = held
         self._process: Any = None
         self._thread = threading.Thread(target=self._supervise, name="bayesgui lane", daemon=True)
         self._thread.start()
@@ -50,6 +53,11 @@ class Lane:
             self._waiting = Request(self._newest, job, arguments)
             self._changed.notify()
             return self._newest
+
+    def release(self) -> None:
+        with self._changed:
+            self._held = False
+            self._changed.notify()
 
     def cancel(self) -> None:
         with self._changed:
@@ -68,6 +76,8 @@ class Lane:
         atexit.unregister(self.close)
 
     def _supervise(self) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: not self._held or self._closed)
         while not self._closed:
             try:
                 if self._warm_up and not self._process:

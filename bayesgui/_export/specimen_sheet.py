@@ -8,7 +8,6 @@ from bayesgui._errors import InputError
 from bayesgui._export.spreadsheets import Cell, Sheet
 from bayesgui._fitting.matrix import matrix_of
 from bayesgui._formats.importing import new_study
-from bayesgui._formats.tables.reader import read_table
 from bayesgui._formats.tables.vocabulary import CLASS_NAME, words
 from bayesgui._presenting.sentences import provenance
 from bayesgui._study.specimens import NO_CLASS, Origin
@@ -27,6 +26,8 @@ def specimen_sheet(study: Study) -> Sheet:
 
 def round_trip_warnings(study: Study, path: Path) -> list[str]:
     """Import the written file, since only that shows what the importer's guesses make of it."""
+    from bayesgui._formats.tables.reader import read_table
+
     warnings = []
     if excluded := int((study.specimens.exclusions != "").sum()):
         warnings.append(

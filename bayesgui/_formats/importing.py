@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from msgspec import structs
@@ -19,6 +19,7 @@ from bayesgui._limits import LIMITS, check_limit
 from bayesgui._numerals import numbers_among
 from bayesgui._study import edits
 from bayesgui._study.positive_class import positive_position
+from bayesgui._study.recipe_edits import Wishes
 from bayesgui._study.records import Reading
 from bayesgui._study.selection import Selection
 from bayesgui._study.settings import Settings
@@ -121,3 +122,11 @@ def _find(label: str, found: list[str], file_name: str) -> str:
     if (position := position_of_name(label, found)) is None:
         raise InputError(f"{file_name} has no class '{label}'. Its classes are: {', '.join(found[:20])}.")
     return found[position]
+
+
+class Chosen(NamedTuple):
+    """What the user has said of a first table, beyond how to read it."""
+
+    compared: list[str] | None = None
+    positive: str | None = None  # None while it is only a guess
+    wishes: Wishes = Wishes()

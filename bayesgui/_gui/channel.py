@@ -4,7 +4,7 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from bayesgui._engine.lane import Lane
 from bayesgui._engine.worker import Failure, Reply
@@ -42,7 +42,8 @@ class Channel(QObject):
         super().__init__(parent)
         self._mailbox = _Mailbox(self)
         self._mailbox.rang.connect(self._receive, Qt.ConnectionType.QueuedConnection)
-        self._lane = Lane(self._mailbox.post, interrupts=interrupts, niceness=niceness, warm_up=warm_up)
+        self._lane = Lane(self._mailbox.post, interrupts=interrupts, niceness=niceness, warm_up=warm_up, held=True)
+        QTimer.singleShot(0, self, self._lane.release)  # not while the window is built, which needs the processor
         self._interrupts = interrupts
         self._newest = self._oldest_wanted = 0
         self.busy = False

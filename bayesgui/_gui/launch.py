@@ -1,6 +1,7 @@
 """Start the window, or say plainly why there cannot be one. Nothing here needs Qt until it is known to load."""
 
 import ctypes
+import gc
 import os
 import sys
 from pathlib import Path
@@ -38,6 +39,7 @@ def launch(file: Path | None, example: str | None) -> int:
     application = QtWidgets.QApplication([each.encode(errors="replace").decode() for each in sys.argv])
     QtCore.qInstallMessageHandler(None)
 
+    gc.disable()  # the window collects from a timer, and starts sooner for not doing so before
     from bayesgui._gui.application import run
 
     return run(application, file, example)

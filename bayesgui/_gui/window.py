@@ -1,6 +1,7 @@
 """The main window, which only adds the menus and bars to the workspace and connects them."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QPushButton, QToolButton
 
 from bayesgui._export.figure_source import FigureSource
 from bayesgui._gui.canvas.tools import TOOLS
+from bayesgui._gui.channel import Channel
 from bayesgui._gui.class_bar import ClassBar
 from bayesgui._gui.dialogs.crash import report_failure
 from bayesgui._gui.menus import Menus
@@ -18,13 +20,16 @@ from bayesgui._gui.workspace import Workspace
 from bayesgui._planning.figure_one import is_figure_one
 from bayesgui._planning.tally import Run
 
+if TYPE_CHECKING:
+    from bayesgui._gui.pages.plan import PlanPage
+
 
 class MainWindow(Workspace):
     def __init__(self) -> None:
         super().__init__()
         self.menus = Menus(self)
         self.class_bar = ClassBar(self.document, self.menus.actions["plus"])
-        self.status = StatusBar(self.live, self.pages.plan.cancel)
+        self.status = StatusBar(self.live, lambda: self.pages.plan.cancel())
         self.setCentralWidget(self.pages)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)
@@ -38,16 +43,10 @@ class MainWindow(Workspace):
     def shut_down(self) -> None:
         """Stop every worker and thread."""
         self.document.history.blockSignals(True)  # it would signal again as it is destroyed
-        for part in (
-            self.live,
-            self.canvas.channel,
-            self.modal_jobs.channel,
-            self.pages.markers.channel,
-            self.pages.plan.channel,
-            self.pages.plan.sizing.channel,
-            self.files.autosave,
-        ):
-            part.close()
+        self.live.close()
+        for channel in self.findChildren(Channel):
+            channel.close()
+        self.files.autosave.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.files.may_replace():
@@ -105,10 +104,13 @@ class MainWindow(Workspace):
         docks.prior.add_footer(more := QPushButton("Load, save or derive"))
         more.setMenu(menus["prior"])
         docks.specimens.add_menu(menus["table"].actions())
-        self.files.is_simulating = lambda: self.pages.plan.channel.busy
-        self.pages.plan.progressed.connect(self.status.show_progress)
-        self.pages.plan.figure_wanted.connect(lambda run: self.exports.figure(FigureSource(run)))
-        self.pages.plan.ended.connect(self._offer_figure_one, Qt.ConnectionType.QueuedConnection)
+        self.pages.built.connect(lambda key, page: self._connect_plan(page) if key == "plan" else None)
+
+    def _connect_plan(self, plan: "PlanPage") -> None:
+        self.files.is_simulating = lambda: plan.channel.busy
+        plan.progressed.connect(self.status.show_progress)
+        plan.figure_wanted.connect(lambda run: self.exports.figure(FigureSource(run)))
+        plan.ended.connect(self._offer_figure_one, Qt.ConnectionType.QueuedConnection)
 
     def _start_afresh(self) -> None:
         study = self.document.study

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit
 from bayesgui._formats import importing
 from bayesgui._formats.tables.reader import read_text
 from bayesgui._planning.examples import load_example
+from bayesgui._study import edits, recipe_edits
 
 RNG = np.random.default_rng(0)
 CYCLES = (np.repeat(RNG.normal([27, 18], 1, (12, 2)), 2, axis=0) + RNG.normal(0, 0.1, (24, 2))).round(2)
@@ -175,3 +176,34 @@ def test_a_substitute_says_where_it_falls_and_has_no_default_for_a_ct(user):
     user.expect(substitute)
     user.trigger("substitute")
     assert user.study.specimens.values[-1, 0] == 40
+
+
+def test_the_markers_page_follows_a_change_of_recipe(user):
+    def median_drawn():
+        return next(mark for mark in page.dots.chart.marks if mark.label == "Median").y[0]
+
+    def median_listed():
+        found = page.list.markers
+        return None if page.channel.busy else found.statistics.positive_median[found.names.index("Ct_IL6")]
+
+    user.open(edits.use_features(importing.new_study(read_text(WELLS), "wells"), [0]))
+    page = user.show("markers")
+    user.wait(lambda: page.list.markers and median_listed())
+    assert median_drawn() == median_listed() == np.median(CYCLES[12:, 0])
+    user.document.apply("normalise", recipe_edits.normalise, 1)
+    page.refresh()
+    user.wait(median_listed)
+    expected = np.median(CYCLES[12:, 0] - CYCLES[12:, 1])
+    assert (median_drawn(), median_listed()) == pytest.approx((expected, expected))
+
+
+def test_the_best_few_are_never_chosen_from_the_order_of_the_run(user):
+    rows = "".join(f"{at + 1},{'ab'[at // 12]},{a},{b}\n" for at, (a, b) in enumerate(CYCLES))
+    user.open(
+        importing.new_study(
+            read_text("Run order,Group,IL6,CRP\n" + rows.replace("24,b", "30,b").replace("1,a", "5,a", 1)), "run"
+        )
+    )
+    assert "Run order" in user.study.feature_names
+    user.enter(user.show("features").top.fields["top", 0], "2")
+    assert user.study.selection.select_top == 2 and sorted(user.results().features) == ["CRP", "IL6"]

@@ -48,3 +48,17 @@ def test_text_is_drawn_where_qt_finds_no_font(tmp_path):
     environment = os.environ | {"FONTCONFIG_FILE": str(settings), "BAYESGUI_HOME": str(tmp_path)}
     narrow, wide = map(int, subprocess.check_output([sys.executable, "-c", code], env=environment).split())
     assert wide > 2 * narrow  # without a font, each letter is the same box
+
+
+def test_the_window_opens_without_waiting_for_what_is_not_in_view(tmp_path):
+    code = (
+        "import multiprocessing, sys, time; from PySide6.QtWidgets import QApplication\n"
+        "import bayesgui._cli.arguments; from bayesgui._gui.window import MainWindow\n"
+        "application = QApplication([]); window = MainWindow(); window.show(); time.sleep(0.2)\n"
+        "print(len(multiprocessing.active_children()), *sys.modules); window.shut_down()"
+    )
+    environment = os.environ | {"BAYESGUI_HOME": str(tmp_path)}
+    workers, *modules = subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).split()
+    later = ("_gui.pages.plan", "_gui.pages.accuracy", "_formats.tables.reader", "_export.report")
+    assert not {"sklearn", "scipy.stats", "matplotlib", *(f"bayesgui.{name}" for name in later)} & set(modules)
+    assert workers == "0" and "bayesgui._gui.docks.result" in modules

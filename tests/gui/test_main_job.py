@@ -193,8 +193,8 @@ def test_every_page_fills_and_a_cost_moves_the_operating_point(user):
     user.open(study_of(*gaussian_sample(), estimators=["cv"]))
     click_button(user.show("compare"), "kNN")
     user.results()
-    user.wait(lambda: user.pages.compare.table.view.table.headings == ("Estimator", "OBC", "kNN"))
-    user.wait(lambda: user.pages.compare.robustness.view.chart)
+    user.wait(lambda: user.pages["compare"].table.view.table.headings == ("Estimator", "OBC", "kNN"))
+    user.wait(lambda: user.pages["compare"].robustness.view.chart)
     accuracy = user.show("accuracy")
 
     def sensitivity():

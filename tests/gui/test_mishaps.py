@@ -58,10 +58,12 @@ def test_any_control_whose_edit_is_refused_says_so(user, monkeypatch):
     user.open(study_of(*gaussian_sample(features=3)))
     user.results()
     user.document.select([0])
-    attempts, told = [], []
+    attempts, told, parts = [], [], ("prior", "features", "accuracy", "compare")
+    for key in parts:
+        user.show(key)  # a page that was first imported later would keep the stand-in for `ask`
     monkeypatch.setattr(Document, "apply", refuse)
     monkeypatch.setattr("bayesgui._gui.widgets.text.ask", lambda parent, text, **_: told.append(text))
-    for key in ("prior", "features", "accuracy", "compare"):
+    for key in parts:
         part = user.show(key)
         for choice in part.findChildren(Choice):
             choice.setCurrentIndex(choice.count() - 1)

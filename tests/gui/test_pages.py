@@ -50,10 +50,10 @@ def test_pages_move_beside_and_below_the_plot_and_are_found_there_next_time(user
     move(user, "stopping", "Below")
     user.window.pages.remember()
     user.trigger("reset_layout")
-    assert not user.pages.accuracy.isVisible() and user.pages.tabs["centre"].tabText(2) == "Accuracy"
+    assert not user.pages["accuracy"].isVisible() and user.pages.tabs["centre"].tabText(2) == "Accuracy"
     user.window.pages.restore()
-    user.wait(lambda: user.pages.accuracy.first_chart and user.pages.stopping.first_chart)
-    plot, beside, below = (area(user, each) for each in (user.canvas, user.pages.accuracy, user.pages.stopping))
+    user.wait(lambda: user.pages["accuracy"].first_chart and user.pages["stopping"].first_chart)
+    plot, beside, below = (area(user, each) for each in (user.canvas, user.pages["accuracy"], user.pages["stopping"]))
     assert user.canvas.isVisible() and plot.right() < beside.left() and plot.bottom() < below.top()
     assert min(plot.width(), beside.width()) > 340 and user.window.width() == 1366
 
@@ -61,7 +61,7 @@ def test_pages_move_beside_and_below_the_plot_and_are_found_there_next_time(user
 def test_a_chart_below_the_plot_is_still_tall_enough_to_read(user):
     user.open(study_of(*gaussian_sample()))
     move(user, "stopping", "Below")
-    page = user.pages.stopping
+    page = user.pages["stopping"]
     user.wait(lambda: page.first_chart)
     user.show("stopping")
     plot = page.history.view.plot

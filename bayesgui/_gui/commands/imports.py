@@ -11,10 +11,9 @@ from PySide6.QtWidgets import QWidget
 from bayesgui._errors import InputError
 from bayesgui._fitting.derived_priors import prior_from_pilot
 from bayesgui._formats import appending, importing, later_tables
+from bayesgui._formats.importing import Chosen
 from bayesgui._formats.tables.model import ImportedTable, Preview, ReadOptions
-from bayesgui._formats.tables.reader import preview
 from bayesgui._gui.dialogs import prompts
-from bayesgui._gui.dialogs.import_table import Chosen, ImportDialog
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.widgets.layouts import run_dialog
@@ -118,6 +117,8 @@ class ImportCommands(QObject):
         return prompts.file_to_open(self._window, title, f"Tables ({prompts.TABLES})")
 
     def _preview(self, source: Path | str, options: ReadOptions) -> Preview | None:
+        from bayesgui._formats.tables.reader import preview
+
         return self._jobs.run(f"Reading {_name(source)}", preview, source, options)
 
     def _confirm(
@@ -127,6 +128,8 @@ class ImportCommands(QObject):
         label: str | None = None,
         choose: bool = False,
     ) -> bool:
+        from bayesgui._gui.dialogs.import_table import ImportDialog
+
         asked = ReadOptions() if choose else replace(later_tables.options_like(self._document.study), label=label)
         first = self._preview(source, asked)
         if first and not choose and asked.label is None:

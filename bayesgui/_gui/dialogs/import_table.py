@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QTableWidget, QTableWidgetItem
 from bayesgui._engine.worker import Failure
 from bayesgui._errors import InputError, Remedy, advice_of
 from bayesgui._formats import table_facts
+from bayesgui._formats.importing import Chosen
 from bayesgui._formats.tables.model import ImportedTable, Preview, ReadOptions
 from bayesgui._formats.tables.reader import preview
 from bayesgui._gui import theme
@@ -30,19 +31,13 @@ from bayesgui._presenting import import_words
 from bayesgui._presenting.terms import TERMS
 from bayesgui._study.formula import HOW_TO_WRITE
 from bayesgui._study.positive_class import is_guess, positive_position
-from bayesgui._study.recipe_edits import Wishes, commonest_quantity
+from bayesgui._study.recipe_edits import commonest_quantity
 
 _COLUMN_CHOICES = ("label", "id_column", "subject", "batch")
 _KEEPING_COLUMNS = (*_COLUMN_CHOICES, "missing", "skip_hidden", "decimal")
 _MOST_NOTE_LINES = 7
 _MOST_LISTED = 200  # features; more are better chosen by rank, once imported
 _WIDE = 5  # features in use, from which normalising and filling in are offered
-
-
-class Chosen(NamedTuple):
-    compared: list[str] | None = None
-    positive: str | None = None  # None while it is only a guess
-    wishes: Wishes = Wishes()
 
 
 class ImportDialog(QDialog):

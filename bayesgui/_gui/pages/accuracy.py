@@ -29,7 +29,6 @@ from bayesgui._study import edits
 
 
 class AccuracyPage(Page):
-    title = "Accuracy"
     purpose = "Once there is an estimate, this page shows the ROC curve, sensitivity and specificity."
 
     def __init__(self, context: Context) -> None:

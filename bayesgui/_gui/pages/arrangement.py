@@ -1,38 +1,59 @@
 """Where the pages stand: behind the plot, beside it or below it. The arrangement is remembered."""
 
-from functools import partial
+from collections.abc import Callable
+from functools import cached_property, partial
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QMenu, QSplitter, QTabWidget, QWidget
 
 from bayesgui._gui.live_widget import Context
-from bayesgui._gui.pages.accuracy import AccuracyPage
-from bayesgui._gui.pages.compare import ComparePage
-from bayesgui._gui.pages.markers import MarkersPage
 from bayesgui._gui.pages.page import Page
-from bayesgui._gui.pages.plan import PlanPage
-from bayesgui._gui.pages.stopping import StoppingPage
 from bayesgui._gui.storage import preferences, stored_state
-from bayesgui._gui.widgets.layouts import menu_button
+from bayesgui._gui.widgets.layouts import column, menu_button
 from bayesgui._gui.widgets.tabs import UnderlinedTabs
 
+if TYPE_CHECKING:
+    from bayesgui._gui.pages.plan import PlanPage
+
 PLACES = {"centre": "Behind the plot", "beside": "Beside the plot", "below": "Below the plot"}
+# Each page's title, and its class in this package.
+_PAGES = {
+    "markers": ("Markers", "markers:MarkersPage"),
+    "accuracy": ("Accuracy", "accuracy:AccuracyPage"),
+    "compare": ("Compare", "compare:ComparePage"),
+    "stopping": ("When to stop", "stopping:StoppingPage"),
+    "plan": ("Plan", "plan:PlanPage"),
+}
+
+
+class _Sleeve(QWidget):
+    """Stands in a page's tab. The page is imported and built when first wanted, so the window need not wait for it."""
+
+    def __init__(self, build: Callable[[], Page]) -> None:
+        super().__init__()
+        self._build = build
+
+    @cached_property
+    def page(self) -> Page:
+        self.setLayout(column(page := self._build()))
+        page.show()
+        return page
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.page.show()
 
 
 class Pages(QSplitter):
+    built = Signal(str, Page)
+
     def __init__(self, plot: QWidget, context: Context) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False)
-        self.plot = plot
-        self.markers, self.accuracy, self.compare = MarkersPage(context), AccuracyPage(context), ComparePage(context)
-        self.stopping, self.plan = StoppingPage(context), PlanPage(context)
-        self._movable: dict[str, Page] = {
-            "markers": self.markers,
-            "accuracy": self.accuracy,
-            "compare": self.compare,
-            "stopping": self.stopping,
-            "plan": self.plan,
-        }
-        self.titles = {"plot": "Plot", **{key: page.title for key, page in self._movable.items()}}
+        self.plot, self._context = plot, context
+        self._movable = {key: _Sleeve(partial(self._build, key)) for key in _PAGES}
+        self.titles = {"plot": "Plot", **{key: title for key, (title, _) in _PAGES.items()}}
         self.places = dict.fromkeys(self.titles, "centre")
         self.tabs = {place: self._tab_widget() for place in PLACES}
         self._upper = QSplitter(childrenCollapsible=False)
@@ -41,27 +62,31 @@ class Pages(QSplitter):
         self.addWidget(self._upper)
         self.addWidget(self.tabs["below"])
         for key, title in self.titles.items():
-            self.tabs["centre"].addTab(self[key], title)
+            self.tabs["centre"].addTab(self._tab(key), title)
         self._tidy()
 
     def __getitem__(self, key: str) -> QWidget:
-        return self.plot if key == "plot" else self._movable[key]
+        return self.plot if key == "plot" else self._movable[key].page
+
+    @property
+    def plan(self) -> "PlanPage":
+        return cast("PlanPage", self["plan"])
 
     @property
     def in_front(self) -> Page | None:
         """The page that hides the plot, if one does."""
-        page = self.tabs["centre"].currentWidget()
-        return page if isinstance(page, Page) else None
+        tab = self.tabs["centre"].currentWidget()
+        return tab.page if isinstance(tab, _Sleeve) else None
 
     def reveal(self, key: str) -> None:
-        self.tabs[self.places[key]].setCurrentWidget(self[key])
+        self.tabs[self.places[key]].setCurrentWidget(self._tab(key))
 
     def put(self, key: str, place: str) -> None:
         tabs, is_first = self.tabs[place], not self.tabs[place].count()
         if place != self.places[key]:
             self.places[key] = place
             neighbours = [each for each, where in self.places.items() if where == place]
-            tabs.insertTab(neighbours.index(key), self[key], self.titles[key])
+            tabs.insertTab(neighbours.index(key), self._tab(key), self.titles[key])
         self.reveal("plot")
         self.reveal(key)
         self._tidy()
@@ -90,6 +115,16 @@ class Pages(QSplitter):
         for name, splitter in self._dividers().items():
             stored.setValue(name, splitter.saveState())
 
+    def _tab(self, key: str) -> QWidget:
+        return self.plot if key == "plot" else self._movable[key]
+
+    def _build(self, key: str) -> Page:
+        title, name = _PAGES[key]
+        page = resolve_name(f"{__package__}.{name}")(self._context)
+        page.setAccessibleName(title)
+        self.built.emit(key, page)
+        return page
+
     def _dividers(self) -> dict[str, QSplitter]:
         return {"dividers/beside": self._upper, "dividers/below": self}
 
@@ -107,7 +142,7 @@ class Pages(QSplitter):
         return tabs
 
     def _open_menu(self, tabs: QTabWidget, menu: QMenu, at: QPoint) -> None:
-        if isinstance(page := tabs.widget(tabs.tabBar().tabAt(at)), Page):
+        if isinstance(page := tabs.widget(tabs.tabBar().tabAt(at)), _Sleeve):
             tabs.setCurrentWidget(page)
             menu.popup(tabs.tabBar().mapToGlobal(at))
 

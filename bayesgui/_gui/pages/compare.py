@@ -25,7 +25,6 @@ from bayesgui._study import edits
 
 
 class ComparePage(Page):
-    title = "Compare"
     purpose = "Once there is an estimate, this page sets classifiers, priors and panels of markers side by side."
 
     def __init__(self, context: Context) -> None:

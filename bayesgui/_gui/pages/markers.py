@@ -29,7 +29,6 @@ _PICKING = "Picking markers here flatters them, so the answer then allows for it
 class MarkersPage(Page):
     """It needs no model, so it has a lane of its own, and neither waits for the estimate nor follows its settings."""
 
-    title = "Markers"
     purpose = "Once there are specimens of two classes, this page shows how well each marker alone tells them apart."
 
     def __init__(self, context: Context) -> None:
@@ -65,8 +64,7 @@ class MarkersPage(Page):
 
     def refresh_controls(self) -> None:
         study = self.document.study
-        values = study.specimens, study.features, study.preparation, study.subject_columns
-        basis = (*values, study.classes, study.settings.positive_class, study.lock, features_of_the_run(study))
+        basis = study.basis_of_values, study.settings.positive_class, features_of_the_run(study)
         if basis != self._basis:
             self._basis = basis
             self.channel.submit(markers, study.for_analysis())

@@ -43,7 +43,6 @@ class Halves(QSplitter):
 class Page(LiveWidget):
     """A subclass makes its parts, arranges them, and keeps its controls current in `refresh_controls`."""
 
-    title: ClassVar[str]
     purpose: ClassVar[str]  # stands in for the charts while there are none
 
     def __init__(self, context: Context) -> None:
@@ -53,7 +52,7 @@ class Page(LiveWidget):
 
     def arrange_in_sections(self, above: Sequence[Part], sections: Mapping[str, QWidget]) -> None:
         """For a page that answers several questions. What is `above` holds for them all."""
-        self.sections = UnderlinedTabs(f"Parts of the {self.title} page")
+        self.sections = UnderlinedTabs("Parts of the page")
         for title, section in sections.items():
             self.sections.addTab(section, title)
         self.document.replaced.connect(lambda: self.sections.setCurrentIndex(0))

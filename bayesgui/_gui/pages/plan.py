@@ -32,7 +32,6 @@ from bayesgui._study.records import Design, Plan
 
 
 class PlanPage(Page):
-    title = "Plan"
     purpose = "Run simulated studies to compare a fixed sample size with stopping as soon as the four limits hold."
     progressed = Signal(int, int)  # trials done and planned; both 0 when idle
     ended = Signal(object)  # the run, if it has any trials

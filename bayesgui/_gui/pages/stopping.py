@@ -22,7 +22,6 @@ _LEAST_FOR_CHOOSING = 330  # pixels
 
 
 class StoppingPage(Page):
-    title = "When to stop"
     purpose = "Once there is an estimate, this page says whether you can stop collecting, and shows how it has changed."
 
     def __init__(self, context: Context) -> None:
