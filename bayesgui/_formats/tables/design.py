@@ -92,6 +92,7 @@ class _Clues:
         is_serial = (np.diff(numbers, prepend=-np.inf) > 0).all() and (numbers == numbers.round()).all()
         self._id = "" if roles.id_column is None or is_serial else layout.names[roles.id_column]
         self._label = "" if roles.label is None else layout.names[roles.label]
+        self._spare = sorted(set(range(len(layout.names))) - {roles.label, *roles.in_use})
         self._texts: dict[str, list[str]] = {}
 
     def texts(self, name: str) -> list[str]:
@@ -110,10 +111,7 @@ class _Clues:
         return self._layout.has(name) or (name.endswith(_STEM) and self._layout.has(name.removesuffix(_STEM)))
 
     def _named(self, pattern: re.Pattern[str]) -> list[str]:
-        layout = self._layout
-        return [
-            layout.names[at] for at in layout.named(pattern) if at != self._roles.label and at not in self._roles.in_use
-        ]
+        return [self._layout.names[at] for at in self._layout.named(pattern, among=self._spare)]
 
     def _count(self, names: Sequence[str]) -> int:
         """A row that leaves one of them blank counts by itself."""

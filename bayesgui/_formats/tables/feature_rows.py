@@ -31,9 +31,12 @@ _NO_MEASUREMENT = re.compile(r"count|cv|ratio|peptides|coverage")
 
 def column_of_features(layout: Layout) -> str | None:
     """One that names a protein or the like in each row, if nothing names specimens."""
+    column = _likely_names(layout) if len(layout.body.cells) >= _FEWEST_ROWS else None
+    return None if column and layout.named(vocabulary.SPECIMEN_NAME) else column
+
+
+def _likely_names(layout: Layout) -> str | None:
     height = len(layout.body.cells)
-    if height < _FEWEST_ROWS or layout.named(vocabulary.SPECIMEN_NAME):
-        return None
     for column in layout.named(vocabulary.FEATURE_NAME):
         cells = layout.body.cells[:, column]
         is_names = not layout.is_numeric[column] or layout.words[column].endswith(("id", "ref"))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -55,8 +55,9 @@ class Layout:
     def _places(self) -> dict[str, int]:
         return {name: column for column, name in enumerate(self.names)}
 
-    def named(self, pattern: re.Pattern[str]) -> list[int]:
-        return [column for column, name in enumerate(self.words) if name and pattern.fullmatch(name)]
+    def named(self, pattern: re.Pattern[str], among: Iterable[int] | None = None) -> list[int]:
+        columns, names = range(len(self.names)) if among is None else among, self.words
+        return [column for column in columns if names[column] and pattern.fullmatch(names[column])]
 
     def has(self, name: str) -> bool:
         return name in self._places or list(map(folded, self.names)).count(folded(name)) == 1
