@@ -49,6 +49,15 @@ def plan_size(study: Study) -> Iterator[Sizing | None]:
     yield from size_study(rule, expectation, expected, sides, study.settings.seed, study.unit)
 
 
+def plans_alike(one: Study, other: Study) -> bool:
+    """Whether `plan_size` gives the same for both. Only a pilot's specimens count."""
+
+    def basis(study: Study) -> tuple[object, ...]:
+        return study.expectation, study.settings, study.used_class_names, study.unit
+
+    return basis(one) == basis(other) and (one.expectation.source != "pilot" or one.analyses_like(other))
+
+
 def prepared(study: Study, goal: Mapping[str, Any], expected: Mapping[str, Any], seed: int | None) -> Study:
     """With a goal and figures as a program gives them. Which figures they are says what the plan starts from."""
     rule = with_stopping(study.settings.stopping, goal, study.class_names)

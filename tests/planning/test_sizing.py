@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
-from making import gaussian_sample
+from making import gaussian_sample, study_of
 from scipy import stats
 
 from bayesgui import InputError, analyze, plan
+from bayesgui._planning.study_size import plans_alike
+from bayesgui._study import edits
+from bayesgui._study.records import Expectation
 
 GOAL, RATES = {"sensitivity": 0.8, "specificity": 0.7}, {"sensitivity": 0.93, "specificity": 0.88}
 
@@ -143,3 +146,10 @@ def test_a_skewed_marker_is_planned_as_the_log_normal_with_its_means_and_sds():
     assert skewed["reachable"] and not normal["reachable"] and normal["protocol"].startswith("No study can be planned")
     with pytest.raises(InputError, match="goes with means"):
         plan(GOAL, RATES | {"skewed": True})
+
+
+def test_only_a_pilots_specimens_make_a_plan_stale():
+    study = study_of(*gaussian_sample())
+    pilot = edits.record(study, expectation=Expectation(source="pilot"))
+    assert plans_alike(study, edits.delete(study, [0])) and not plans_alike(pilot, edits.delete(pilot, [0]))
+    assert not plans_alike(study, pilot) and not plans_alike(study, edits.rename_class(study, 1, "sepsis"))

@@ -17,7 +17,7 @@ from bayesgui._gui.widgets.layouts import Part, button, column, row
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, plain_label
 from bayesgui._planning.sizing import Sizing
-from bayesgui._planning.study_size import FIGURES_OF, plan_size
+from bayesgui._planning.study_size import FIGURES_OF, plan_size, plans_alike
 from bayesgui._presenting.charts.stopping import sizing_chart
 from bayesgui._presenting.protocol import protocol_paragraph, sizing_remark, sizing_sentence, sizing_table
 from bayesgui._presenting.terms import TERMS
@@ -83,7 +83,7 @@ class SizingSection(LiveWidget):
         self.numbers.show_rows({key: Row(_TITLES[key], [values[key]], TERMS.get(key, "")) for key in keys})
         if not (rule := study.settings.stopping).goal:
             study = edits.configure(study, stopping=changed(rule, **self.goal.example))
-        if self._asked is None or self._asked.expectation != expectation or not study.analyses_like(self._asked):
+        if self._asked is None or not plans_alike(study, self._asked):
             self._asked = replace(study.for_analysis(), expectation=expectation)
             self.channel.submit(plan_size, self._asked)
             for part in (self.answer, self.remark, self.chart, self.table, *self.exports):
