@@ -45,6 +45,7 @@ class FigureOptions:
     legend: bool = True
     caption: bool = True
     font: str = DEFAULT_FONT
+    embeds_fonts: bool = True  # in an SVG, for a viewer that lacks them
 
     def __post_init__(self) -> None:
         for field, (name, least, most, unit) in RANGES.items():
@@ -106,7 +107,7 @@ def render_figure(charts: Sequence[Chart], options: FigureOptions, format: str, 
         figure = page.finish(options.height_mm and options.height_mm * points)
         _check_pixels(figure.get_size_inches().prod(), options.dpi)
         if format in ("pdf", "svg"):
-            content = files.vector_file(figure, format, options.dpi, fonts)
+            content = files.vector_file(figure, format, options.dpi, fonts if options.embeds_fonts else None)
         else:
             content = files.raster_file(figure, format, options.dpi, options.greyscale)
     return Rendered(content, (*(chart.warning for chart in charts if chart.warning), *fonts.warnings, *page.warnings))

@@ -43,10 +43,11 @@ def style(fonts: Fonts, size: float) -> list[Any]:
     return ["default", settings]
 
 
-def vector_file(figure: Figure, format: str, dpi: float, fonts: Fonts) -> bytes:
+def vector_file(figure: Figure, format: str, dpi: float, fonts: Fonts | None) -> bytes:
+    """An SVG carries any `fonts`."""
     file = io.BytesIO()
     figure.savefig(file, format=format, dpi=dpi, metadata={"CreationDate" if format == "pdf" else "Date": None})
-    if format == "pdf":
+    if format == "pdf" or not fonts:
         return file.getvalue()
     rules = fonts.css("".join(text.get_text() for text in figure.findobj(Text)))
     return file.getvalue().replace(b"</style>", f"{rules}</style>".encode(), 1)

@@ -19,14 +19,14 @@ _LINE, _PADDING, _GAP = 1.3 * _SIZE, 5, 14
 _RULE = 0.6
 
 
-def flow_file(flows: Sequence[Flow], width_inches: float, format: str, dpi: float) -> bytes:
+def flow_file(flows: Sequence[Flow], width_inches: float, format: str, dpi: float, embeds_fonts: bool) -> bytes:
     """The flows side by side, with their steps level."""
     fonts = Fonts.covering("".join(line for each in flows for box in (*each[:3], *each.ends) for line in box))
     with matplotlib.style.context(files.style(fonts, _SIZE)), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the report's writer says so
         figure = _Diagram(fonts, width_inches * POINTS_PER_INCH).drawn(flows)
         if format == "svg":
-            return files.vector_file(figure, format, dpi, fonts)
+            return files.vector_file(figure, format, dpi, fonts if embeds_fonts else None)
         return files.raster_file(figure, format, dpi, greyscale=False)
 
 

@@ -1,7 +1,7 @@
 """What a report is made of, whichever writer sets it. All its text is plain text."""
 
 from collections.abc import Callable, Sequence
-from typing import Literal, Self, TypeAlias
+from typing import Literal, NamedTuple, Self, TypeAlias
 
 from msgspec import Struct
 
@@ -11,8 +11,15 @@ from bayesgui._presenting.table import Table
 from bayesgui._study.study import Paper
 
 TEXT_WIDTH_MM = 166.0
-PICTURE_DPI = {"svg": 200, "png": 300}
 _MOST_ROWS = 1000
+
+
+class Medium(NamedTuple):
+    """How a writer wants its pictures."""
+
+    format: str
+    dpi: int
+    embeds_fonts: bool = False  # which takes a third of the time
 
 
 class Paragraph(Struct, frozen=True, tag="paragraph"):
@@ -48,17 +55,16 @@ class TableBlock(Struct, frozen=True, tag="table"):
 class Picture(Struct, frozen=True, tag="figure"):
     title: str
     caption: str
-    draw: Callable[[str], bytes]  # in a format of `PICTURE_DPI`
+    draw: Callable[[Medium], bytes]
     width_mm: float
 
     @classmethod
     def of(
         cls, charts: Sequence[Chart], width_mm: float = TEXT_WIDTH_MM, title: str = "", height_mm: float | None = None
     ) -> Self:
-        def draw(format: str) -> bytes:
-            return render_figure(
-                charts, FigureOptions(width_mm, height_mm, dpi=PICTURE_DPI[format], caption=False), format
-            ).content
+        def draw(medium: Medium) -> bytes:
+            options = FigureOptions(width_mm, height_mm, medium.dpi, caption=False, embeds_fonts=medium.embeds_fonts)
+            return render_figure(charts, options, medium.format).content
 
         return cls(title or charts[0].title, caption_of(charts), draw, width_mm)
 

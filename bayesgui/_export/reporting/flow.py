@@ -9,7 +9,7 @@ from bayesgui._assessing.diagnostics import Counts
 from bayesgui._assessing.results import Results
 from bayesgui._export.drawing.flow_boxes import Flow
 from bayesgui._export.figures import MM_PER_INCH
-from bayesgui._export.reporting.content import PICTURE_DPI, TEXT_WIDTH_MM, Picture
+from bayesgui._export.reporting.content import TEXT_WIDTH_MM, Medium, Picture
 from bayesgui._fitting.matrix import eligible_rows, later_rows, rows_to_predict
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
@@ -60,10 +60,10 @@ def flows_of(study: Study, results: Results) -> list[Flow]:
     return flows
 
 
-def _draw(flows: Sequence[Flow], width_mm: float, format: str) -> bytes:
+def _draw(flows: Sequence[Flow], width_mm: float, medium: Medium) -> bytes:
     from bayesgui._export.drawing.flow import flow_file
 
-    return flow_file(flows, width_mm / MM_PER_INCH, format, PICTURE_DPI[format])
+    return flow_file(flows, width_mm / MM_PER_INCH, *medium)
 
 
 def _left_out(reasons: dict[str, int]) -> list[str]:

@@ -10,13 +10,15 @@ import msgspec
 from bayesgui._assets import resource
 from bayesgui._export.drawing.fonts import Fonts, printable
 from bayesgui._export.figures import Rendered
-from bayesgui._export.reporting.content import Picture, Report
+from bayesgui._export.reporting.content import Medium, Picture, Report
+
+_DPI = 200  # of any shading
 
 
 def pdf_file(report: Report) -> Rendered:
     import typst
 
-    content, fonts = _content(report)
+    content, fonts = _content(report, Medium("svg", _DPI))
     inputs = {"report": msgspec.json.encode({**content, "fonts": fonts.families}).decode()}
     figure_fonts = str(Path(matplotlib.get_data_path(), "fonts", "ttf"))
     pdf = typst.compile(str(resource("report/report.typ")), font_paths=[figure_fonts], sys_inputs=inputs)
@@ -28,7 +30,7 @@ def html_file(report: Report) -> Rendered:
     """One file, with its figures and their fonts inside."""
     import jinja2
 
-    content, fonts = _content(report)
+    content, fonts = _content(report, Medium("svg", _DPI, embeds_fonts=True))
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
@@ -37,13 +39,13 @@ def html_file(report: Report) -> Rendered:
     return Rendered(template.render(content).encode(), fonts.warnings)
 
 
-def _content(report: Report) -> tuple[dict[str, Any], Fonts]:
+def _content(report: Report, medium: Medium) -> tuple[dict[str, Any], Fonts]:
     """As plain values with no control characters, and the fonts that their text needs."""
     characters: set[str] = set()
 
     def cleaned(value: Any, key: str = "") -> Any:
         if isinstance(value, Picture):
-            svg = value.draw("svg").decode()
+            svg = value.draw(medium).decode()
             value = {"type": "figure", "title": value.title, "caption": value.caption, "svg": svg}
         if isinstance(value, msgspec.Struct):
             value = {"type": value.__struct_config__.tag, **msgspec.structs.asdict(value)}
