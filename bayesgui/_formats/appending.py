@@ -45,31 +45,6 @@ def append_table(study: Study, table: ImportedTable, name: str, origin: Origin =
     return replace(study, sources=(*study.sources, _source(table, name)))
 
 
-def _with_design(study: Study, table: ImportedTable) -> tuple[Study, dict[str, np.ndarray]]:
-    """The study with the subjects, batches and codes that are new to it; and the table's texts, by its names."""
-    settings, declared = study.settings, {code.value for code in study.preparation.missing_codes if not code.features}
-    if codes := [code for code in dict.fromkeys(numbers_among(table.options.missing or ())) if code not in declared]:
-        study = recipe_edits.declare_missing(study, list(map(MissingCode, codes)))
-    subject, batch = settings.subject_columns or table.subject, settings.batch_column or table.options.batch or None
-    suspected = settings.suspected_subjects or table.suspected
-    if (column := study.reading.id_column) in (*subject, *suspected) and column not in study.specimens.texts:
-        study = edits.set_text_column(study, column, study.specimens.names.tolist())
-    texts = dict(table.texts)
-    if table.subject and table.subject != subject:  # this table names its subjects by other columns
-        keys = zip(*(table.texts[name] for name in table.subject), strict=True)
-        texts |= dict.fromkeys(subject, tuple(" ".join(key) if all(key) else "" for key in keys))
-    elif not table.subject:
-        texts = {name: each for name, each in texts.items() if name not in subject}
-    if column in study.specimens.texts and column not in subject:
-        texts.setdefault(column, table.ids)
-    if batch and table.options.batch:
-        texts[batch] = table.texts[table.options.batch]
-    if table.suspected and not set(suspected) <= texts.keys():
-        suspected = table.suspected
-    study = edits.configure(study, subject_columns=subject, suspected_subjects=suspected, batch_column=batch)
-    return study, {name: np.array(each, object) for name, each in texts.items()}
-
-
 def with_test_table(study: Study, table: ImportedTable, name: str) -> Study:
     labelled = [row for row, label in enumerate(table.labels) if label is not None and not table.exclusions[row]]
     labels = {label: position_of_name(label, study.class_names) for label in class_names_in(table)}
@@ -97,13 +72,38 @@ def with_test_table(study: Study, table: ImportedTable, name: str) -> Study:
     return replace(study, held_out=held_out)
 
 
-def _source(table: ImportedTable, name: str) -> Source:
-    return Source(readable(name), table.checksum, tuple(map(str, table.notes)), table.skipped)
-
-
 def unmatched_columns(study: Study, table: ImportedTable) -> list[str]:
     matched = _matching_columns(study, table)
     return [each for column, each in enumerate(table.feature_names) if column not in matched]
+
+
+def _with_design(study: Study, table: ImportedTable) -> tuple[Study, dict[str, np.ndarray]]:
+    """The study with the subjects, batches and codes that are new to it; and the table's texts, by its names."""
+    settings, declared = study.settings, {code.value for code in study.preparation.missing_codes if not code.features}
+    if codes := [code for code in dict.fromkeys(numbers_among(table.options.missing or ())) if code not in declared]:
+        study = recipe_edits.declare_missing(study, list(map(MissingCode, codes)))
+    subject, batch = settings.subject_columns or table.subject, settings.batch_column or table.options.batch or None
+    suspected = settings.suspected_subjects or table.suspected
+    if (column := study.reading.id_column) in (*subject, *suspected) and column not in study.specimens.texts:
+        study = edits.set_text_column(study, column, study.specimens.names.tolist())
+    texts = dict(table.texts)
+    if table.subject and table.subject != subject:  # this table names its subjects by other columns
+        keys = zip(*(table.texts[name] for name in table.subject), strict=True)
+        texts |= dict.fromkeys(subject, tuple(" ".join(key) if all(key) else "" for key in keys))
+    elif not table.subject:
+        texts = {name: each for name, each in texts.items() if name not in subject}
+    if column in study.specimens.texts and column not in subject:
+        texts.setdefault(column, table.ids)
+    if batch and table.options.batch:
+        texts[batch] = table.texts[table.options.batch]
+    if table.suspected and not set(suspected) <= texts.keys():
+        suspected = table.suspected
+    study = edits.configure(study, subject_columns=subject, suspected_subjects=suspected, batch_column=batch)
+    return study, {name: np.array(each, object) for name, each in texts.items()}
+
+
+def _source(table: ImportedTable, name: str) -> Source:
+    return Source(readable(name), table.checksum, tuple(map(str, table.notes)), table.skipped)
 
 
 def _matching_columns(study: Study, table: ImportedTable) -> dict[int, int]:

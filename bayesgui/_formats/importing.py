@@ -31,6 +31,14 @@ _SETTINGS_OF_A_TABLE = ("subject_columns", "suspected_subjects", "batch_column",
 _Value = TypeVar("_Value")
 
 
+class Chosen(NamedTuple):
+    """What the user has said of a first table, beyond how to read it."""
+
+    compared: list[str] | None = None
+    positive: str | None = None  # None while it is only a guess
+    wishes: Wishes = Wishes()
+
+
 def new_study(
     table: ImportedTable, name: str, classes: Sequence[str] | None = None, positive: str | None = None
 ) -> Study:
@@ -92,6 +100,14 @@ def with_plan_of(study: Study, earlier: Study) -> Study:
     return replace(study, settings=settings, expectation=earlier.expectation, runs=earlier.runs, report=earlier.report)
 
 
+def ready_to_analyse(study: Study) -> Study:
+    """With the best few features, if there are too many for one model."""
+    if not study.used_features:
+        raise InputError("Tick at least one feature.")
+    wide = len(study.used_features) > LIMITS["features in one model"]
+    return edits.keep_best(study, _KEPT_OF_A_WIDE_TABLE) if wide else study
+
+
 def _reading_of(table: ImportedTable) -> Reading:
     options = table.options
     return Reading(
@@ -110,23 +126,7 @@ def _reading_of(table: ImportedTable) -> Reading:
     )
 
 
-def ready_to_analyse(study: Study) -> Study:
-    """With the best few features, if there are too many for one model."""
-    if not study.used_features:
-        raise InputError("Tick at least one feature.")
-    wide = len(study.used_features) > LIMITS["features in one model"]
-    return edits.keep_best(study, _KEPT_OF_A_WIDE_TABLE) if wide else study
-
-
 def _find(label: str, found: list[str], file_name: str) -> str:
     if (position := position_of_name(label, found)) is None:
         raise InputError(f"{file_name} has no class '{label}'. Its classes are: {', '.join(found[:20])}.")
     return found[position]
-
-
-class Chosen(NamedTuple):
-    """What the user has said of a first table, beyond how to read it."""
-
-    compared: list[str] | None = None
-    positive: str | None = None  # None while it is only a guess
-    wishes: Wishes = Wishes()

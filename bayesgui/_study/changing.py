@@ -38,6 +38,20 @@ def changed(choices: _Choices, **changes: Any) -> _Choices:
     return msgspec.structs.replace(choices, **checked)
 
 
+def class_name(label: object) -> str:
+    """The name of a label from Python, under which 1, 1.0 and "1" are the same class."""
+    return str(int(label)) if isinstance(label, float | np.floating) and label.is_integer() else str(label)
+
+
+def plain(value: Any) -> Any:
+    """Arrays as lists and keys as class names, ready for validation."""
+    if isinstance(value, Mapping):
+        return {class_name(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
 @cache  # resolving annotations is slow
 def _field_types(kind: type[Struct]) -> dict[str, Any]:
     return {field.name: field.type for field in msgspec.structs.fields(kind)}
@@ -51,17 +65,3 @@ def _plainly(error: msgspec.ValidationError) -> str:
     kind, relation, bound = expected.groups()
     wanted = f"give {_KINDS.get(kind, kind)}"
     return f"{wanted} {_RELATIONS[relation]} {float(bound):,.15g}" if relation else wanted
-
-
-def class_name(label: object) -> str:
-    """The name of a label from Python, under which 1, 1.0 and "1" are the same class."""
-    return str(int(label)) if isinstance(label, float | np.floating) and label.is_integer() else str(label)
-
-
-def plain(value: Any) -> Any:
-    """Arrays as lists and keys as class names, ready for validation."""
-    if isinstance(value, Mapping):
-        return {class_name(key): plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return value.tolist() if hasattr(value, "tolist") else value

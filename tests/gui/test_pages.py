@@ -12,6 +12,7 @@ from bayesgui._gui.storage import preferences
 from bayesgui._gui.widgets.fields import NumberGrid, Row
 from bayesgui._gui.widgets.plot import ChartView
 from bayesgui._gui.widgets.table import TableView
+from bayesgui._gui.window import MainWindow
 from bayesgui._presenting.sentences import answer_of
 from bayesgui._study import edits
 
@@ -149,3 +150,20 @@ def test_headings_that_differ_only_at_their_ends_can_be_told_apart(qtbot):
     qtbot.addWidget(grid := NumberGrid(print))
     grid.show_rows({0: Row("cost", [0, 1])}, headings := ["call cultivar A", "call cultivar B"])
     assert set(headings) <= {" ".join(label.text().split()) for label in grid.findChildren(QLabel)}
+
+
+def test_a_page_that_is_built_late_fills_its_tab(qtbot, tmp_path, monkeypatch):
+    monkeypatch.setenv("BAYESGUI_HOME", str(tmp_path))
+    window = MainWindow()
+    try:
+        window.showNormal()
+        window.resize(1500, 900)
+        qtbot.waitExposed(window)
+        qtbot.wait(50)
+        room = window.pane.size()
+        for key in ("markers", "accuracy", "compare", "stopping", "plan"):
+            window.reveal(key)
+            qtbot.waitUntil(lambda key=key: window.pages[key].size() == room, timeout=20_000)
+    finally:
+        window.shut_down()
+        window.hide()

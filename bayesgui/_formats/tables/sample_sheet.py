@@ -34,6 +34,21 @@ class Link:
     id_column: int | None = None  # of the measurements, unless their headings were matched
 
 
+def readings_of_file(data: bytes, encoding: str | None) -> list[Layout]:
+    data = unpacked(data, is_long=False)
+    if labelled.is_labelled(data):
+        return [labelled.read_labelled(data, None, Notes())]
+    if is_workbook(data):
+        return [each for grid in Workbook(data).grids(None).values() for each in sample_sheet.readings_of(grid, None)]
+    text_size.check_text(text_size.pieces_of(data), is_long=False)
+    text = delimited.decode(data, encoding)[0]
+    lines = delimited.split_lines(text)
+    # Words alone say little about the separator, either.
+    separators = [each for each in "\t;,|" if each in text] or [" "]
+    grids = {separator: delimited.read_grid(lines, separator) for separator in separators}
+    return [each for separator, grid in grids.items() for each in sample_sheet.readings_of(grid, separator)]
+
+
 def readings_of(grid: Grid, separator: str | None) -> Iterator[Layout]:
     """Words alone say little about where the header is, so the ids decide among these."""
     if not grid.kinds.any():
@@ -198,18 +213,3 @@ def _no_match(layout: Layout, sheets: Sequence[Layout], options: ReadOptions) ->
         f"{''.join(theirs) or 'nothing'}, and the table with {quoted_list(ours[0] if ours else layout.names, 3)}."
     )
     return MissingColumnError(Advice(message, Remedy.SAMPLE_SHEET, Remedy.ID_COLUMN))
-
-
-def readings_of_file(data: bytes, encoding: str | None) -> list[Layout]:
-    data = unpacked(data, is_long=False)
-    if labelled.is_labelled(data):
-        return [labelled.read_labelled(data, None, Notes())]
-    if is_workbook(data):
-        return [each for grid in Workbook(data).grids(None).values() for each in sample_sheet.readings_of(grid, None)]
-    text_size.check_text(text_size.pieces_of(data), is_long=False)
-    text = delimited.decode(data, encoding)[0]
-    lines = delimited.split_lines(text)
-    # Words alone say little about the separator, either.
-    separators = [each for each in "\t;,|" if each in text] or [" "]
-    grids = {separator: delimited.read_grid(lines, separator) for separator in separators}
-    return [each for separator, grid in grids.items() for each in sample_sheet.readings_of(grid, separator)]

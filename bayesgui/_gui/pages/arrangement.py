@@ -34,11 +34,12 @@ class _Sleeve(QWidget):
 
     def __init__(self, build: Callable[[], Page]) -> None:
         super().__init__()
-        self._build = build
+        self._build, self._column = build, column()
+        self.setLayout(self._column)
 
     @cached_property
     def page(self) -> Page:
-        self.setLayout(column(page := self._build()))
+        self._column.addWidget(page := self._build())
         page.show()
         return page
 
