@@ -16,7 +16,7 @@ _POINTS = (((2, 2), (3, 4), (2, 5), (4, 3), (3, 6)), ((6, 5), (7, 7), (8, 4), (6
 
 
 def click_through(deadline: float) -> None:
-    """Click two classes, and wait for the boundary, the answer and the manual."""
+    """Click two classes, and wait for the boundary, the answer, the pages and the manual."""
     os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application = QApplication([])
     _collector = set_up(application)
@@ -42,6 +42,7 @@ def click_through(deadline: float) -> None:
         wait_for("ten specimens", lambda: window.document.study.class_counts == [5, 5])
         wait_for("a boundary", lambda: any(mark.label == "OBC" for mark in canvas.overlay.marks))
         wait_for("the answer", lambda: "misclassified" in window.docks.result.headline.sentence.text())
+        wait_for("every page", lambda: all(window.pages[key].layout() for key in window.pages.titles))
         wait_for("the icons", lambda: not window.windowIcon().pixmap(32).isNull())
         wait_for("the manual", HelpWindow(window).browser.toPlainText)
     finally:

@@ -52,6 +52,13 @@ def rule_paragraph(results: Results) -> str:
     return rule_sentence(results) + chosen
 
 
+def own_threshold_words(results: Results) -> str:
+    """Where a classifier of one marker calls a specimen positive, with no cut-off set; or else nothing."""
+    where = where_called(results.rule.stretches, results.class_names.index(results.positive_class))
+    name = results.handling.definitions.get(results.features[0], results.features[0])
+    return f"Positive if {name} is {where}" if where else ""
+
+
 def rates_sentence(results: Results) -> str:
     """What to expect of the rule."""
     names = {"sensitivity": "a sensitivity", "specificity": "a specificity", "auc": "an AUC"}

@@ -150,3 +150,14 @@ def test_a_panel_is_named_compared_and_removed(user):
     assert not user.results().panels
     section(user, "compare", "How many markers")
     user.wait(lambda: page.sizes.view.chart and page.roles_chart.view.chart and page.roles_table.view.table)
+
+
+def test_one_marker_shows_where_its_classifier_turns_positive_before_any_cut_off(user):
+    X, y = gaussian_sample(features=1)
+    user.open(study_of(X, y, classifiers=("lda",)))
+    user.results()
+    page, line = user.show("accuracy"), user.docks.result.rates.cut_off
+    user.wait(lambda: line.text().startswith("Positive if Marker 1 is above"))
+    midway = (X[y == 0].mean() + X[y == 1].mean()) / 2
+    assert float(line.text().split()[-1]) == pytest.approx(midway, abs=0.01)
+    assert page.controls.sentence.text().startswith(f"{line.text()}, by the classifier's own rule.")

@@ -19,6 +19,7 @@ from bayesgui._presenting.charts.estimates import error_posterior_chart
 from bayesgui._presenting.handling_words import handling_sentences
 from bayesgui._presenting.next_step import next_step
 from bayesgui._presenting.notes import notes_of, precision_note
+from bayesgui._presenting.rule import own_threshold_words
 from bayesgui._presenting.sentences import (
     answer_of,
     cut_off_words,
@@ -77,7 +78,9 @@ class Rates(Findings):
             line.say(f"{name.capitalize()} {results.diagnostics[name].text}")
         if (cut_off := results.cut_off) and (meaning := results.handling.definitions.get(cut_off.marker or "")):
             cut_off = replace(cut_off, marker=meaning)
-        self.cut_off.say(cut_off_words(cut_off, shortened(results.positive_class)) if cut_off else "")
+        self.cut_off.say(
+            cut_off_words(cut_off, shortened(results.positive_class)) if cut_off else own_threshold_words(results)
+        )
         if results.validation:
             self.validation.say(validation_sentence(results.validation))
         else:

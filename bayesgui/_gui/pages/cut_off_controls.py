@@ -2,13 +2,14 @@
 
 from PySide6.QtWidgets import QGridLayout
 
-from bayesgui._assessing.results import Estimated
+from bayesgui._assessing.results import Estimated, Results
 from bayesgui._errors import InputError
 from bayesgui._fitting.diagnostic_edits import set_cut_off
 from bayesgui._gui.live_widget import Context, LiveWidget
 from bayesgui._gui.widgets.fields import Choice, NumberField
 from bayesgui._gui.widgets.layouts import column
 from bayesgui._gui.widgets.text import Text, plain_label, tooltip
+from bayesgui._presenting.rule import own_threshold_words
 from bayesgui._presenting.sentences import cut_off_sentence
 from bayesgui._presenting.terms import TERMS
 from bayesgui._study import edits
@@ -25,6 +26,7 @@ _WAYS: dict[Way | None, str] = {
     "goal": "Best chance of the goal",
     "value": "This value",
 }
+_HOW_TO_SET = "For a cut-off, choose how to set it, type one, or drag on the curve."
 _RATES, _USUAL_RATE = ("sensitivity", "specificity"), 0.9
 
 
@@ -74,10 +76,10 @@ class CutOffControls(LiveWidget):
         self.sentence.setEnabled(isinstance(results, Estimated))
         if isinstance(results, Estimated) and results.cut_off:
             self.sentence.say(cut_off_sentence(results.cut_off, results.positive_class))
+        elif isinstance(results, Results) and (own := own_threshold_words(results)):
+            self.sentence.say(f"{own}, by the classifier's own rule. {_HOW_TO_SET}")
         elif results:
-            self.sentence.say(
-                "" if self.live.problem else "For a cut-off, choose how to set it, type one, or drag on the curve."
-            )
+            self.sentence.say("" if self.live.problem else _HOW_TO_SET)
 
     def set_rule(self, rule: CutOffRule | None) -> None:
         self.document.apply("set the cut-off", set_cut_off, rule, self.live.features)
