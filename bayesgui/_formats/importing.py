@@ -18,7 +18,7 @@ from bayesgui._formats.tables.model import CLASS_COLUMNS, ImportedTable
 from bayesgui._limits import LIMITS, check_limit
 from bayesgui._numerals import numbers_among
 from bayesgui._study import edits
-from bayesgui._study.positive_class import positive_position
+from bayesgui._study.positive_class import is_guess, positive_position
 from bayesgui._study.recipe_edits import Wishes
 from bayesgui._study.records import Reading
 from bayesgui._study.selection import Selection
@@ -81,6 +81,9 @@ def with_plan_of(study: Study, earlier: Study) -> Study:
     positive = study.settings.positive_class or (planned.positive_class if planned.positive_class in names else None)
     roles = {name: name for name in names if name in old_names}
     if len(old_names) == 2 and names:
+        if (planned.stopping.prices or planned.costs) and set(names) != set(old_names) and is_guess(names, positive):
+            message = "The plan has prices or costs by class, and these names do not tell which class is positive."
+            raise InputError(Advice(message, Remedy.POSITIVE_CLASS))
         new_at, old_at = positive_position(names, positive), positive_position(old_names, planned.positive_class)
         roles = {name: old_names[old_at if at == new_at else 1 - old_at] for at, name in enumerate(names)}
 

@@ -50,6 +50,29 @@ def test_a_planned_study_takes_its_first_table_and_keeps_the_plan(user, path, wa
     assert kept.goal == {"sensitivity": 0.8} and kept.prices == {"Survived": 10, "Sepsis": 70}
 
 
+@pytest.mark.parametrize("priced", [True, False])
+def test_a_plans_prices_or_costs_wait_until_the_positive_class_is_known(user, path, priced):
+    def choose(dialog):
+        click_button(dialog, "Import")
+        assert dialog.isVisible() and "“Positive class”" in dialog.problem.text()
+        user.choose(dialog.positive, "Arm A")
+        click_button(dialog, "Import")
+
+    path.write_text(SEPSIS.replace("Sepsis", "Arm A").replace("Survived", "Arm B"))
+    prices, costs = ({"disease": 70}, {}) if priced else ({}, {"disease": {"control": 5}})
+    user.open(edits.configure(Study.empty(), stopping=StoppingRule(prices=prices), costs=costs))
+    user.expect(choose)
+    user.window.files.open(path)
+    kept = user.study.settings
+    assert (kept.stopping.prices, kept.costs) == (({"Arm A": 70}, {}) if priced else ({}, {"Arm A": {"Arm B": 5}}))
+
+
+def test_a_plan_that_treats_the_classes_alike_needs_no_positive_class():
+    first = importing.new_study(read_text(SEPSIS.replace("Sepsis", "Arm A").replace("Survived", "Arm B")), "first")
+    planned = edits.configure(Study.empty(), stopping=StoppingRule(price=30))
+    assert importing.with_plan_of(first, planned).settings.stopping.price == 30
+
+
 @pytest.mark.parametrize("heading", ["Plate", "Sex"])
 def test_a_sample_sheet_is_offered_without_a_sure_class(user, path, heading):
     path.write_text(SEPSIS.replace("Diagnosis", heading))
