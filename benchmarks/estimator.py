@@ -60,15 +60,8 @@ def main() -> int:
         (ours, squares), (papers, noisy) = (time_and_squares(trained, effort) for effort in (DEFAULT_EFFORT, PAPERS))
         variance = max(squares.var(), (0.001 * squares.mean()) ** 2)
         extra = f"{ours * 1e3:.1f} ms, noise {squares.std() / squares.mean() / 2:.2%}"
-        held.append(
-            report(
-                f"{name}: gain",
-                papers * noisy.var() / (ours * variance),
-                target,
-                at_most=False,
-                extra=extra,
-            )
-        )
+        gain = papers * noisy.var() / (ours * variance)
+        held.append(report(f"{name}: gain", gain, target, at_most=False, extra=extra))
     return not all(held)
 
 

@@ -5,7 +5,10 @@ python benchmarks/reading.py [CSV]
 Without a file it generates one shaped like the Golub leukaemia data: 72 specimens, 7,129 genes and a class.
 """
 
+from measuring import report  # isort: skip
+
 import argparse
+import sys
 import tempfile
 import timeit
 import tracemalloc
@@ -38,7 +41,7 @@ def peak_megabytes(path: Path) -> float:
     return peak / 1e6
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("csv", nargs="?", type=Path, help="a comma-separated table with its header on the first line")
     source = parser.parse_args().csv
@@ -53,11 +56,13 @@ def main() -> None:
         ours, theirs, ours_large = np.median([[seconds(*run) for run in runs] for _ in range(7)], axis=0)
         memory, memory_large = peak_megabytes(small), peak_megabytes(large)
 
-    print(f"read_table {ours:.2f} s, pandas.read_csv {theirs:.2f} s: ratio {ours / theirs:.2f} (target: at most 2)")
-    print(f"At {SCALE} times the rows (target: ratios of about {SCALE} or less)")
-    print(f"  time {ours_large:.2f} s: ratio {ours_large / ours:.1f}")
-    print(f"  peak memory {memory_large:.0f} MB against {memory:.0f} MB: ratio {memory_large / memory:.1f}")
+    held = [
+        report("read_table / pandas.read_csv", ours / theirs, 2, extra=f"{ours:.2f} s and {theirs:.2f} s"),
+        report(f"time at {SCALE} times the rows", ours_large / ours, SCALE, extra=f"{ours_large:.2f} s"),
+        report(f"peak memory at {SCALE} times the rows", memory_large / memory, SCALE, extra=f"{memory_large:.0f} MB"),
+    ]
+    return not all(held)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
