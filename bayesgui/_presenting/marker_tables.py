@@ -54,12 +54,7 @@ def marker_columns(markers: Markers) -> list[MarkerColumn]:
         ),
         column(f"Median, {positive}", "", found.positive_median, three_digits),
         column(f"Median, {rest}", "", found.negative_median, three_digits),
-        column(
-            "Fold change",
-            "The ratio of those medians. It means nothing for logarithms, such as Ct.",
-            markers.fold_changes,
-            three_digits,
-        ),
+        column("Fold change", markers.fold_change_meaning, markers.fold_changes, three_digits),
         column("p", "The Mann-Whitney rank test, two-sided.", found.p, p_text),
         column(
             "q",
@@ -85,7 +80,7 @@ def marker_table(markers: Markers, places: Sequence[int] | None = None) -> Table
     note = (
         "Intervals are DeLong's (Newcombe's at an AUC of 1), p is from the Mann-Whitney test, and q is the "
         f"false discovery rate over {counted(len(markers.names), 'marker')}. Cut-offs are Youden's; their counted "
-        "rates are flattered."
+        f"rates are flattered. {markers.fold_change_meaning}"
     )
     return Table("Each marker alone", ("Marker", *(each.heading for each in columns)), rows, note)
 

@@ -79,6 +79,18 @@ def inputs_of(formula: str) -> list[int]:
     return sorted({int(position) for position in _FEATURE.findall(formula)})
 
 
+def takes_logarithm(formula: str) -> bool:
+    return bool(re.search(r"\b(ln|log2|log10)\(", formula))
+
+
+def is_antilogarithm(formula: str) -> bool:
+    """As 2^-(A - B) is."""
+    match ast.parse(formula, mode="eval").body:
+        case ast.BinOp(left=ast.Constant(), op=ast.Pow()) | ast.Call(func=ast.Name(id="exp")):
+            return True
+    return False
+
+
 def written(formula: str, names: Sequence[str], spelt_out: Mapping[int, str] | None = None) -> str:
     """As a user would type it, with some features `spelt_out`."""
 

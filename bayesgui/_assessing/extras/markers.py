@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import scipy
 
+from bayesgui._assessing.extras.fold_change import NO_LOGARITHM, bases_of, fold_changes
 from bayesgui._assessing.measures import Measure
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
 from bayesgui._core.intervals import delong
@@ -29,15 +30,20 @@ class Markers:
     statistics: MarkerStatistics
     intervals: Matrix
     q: Vector  # Benjamini and Hochberg's false discovery rate
+    bases: Vector  # of those that are logarithms
     positive_class: str
     rest: str  # the name of the other class, or of several
 
     @cached_property
     def fold_changes(self) -> Vector:
-        """The ratio of the medians, where both are above 0."""
-        above, below = self.statistics.positive_median, self.statistics.negative_median
-        with np.errstate(all="ignore"):
-            return np.where((above > 0) & (below > 0), above / below, np.nan)
+        return fold_changes(self.statistics.positive_median, self.statistics.negative_median, self.bases)
+
+    @property
+    def fold_change_meaning(self) -> str:
+        meaning = "The fold change is the ratio of the median amounts"
+        if (self.bases == NO_LOGARITHM).all():
+            return f"{meaning}."
+        return f"{meaning}. Logarithms are taken as base 2 unless named otherwise, and a PCR cycle as a doubling."
 
     def auc(self, place: int) -> Measure:
         return Measure.of(self.statistics.auc[place], self.intervals[place])
@@ -92,7 +98,7 @@ def markers(study: Study) -> Iterator[Markers]:
     with np.errstate(all="ignore"):
         intervals = delong(found.auc, found.variance, found.positives, found.negatives)
     names = [study.features[each].name for each in features[order]]
-    yield Markers(features[order], names, found, intervals, q, positive_class, rest)
+    yield Markers(features[order], names, found, intervals, q, bases_of(study)[features[order]], positive_class, rest)
 
 
 def sides_of(study: Study) -> tuple[Indices, Mask, str, str]:

@@ -1,5 +1,6 @@
 """What each column's numbers seem to be: amounts, logarithms, Ct values, or no marker at all."""
 
+import math
 import re
 from collections.abc import Iterable
 
@@ -16,6 +17,7 @@ from bayesgui._study.study import Study
 _CT = re.compile(r"\b(c[tqpт]|crt)\b")
 _DELTA_CT = re.compile(r"(\b|^)(d{1,2}|δ{1,2}|delta) ?c[tq]\b")
 _LOGARITHM = re.compile(r"\b(npx|ln|log ?(2|10)?)\b")
+_BASES = {"npx": 2, "log2": 2, "log10": 10, "ln": math.e, "log": math.nan}
 _ANY_HINT = re.compile(r"c[tqpтr]|npx|ln|log")  # quicker than those three, for thousands of genes
 _EFFICIENCY = re.compile(r"^(e|eff)\b ?| (e|eff)$")
 _CYCLES = 5, 50
@@ -24,6 +26,12 @@ _EFFICIENCIES = 1, 2.5
 
 def quantity_named(name: str) -> Quantity | None:
     return _quantity_in(words(name))
+
+
+def base_of_logarithms(*names: str) -> float:
+    """As the first of `names` to speak of logarithms has it, or else 2, as in most assays. A bare "log" gives NaN."""
+    found = (_LOGARITHM.search(words(name)) for name in names if _ANY_HINT.search(name.lower()))
+    return next((_BASES[match[1].replace(" ", "")] for match in found if match), 2)
 
 
 def _quantity_in(plain: str) -> Quantity | None:
