@@ -34,13 +34,50 @@ def fold_change(found, name):
         ("Log10 IL6", np.log10(AMOUNTS)),
         ("lnIL6", np.log(AMOUNTS)),
         ("Ct IL6", 28 - np.log2(AMOUNTS)),
-        ("dCt IL6", -np.log2(AMOUNTS)),
+        ("log2IL6", np.log2(AMOUNTS)),
+        ("Log10CRP", np.log10(AMOUNTS)),
+        ("ln ratio", np.log(AMOUNTS)),
+        ("LN_CRP", np.log(AMOUNTS)),
+        ("log10 LN count", np.log10(AMOUNTS)),
+        *((name, 28 - np.log2(AMOUNTS)) for name in ("CD40-Ct", "IL-35-Ct", "IL6 CT", "IL6 (FAM)-Ct")),
+        *((name, -np.log2(AMOUNTS)) for name in ("dCt IL6", "IL6-dCt", "IL6 - ΔΔCt", "IL-2-dCt", "IL 2 dCt")),
+        *((name, np.log2(AMOUNTS)) for name in ("-dCt", "IL6 (−ΔΔCt)", "neg_dCt", "IL6_-ddCt", "log2(2^-ddCt)")),
+        *((name, 12 + np.log2(AMOUNTS)) for name in ("40-Ct", "IL6 (40 − Ct)", "IL6_35-dCt")),
     ],
 )
 def test_it_is_of_the_amounts(name, values):
     found = wide({name: values})
     assert fold_change(found, name) == pytest.approx(8)
     assert ("base" in marker_table(found).note) == (name != "IL6")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("2^-ddCt", "IL6 2^-ddCt", "RQ (2^-ΔΔCt)", "TNF_2^(-dCt)", "IL6 2-ΔΔCt", "X2..ddCt", "Fold change (ddCt)"),
+        *("LN count", "LN size (mm)", "Positive LN", "CT score"),
+    ],
+)
+def test_amounts_with_ct_or_ln_in_their_names_stay_amounts(name):
+    assert fold_change(wide({name: AMOUNTS + 5}), name) == pytest.approx(9 / 5.5)
+
+
+def test_whole_numbers_are_no_natural_logarithms():
+    assert fold_change(wide({"Axillary LN": [0, 1, 2, 2, 3, 4, 6, 8, 9, 12]}), "Axillary LN") == pytest.approx(4)
+
+
+@pytest.mark.parametrize(
+    ("gene", "other", "values"),
+    [
+        ("Ct_IL6", "CRP", AMOUNTS + 5),
+        ("IL6", "CRP (mg/L)", AMOUNTS + 5),
+        ("IL6", "Size (mm)", AMOUNTS + 5),
+        ("IL6", "Size", [9, 10, 11, 12, 13, 16, 17, 18, 19, 20]),
+    ],
+)
+def test_an_undetermined_well_makes_no_ct_values_of_clinical_columns(gene, other, values):
+    found = wide({gene: ["Undetermined", *(28 - np.log2(AMOUNTS[1:]))], other: values}, limits=True)
+    assert [fold_change(found, name) for name in (gene, other)] == pytest.approx([8, 18 / 11])
 
 
 @pytest.mark.parametrize(("heading", "log"), [("NPX", np.log2), ("log10 conc", np.log10)])
@@ -63,6 +100,7 @@ def test_normalised_ct_values_give_two_to_the_minus_delta_delta_ct():
     loading = np.linspace(0, 3, 10)
     found = wide({"Ct IL6": 28 - np.log2(AMOUNTS) + loading, "Ct ACTB": 18 + loading}, normalise="Ct ACTB")
     assert fold_change(found, "Ct IL6") == pytest.approx(8)
+    assert found.names == ["Ct IL6"] and found.q == pytest.approx(found.statistics.p)  # the reference is no test
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from bayesgui._core.arrays import Vector
-from bayesgui._formats.tables.quantities import base_of_logarithms
+from bayesgui._formats.tables.quantity_names import base_of_logarithms
 from bayesgui._study import formula
 from bayesgui._study.study import Study
 

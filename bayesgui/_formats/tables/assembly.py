@@ -5,7 +5,6 @@ from math import isfinite
 
 import numpy as np
 
-from bayesgui._errors import Advice, Remedy
 from bayesgui._formats.tables.design import design_of
 from bayesgui._formats.tables.grid import EMPTY, MISSING, NUMBER
 from bayesgui._formats.tables.layout import Layout, MissingColumnError
@@ -13,7 +12,7 @@ from bayesgui._formats.tables.levels import clean_levels
 from bayesgui._formats.tables.measurements import guess_decimal, read_measurements
 from bayesgui._formats.tables.model import ImportedTable, ReadOptions
 from bayesgui._formats.tables.notes import Notes
-from bayesgui._formats.tables.quantities import quantities_of
+from bayesgui._formats.tables.quantities import notes_on_quantities, quantities_of
 from bayesgui._formats.tables.roles import ColumnRoles
 from bayesgui._formats.tables.vocabulary import folded, quoted_list, tidy
 from bayesgui._numerals import numbers_among, read_number
@@ -70,9 +69,7 @@ def table_of(layout: Layout, roles: ColumnRoles, options: ReadOptions, notes: No
             quantities[place] = "amount"  # the default, as for a typed one
         elif column in roles.of_the_run:
             quantities[place] = "other"
-    if "ct" in quantities:
-        cycles = [names[column] for column, each in zip(features, quantities, strict=True) if each == "ct"]
-        notes.append(Advice(f"Taken as Ct values: {quoted_list(cycles, 4)}.", Remedy.QUANTITY))
+    notes.extend(notes_on_quantities([names[column] for column in features], quantities))
     labels: list[str | None] = [None] * len(values) if roles.label is None else levels(roles.label)
     design = design_of(layout, roles, labels, options, notes)
     ids = [""] * len(values) if roles.id_column is None else map(tidy, body.cells[:, roles.id_column])

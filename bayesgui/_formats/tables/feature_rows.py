@@ -15,7 +15,7 @@ from bayesgui._formats.tables.layout import Layout, MissingColumnError, with_mar
 from bayesgui._formats.tables.matching import around
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.notes import Notes
-from bayesgui._formats.tables.quantities import quantity_named
+from bayesgui._formats.tables.quantity_names import quantity_named
 from bayesgui._formats.tables.vocabulary import folded, quoted_list, tidy
 
 ID_COLUMN = "Sample"

@@ -13,7 +13,7 @@ from bayesgui._formats.tables.layout import Layout, with_markers
 from bayesgui._formats.tables.long_columns import column_of_ids, filled_down, without_ids
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.notes import Notes
-from bayesgui._formats.tables.quantities import quantity_named
+from bayesgui._formats.tables.quantity_names import quantity_named
 from bayesgui._formats.tables.records import (
     BLANK,
     codes_of,

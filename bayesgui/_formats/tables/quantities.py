@@ -1,43 +1,24 @@
 """What each column's numbers seem to be: amounts, logarithms, Ct values, or no marker at all."""
 
-import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from bayesgui._core.arrays import Matrix
+from bayesgui._errors import Advice, Remedy
 from bayesgui._formats.tables import vocabulary
 from bayesgui._formats.tables.layout import Layout
-from bayesgui._formats.tables.vocabulary import words
+from bayesgui._formats.tables.quantity_names import ANY_HINT, CT, DELTA_CT, quantity_named
+from bayesgui._formats.tables.vocabulary import quoted_list, words
 from bayesgui._study.detection import NO_CT
 from bayesgui._study.preparation import Quantity
 from bayesgui._study.study import Study
 
-_CT = re.compile(r"\b(c[tqpт]|crt)\b")
-_DELTA_CT = re.compile(r"(\b|^)(d{1,2}|δ{1,2}|delta) ?c[tq]\b")
-_LOGARITHM = re.compile(r"\b(npx|ln|log ?(2|10)?)\b")
-_BASES = {"npx": 2, "log2": 2, "log10": 10, "ln": math.e, "log": math.nan}
-_ANY_HINT = re.compile(r"c[tqpтr]|npx|ln|log")  # quicker than those three, for thousands of genes
 _EFFICIENCY = re.compile(r"^(e|eff)\b ?| (e|eff)$")
+_UNIT = re.compile(r"[(\[].*([/%]|\b[cmnµμ]?[mgl]\b).*[)\]]|\b[a-zµμ]{1,4}/[a-zµμ]?l\b", re.IGNORECASE)
 _CYCLES = 5, 50
 _EFFICIENCIES = 1, 2.5
-
-
-def quantity_named(name: str) -> Quantity | None:
-    return _quantity_in(words(name))
-
-
-def base_of_logarithms(*names: str) -> float:
-    """As the first of `names` to speak of logarithms has it, or else 2, as in most assays. A bare "log" gives NaN."""
-    found = (_LOGARITHM.search(words(name)) for name in names if _ANY_HINT.search(name.lower()))
-    return next((_BASES[match[1].replace(" ", "")] for match in found if match), 2)
-
-
-def _quantity_in(plain: str) -> Quantity | None:
-    if plain.startswith("2 "):  # as in 2^-ddCt
-        return None
-    return "ct" if _CT.search(plain) or _DELTA_CT.search(plain) else "logarithm" if _LOGARITHM.search(plain) else None
 
 
 def quantities_of(
@@ -46,29 +27,46 @@ def quantities_of(
     """`values` and `odd` cells are by position in `columns`."""
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     is_cycles = ~(lowest < _CYCLES[0]) & ~(highest > _CYCLES[1])
-    is_binary = (highest <= 2) & (highest - lowest == 1) & ~(values > np.floor(values)).any(axis=0)
+    is_whole = ~(values > np.floor(values)).any(axis=0)
+    is_binary = (highest <= 2) & (highest - lowest == 1) & is_whole
     no_ct = {text for text in set(odd.values()) if NO_CT.fullmatch(text)}
-    is_qpcr = any(is_cycles[place] for (_, place), text in odd.items() if text in no_ct)
+    unamplified = {place for (_, place), text in odd.items() if text in no_ct and is_cycles[place]}
+    # In a table that names its Ct columns as such, the others are something else.
+    has_bare_genes = any(not CT.search(layout.words[columns[place]]) for place in unamplified)
+
+    def named(place: int, name: str, plain: str) -> Quantity | None:
+        found = None if plain in ("cp", "crt") else quantity_named(name)  # alone, these are more often proteins
+        if found == "ct" and not (is_cycles[place] or DELTA_CT.search(plain)):
+            return None
+        # No natural logarithm is always whole: these are lymph nodes.
+        return "amount" if found == "logarithm" and is_whole[place] and "ln" in plain.split() else found
 
     def quantity(place: int, column: int) -> Quantity:
         name = layout.names[column]
         if name in layout.markers:
-            return layout.quantity or ("ct" if is_qpcr and is_cycles[place] else "amount")
+            return layout.quantity or ("ct" if unamplified and is_cycles[place] else "amount")
         plain = layout.words[column]
         if layout.markers or name in layout.facts or vocabulary.is_no_marker(plain):
             return "other"
-        if _ANY_HINT.search(plain):
-            named = None if plain in ("cp", "crt") else _quantity_in(plain)  # alone, these are more often proteins
-            if named == "logarithm" or _DELTA_CT.search(plain) or (named and is_cycles[place]):
-                return named or "amount"
-        return "ct" if is_qpcr and is_cycles[place] else "other" if is_binary[place] else layout.quantity or "amount"
+        if ANY_HINT.search(plain) and (found := named(place, name, plain)):
+            return found
+        is_like_a_gene = has_bare_genes and is_cycles[place] and not is_whole[place] and not _UNIT.search(name)
+        if place in unamplified or is_like_a_gene:
+            return "ct"
+        return "other" if is_binary[place] else layout.quantity or "amount"
 
     return [quantity(place, column) for place, column in enumerate(columns)]
 
 
+def notes_on_quantities(names: Sequence[str], quantities: Sequence[Quantity]) -> Iterator[Advice]:
+    for quantity, kind in (("ct", "Ct values"), ("logarithm", "logarithms")):
+        if found := [name for name, each in zip(names, quantities, strict=True) if each == quantity]:
+            yield Advice(f"Unless stated otherwise, these are taken as {kind}: {quoted_list(found)}.", Remedy.QUANTITY)
+
+
 def features_of_the_run(study: Study) -> set[int]:
     """Those that only say how the specimens were measured, unless they are in use or in a panel."""
-    settings = study.settings
+    settings, normalisation = study.settings, study.preparation.normalisation
     genes = _genes_among(words(each.name) for each in study.features if each.quantity == "ct")
     found = {
         at
@@ -80,11 +78,13 @@ def features_of_the_run(study: Study) -> set[int]:
             or _EFFICIENCY.sub("", words(each.name)) in genes
         )
     }
+    if normalisation and isinstance(normalisation.by, int) and normalisation.by in normalisation.markers:
+        found.add(normalisation.by)  # normalised by itself, it is the same in every specimen
     return found.difference(study.used_features, *(panel.features for panel in settings.panels))
 
 
 def _genes_among(names: Iterable[str]) -> set[str]:
-    return {" ".join(_CT.sub("", name).split()) for name in names if _CT.search(name)}
+    return {" ".join(CT.sub("", name).split()) for name in names if CT.search(name)}
 
 
 def efficiency_columns(layout: Layout, columns: list[int]) -> set[int]:

@@ -50,6 +50,7 @@ _BOOKKEEPING_NAME = re.compile(
     rf"(well|plate|batch|run|injection|lane|site|cent(re|er)|cage|rack|slide|chip|visit){_NUMBERED}"
     r"|(sample|injection) volume|((sample|acquisition|analysis|measurement) )?order|dilution( factor)?"
     r"|(.* )?qc( .*)?|.+ complete|redcap .*|(.* )?(efficiency|warning)|omit|flags?"
+    r"|((plate|max) )?[lu]?lo[dq]|missing freq"
 )
 _PERSONAL_NAME = re.compile(r"(age|sex|gender|bmi|(body )?(weight|height)|year)( .*)?")
 OUTCOME_NAME = re.compile(
