@@ -12,6 +12,7 @@ from bayesgui._fitting.matrix import batches_of, measurements_of
 from bayesgui._fitting.recipe_words import definition_of, steps_of
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing
+from bayesgui._study.substitution import beyond_limits
 
 _MOST_HELD_OUT = 10  # groups of batches
 _MOST_SCATTERED = 12  # features
@@ -19,7 +20,7 @@ _MOST_SCATTERED = 12  # features
 
 @dataclass(frozen=True)
 class Scatter:
-    """Between the replicates of one subject, pooled over subjects, in the measured units."""
+    """Between the measured replicates of one subject, pooled over subjects, in the measured units."""
 
     feature: str
     sd: float
@@ -63,11 +64,9 @@ def handling_of(trained: Trained) -> Pausing[Handling]:
 
 
 def _scatter(sample: Sample, rows: Indices) -> tuple[Scatter, ...]:
-    study, found = sample.study, []
-    own = [each for each in sample.features.tolist() if each in study.measured_features]
-    inputs = [each for each in study.inputs_of(sample.features) if not study.features[each].categories]
-    features = inputs if len(inputs) <= _MOST_SCATTERED else own[:_MOST_SCATTERED]
-    for feature, column in zip(features, measurements_of(study, rows, features).T, strict=True):
+    study, features, found = sample.study, sample.measured_inputs[:_MOST_SCATTERED], []
+    measured = np.where(beyond_limits(study)[:, features][rows], np.nan, measurements_of(study, rows, features))
+    for feature, column in zip(features, measured.T, strict=True):
         values = column[known := ~np.isnan(column)]
         groups = np.unique(study.leaders[rows[known]], return_inverse=True)[1]
         sizes = np.bincount(groups)

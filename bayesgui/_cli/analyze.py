@@ -34,7 +34,7 @@ from bayesgui._presenting.looks import record_look
 from bayesgui._presenting.marker_tables import comparison_table, marker_table, panel_table
 from bayesgui._presenting.notes import notes_of
 from bayesgui._presenting.rule import rule_paragraph, rule_table
-from bayesgui._presenting.sentences import answer_of, describe_prior, source_of
+from bayesgui._presenting.sentences import answer_of, describe_prior, prevalence_caveat, source_of
 from bayesgui._presenting.stopping_words import criteria_table, goal_advice
 from bayesgui._wording import by_class, counted, listed
 
@@ -75,6 +75,8 @@ def analyze_command(arguments: Namespace) -> int:
     for warning in results.warnings:
         warn(f"{'Serious warning' if warning.serious else 'Warning'}: {warning.message}")
     extras = {extra_name: finished(work_out(extra_name, study, results)) for extra_name in arguments.extras}
+    if isinstance(markers := extras.get("markers"), Markers) and markers.warning:
+        warn(f"Warning: {with_flags(markers.warning)}")
 
     if arguments.figure:
         for text in export_figure([main_chart(study)], FigureOptions(font=arguments.font), arguments.figure):
@@ -105,7 +107,7 @@ def _print_summary(results: Results) -> None:
     print_paragraph(
         f"{counted(results.sample_size, results.unit)} ({sizes}); features: {listed(results.features, 12)}."
     )
-    print_paragraph(f"{answer_of(results)} ({source_of(results)}.)")
+    print_paragraph(f"{answer_of(results)} ({source_of(results)}.) {prevalence_caveat(results)}")
     if sentences := handling_sentences(results):
         print_paragraph(" ".join(sentences))
     print_paragraph(rule_paragraph(results))

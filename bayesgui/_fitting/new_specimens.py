@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices, Matrix
+from bayesgui._core.arrays import Indices, Mask, Matrix
 from bayesgui._errors import InputError
 from bayesgui._fitting.matrix import later_rows, matrix_of, matrix_of_others
 from bayesgui._fitting.sample import Sample
@@ -16,6 +16,7 @@ from bayesgui._study.records import HeldOut
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Study
 from bayesgui._study.subjects import leading_rows, subject_names, subject_numbers
+from bayesgui._study.substitution import beyond_limits
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class NewSpecimens:
     labels: Indices  # positions in the sample's classes, or NO_CLASS for another
     names: list[str]
     subjects: list[tuple[str, ...]]  # each empty if it names none
+    has_limits: Mask  # by feature: whether any of its values lies beyond a detection limit
 
     @classmethod
     def of_test_file(cls, sample: Sample) -> Self:
@@ -43,6 +45,7 @@ class NewSpecimens:
             _positions(held_out.labels, sample)[rows],
             specimens.names[rows].tolist(),
             [subjects[row] for row in rows],
+            np.logical_or.reduce(beyond_limits(study, specimens)),
         )
 
     @classmethod
@@ -55,18 +58,19 @@ class NewSpecimens:
             _positions([study.class_names[label] for label in study.specimens.labels[rows]], sample),
             study.specimens.names[rows].tolist(),
             [subjects[row] for row in rows],
+            np.logical_or.reduce(beyond_limits(study)[study.rows_led_by(rows)]),
         )
 
     def followed_by(self, more: Self) -> Self:
         values, labels = np.vstack([self.values, more.values]), np.append(self.labels, more.labels)
-        origin = f"{self.origin} or {more.origin}"
-        return type(self)(origin, values, labels, self.names + more.names, self.subjects + more.subjects)
+        origin, has_limits = f"{self.origin} or {more.origin}", self.has_limits | more.has_limits
+        return type(self)(origin, values, labels, self.names + more.names, self.subjects + more.subjects, has_limits)
 
     def usable(self, sample: Sample) -> Self:
         """Those of the sample's classes that have all its features."""
         kept = (self.labels != NO_CLASS) & ~np.isnan(self.values[:, sample.features]).any(axis=1)
         names, subjects = list(compress(self.names, kept)), list(compress(self.subjects, kept))
-        return type(self)(self.origin, self.values[kept], self.labels[kept], names, subjects)
+        return type(self)(self.origin, self.values[kept], self.labels[kept], names, subjects, self.has_limits)
 
 
 def _specimens_of(held_out: HeldOut, study: Study) -> Specimens:

@@ -47,7 +47,7 @@ def steps_of(study: Study, features: Iterable[int]) -> Iterator[str]:
         # A number in the cell takes nothing from other specimens.
         preparation = structs.replace(preparation, treats_limits=any(isinstance(taken, str) for _, taken in treated))
     if normalisation := preparation.normalisation:
-        yield _normalising(study, normalisation)
+        yield normalising_words(study, normalisation)
     if preparation.fills_in:
         yield (
             f"Where at most {given(MOST_FILLED_IN)} of a feature's values were missing, they were filled in with its "
@@ -59,6 +59,11 @@ def steps_of(study: Study, features: Iterable[int]) -> Iterator[str]:
         yield f"{names[feature]} was worked out as {formula.written(preparation.formulas[feature], names)}."
     if preparation.is_learnt:
         yield "What these steps take from other specimens was worked out again in every fold, from its training part."
+
+
+def limits_of(study: Study, features: Iterable[int]) -> str:
+    """What the values of these that lie beyond a limit were taken as."""
+    return _limits(_treated_cells(study, features))
 
 
 def _treated_cells(study: Study, features: Iterable[int]) -> Counter[tuple[str, float | str]]:
@@ -101,7 +106,7 @@ def _factor(study: Study, normalisation: Normalisation) -> str:
     return "mean" if by == "sum" and normalisation.subtracts else by
 
 
-def _normalising(study: Study, normalisation: Normalisation) -> str:
+def normalising_words(study: Study, normalisation: Normalisation) -> str:
     factor, count = _factor(study, normalisation), len(normalisation.markers)
     if isinstance(normalisation.by, int):
         what = f"its {factor}"

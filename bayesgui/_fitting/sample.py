@@ -33,6 +33,8 @@ from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
 from bayesgui._wording import listed, number
 
+_MOST_INPUTS = 12
+
 
 @dataclass(frozen=True)
 class Skipped:
@@ -118,6 +120,13 @@ class Sample:
     @property
     def feature_names(self) -> list[str]:
         return [self.study.features[index].name for index in self.features]
+
+    @property
+    def measured_inputs(self) -> list[int]:
+        """The numbers that its features rest on; or just its own, where that is all of a wide table."""
+        study = self.study
+        inputs = [each for each in study.inputs_of(self.features) if not study.features[each].categories]
+        return inputs if len(inputs) <= _MOST_INPUTS else [each for each in self.features.tolist() if each in inputs]
 
     @property
     def costs(self) -> Matrix | None:

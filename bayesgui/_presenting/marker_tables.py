@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayesgui._assessing.extras.fold_change import PER_CYCLE
 from bayesgui._assessing.extras.markers import Markers
 from bayesgui._assessing.extras.sizes import PanelSizes
 from bayesgui._assessing.measures import Proportion
@@ -37,6 +38,10 @@ def marker_columns(markers: Markers) -> list[MarkerColumn]:
         tolerance = min(abs(found.cut_off[at]), abs(found.positive_median[at] - found.negative_median[at])) / 1000
         return f"{'>' if found.sign[at] > 0 else '<'} {number_within(found.cut_off[at], tolerance)}"
 
+    def direction(at: int) -> str:
+        way = "higher" if found.sign[at] > 0 else "lower"
+        return f"{way} Ct" if markers.bases[at] == PER_CYCLE else way
+
     counted_there = "At that cut-off, as counted on these specimens, which flatters it."
     three_digits, whole = partial(number, digits=3), partial(percent, decimals=0)
     return [
@@ -46,12 +51,7 @@ def marker_columns(markers: Markers) -> list[MarkerColumn]:
             found.auc,
             lambda at: markers.auc(at).text,
         ),
-        column(
-            f"In {positive}",
-            "Whether it tends to be higher or lower there.",
-            found.sign,
-            lambda sign: "higher" if sign > 0 else "lower",
-        ),
+        MarkerColumn(f"In {positive}", "Whether it tends to be higher or lower there.", found.sign, direction),
         column(f"Median, {positive}", "", found.positive_median, three_digits),
         column(f"Median, {rest}", "", found.negative_median, three_digits),
         column("Fold change", markers.fold_change_meaning, markers.fold_changes, three_digits),
@@ -66,7 +66,25 @@ def marker_columns(markers: Markers) -> list[MarkerColumn]:
         column("Sens.", f"Sensitivity. {counted_there}", found.sensitivity, whole),
         column("Spec.", f"Specificity. {counted_there}", found.specificity, whole),
         column("n", "The specimens that have this marker.", found.positives + found.negatives, "{:,.0f}".format),
+        *_limit_columns(markers),
     ]
+
+
+def _limit_columns(markers: Markers) -> list[MarkerColumn]:
+    def shares(at: int) -> str:
+        return ", ".join(percent(each, 0) for each in markers.beyond[:, at]) if markers.beyond[:, at].any() else ""
+
+    if not markers.beyond.any():
+        return []
+    return [MarkerColumn("Beyond limit", _limit_meaning(markers), markers.beyond.max(axis=0), shares)]
+
+
+def _limit_meaning(markers: Markers) -> str:
+    treated = "They were given numbers, so from 50% the median and the fold change are not measured ones."
+    return (
+        f"'Beyond limit' gives the share of values beyond a detection limit in '{markers.positive_class}', and then "
+        f"in the rest. {treated if markers.treats_limits else 'They are left out.'}"
+    )
 
 
 def marker_table(markers: Markers, places: Sequence[int] | None = None) -> Table:
@@ -79,9 +97,11 @@ def marker_table(markers: Markers, places: Sequence[int] | None = None) -> Table
     rows = LazyRows(range(len(markers.names)) if places is None else places, row)
     note = (
         "Intervals are DeLong's (Newcombe's at an AUC of 1), p is from the Mann-Whitney test, and q is the "
-        f"false discovery rate over {counted(len(markers.names), 'marker')}. Cut-offs are Youden's; their counted "
+        f"false discovery rate over {counted(markers.tested, 'marker')}. Cut-offs are Youden's; their counted "
         f"rates are flattered. {markers.fold_change_meaning}"
     )
+    if markers.beyond.any():
+        note += f" {_limit_meaning(markers)}"
     return Table("Each marker alone", ("Marker", *(each.heading for each in columns)), rows, note)
 
 

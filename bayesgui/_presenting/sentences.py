@@ -71,6 +71,18 @@ def describe_class_probability(results: Estimated) -> str:
     return f"The classes' shares are {'taken as known' if shares.known else 'learnt from the sample'} ({each})."
 
 
+def prevalence_caveat(results: Estimated) -> str:
+    """A reader would take the error to be that at the prevalence which they stated."""
+    prevalence, positive = results.settings.prevalence, results.class_names.index(results.positive_class)
+    share = float(results.posterior.class_probability.mean[positive])
+    if prevalence is None or percent(share, 0) == percent(prevalence, 0):
+        return ""
+    return (
+        f"That error holds where {percent(share, 0)} are '{results.positive_class}', and not at the stated prevalence "
+        f"of {given(prevalence)}."
+    )
+
+
 def headline_sentence(error: LossPosterior, unit: str = "specimen") -> str:
     low, high = error.interval
     if high < SMALLEST_SHOWN:

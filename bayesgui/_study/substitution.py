@@ -8,11 +8,12 @@ from functools import cache
 import numpy as np
 from msgspec import structs
 
-from bayesgui._core.arrays import Indices, Vector
+from bayesgui._core.arrays import Indices, Mask, Vector
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._numerals import numbers_among
-from bayesgui._study import detection, edits
+from bayesgui._study import detection, edits, formula
 from bayesgui._study.records import Source
+from bayesgui._study.specimens import Specimens
 from bayesgui._study.study import Study
 
 
@@ -21,13 +22,20 @@ def odd_texts(study: Study) -> Counter[str]:
     return Counter(_open_cells(study).values())
 
 
-def treatable_cells(study: Study) -> list[tuple[int, int]]:
-    """By key and feature: those beyond a limit that have no number, and would get one on request."""
-    if study.preparation.treats_limits:
-        return []
-    meaning, decimal = cache(detection.beyond), study.reading.decimal
-    cells = _open_cells(study).items()
-    return [at for at, text in cells if meaning(text, study.features[at[1]].quantity, decimal).is_treatable]
+def beyond_limits(study: Study, others: Specimens | None = None) -> Mask:
+    """By row and feature: cells beyond a limit that have no substitute, and the features derived from them."""
+    specimens, meaning = study.specimens if others is None else others, cache(detection.beyond)
+    found, decimal = np.zeros(specimens.values.shape, bool), study.reading.decimal
+    if specimens.odd_cells:
+        keys, features = np.array(list(specimens.odd_cells)).T
+        found[np.searchsorted(specimens.keys, keys), features] = [
+            meaning(text, study.features[feature].quantity, decimal).is_treatable
+            for (_, feature), text in specimens.odd_cells.items()
+        ]
+        found &= np.isnan(specimens.values)
+        for derived, text in sorted(study.preparation.formulas.items()):
+            found[:, derived] = found[:, formula.inputs_of(text)].any(axis=1)
+    return found
 
 
 def substitute(study: Study, text: str, value: float | None) -> Study:

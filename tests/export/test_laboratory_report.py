@@ -9,7 +9,10 @@ from reports import only, report_text
 
 from bayesgui._assessing.extras.markers import markers
 from bayesgui._export.reporting.characteristics import described_features
+from bayesgui._export.reporting.content import TableBlock
 from bayesgui._export.reporting.flow import flows_of
+from bayesgui._export.reporting.inputs import ReportInputs
+from bayesgui._export.reporting.specimens import data
 from bayesgui._fitting.recipe_words import steps_of
 from bayesgui._fitting.sample import Sample
 from bayesgui._formats.importing import new_study
@@ -17,7 +20,7 @@ from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.reader import read_text
 from bayesgui._presenting.import_words import subject_question
 from bayesgui._study import edits
-from bayesgui._study.recipe_edits import set_recipes
+from bayesgui._study.recipe_edits import normalise, set_recipes
 from bayesgui._study.records import Source
 
 VALUES = np.random.default_rng(0).lognormal(size=48).round(2)
@@ -75,3 +78,38 @@ def test_the_question_about_subjects_and_the_warning_of_a_small_class_are_whole(
     assert "48 rows are of 16 subjects," in subject_question(read_text(WELLS))
     few = results_of(edits.delete(study, study.specimens.keys[24:]))
     assert any("Each class needs at least 5." in each.message for each in few.warnings)
+
+
+@pytest.mark.parametrize(
+    ("treats_limits", "expected"),
+    [
+        (False, ["In TNF, values beyond a detection limit count as missing", "are left out of TNF, which can hide"]),
+        (True, ["In TNF, values beyond a detection limit were given", "12 values of 'ND' were taken as half"]),
+    ],
+)
+def test_limits_are_told_for_markers_outside_the_classifier_too(tmp_path, treats_limits, expected):
+    rows = "".join(f"{'ab'[at % 2]},{value},{value + 1 if at % 4 else 'ND'}\n" for at, value in enumerate(VALUES))
+    found = new_study(read_text("Group,IL6,TNF\n" + rows, ReadOptions(features=("IL6",))), "limits")
+    found = edits.configure(set_recipes(found, treats_limits=treats_limits), classifiers=("obc",), estimators=())
+    text = report_text(only(found, "data", "markers", "methods"), tmp_path / "limits.html")
+    assert [each for each in expected if each not in text] == []
+
+
+def test_normalised_values_are_described_as_such_and_replicates_are_named_once(tmp_path):
+    rows = "".join(
+        f"S{at // 3},{'ab'[at // 3 % 2]},{25 + value},{18 + at % 5 / 4 if at > 2 else ''}\n"
+        for at, value in enumerate(VALUES)
+    )
+    table = read_text("Patient,Group,Ct_IL6,Ct_ACTB\n" + rows, ReadOptions(subject=("Patient",)))
+    found = edits.configure(normalise(new_study(table, "wells"), 1), classifiers=("obc",), estimators=())
+    assert described_features(Sample.of(found)) == [0]
+    blocks = data(ReportInputs(found, results_of(found), None, None))
+    left_out, described = (each for each in blocks if isinstance(each, TableBlock))
+    assert (left_out.headings[1], *left_out.rows[0][1:]) == ("Rows", "3", "S0")
+    assert described.rows[1][0] == "Ct_IL6 − Ct_ACTB"
+
+
+@pytest.mark.parametrize(("prevalence", "is_said"), [(0.02, True), (0.5, False), (None, False)])
+def test_the_error_is_not_passed_off_as_that_at_the_prevalence(study, tmp_path, prevalence, is_said):
+    text = report_text(only(edits.configure(study, prevalence=prevalence)), tmp_path / "one.html")
+    assert ("That error holds where 50% are 'b', and not at the stated prevalence" in text) == is_said

@@ -197,6 +197,21 @@ def test_the_markers_page_follows_a_change_of_recipe(user):
     assert (median_drawn(), median_listed()) == pytest.approx((expected, expected))
 
 
+def test_the_markers_page_offers_to_treat_limits_of_a_marker_that_is_not_in_use(user):
+    text = WELLS.replace(f",{CYCLES[0, 1]}\n", ",Undetermined\n")
+    user.open(edits.use_features(importing.new_study(read_text(text), "wells"), [0]))
+    page = user.show("markers")
+    user.wait(lambda: "left out of Ct_ACTB" in page.warning.text())
+    page.table.sortByColumn(page.list.columnCount() - 1, Qt.SortOrder.DescendingOrder)
+    assert page.list.feature_at(0) == 1
+    click_button(page, "Treat values beyond a limit")
+    user.wait(lambda: not page.warning.text())
+    assert user.study.preparation.treats_limits and not page.treat.isVisible()
+    user.open(importing.new_study(read_text(WELLS), "wells"))  # which lacks the column that it is sorted by
+    user.show("markers")
+    user.wait(lambda: page.list.rowCount() == 2)
+
+
 def test_the_best_few_are_never_chosen_from_the_order_of_the_run(user):
     rows = "".join(f"{at + 1},{'ab'[at // 12]},{a},{b}\n" for at, (a, b) in enumerate(CYCLES))
     user.open(

@@ -13,7 +13,7 @@ from bayesgui._assessing.checks.evidence import (
     check_selection,
     check_signal,
 )
-from bayesgui._assessing.checks.left_out import check_left_out
+from bayesgui._assessing.checks.left_out import check_failed_replicates, check_left_out
 from bayesgui._assessing.checks.prior import check_conflict, check_paper_prior, check_prior_weight, check_size
 from bayesgui._assessing.checks.shape import check_outliers, check_tails
 from bayesgui._assessing.checks.specimens import check_copies, check_repeats, check_ties
@@ -41,6 +41,7 @@ _SAMPLE_CHECKS = (
     check_tails,
     check_outliers,
     check_left_out,
+    check_failed_replicates,
 )
 _HEADLINE_CHECKS = (check_convergence, check_cut_off, check_boundaries, check_selection, check_agreement, check_signal)
 

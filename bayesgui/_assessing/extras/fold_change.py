@@ -10,7 +10,7 @@ from bayesgui._study import formula
 from bayesgui._study.study import Study
 
 NO_LOGARITHM = 0.0  # in place of a base
-_PER_CYCLE = 0.5  # a Ct that is one later means half the amount
+PER_CYCLE = 0.5  # a Ct that is one later means half the amount
 
 
 def bases_of(study: Study) -> Vector:
@@ -23,7 +23,7 @@ def bases_of(study: Study) -> Vector:
             is_amount = formula.is_antilogarithm(text) or (is_of_amounts and not formula.takes_logarithm(text))
             bases[at] = NO_LOGARITHM if is_amount else math.nan
         elif feature.quantity == "ct":
-            bases[at] = _PER_CYCLE
+            bases[at] = PER_CYCLE
         elif feature.quantity == "logarithm":
             bases[at] = base_of_logarithms(heading, feature.name)
     return bases

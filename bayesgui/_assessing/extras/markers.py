@@ -14,11 +14,13 @@ from bayesgui._assessing.measures import Measure
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
 from bayesgui._core.intervals import delong
 from bayesgui._core.marker_statistics import MarkerStatistics, marker_statistics
-from bayesgui._errors import InputError
+from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.matrix import eligible_rows, matrix_of
 from bayesgui._formats.tables.quantities import features_of_the_run
 from bayesgui._study.positive_class import name_of_the_rest, positive_position
 from bayesgui._study.study import Study
+from bayesgui._study.substitution import beyond_limits
+from bayesgui._wording import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,8 @@ class Markers:
     intervals: Matrix
     q: Vector  # Benjamini and Hochberg's false discovery rate
     bases: Vector  # of those that are logarithms
+    beyond: Matrix  # the share of the positives' values that lie beyond a detection limit, and then of the rest's
+    treats_limits: bool  # or else those are left out
     positive_class: str
     rest: str  # the name of the other class, or of several
 
@@ -43,19 +47,38 @@ class Markers:
         meaning = "The fold change is the ratio of the median amounts"
         if (self.bases == NO_LOGARITHM).all():
             return f"{meaning}."
-        return f"{meaning}. Logarithms are taken as base 2 unless named otherwise, and a PCR cycle as a doubling."
+        return f"{meaning}. Logarithms are taken as base 2 unless named otherwise, and one Ct lower as twice as much."
+
+    @property
+    def tested(self) -> int:
+        """How many have values on both sides."""
+        return int(np.isfinite(self.q).sum())
 
     def auc(self, place: int) -> Measure:
         return Measure.of(self.statistics.auc[place], self.intervals[place])
 
     @property
+    def warning(self) -> str:
+        names = [self.names[at] for at in np.flatnonzero(self.beyond.any(axis=0))]
+        if self.treats_limits or not names:
+            return ""
+        message = (
+            f"Values beyond a detection limit are left out of {listed(names, 3)}, which can hide a difference or even "
+            "reverse it."
+        )
+        return Advice(message, Remedy.LIMITS)
+
+    @property
     def sentence(self) -> str:
         if np.isnan(self.statistics.auc[0]):
             return "No marker has values in both classes."
-        if len(self.names) == 1:
-            return f"{self.names[0]} has an AUC of {self.auc(0).text}."
+        best = self.names[0]
+        if self.beyond[:, 0].any() and not self.treats_limits:
+            best = f"Without its values beyond a limit, {best}"
+        if self.tested == 1:
+            return f"{best} has an AUC of {self.auc(0).text}."
         return (
-            f"{self.names[0]} has the highest AUC, {self.auc(0).text}, though the best of {len(self.names):,} is "
+            f"{best} has the highest AUC, {self.auc(0).text}, though the best of {self.tested:,} is "
             f"flattered by luck. At a false discovery rate of 5%, the classes differ in {np.sum(self.q < 0.05):,}."
         )
 
@@ -71,6 +94,8 @@ class Markers:
             "cut_off": found.cut_off,
             "counted_sensitivity": found.sensitivity,
             "counted_specificity": found.specificity,
+            "beyond_limit_positive": self.beyond[0],
+            "beyond_limit_negative": self.beyond[1],
         }
         return [
             {
@@ -97,8 +122,11 @@ def markers(study: Study) -> Iterator[Markers]:
     q[tested] = scipy.stats.false_discovery_control(found.p[tested])
     with np.errstate(all="ignore"):
         intervals = delong(found.auc, found.variance, found.positives, found.negatives)
-    names = [study.features[each].name for each in features[order]]
-    yield Markers(features[order], names, found, intervals, q, bases_of(study)[features[order]], positive_class, rest)
+    features, treats_limits = features[order], study.preparation.treats_limits
+    names, bases = [study.features[each].name for each in features], bases_of(study)[features]
+    is_beyond, sides = beyond_limits(study), (study.rows_led_by(rows[side]) for side in (is_positive, ~is_positive))
+    beyond = np.array([is_beyond[side].mean(axis=0)[features] for side in sides])
+    yield Markers(features, names, found, intervals, q, bases, beyond, treats_limits, positive_class, rest)
 
 
 def sides_of(study: Study) -> tuple[Indices, Mask, str, str]:

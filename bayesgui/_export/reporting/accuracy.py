@@ -10,6 +10,7 @@ from bayesgui._assessing.validation import set_aside
 from bayesgui._export.reporting.characteristics import characteristics_table, described_features
 from bayesgui._export.reporting.content import TEXT_WIDTH_MM, Block, Paragraph, Picture, TableBlock
 from bayesgui._export.reporting.inputs import ReportInputs
+from bayesgui._fitting.recipe_words import normalising_words
 from bayesgui._fitting.sample import Sample
 from bayesgui._presenting import accuracy_tables, marker_tables
 from bayesgui._presenting.charts import accuracy as charts
@@ -32,7 +33,10 @@ def markers(inputs: ReportInputs) -> list[Block]:
         table = replace(table, note=f"The {_MOST_MARKERS} with the highest AUC, and any others in use. {table.note}")
     if len(inputs.results.class_names) > 2:
         table = replace(table, title=f"{table.title}, for '{found.positive_class}' against {found.rest}")
-    return [Paragraph(found.sentence), TableBlock.of(_without_medians(table), worded=(2,))]
+    if normalisation := inputs.study.preparation.normalisation:
+        table = replace(table, note=f"{normalising_words(inputs.study, normalisation)} {table.note}")
+    warnings = [Paragraph(found.warning, "warning", "Warning.")] if found.warning else []
+    return [Paragraph(found.sentence), *warnings, TableBlock.of(_without_medians(table), worded=(2,))]
 
 
 def equations(inputs: ReportInputs) -> list[Block]:
@@ -86,7 +90,7 @@ def validation(inputs: ReportInputs) -> list[Block]:
     assert calls
     new, features = offered.usable(sample), described_features(sample)
     described = characteristics_table(
-        "The validation specimens, by class", sample, features, new.values[:, features], new.labels
+        "The validation specimens, by class", sample, features, new.values[:, features], new.labels, new.has_limits
     )
     return [
         Paragraph(f"{accuracy_tables.validation_sentence(results.validation)} Page one has the other measures."),

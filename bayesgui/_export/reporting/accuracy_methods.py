@@ -11,6 +11,7 @@ from bayesgui._assessing.resampling import Trained
 from bayesgui._assessing.results import Results
 from bayesgui._export.reporting.inputs import ReportInputs
 from bayesgui._export.reporting.references import Citations
+from bayesgui._fitting.recipe_words import limits_of
 from bayesgui._fitting.sample import Sample
 from bayesgui._presenting.rule import classifier_title, rule_sentence
 from bayesgui._presenting.sentences import how_chosen
@@ -88,6 +89,10 @@ def markers(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
             f"{_delong(found.statistics.auc, cite)}, its cut-off by Youden's index {cite('youden')} and the "
             f"two-sided Mann-Whitney test {cite('mann')}."
         )
+        if found.warning:
+            yield "Values beyond a detection limit were left out of that."
+        elif not set(found.features[found.beyond.any(axis=0)].tolist()) <= set(inputs.study.used_features):
+            yield f"That includes features outside the classifier. {limits_of(inputs.study, found.features.tolist())}"
         if len(found.names) > 1:
             yield f"False discovery rates are Benjamini and Hochberg's {cite('benjamini')}."
     if (panels := inputs.results.panels) and panels.comparisons and inputs.shows("panels"):

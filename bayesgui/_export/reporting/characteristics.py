@@ -4,16 +4,18 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
+from bayesgui._fitting.recipe_words import title_of
 from bayesgui._fitting.sample import Sample
 from bayesgui._formats.tables.quantities import features_of_the_run
 from bayesgui._presenting.charts.axes import digits_for
 from bayesgui._presenting.table import Table
-from bayesgui._study.study import Feature
-from bayesgui._wording import number, percent
+from bayesgui._study.study import Study
+from bayesgui._wording import listed, number, percent
 
 _MOST_FEATURES = 30  # in a study whose every feature is described
 _MOST_CATEGORIES = 12
+_LEFT_OUT = "count as missing, which biases the medians"
 
 
 def described_features(sample: Sample) -> list[int]:
@@ -30,29 +32,37 @@ def described_features(sample: Sample) -> list[int]:
 
 
 def characteristics_table(
-    title: str, sample: Sample, features: Sequence[int], values: Matrix, labels: Indices
+    title: str, sample: Sample, features: Sequence[int], values: Matrix, labels: Indices, has_limits: Mask
 ) -> Table:
-    """`values` has a column for each of `features`, and `labels` are positions in the sample's classes."""
+    """`values` has a column for each of `features`, and `labels` are positions in the sample's classes.
+
+    `has_limits` says of every feature of the study whether any of these values lay beyond a detection limit.
+    """
     members = [labels == label for label in range(len(sample.classes))]
     rows, has_gaps = [(f"{sample.unit.capitalize()}s", *(f"{each.sum():,}" for each in members), "")], False
     for index, column in zip(features, values.T, strict=True):
         if not (known := ~np.isnan(column)).any():
             continue
-        first, *others = _rows(sample.study.features[index], [column[each & known] for each in members])
+        first, *others = _rows(sample.study, index, [column[each & known] for each in members])
         rows += [(*first, f"{np.count_nonzero(~known):,}"), *((*row, "") for row in others)]
         has_gaps |= not known.all()
     note = "Median (lower to upper quartile)"
     note += ", or count (share of the class)." if any(row[0].startswith(" ") for row in rows) else "."
+    if limited := [sample.study.features[each].name for each in features if has_limits[each]]:
+        is_treated = sample.study.preparation.treats_limits
+        fate = "were given numbers, so a quartile may not be a measured one" if is_treated else _LEFT_OUT
+        note += f" In {listed(limited)}, values beyond a detection limit {fate}."
     if len(features) < len(sample.study.features):
         note += f" These are {len(features):,} of the study's {len(sample.study.features):,} features."
     headings, width = ("Feature", *sample.class_names, "Missing"), None if has_gaps else -1
     return Table(title, headings[:width], [row[:width] for row in rows], note)
 
 
-def _rows(feature: Feature, groups: list[Vector]) -> Iterator[tuple[str, ...]]:
+def _rows(study: Study, index: int, groups: list[Vector]) -> Iterator[tuple[str, ...]]:
+    feature = study.features[index]
     if not feature.categories:
         pooled = np.quantile(np.concatenate(groups), [0.25, 0.75])
-        yield feature.name, *(_quartiles(group, digits_for(*pooled) - 1) for group in groups)
+        yield title_of(study, index), *(_quartiles(group, digits_for(*pooled) - 1) for group in groups)
     elif len(feature.categories) > _MOST_CATEGORIES:
         yield feature.name, *(f"{len(np.unique(group)):,} categories" for group in groups)
     else:

@@ -32,7 +32,7 @@ def flow_picture(study: Study, results: Results) -> Picture:
 def flows_of(study: Study, results: Results) -> list[Flow]:
     specimens, to_predict = study.specimens, rows_to_predict(study)
     reasons = {
-        "Excluded by hand": int(np.sum((specimens.exclusions != "") & study.is_leader)),
+        "Excluded": int(np.sum((specimens.exclusions != "") & study.is_leader)),
         "With no class": int(np.sum(to_predict & (specimens.labels == NO_CLASS))),
         "Of another class": int(np.sum(to_predict & (specimens.labels != NO_CLASS))),
         "Lacking a value": len(eligible_rows(study)) - results.sample_size,

@@ -13,7 +13,7 @@ from bayesgui._presenting.accuracy_tables import validation_table
 from bayesgui._presenting.charts.accuracy import calibration_chart, validation_roc_chart
 from bayesgui._presenting.handling_words import batch_sentences
 from bayesgui._presenting.rule import rates_sentence, rule_paragraph
-from bayesgui._presenting.sentences import answer_of, describe_class_probability, provenance
+from bayesgui._presenting.sentences import answer_of, describe_class_probability, prevalence_caveat, provenance
 from bayesgui._presenting.stopping_words import goal_words
 from bayesgui._wording import cost_text, counted, error_text, interval_text, listed, rms_text
 
@@ -63,6 +63,8 @@ def _basis(results: Results) -> Iterator[str]:
         f"The error of the {CLASSIFIERS[results.lead].title} is {error_text(error)} "
         f"({headline.method.value}; 95% interval {interval_text(error)}; RMS {rms_text(error.rms)})."
     )
+    if caveat := prevalence_caveat(results):
+        yield caveat
     if results.posterior.class_probability.known:
         yield describe_class_probability(results)
     if headline.method is not Method.BAYESIAN:

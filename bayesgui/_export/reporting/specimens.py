@@ -19,6 +19,7 @@ from bayesgui._presenting.sentences import DOUBTFUL, provenance
 from bayesgui._presenting.table import Table
 from bayesgui._study.records import Source
 from bayesgui._study.specimens import NO_CLASS, Origin
+from bayesgui._study.substitution import beyond_limits
 from bayesgui._wording import counted, estimated, listed
 
 _MOST_NAMED = 200
@@ -40,12 +41,12 @@ def data(inputs: ReportInputs) -> list[Block]:
         blocks += _source(study.held_out.source, "Test file.")
     blocks.append(flow_picture(study, results))
     # What a file was read without, such as a decoy protein or a row of totals, may be no specimen.
-    for is_in_study, title, heading in (
-        (True, "Specimens left out of the analysis", "Specimens"),
-        (False, "Parts of the files that were not read", "Where"),
+    for is_in_study, title, headings in (
+        (True, "Specimens left out of the analysis", ("Count" if study.is_leader.all() else "Rows", "Specimens")),
+        (False, "Parts of the files that were not read", ("Count", "Where")),
     ):
         if skipped := [each for each in results.skipped if each.is_in_study == is_in_study]:
-            blocks.append(TableBlock.of(_left_out_table(title, heading, skipped), worded=(2,)))
+            blocks.append(TableBlock.of(_left_out_table(title, headings, skipped), worded=(2,)))
     for origin in (Origin.CLICKED, Origin.EDITED, Origin.SIMULATED):
         if 0 < len(rows := np.flatnonzero(specimens.origins == origin)) < len(specimens):
             titles = listed([specimens.title(row) for row in rows.tolist()], _MOST_NAMED)
@@ -53,11 +54,9 @@ def data(inputs: ReportInputs) -> list[Block]:
     sample = Sample.of(study)
     features = described_features(sample)
     values = matrix_of(study, sample.rows, features)
-    blocks.append(
-        TableBlock.of(
-            characteristics_table("The specimens analysed, by class", sample, features, values, sample.labels)
-        )
-    )
+    has_limits = np.logical_or.reduce(beyond_limits(study)[study.rows_led_by(sample.rows)])
+    title = "The specimens analysed, by class"
+    blocks.append(TableBlock.of(characteristics_table(title, sample, features, values, sample.labels, has_limits)))
     # Without a validation, it is on page one.
     return [*blocks, main_picture(inputs)] if results.validation else blocks
 
@@ -112,12 +111,12 @@ def _source(source: Source, lead: str) -> list[Block]:
     return [described, *([Paragraph(f"SHA-256 {source.checksum}", "code")] if source.checksum else [])]
 
 
-def _left_out_table(title: str, heading: str, skipped: list[Skipped]) -> Table:
+def _left_out_table(title: str, headings: tuple[str, str], skipped: list[Skipped]) -> Table:
     by_reason = defaultdict(list)
     for each in skipped:
         by_reason[each.reason].append(each.title)
-    return Table(
-        title,
-        ("Reason", "Count", heading),
-        [(reason, f"{len(titles):,}", listed(titles, _MOST_NAMED)) for reason, titles in by_reason.items()],
-    )
+    rows = [
+        (reason, f"{len(titles):,}", listed(list(dict.fromkeys(titles)), _MOST_NAMED))
+        for reason, titles in by_reason.items()
+    ]
+    return Table(title, ("Reason", *headings), rows)

@@ -27,7 +27,7 @@ def quantities_of(
     """`values` and `odd` cells are by position in `columns`."""
     lowest, highest = np.fmin.reduce(values), np.fmax.reduce(values)
     is_cycles = ~(lowest < _CYCLES[0]) & ~(highest > _CYCLES[1])
-    is_whole = ~(values > np.floor(values)).any(axis=0)
+    is_whole = ~np.logical_or.reduce(values > np.floor(values))
     is_binary = (highest <= 2) & (highest - lowest == 1) & is_whole
     no_ct = {text for text in set(odd.values()) if NO_CT.fullmatch(text)}
     unamplified = {place for (_, place), text in odd.items() if text in no_ct and is_cycles[place]}

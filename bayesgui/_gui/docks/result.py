@@ -25,6 +25,7 @@ from bayesgui._presenting.sentences import (
     cut_off_words,
     describe_class_probability,
     lock_sentence,
+    prevalence_caveat,
     source_of,
 )
 from bayesgui._presenting.tables import error_table, prediction_table
@@ -60,7 +61,8 @@ class HeadlineView(Findings):
 
     def display(self, results: Estimated, extra: None) -> None:
         self.sentence.say(answer_of(results), "bad" if results.is_doubtful else "ink")
-        self.shares.say(describe_class_probability(results) if results.posterior.class_probability.known else "")
+        shares = describe_class_probability(results) if results.posterior.class_probability.known else ""
+        self.shares.say(prevalence_caveat(results) or shares)
 
 
 class Rates(Findings):

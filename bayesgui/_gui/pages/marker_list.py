@@ -69,7 +69,9 @@ class MarkerList(RowsModel):
             self.show_table(Table("", (), ()))
             return
         columns, names = marker_columns(self.markers), [name.casefold() for name in self.markers.names]
-        if self._column:
+        if self._column > len(columns):  # the last is there only while some values are beyond a limit
+            order = np.arange(len(names))
+        elif self._column:
             values = columns[self._column - 1].values
             order = np.argsort(-values if self._descending else values, kind="stable")  # blanks last, either way
         else:

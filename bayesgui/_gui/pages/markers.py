@@ -5,6 +5,7 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QLineEdit, QSplitter
 
+from bayesgui._assessing.checks.caution import TREAT_LIMITS
 from bayesgui._assessing.extras.markers import Markers, markers
 from bayesgui._assessing.results import Estimated
 from bayesgui._fitting.diagnostic_edits import use_alone
@@ -48,6 +49,7 @@ class MarkersPage(Page):
         self.table.selectionModel().currentRowChanged.connect(self._choose_row)
         self.alone = button("Use it alone, with a cut-off", self._use_alone, _PICKING)
         self.log, self.summary = checkbox("Log axis", self._choose_log), Text(tone="muted")
+        self.warning, self.treat = Text(tone="bad"), button(TREAT_LIMITS.label, self._treat_limits)
         self.dots, self.quartiles = DotPlot(context.export_chart, context.copy_chart), TableView()
         self.roc = self.chart_view()
         self._chosen: int | None = None
@@ -93,7 +95,8 @@ class MarkersPage(Page):
         self.live.shows_markers = False
 
     def _lay_out(self) -> None:
-        upper = column(row((self.search, 1), self.log, self.alone), (self.table, 1), self.summary, self.hint, margin=8)
+        controls, caution = row((self.search, 1), self.log, self.alone), row((self.warning, 1), self.treat)
+        upper = column(controls, (self.table, 1), self.summary, caution, self.hint, margin=8)
         lower = row((column((self.dots, 1), self.quartiles), 1), (self.roc, 1))
         halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         halves.addWidget(holder(upper))
@@ -106,6 +109,8 @@ class MarkersPage(Page):
         self.table.fit_columns()
         self.table.setVisible(found is not None)
         self.summary.say(found.sentence if found else problem if len(self.document.study.specimens) else "")
+        self.warning.say(found.warning if found else "")
+        self.treat.setVisible(bool(self.warning.text()))
 
     def _show_curve(self, feature: int | None) -> None:
         found = self.list.markers
@@ -142,6 +147,9 @@ class MarkersPage(Page):
 
     def _toggle(self, feature: int) -> None:
         self.document.attempt("choose features", edits.pick_features, sorted({*self.live.features} ^ {feature}), True)
+
+    def _treat_limits(self) -> None:
+        self.document.apply(TREAT_LIMITS.label.lower(), TREAT_LIMITS.edit)
 
     def _use_alone(self) -> None:
         self.document.apply("use one marker alone", use_alone, self._marker_to_show())
