@@ -69,21 +69,23 @@
   let upright = count > 7 and it.headings.join(" ").split(" ").any(word => word.len() > 10)
   let turned(body) = rotate(-90deg, reflow: true, box(width: 40mm, align(left, body)))
   let titled(name) = if upright { turned(strong(name)) } else { strong(name) }
-  show long-words(if upright { 30 } else { calc.max(calc.quo(90, count), 11) }): split-anywhere
-  table(
-    columns: count,
-    stroke: none,
-    inset: (x: if count > 6 { 3.5pt } else { 7pt }, y: 3.2pt),
-    align: (x, y) => (if it.numeric.at(x) { right } else { left }) + (if y == 0 { bottom } else { top }),
-    table.header(
+  {
+    show long-words(if upright { 30 } else { calc.max(calc.quo(90, count), 11) }): split-anywhere
+    table(
+      columns: count,
+      stroke: none,
+      inset: (x: if count > 6 { 3.5pt } else { 7pt }, y: 3.2pt),
+      align: (x, y) => (if it.numeric.at(x) { right } else { left }) + (if y == 0 { bottom } else { top }),
+      table.header(
+        table.hline(stroke: 0.8pt),
+        strong(it.headings.first()),
+        ..it.headings.slice(1).map(titled),
+        table.hline(stroke: 0.4pt),
+      ),
+      ..it.rows.zip(it.indented, it.indented.slice(calc.min(1, it.rows.len())) + (false,)).map(cells-of).flatten(),
       table.hline(stroke: 0.8pt),
-      strong(it.headings.first()),
-      ..it.headings.slice(1).map(titled),
-      table.hline(stroke: 0.4pt),
-    ),
-    ..it.rows.zip(it.indented, it.indented.slice(calc.min(1, it.rows.len())) + (false,)).map(cells-of).flatten(),
-    table.hline(stroke: 0.8pt),
-  )
+    )
+  }
   if not is-long(it) { note }
 })
 
