@@ -18,8 +18,8 @@ from bayesgui._core.estimation.moments import REPLICATES
 from bayesgui._core.estimation.points import power_of_two
 
 _OFF_DIAGONAL = 1 - np.eye(REPLICATES)
-# Squared, this is the number of Gram entries spent for each point drawn.
-_GRAM_ROWS_PER_ROOT_POINT = 0.8
+# For each coordinate of a point that has weight. The remainder then adds about as much noise as the points do.
+_GRAM_ENTRIES = 8
 _GRAM_BLOCK = 2**16  # entries at a time, which stay in the processor's cache
 # The ratio is a power of about half the degrees of freedom, which magnifies rounding.
 _MOST_DEGREES_IN_SINGLE_PRECISION = 2000
@@ -59,8 +59,7 @@ class WeightedPoints:
         """From the `points` of nonzero weight, which stood at `places` in consecutive replicates of length `run`."""
         replicate, position = np.divmod(places, run)
         # The start of a Sobol run is itself balanced. Its length must not depend on these points, or it would bias.
-        # With many features the remainder is larger, and cheap beside the points themselves.
-        rows = _GRAM_ROWS_PER_ROOT_POINT * math.sqrt(run * REPLICATES) * max(points.shape[1] / 7, 1)
+        rows = math.sqrt(_GRAM_ENTRIES * points.shape[1] * expected_share * run * REPLICATES)
         start = min(power_of_two(rows / (expected_share * REPLICATES)), run)
         kept = np.flatnonzero(position < start)
         sums, subsample, shares = PowerSums.of(points, weights / run, replicate), points[kept], weights[kept] / start
