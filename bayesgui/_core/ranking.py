@@ -10,15 +10,15 @@ _LEAST_COMPLETE = 0.8
 
 def rank_scores(columns: SortedColumns, labels: Indices, times: Indices) -> Vector:
     """The Kruskal-Wallis H of each column, with each row counted so many `times`. No outlier or skew can sway it."""
-    counts = columns.arranged(times.astype(float))
-    total, classes = counts.sum(axis=1), columns.arranged(labels.astype(np.int16))
+    counts = columns.arranged(times)
+    total = counts.sum(axis=1)
     centred = columns.beneath(counts) - total[:, None] / 2
     between = np.zeros(len(total))
     with np.errstate(all="ignore"):
         for label in np.unique(labels[times > 0]):
-            members = counts * (classes == label)
-            between += np.einsum("ij,ij->i", members, centred) ** 2 / members.sum(axis=1)
-        scores = (total - 1) * between / np.einsum("ij,ij,ij->i", counts, centred, centred)
+            members = columns.arranged(np.where(labels == label, times, 0.0))
+            between += np.vecdot(members, centred) ** 2 / np.einsum("ij->i", members)
+        scores = (total - 1) * between / np.vecdot(counts * centred, centred)
     return np.where((total >= _LEAST_COMPLETE * times.sum()) & np.isfinite(scores), scores, 0.0)
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bayesgui._core.arrays import Matrix
+from bayesgui._core.arrays import Indices, Matrix
 
-_BLOCK_CELLS = 2**17  # about what stays in the processor's cache
+_BLOCK_CELLS = 2**15  # about what stays in the processor's cache
 
 
 class SortedColumns:
@@ -32,9 +32,9 @@ class SortedColumns:
         arranged = by_row.take(self._order)
         return arranged if self._is_complete else arranged * self.present
 
-    def beneath(self, counts: Matrix) -> Matrix:
+    def beneath(self, counts: Matrix | Indices) -> Matrix:
         """How many of the arranged `counts` lie beneath each value, those tied with it counting half."""
-        through = np.cumsum(counts, axis=1, dtype=float)
+        through = np.cumsum(counts, axis=1)
         if not self._has_ties:
             return through - counts / 2
         before = np.maximum.accumulate(np.where(np.roll(self.ends_tie, 1, axis=1), through - counts, 0), axis=1)
