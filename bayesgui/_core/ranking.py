@@ -10,15 +10,13 @@ _LEAST_COMPLETE = 0.8
 
 def rank_scores(columns: SortedColumns, labels: Indices, times: Indices) -> Vector:
     """The Kruskal-Wallis H of each column, with each row counted so many `times`. No outlier or skew can sway it."""
-    counts = columns.arranged(times)
-    total = counts.sum(axis=1)
-    centred = columns.beneath(counts) - total[:, None] / 2
-    between = np.zeros(len(total))
+    members = np.where(labels[:, None] == np.unique(labels[times > 0]), times[:, None], 0.0)
+    sizes, ranks = columns.has_value @ members, columns.ranks(times)
+    total = sizes.sum(axis=1)
+    excesses = ranks @ members - sizes * total[:, None] / 2
+    squares = np.square(ranks, out=ranks) @ members.sum(axis=1) - total**3 / 4
     with np.errstate(all="ignore"):
-        for label in np.unique(labels[times > 0]):
-            members = columns.arranged(np.where(labels == label, times, 0.0))
-            between += np.vecdot(members, centred) ** 2 / np.einsum("ij->i", members)
-        scores = (total - 1) * between / np.vecdot(counts * centred, centred)
+        scores = (total - 1) * (excesses**2 / sizes).sum(axis=1) / squares
     return np.where((total >= _LEAST_COMPLETE * times.sum()) & np.isfinite(scores), scores, 0.0)
 
 

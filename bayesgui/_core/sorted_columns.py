@@ -1,6 +1,7 @@
 """Columns that are sorted once, so that ranks among any of their rows need no further sorting."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -15,6 +16,7 @@ class SortedColumns:
     def __init__(self, values: Matrix) -> None:
         columns = np.ascontiguousarray(values.T)
         self._order = np.argsort(columns, axis=1).astype(np.int32)
+        self.has_value = ~np.isnan(columns)  # in the table's order
         self.values = np.take_along_axis(columns, self._order, axis=1)
         self.present = ~np.isnan(self.values)
         # Whether the next value is a different one.
@@ -36,7 +38,20 @@ class SortedColumns:
         """How many of the arranged `counts` lie beneath each value, those tied with it counting half."""
         through = np.cumsum(counts, axis=1)
         if not self._has_ties:
-            return through - counts / 2
+            return through - np.multiply(counts, 0.5, dtype=float)
         before = np.maximum.accumulate(np.where(np.roll(self.ends_tie, 1, axis=1), through - counts, 0), axis=1)
         through = np.minimum.accumulate(np.where(self.ends_tie, through, np.inf)[:, ::-1], axis=1)[:, ::-1]
         return (before + through) / 2
+
+    def ranks(self, times: Indices) -> Matrix:
+        """`beneath` in the table's order, with each row counted so many `times`; 0 for a missing value."""
+        ranks = self.beneath(self.arranged(times)).take(self._places)
+        return ranks if self._is_complete else ranks * self.has_value
+
+    @cached_property
+    def _places(self) -> Indices:
+        """Where each cell of the table went, in the flattened arrays."""
+        columns, rows = self._order.shape
+        places = np.arange(columns * rows, dtype=np.int32).reshape(columns, rows)
+        np.put_along_axis(places, self._order, places.copy(), axis=1)
+        return places
