@@ -137,6 +137,17 @@ def test_pooled_and_focused_points_agree_with_the_papers_sampler_and_know_their_
         assert 0.5 < found.std() / np.sqrt(np.mean(error**2)) < 1.5
 
 
+def test_a_rule_that_no_half_space_mimics_reaches_its_precision_with_few_points_in_ten_features():
+    def saddle(points):
+        return (points**2 @ np.repeat([1, -1], 5) > 0).astype(int)
+
+    belief = posterior_of(*gaussian_sample(40, 10))
+    papers = estimate(belief, saddle, paper_pairs=2**19).overall
+    runs = [estimate(belief, saddle, seed=seed, most_points=1).overall.rms for seed in range(20)]
+    assert np.mean(runs) == pytest.approx(papers.rms, abs=3 * papers.rms_standard_error)
+    assert np.std(runs) < DEFAULT_EFFORT.relative_rms_tolerance * np.mean(runs)
+
+
 @pytest.mark.parametrize("shared", [False, True])
 def test_a_linear_rule_in_disguise_gives_its_exact_moments(shared):
     belief, rule = posterior_of(*gaussian_sample(25, 3, 3), shared=shared), LinearRule(np.array([1, 0.4, 0.7]), -1.5)
