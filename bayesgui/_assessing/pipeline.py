@@ -173,7 +173,7 @@ def _compared(results: Results, lead: Trained) -> Iterator[Results | None]:
         if name in trained:
             continue
         try:
-            trained[name] = Trained.of(sample, name)
+            trained[name] = lead.rival(name)
         except InputError as error:
             yield (results := replace(results, unavailable={**results.unavailable, name: str(error)}))
     others = {name: each for name, each in trained.items() if each is not lead}

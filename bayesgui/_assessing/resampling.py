@@ -20,6 +20,7 @@ from bayesgui._study.settings import ClassifierName
 # A fit flatters its own specimens about twice as much as held-out ones wrong it: Efron's .632 weights.
 OWN_SHARE = 0.368
 _RESAMPLED_SPECIMENS = 200_000  # in all the resamples that repeat the choice of a cut-off
+_MOST_VALUES_TO_KEEP_SPLITS = 5_000  # each holds copies of them
 
 
 class Fold(NamedTuple):
@@ -78,10 +79,23 @@ class Trained:
     fitted: Fitted
     refit: Refit | None = None
     _found: dict[Scheme, OutOfFold | InputError] = field(default_factory=dict)
+    _splits: dict[Scheme, list[Split]] = field(default_factory=dict)
 
     @classmethod
     def of(cls, sample: Sample, name: ClassifierName, fitted: Fitted | None = None) -> Self:
         return cls(sample, fitted or sample.fit(name), partial(Split.fold_of, name=name))
+
+    def rival(self, name: ClassifierName) -> Self:
+        """Another classifier of the same sample, which takes over what was learnt in this one's folds."""
+        return replace(self.of(self.sample, name), _splits=self._splits)
+
+    def splits(self, scheme: Scheme) -> Iterable[Split]:
+        fresh = (Split(self.sample, *positions) for positions in splits_of(self.sample, scheme))
+        if not isinstance(scheme, Folds) or self.sample.points.size > _MOST_VALUES_TO_KEEP_SPLITS:
+            return fresh
+        if scheme not in self._splits:
+            self._splits[scheme] = list(fresh)
+        return self._splits[scheme]
 
     def without_refitting(self) -> Self:
         return type(self)(self.sample, self.fitted)
@@ -133,10 +147,8 @@ def resample_together(classifiers: Iterable[Trained], scheme: Scheme) -> Pausing
     }
     if not tallies:
         return
-    sample = next(iter(tallies)).sample
     try:
-        for training, testing in splits_of(sample, scheme):
-            split = Split(sample, training, testing)
+        for split in next(iter(tallies)).splits(scheme):
             for tally in tallies.values():
                 if tally.failure is None:
                     yield

@@ -36,11 +36,11 @@ def varies(points: Matrix) -> Mask:
 
 def is_positive_definite(matrix: Matrix) -> bool:
     """Judged on the correlations, so that the answer does not depend on units."""
-    variances = np.diag(matrix)
+    variances = matrix.diagonal()
     if not (np.isfinite(matrix).all() and (variances > 0).all()):
         return False
     spreads = np.sqrt(variances)
-    return bool(np.linalg.eigvalsh(matrix / np.outer(spreads, spreads))[0] > 1e-10)
+    return bool(np.linalg.eigvalsh(matrix / (spreads * spreads[:, None]))[0] > 1e-10)
 
 
 def occurrences(groups: Indices) -> Indices:

@@ -8,6 +8,7 @@ not counted twice.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -29,12 +30,6 @@ _BORROWED = (1, 3)
 _SHARED_ODDS = 3.0
 _RIDGE = 0.3  # specimens' worth of a diagonal covariance, which keeps a singular scatter usable
 _NEGLIGIBLE_WEIGHT = 0.01
-
-
-@dataclass(frozen=True, eq=False)
-class AutomaticFit:
-    prior: Belief  # the members that kept any weight, with their weights after seeing the data
-    posterior: Belief
 
 
 class _Scatter(NamedTuple):
@@ -68,6 +63,35 @@ class _Spreads(NamedTuple):
     log_odds: float = 0.0
 
 
+class _Members(NamedTuple):
+    """Arrays by member, then class."""
+
+    means: Matrix
+    mean_weights: Matrix
+    scatters: _Scatter
+    shared: Mask
+
+    def models(self) -> tuple[GaussianModel, ...]:
+        means, mean_weights, scatters, shared = self
+        members = zip(means, mean_weights.tolist(), scatters.matrix, scatters.degrees.tolist(), strict=True)
+        return tuple(
+            GaussianModel(tuple(map(NormalInverseWishart, *member)), is_shared)
+            for member, is_shared in zip(members, shared.tolist(), strict=True)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class AutomaticFit:
+    posterior: Belief
+    _members_before: _Members
+    _class_probability_before: ClassProbability
+
+    @cached_property
+    def prior(self) -> Belief:
+        """The members that kept any weight, with their weights after seeing the data. No fold asks for it."""
+        return Belief(self._members_before.models(), self.posterior.weights, self._class_probability_before)
+
+
 def fit_automatic(classes: ClassSummaries, class_probability: ClassProbability) -> AutomaticFit:
     """Needs every feature to vary within some class."""
     counts, means = classes.counts, classes.means
@@ -89,12 +113,10 @@ def fit_automatic(classes: ClassSummaries, class_probability: ClassProbability) 
     new_means, surprises = mean_update(centres, mean_weights, means, counts)
     learnt = _Scatter(scatters.matrix + surprises, np.where(shared[:, None], counts.sum(), counts))
     learnt.matrix[shared] = learnt.matrix[shared].sum(axis=1, keepdims=True)
-    priors = _models(centres.repeat(len(counts), axis=1), mean_weights.repeat(len(counts), axis=1), prior, shared)
-    posteriors = _models(new_means, mean_weights + counts, prior.plus(learnt), shared)
-    weights = weights[kept] / weights[kept].sum()
-    return AutomaticFit(
-        Belief(priors, weights, class_probability), Belief(posteriors, weights, class_probability.updated(counts))
-    )
+    before = _Members(centres.repeat(len(counts), axis=1), mean_weights.repeat(len(counts), axis=1), prior, shared)
+    after = _Members(new_means, mean_weights + counts, prior.plus(learnt), shared)
+    posterior = Belief(after.models(), weights[kept] / weights[kept].sum(), class_probability.updated(counts))
+    return AutomaticFit(posterior, before, class_probability)
 
 
 def _centres(means: Matrix, counts: Indices, within: _Scatter) -> tuple[Matrix, Vector]:
@@ -132,12 +154,3 @@ def _spread_models(scatters: _Scatter, pooled: _Scatter, variances: Vector) -> I
 
 def _stacked(scatters: list[_Scatter]) -> _Scatter:
     return _Scatter(np.array([each.matrix for each in scatters]), np.array([each.degrees for each in scatters]))
-
-
-def _models(means: Matrix, mean_weights: Matrix, scatters: _Scatter, shared: Mask) -> tuple[GaussianModel, ...]:
-    """From arrays by member, then class."""
-    members = zip(means, mean_weights.tolist(), scatters.matrix, scatters.degrees.tolist(), strict=True)
-    return tuple(
-        GaussianModel(tuple(map(NormalInverseWishart, *member)), is_shared)
-        for member, is_shared in zip(members, shared.tolist(), strict=True)
-    )

@@ -50,5 +50,6 @@ def delong(auc: ArrayLike, variance: ArrayLike, positives: ArrayLike, negatives:
     """From DeLong's variance. Where that is 0, as for classes that do not overlap, Newcombe's stands in."""
     auc, variance, positives, negatives = np.broadcast_arrays(auc, variance, positives, negatives)
     ends, lacks_spread = (auc[..., None] + ENDS * np.sqrt(variance)[..., None]).clip(0, 1), ~(variance > 0)
-    ends[lacks_spread] = newcombe(auc[lacks_spread], positives[lacks_spread], negatives[lacks_spread])
+    if lacks_spread.any():
+        ends[lacks_spread] = newcombe(auc[lacks_spread], positives[lacks_spread], negatives[lacks_spread])
     return ends

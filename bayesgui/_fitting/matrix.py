@@ -156,4 +156,4 @@ def _recipes(study: Study, specimens: Specimens, leaders: Indices) -> Recipes:
 def _block(values: Matrix, rows: ArrayLike | None, features: ArrayLike | None) -> Matrix:
     rows = np.arange(len(values)) if rows is None else rows
     features = np.arange(values.shape[1]) if features is None else features
-    return values[np.ix_(np.asarray(rows, int), np.asarray(features, int))]
+    return values[np.asarray(rows, int)[:, None], np.asarray(features, int)]

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, varies
-from bayesgui._core.automatic import fit_automatic
+from bayesgui._core.automatic import AutomaticFit, fit_automatic
 from bayesgui._core.belief import Belief, ClassProbability, split_by_class
 from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.gaussian import ClassSummaries
@@ -22,6 +22,11 @@ from bayesgui._study.prior import AutomaticPrior, PriorSpec, UniformBins, logged
 from bayesgui._study.study import Feature
 
 _MOST_BINS = 100_000
+
+
+class _Beliefs(NamedTuple):
+    prior: Belief
+    posterior: Belief
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +64,12 @@ class Model:
 
     @property
     def prior(self) -> Belief:
-        return self._beliefs[0]
+        return self._beliefs.prior
 
     @property
     def posterior(self) -> Belief:
         """Proper, or an `InputError` that says what is lacking."""
-        return self._beliefs[1]
+        return self._beliefs.posterior
 
     @cached_property
     def counts(self) -> Indices:
@@ -106,13 +111,12 @@ class Model:
         return [feature.name for feature, is_logged in zip(self.features, logged, strict=False) if is_logged]
 
     @cached_property
-    def _beliefs(self) -> tuple[Belief, Belief]:
+    def _beliefs(self) -> _Beliefs | AutomaticFit:
         if self.given:
-            return self.given, self.given
+            return _Beliefs(self.given, self.given)
         if isinstance(self.spec, AutomaticPrior):
             self._check_variation()
-            fit = fit_automatic(self.summaries, self.class_probability)
-            return fit.prior, fit.posterior
+            return fit_automatic(self.summaries, self.class_probability)
         if isinstance(self.scale, Binning):
             uniform = DiscreteModel(np.ones((len(self.class_names), self.scale.bin_count)))
             prior = Belief.single(uniform, self.class_probability)
@@ -121,7 +125,7 @@ class Model:
         posterior = prior.updated(self.points, self.labels)
         if lacking := posterior.improper_classes:
             raise InputError(self._improper_reason(posterior, lacking[0]))
-        return prior, posterior
+        return _Beliefs(prior, posterior)
 
     def _check_variation(self) -> None:
         for name, count in zip(self.class_names, self.counts, strict=True):
@@ -129,7 +133,7 @@ class Model:
                 raise InputError(f"Add a specimen of '{name}'.")
         if len(self.points) == len(self.class_names):
             raise InputError("Each class has only 1 sample point. Add a second specimen, to show how much they vary.")
-        if not (varying := np.any([varies(group) for group in self.groups], axis=0)).all():
+        if not (varying := self.summaries.scatters.any(axis=(0, 1))).all():
             name = self.features[int(varying.argmin())].name
             raise InputError(f"'{name}' does not vary within any class. Add specimens that differ, or leave it out.")
 
@@ -151,6 +155,8 @@ class Model:
 
 def cost_matrix(costs: Mapping[str, Mapping[str, float]], class_names: Sequence[str]) -> Matrix | None:
     """By true and predicted class, or None if every mistake costs 1."""
+    if not costs:
+        return None
     usual = error_loss(len(class_names))
     matrix = np.array(
         [

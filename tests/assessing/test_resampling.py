@@ -57,6 +57,16 @@ def test_out_of_fold_scores_are_scikit_learns_and_are_worked_out_once():
     assert returned(trained.out_of_fold(Folds(5))) is found and len(parts) == 5
 
 
+@pytest.mark.parametrize(("per_class", "is_kept"), [(15, True), (900, False)])
+def test_a_rival_takes_over_a_small_samples_folds_and_gets_what_it_would_alone(per_class, is_kept):
+    sample = Sample.of(study_of(*gaussian_sample(per_class, 20), select_top=3))
+    lead, folds = Trained.of(sample, "obc"), Folds(5, 2)
+    returned(lead.out_of_fold(folds))
+    rival, alone = lead.rival("lda"), Trained.of(sample, "lda")
+    assert (list(rival.splits(folds)) == list(lead.splits(folds))) == is_kept
+    assert np.array_equal(returned(rival.out_of_fold(folds)).scores, returned(alone.out_of_fold(folds)).scores)
+
+
 def test_classifiers_that_share_their_splits_get_what_they_would_alone_and_fail_alone():
     sample = Sample.of(study_of(*gaussian_sample(4, 3)))  # enough for QDA only while none is held out
     together = [Trained.of(sample, name) for name in ("qda", "obc", "lda")]

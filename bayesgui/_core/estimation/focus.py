@@ -14,6 +14,7 @@ from bayesgui._core.estimation.points import LEVELS, normal_quantiles
 _SHARE = 0.75  # of the points; the rest stay put, so that none weighs more than four
 _STRATUM_BITS = 8
 _GRID = np.linspace(-8, 8, 321)
+_STRATUM_ENDS = np.linspace(0, 1, (LEVELS >> _STRATUM_BITS) + 1)
 _MARGIN, _NARROWEST = 1.6, 0.2
 _LARGEST_USEFUL_WEIGHT = 0.9
 
@@ -50,7 +51,7 @@ class Focus:
         """Equally often sampled stretches of the true distribution: the first level of each, and its stretch."""
         true = scipy.special.ndtr(_GRID)
         sampled = (1 - _SHARE) * true + _SHARE * scipy.special.ndtr((_GRID - self.centre) / self.width)
-        ends = np.interp(np.linspace(0, 1, (LEVELS >> _STRATUM_BITS) + 1), sampled, true) * LEVELS
+        ends = np.interp(_STRATUM_ENDS, sampled, true) * LEVELS
         return ends[:-1], np.diff(ends) / 2**_STRATUM_BITS
 
     def weights(self, places: Vector) -> Vector:
