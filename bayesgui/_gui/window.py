@@ -1,6 +1,5 @@
 """The main window, which only adds the menus and bars to the workspace and connects them."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt, QTimer
@@ -12,6 +11,7 @@ from bayesgui._gui.canvas.tools import TOOLS
 from bayesgui._gui.channel import Channel
 from bayesgui._gui.class_bar import ClassBar
 from bayesgui._gui.dialogs.crash import report_failure
+from bayesgui._gui.dialogs.prompts import dropped_file
 from bayesgui._gui.menus import Menus
 from bayesgui._gui.status import StatusBar
 from bayesgui._gui.widgets.layouts import toolbar
@@ -67,9 +67,9 @@ class MainWindow(Workspace):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        path = Path(event.mimeData().urls()[0].toLocalFile())
-        # Later, or the file manager would hang for as long as the preview is open.
-        QTimer.singleShot(0, self, lambda: self.files.drop(path))
+        if path := dropped_file(self, event):
+            # Later, or the file manager would hang for as long as the preview is open.
+            QTimer.singleShot(0, self, lambda: self.files.drop(path))
 
     def _add_toolbars(self) -> None:
         actions, tools, self._practice = self.menus.actions, toolbar("Tools"), toolbar("Practice")

@@ -64,13 +64,24 @@ sys.exit(application.exec())
     )
 
 
-def test_a_dropped_file_takes_one_confirmation(user, table):
+def drop_on(window, *paths):
     data = QMimeData()
-    data.setUrls([QUrl.fromLocalFile(str(table))])
-    user.expect("Import")
-    user.window.dropEvent(
+    data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
+    window.dropEvent(
         QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
     )
+
+
+def test_of_two_dropped_files_the_first_does_not_pass_for_both(user, table):
+    user.expect("OK")
+    drop_on(user.window, table, table.with_name("second plate.csv"))
+    user.wait(lambda: user.messages and not QApplication.activeModalWidget())
+    assert "one file at a time" in user.messages[0] and not len(user.study.specimens)
+
+
+def test_a_dropped_file_takes_one_confirmation(user, table):
+    user.expect("Import")
+    drop_on(user.window, table)
     user.wait(lambda: len(user.study.specimens))
     assert user.results().counts == [12, 12] and user.results().features == ["IL6", "CRP"] and "OBC" in user.overlay()
     assert recent_files() == [table]

@@ -20,6 +20,7 @@ from bayesgui._gui import theme
 from bayesgui._gui.channel import Channel
 from bayesgui._gui.dialogs.formula import formulas_in
 from bayesgui._gui.dialogs.preparing import RecipeControls
+from bayesgui._gui.dialogs.prompts import dropped_file
 from bayesgui._gui.dialogs.reading_controls import ReadingControls
 from bayesgui._gui.remedies import CONTROLS, with_controls, with_later_controls
 from bayesgui._gui.widgets.fields import Choice
@@ -150,7 +151,8 @@ class ImportDialog(QDialog):
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()[:1]))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.reading.choose_sample_sheet(Path(event.mimeData().urls()[0].toLocalFile()))
+        if path := dropped_file(self, event):
+            self.reading.choose_sample_sheet(path)
 
     def _change(self, **changes: Any) -> None:
         # Another layout has other columns.

@@ -4,15 +4,20 @@ import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths
+from PySide6.QtCore import QStandardPaths, QTimer
+from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QWidget
 
 from bayesgui._errors import InputError
 from bayesgui._gui.storage import preferences
 from bayesgui._gui.widgets.layouts import Part, column, dialog_buttons, run_dialog
-from bayesgui._gui.widgets.text import Text, ask
+from bayesgui._gui.widgets.text import Text, ask, tell
 
 TABLES = "*.csv *.tsv *.txt *.data *.xlsx *.xls *.ods *.gz *.soft *.pzfx *.sav *.zsav *.dta"
+_ONE_AT_A_TIME = (
+    "Drop one file at a time, starting with the measurements. Drop a sample sheet on their preview, and further "
+    "specimens on the open study."
+)
 
 
 def file_to_open(parent: QWidget, title: str, kinds: str, folder: Path | None = None) -> Path | None:
@@ -33,6 +38,14 @@ def file_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str
         if os.path.exists(path) and not ask(parent, f"{path.name} already exists. Replace it?", "Replace"):  # noqa: PTH110
             return None
     return _remembered(path)
+
+
+def dropped_file(parent: QWidget, event: QDropEvent) -> Path | None:
+    """Several are refused, as the first alone would pass for them all."""
+    first, *others = event.mimeData().urls()
+    if others:
+        QTimer.singleShot(0, parent, lambda: tell(parent, _ONE_AT_A_TIME))
+    return None if others else Path(first.toLocalFile())
 
 
 def _folder() -> Path:
