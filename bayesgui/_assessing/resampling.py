@@ -20,7 +20,7 @@ from bayesgui._study.settings import ClassifierName
 # A fit flatters its own specimens about twice as much as held-out ones wrong it: Efron's .632 weights.
 OWN_SHARE = 0.368
 _RESAMPLED_SPECIMENS = 200_000  # in all the resamples that repeat the choice of a cut-off
-_MOST_VALUES_TO_KEEP_SPLITS = 5_000  # each holds copies of them
+_MOST_VALUES_TO_KEEP_SPLITS = 1_000  # each holds copies of them
 
 
 class Fold(NamedTuple):

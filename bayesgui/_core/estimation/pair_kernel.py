@@ -19,7 +19,7 @@ from bayesgui._core.estimation.points import power_of_two
 
 _OFF_DIAGONAL = 1 - np.eye(REPLICATES)
 # For each coordinate of a point that has weight. The remainder then adds about as much noise as the points do.
-_GRAM_ENTRIES = 8
+_GRAM_ENTRIES = 4
 _GRAM_BLOCK = 2**16  # entries at a time, which stay in the processor's cache
 # The ratio is a power of about half the degrees of freedom, which magnifies rounding.
 _MOST_DEGREES_IN_SINGLE_PRECISION = 2000
