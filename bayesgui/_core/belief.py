@@ -23,6 +23,11 @@ class ClassProbability:
     def mean(self) -> Vector:
         return self.weights / self.weights.sum()
 
+    @cached_property
+    def log_means(self) -> Matrix:
+        """As a column, to add to scores of shape (classes, n)."""
+        return np.log(self.mean)[:, None]
+
     @property
     def covariance(self) -> Matrix:
         spread = np.diag(self.mean) - np.outer(self.mean, self.mean)
@@ -98,7 +103,7 @@ class Belief:
     def log_scores(self, points: Matrix) -> Matrix:
         """ln P(class | x), up to a constant for each point; shape (classes, n)."""
         scores = self.log_densities(points)
-        scores += np.log(self.class_probability.mean)[:, None]
+        scores += self.class_probability.log_means
         return scores
 
     def probabilities(self, points: Matrix) -> Matrix:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -81,7 +82,7 @@ class EffectiveDensities:
             terms += (self.peaks - self.peaks.max())[..., None].astype(np.float32)
             return _log_sum_exp(terms)
 
-    @property
+    @cached_property
     def roughness(self) -> float:
         """A logarithm in single precision is under 90, and good to a few parts in ten million."""
         return 2e-5 * float(self.powers.max()) + 1e-6 * float(np.ptp(self.peaks))

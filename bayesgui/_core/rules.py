@@ -49,7 +49,7 @@ class OptimalRule:
             return best_class(self.scores(points))
         densities = self.belief.densities
         rough = densities.rough_logarithms(points)
-        rough += np.log(self.belief.class_probability.mean)[:, None].astype(rough.dtype)
+        rough += self.belief.class_probability.log_means.astype(rough.dtype)
         with np.errstate(invalid="ignore"):
             scores = cost_scores(rough if self.costs is None else rough.astype(float), self.costs)
             contenders = (scores > scores.max(axis=0) - 4 * densities.roughness).sum(axis=0, dtype=np.int8)

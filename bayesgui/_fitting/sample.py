@@ -132,7 +132,7 @@ class Sample:
     def costs(self) -> Matrix | None:
         return cost_matrix(self.study.settings.costs, self.class_names)
 
-    @property
+    @cached_property
     def positive(self) -> int:
         return positive_position(self.class_names, self.study.settings.positive_class)
 

@@ -27,7 +27,7 @@ class Moments:
 
     @classmethod
     def zeros(cls, class_count: int) -> Self:
-        return cls.exact(np.zeros(class_count), np.zeros((class_count, class_count)))
+        return cls(np.zeros((REPLICATES, class_count)), np.zeros((REPLICATES, class_count, class_count)))
 
     def blended(self, other: Self, share: float) -> Self:
         """The average with an independent estimate that did `share` of the total work."""

@@ -20,6 +20,7 @@ from bayesgui._core.estimation.points import power_of_two
 _OFF_DIAGONAL = 1 - np.eye(REPLICATES)
 # For each coordinate of a point that has weight. The remainder then adds about as much noise as the points do.
 _GRAM_ENTRIES = 4
+_FEWEST_GRAM_ROWS = 128  # fewer would cost more to set apart than they save
 _GRAM_BLOCK = 2**16  # entries at a time, which stay in the processor's cache
 # The ratio is a power of about half the degrees of freedom, which magnifies rounding.
 _MOST_DEGREES_IN_SINGLE_PRECISION = 2000
@@ -59,7 +60,7 @@ class WeightedPoints:
         """From the `points` of nonzero weight, which stood at `places` in consecutive replicates of length `run`."""
         replicate, position = np.divmod(places, run)
         # The start of a Sobol run is itself balanced. Its length must not depend on these points, or it would bias.
-        rows = math.sqrt(_GRAM_ENTRIES * points.shape[1] * expected_share * run * REPLICATES)
+        rows = max(math.sqrt(_GRAM_ENTRIES * points.shape[1] * expected_share * run * REPLICATES), _FEWEST_GRAM_ROWS)
         start = min(power_of_two(rows / (expected_share * REPLICATES)), run)
         kept = np.flatnonzero(position < start)
         sums, subsample, shares = PowerSums.of(points, weights / run, replicate), points[kept], weights[kept] / start
