@@ -110,6 +110,12 @@ class Driver:
             QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return if character == "\n" else character)
             QApplication.processEvents()
 
+    @property
+    def class_mix(self):
+        self.docks.result.show_class_mix()
+        QApplication.processEvents()
+        return self.docks.result.mix
+
     def enter(self, field, text):
         field.setFocus()
         field.selectAll()

@@ -16,6 +16,7 @@ from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order, fit_cla
 from bayesgui._fitting.cut_off_classifier import GreyZoneEnds, fit_cut_off, grey_zone_rules
 from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.model import Model, cost_matrix, varies_within_a_class
+from bayesgui._fitting.priors import stated_belief
 from bayesgui._limits import LARGEST_VALUE
 from bayesgui._preparing.covariates import covariates_of
 from bayesgui._preparing.feature_ranks import Ranks, chosen_features
@@ -320,6 +321,26 @@ def fit_headline(sample: Sample) -> tuple[ClassifierName, Fitted]:
         except InputError as error:
             reasons.append(CLASSIFIERS[name].unavailable(error))
     raise InputError(" ".join(reasons))
+
+
+class PriorAlone(Sample):
+    """A sample of no specimens, whose model is just the stated prior. It is for drawing, and not for estimates."""
+
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        classes = np.flatnonzero([each.used for each in study.classes])
+        return cls(study, np.empty(0, int), classes, np.array(study.used_features, int), recipes_of(study))
+
+    @cached_property
+    def model(self) -> Model:
+        if len(self.classes) < 2 or not len(self.features):
+            raise InputError("A prior needs two classes and a feature in use.")
+        features, prior = (
+            [self.study.features[each] for each in self.features],
+            self.study.settings.prior_for(self.class_names),
+        )
+        belief = stated_belief(prior, self.class_names, [each.name for each in features])
+        return Model.fit(prior, self.class_names, features, self.points, self.labels, belief)
 
 
 @dataclass(frozen=True, eq=False)

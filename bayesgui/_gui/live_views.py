@@ -43,6 +43,7 @@ class Context:
     choose_validation_column: Callable[[], object]
     add_contrast: Callable[[], object]
     choose_grey_zone: Callable[[], object]
+    show_class_mix: Callable[[], object]
 
 
 class LiveWidget(QWidget):

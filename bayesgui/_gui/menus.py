@@ -71,7 +71,7 @@ def commands_of(window: Workspace) -> dict[str, Command]:
         return len(document.selection)
 
     def then_show_prior(action: Callable[[], bool]) -> Callable[[], object]:
-        return lambda: canvas.viewpoint.show_layer("prior", True) if action() else None
+        return lambda: canvas.viewpoint.show_prior() if action() else None
 
     return {
         "new": Command("&New", files.new, _Key.New),

@@ -64,6 +64,9 @@ class RecoveryCopy:
 
 def abandoned_copies() -> list[RecoveryCopy]:
     """The recovery files that no running program is known to hold, newest first."""
+    for path in (each.with_suffix(SUFFIX) for each in _folder().glob("*.lock")):
+        if not path.exists() and (stale := RecoveryCopy.claim(path)):  # its program was killed with nothing unsaved
+            stale.lock.unlock()
     copies = [copy for path in _folder().glob(f"*{SUFFIX}") if (copy := RecoveryCopy.claim(path)) and path.exists()]
     return sorted(copies, key=lambda copy: -copy.path.stat().st_mtime)
 

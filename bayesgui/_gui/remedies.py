@@ -20,7 +20,7 @@ CONTROLS = {
     Remedy.SUBSTITUTE: "Data > Substitute",
     Remedy.BINNED_MODEL: "Prior > Bins",
     Remedy.POSITIVE_CLASS: "Positive class",
-    Remedy.PREVALENCE: "Accuracy > Prevalence",
+    Remedy.PREVALENCE: "Result > Prevalence and costs",
     Remedy.SUBJECT: "Subject",
     Remedy.BATCH: "Batch",
     Remedy.MISSING: "Missing codes",

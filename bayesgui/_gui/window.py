@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QPushButton, QToolButton
 from bayesgui._export.figures import FigureSource
 from bayesgui._gui.bars import ClassBar, FilterBar, StatusBar
 from bayesgui._gui.canvas.tools import TOOLS
+from bayesgui._gui.canvas.viewpoint import was_imported
 from bayesgui._gui.dialogs.crash import report_failure
 from bayesgui._gui.dialogs.prompts import dropped_file
 from bayesgui._gui.live import Channel
@@ -100,7 +101,7 @@ class MainWindow(Workspace):
         self.class_bar.menu_requested.connect(menus["classes"].popup)
         self.pane.welcome.open_button.clicked.connect(lambda: self.files.open())
         self.pane.welcome.example_button.setMenu(menus["examples"])
-        docks.prior.stated.connect(lambda: canvas.viewpoint.show_layer("prior", True))
+        docks.prior.stated.connect(canvas.viewpoint.show_prior)
         docks.prior.add_footer(more := QPushButton("Load, save or derive"))
         more.setMenu(menus["prior"])
         docks.specimens.add_menu(menus["table"].actions())
@@ -119,8 +120,10 @@ class MainWindow(Workspace):
         for key in ("unlock", "reveal"):
             self.menus.actions[key].setChecked(False)
         self.live.reveal_truth(False)
-        if study.selection.select_top:
+        if was_imported(study) or study.selection.select_top:
             self.docks.reveal("columns")
+        elif not len(study.specimens):
+            self.docks.frames["prior"].raise_()
 
     def _retitle(self) -> None:
         # Qt takes "[*]" for its own mark, unless it is doubled.

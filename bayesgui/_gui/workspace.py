@@ -45,6 +45,7 @@ class Workspace(QMainWindow):
             self.editing.validate_on,
             self.editing.add_contrast,
             self.editing.grey_zone,
+            lambda: self.docks.result.show_class_mix(),
         )
         self.pane = CanvasPane(self.canvas, context)
         self.docks, self.pages = Docks(self, context), Pages(self.pane, context)

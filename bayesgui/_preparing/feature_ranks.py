@@ -37,24 +37,28 @@ class Ranking:
         if len(self._orders.get(key := hash(rows.tobytes()), ())) < min(depth or np.inf, len(self.candidates)):
             is_few = depth and depth <= _DEEPEST and len(self.candidates) > 4 * _SHORTLIST
             order = (
-                self._from_a_shortlist(rows, recipes) if is_few and self.study.selection.ranking != "anova" else None
+                self._from_a_shortlist(rows, recipes, depth or 0)
+                if is_few and self.study.selection.ranking != "anova"
+                else None
             )
             if order is None:
                 order = self._ordered(rows, recipes, self.candidates, self.scores(rows, recipes))
             self._orders[key] = order
         return self._orders[key]
 
-    def _from_a_shortlist(self, rows: Indices, recipes: Recipes) -> Indices | None:
+    def _from_a_shortlist(self, rows: Indices, recipes: Recipes, depth: int) -> Indices | None:
         """The best few, without ranking every candidate afresh. None unless they are well clear of the list's end.
 
         The whole sample's ranks only draw up the shortlist, by these rows' classes. Their own values then rank it.
         """
         labels, times = self._labels_and_times(rows)
         rough = np.concatenate([rough_rank_scores(block, labels, times) for block in self._rank_powers])
-        shortlist = self.candidates[ranked(rough)[:_SHORTLIST]]
+        # Unless a fold's recipes change its values, the rough order is close, and a shorter list will do.
+        kept = _DEEPEST if self.study.preparation.is_learnt else max(depth, _DEEPEST // 3)
+        shortlist = self.candidates[ranked(rough)[: _SHORTLIST * kept // _DEEPEST]]
         scores = self._fresh_scores(rows, recipes, features := np.sort(shortlist))
-        best = self._ordered(rows, recipes, features, scores)[:_DEEPEST]
-        is_clear = np.isin(best, shortlist[: _SHORTLIST // 2]).all() and np.sum(scores == scores.max()) < _DEEPEST
+        best = self._ordered(rows, recipes, features, scores)[:kept]
+        is_clear = np.isin(best, shortlist[: len(shortlist) // 2]).all() and np.sum(scores == scores.max()) < kept
         return best if is_clear else None
 
     def _ordered(self, rows: Indices, recipes: Recipes, features: Indices, scores: Vector) -> Indices:

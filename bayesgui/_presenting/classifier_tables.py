@@ -22,7 +22,7 @@ from bayesgui._presenting.table import Table
 from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
-from bayesgui._wording import cost_text, error_text, estimated, interval_text, number, percent, rms_text
+from bayesgui._wording import cost_text, error_text, estimated, interval_text, number, percent, rms_text, shortened
 
 
 def _cells(loss: LossPosterior) -> tuple[str, str, str]:
@@ -89,6 +89,17 @@ def _what_was_checked(results: Results) -> str:
     return f"Checked: {how}. Model only: the paper's Bayesian estimate."
 
 
+def probability_heading(results: Results) -> str:
+    """Of two classes, a prediction gives the positive one's probability, whichever is called."""
+    return f"P({shortened(results.positive_class, 14)})" if len(results.class_names) == 2 else "P(that class)"
+
+
+def probability_text(results: Results, row: int) -> str:
+    found, positive = results.predictions, results.class_names.index(results.positive_class)
+    chance = float(found.probabilities[row, positive] if len(results.class_names) == 2 else found.chances_of_calls(row))
+    return "" if np.isnan(chance) else estimated(chance, 0)
+
+
 def prediction_table(study: Study, results: Results, most: int) -> Table | None:
     """Predictions for the first `most` specimens that have no class in use, if there are any."""
     found, unknown = results.predictions, np.flatnonzero(rows_to_predict(study))
@@ -96,16 +107,13 @@ def prediction_table(study: Study, results: Results, most: int) -> Table | None:
         return None
     rows = []
     for row in unknown[:most].tolist():
-        chance, call = (
-            float(found.chances_of_calls(row)),
-            "lacks a value" if found.labels[row] == NO_CLASS else found.call(row),
-        )
-        shown = "" if np.isnan(chance) else estimated(chance, 0)
-        rows.append((study.specimens.title(row), call, shown + (" ⚠" if found.flag(row) else "")))
+        call = "lacks a value" if found.labels[row] == NO_CLASS else found.call(row)
+        is_flagged = found.flag(row) or (results.is_doubtful and found.labels[row] != NO_CLASS)
+        rows.append((study.specimens.title(row), call, probability_text(results, row) + " ⚠" * bool(is_flagged)))
     notes = [DOUBTFUL] if results.is_doubtful else []
     notes += [f"⚠ is {flag}." for flag in dict.fromkeys(map(found.flag, unknown[:most])) if flag]
     notes += [f"All {len(unknown):,} are in the Specimens panel."] if len(unknown) > most else []
-    return Table("Predictions", ("Specimen", "Predicted", "Probability"), rows, " ".join(notes))
+    return Table("Predictions", ("Specimen", "Predicted", probability_heading(results)), rows, " ".join(notes))
 
 
 def importance_table(importance: FeatureImportance, results: Results) -> Table:

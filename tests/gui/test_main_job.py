@@ -114,8 +114,8 @@ def test_lab_terms_expert_parameters_and_the_dragged_centre_stay_in_step(user, t
 
 def test_chosen_group_sizes_ask_for_the_prevalence(user):
     user.open(study_of(*gaussian_sample()))
-    user.choose(user.docks.prior.sampling, "Yes")
-    user.enter(user.docks.prior.shares.fields[1, 0], "5")
+    user.choose(user.class_mix.sampling, "Yes")
+    user.enter(user.class_mix.shares.fields[1, 0], "5")
     assert user.results().posterior.class_probability.mean == pytest.approx([0.95, 0.05])
 
 
@@ -203,8 +203,7 @@ def test_every_page_fills_and_a_cost_moves_the_operating_point(user):
         return accuracy.roc.view.chart.marks[-1].y[0]
 
     before = sensitivity()
-    accuracy.cost_fold.heading.click()
-    user.enter(accuracy.costs.fields["disease", 0], "6")
+    user.enter(user.class_mix.costs.fields["disease", 0], "6")
     assert sensitivity() > before + 5
 
 

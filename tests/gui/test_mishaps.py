@@ -43,7 +43,7 @@ def test_every_dialog_opens_on_its_first_field(user, action):
 def test_a_prevalence_for_one_class_is_refused_plainly(user):
     user.open(study := class_edits.change_class(study_of(*gaussian_sample()), 1, used=False))
     user.expect("OK")
-    user.choose(user.docks.prior.sampling, "Yes")
+    user.choose(user.class_mix.sampling, "Yes")
     user.wait(lambda: user.messages and not QApplication.activeModalWidget())
     assert "two classes" in user.messages[0] and user.study is study
 

@@ -18,6 +18,9 @@ class Fix:
     edit: Callable[[Study], Study]
 
 
+_ASIDES = ("poor_calibration",)  # the calls and the AUC stand
+
+
 @dataclass(frozen=True)
 class StudyWarning:
     """What a check found. `_presenting/warning_words.py` makes a sentence of its `key` and `facts`."""
@@ -42,6 +45,11 @@ class StudyWarning:
     @property
     def doubts_headline(self) -> bool:
         return self.serious and not self.part
+
+    @property
+    def bears_on_the_answer(self) -> bool:
+        """Whether heeding it could change the error, the AUC or the verdict, or what they mean."""
+        return self.serious or not (self.is_allowed_for or self.code in _ASIDES)
 
     def says_the_same(self, other: Self) -> bool:
         return (self.key, self.facts) == (other.key, other.facts)

@@ -9,11 +9,11 @@ from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent
 
 from bayesgui._core.arrays import Vector
 from bayesgui._engine.worker import warm_up
-from bayesgui._gui.canvas.tools import TOOLS, CanvasBase, Gesture, drag_cut_off, is_on_cut_off_handle, pan
+from bayesgui._gui.canvas.tools import TOOLS, CanvasBase, Gesture, drag_of_handle, pan
 from bayesgui._gui.live import Channel, LiveResults
 from bayesgui._presenting.charts.axes import LINEAR
 from bayesgui._presenting.charts.marks import Mark, Points
-from bayesgui._presenting.charts.scene import Scene, draw_scene
+from bayesgui._presenting.charts.scene import Scene, draw_scene, shows_prior_alone
 from bayesgui._presenting.charts.specimens import batch_marks, misclassified_mark, specimen_marks
 from bayesgui._presenting.charts.view import FURTHEST
 from bayesgui._wording import digits_for, estimated, number, shortened
@@ -73,8 +73,9 @@ class Canvas(CanvasBase):
         if self._gesture or not self.box.sceneBoundingRect().contains(event.position()):
             return
         tool = TOOLS[self.tool].gesture if event.button() == Qt.MouseButton.LeftButton else pan
-        if event.button() == Qt.MouseButton.LeftButton and is_on_cut_off_handle(self, self.place_at(event.position())):
-            tool = drag_cut_off  # with any tool, so that reaching for it never makes a specimen
+        if event.button() == Qt.MouseButton.LeftButton:
+            # With any tool, so that reaching for a handle never makes a specimen.
+            tool = drag_of_handle(self, self.place_at(event.position())) or tool
         adding = event.modifiers() & (Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier)
         self._gesture = tool(self, self.place_at(event.position()), bool(adding))
         self._advance(None)
@@ -134,7 +135,10 @@ class Canvas(CanvasBase):
 
     def _redraw(self) -> None:
         self._request_overlay()  # first, so that the worker starts while the points are drawn
-        if not self.overlay.view.is_like(self.view) or not len(self.document.study.specimens):
+        study = self.document.study
+        if not self.overlay.view.is_like(self.view) or not (
+            len(study.specimens) or shows_prior_alone(study, self.view)
+        ):
             self.overlay = Scene(self.view)
             self.show_marks([], _OVERLAYS)
         self._draw_specimens()

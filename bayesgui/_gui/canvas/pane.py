@@ -17,7 +17,7 @@ from bayesgui._gui.widgets.text import Text, caption, plain_label, tooltip
 from bayesgui._numerals import parse_number
 from bayesgui._presenting.charts.axes import Range
 from bayesgui._presenting.charts.specimens import missing_values_note, outside_note
-from bayesgui._presenting.charts.view import DOT_PLOT, KINDS, LAYERS, Kind, View
+from bayesgui._presenting.charts.view import DOT_PLOT, KINDS, LAYERS, RIVALS, Kind, View
 from bayesgui._presenting.terms import CLASSIFIER_TERMS
 from bayesgui._study import edits
 from bayesgui._wording import digits_for, shortened
@@ -125,10 +125,11 @@ class ViewBar(QWidget):
 
     def _list_layers(self) -> None:
         settings, view, menu = self._document.study.settings, self._canvas.view, self.layers
+        drawn = classifier_order(settings)[: 1 if RIVALS in view.hidden else None]
         menu.clear()
         for name, classifier in CLASSIFIERS.items():
             if suits(name, settings.prior.family) and view.can_draw(name):
-                shown = name in classifier_order(settings) and name not in view.hidden
+                shown = name in drawn and name not in view.hidden
                 _add_switch(menu, classifier.boundary, shown, partial(self._switch, name), CLASSIFIER_TERMS[name])
         menu.addSeparator()
         for layer, tip in _LAYER_TIPS.items():
@@ -139,6 +140,10 @@ class ViewBar(QWidget):
 
     def _switch(self, layer: str, shown: bool) -> None:
         settings = self._document.study.settings
+        if shown and layer in CLASSIFIERS and RIVALS in self._canvas.view.hidden:
+            for rival in classifier_order(settings)[1:]:  # just the one that was asked for is to appear
+                self._viewpoint.show_layer(rival, False)
+            self._viewpoint.show_layer(RIVALS, True)
         if shown and layer in CLASSIFIERS and layer not in classifier_order(settings):
             self._document.attempt("add a classifier", edits.configure, classifiers=(*settings.classifiers, layer))
         self._viewpoint.show_layer(layer, shown)
@@ -194,7 +199,7 @@ class CanvasPane(QWidget):
         self._write_notes(
             " ".join([missing_values_note(positions) if is_placed else "", *canvas.overlay.notes]).strip()
         )
-        if len(self._document.study.specimens):
+        if len(self._document.study.specimens) or canvas.overlay.marks:
             self.welcome.hide()
         self.welcome.fit_into(canvas.width() - left)
         self.welcome.move((canvas.width() + left - self.welcome.width()) // 2, 12)

@@ -1,6 +1,7 @@
 """The canvas's base class and mouse tools. A gesture is a generator, started by a press and sent each position."""
 
 from collections.abc import Callable, Generator, Sequence
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -117,12 +118,18 @@ def pan(canvas: CanvasBase, start: Vector, adding: bool) -> Gesture:
         canvas.box.translateBy((start - (yield)) * [1, not canvas.view.is_strip])
 
 
-def is_on_cut_off_handle(canvas: CanvasBase, at: Vector) -> bool:
-    handle = canvas.cut_off_handle()
-    return handle is not None and len(canvas.near(at, canvas.places_of(np.column_stack([handle.x, handle.y])))) > 0
+def drag_of_handle(canvas: CanvasBase, at: Vector) -> Callable[[CanvasBase, Vector, bool], Gesture] | None:
+    """The gesture that drags the cut-off or a prior's centre, if one of them is under the pointer."""
+
+    def is_under(handle: Points | None) -> bool:
+        return handle is not None and len(canvas.near(at, canvas.places_of(np.column_stack([handle.x, handle.y])))) > 0
+
+    if is_under(canvas.cut_off_handle()):
+        return _drag_cut_off
+    return next((partial(_drag_prior, name) for name, handle in canvas.handles().items() if is_under(handle)), None)
 
 
-def drag_cut_off(canvas: CanvasBase, start: Vector, adding: bool) -> Gesture:
+def _drag_cut_off(canvas: CanvasBase, start: Vector, adding: bool) -> Gesture:
     gesture, marker = object(), canvas.view.features[0]
     while _pixels_between(canvas, start, at := (yield)) < _DRAG_DISTANCE:
         pass
@@ -135,10 +142,6 @@ def drag_cut_off(canvas: CanvasBase, start: Vector, adding: bool) -> Gesture:
 
 def _select(canvas: CanvasBase, start: Vector, adding: bool) -> Gesture:
     document = canvas.document
-    for name, handle in canvas.handles().items():
-        if len(canvas.near(start, canvas.places_of(np.column_stack([handle.x, handle.y])))):
-            yield from _drag_prior(canvas, name)
-            return
     under = document.study.with_replicates(document.study.specimens.keys[canvas.near(start, canvas.places)[:1]])
     if not len(under):
         yield from _select_box(canvas, start, adding)
@@ -190,7 +193,7 @@ def _drag_selection(canvas: CanvasBase, start: Vector) -> Gesture:
         at = yield
 
 
-def _drag_prior(canvas: CanvasBase, name: str) -> Gesture:
+def _drag_prior(name: str, canvas: CanvasBase, start: Vector, adding: bool) -> Gesture:
     gesture = object()
     while True:
         to = _rounded(canvas, (yield)[None])[0]

@@ -10,8 +10,14 @@ from bayesgui._gui.live import LiveResults
 from bayesgui._presenting.charts.axes import LINEAR, Range
 from bayesgui._presenting.charts.scene import Scene
 from bayesgui._presenting.charts.specimens import outside
-from bayesgui._presenting.charts.view import Framing, Kind, View
+from bayesgui._presenting.charts.view import RIVALS, Framing, Kind, View
 from bayesgui._study.specimens import Origin
+from bayesgui._study.study import Study
+
+
+def was_imported(study: Study) -> bool:
+    """Whether the study is a table of measurements, and not a canvas to play on."""
+    return bool(study.sources) and study.population is None
 
 
 class Viewpoint(QObject):
@@ -27,6 +33,8 @@ class Viewpoint(QObject):
     def reset_state(self) -> None:
         self.features = self._live.features
         self.view = View.of(self._document.study, self.features or [0])
+        if was_imported(self._document.study):
+            self.view = replace(self.view, hidden=self.view.hidden | {RIVALS})
         self._chosen_logs: dict[int, bool] = {}
         self._has_user_ranges = False  # the user has zoomed, panned or typed limits
         self._is_pair_chosen, self._awaits_pair = False, True
@@ -73,7 +81,7 @@ class Viewpoint(QObject):
 
     def fit(self) -> None:
         self._has_user_ranges = False
-        if self.view.kind == "features" and not self.framing:
+        if self.view.kind == "features" and not self.framing and len(self._document.study.specimens):
             self.view = self.view.fitted(self._document.study)
         else:
             self._reframe()
@@ -98,6 +106,12 @@ class Viewpoint(QObject):
         self._awaits_pair = False
         self._turn_to(self.view.features)
         self.changed.emit()
+
+    def show_prior(self) -> None:
+        """Draw the prior, and on a blank canvas fit the view to it."""
+        self.show_layer("prior", True)
+        if not len(self._document.study.specimens):
+            self.fit()
 
     def show_layer(self, layer: str, shown: bool) -> None:
         self.view = replace(self.view, hidden=self.view.hidden - {layer} if shown else self.view.hidden | {layer})

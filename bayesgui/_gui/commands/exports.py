@@ -24,7 +24,7 @@ from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.widgets.layouts import run_dialog
 from bayesgui._gui.widgets.text import tell
-from bayesgui._presenting.charts.view import LAYERS
+from bayesgui._presenting.charts.view import LAYERS, RIVALS
 from bayesgui._study import edits
 
 _REPORT_KINDS = {".pdf": "PDF", ".docx": "Word document", ".html": "Web page"}
@@ -123,7 +123,8 @@ class ExportCommands(QObject):
 
     def _layers(self) -> dict[str, str]:
         study = self._document.study
-        boundaries: dict[str, str] = {name: CLASSIFIERS[name].boundary for name in classifier_order(study.settings)}
+        drawn = classifier_order(study.settings)[: 1 if RIVALS in self._canvas.view.hidden else None]
+        boundaries: dict[str, str] = {name: CLASSIFIERS[name].boundary for name in drawn}
         needs = {"truth": study.population, "batches": study.settings.batch_column}
         layers = boundaries | {layer: title for layer, title in LAYERS.items() if needs.get(layer, True)}
         return {layer: title for layer, title in layers.items() if self._canvas.view.can_draw(layer)}

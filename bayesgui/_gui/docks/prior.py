@@ -11,7 +11,6 @@ from bayesgui._analysis.results import Described, Estimated, Results
 from bayesgui._core.gaussian import NormalInverseWishart, Structure
 from bayesgui._core.gaussian_priors import LabTerms
 from bayesgui._editing import priors
-from bayesgui._editing.class_probabilities import Sampling, sampling_of, set_sampling, set_share, share_weights
 from bayesgui._editing.priors import editable_beliefs, logged_in_prior, state_belief
 from bayesgui._fitting.priors import PRIOR_TITLES
 from bayesgui._gui.live import LiveResults
@@ -41,11 +40,6 @@ from bayesgui._wording import shortened
 
 _LARGEST_TYPED_SCATTER = 6  # features
 _SCALES = {"linear": "As is", "log": "Log scale"}
-_SAMPLING = {
-    "sample": "No, they came as they are",
-    "known": "Yes; set the threshold for these shares",
-    "dirichlet": "No, and I have a prior on them",
-}
 
 
 class BeliefEditor(QWidget):
@@ -53,7 +47,7 @@ class BeliefEditor(QWidget):
         super().__init__()
         self._live, self._document = live, live.document
         self.class_choice = Choice("Class whose prior is shown", lambda _: self.refresh())
-        self.lab = LabForm(lambda terms: self._state(terms.to_belief()))
+        self.lab = LabForm(lambda terms: self._state(terms.to_belief(), self.lab.gesture), with_sliders=True)
         self._too_vague = Text(
             "This prior is too vague for typical values and spreads; see the expert parameters.", "muted"
         )
@@ -98,8 +92,9 @@ class BeliefEditor(QWidget):
     def _belief(self) -> NormalInverseWishart:
         return editable_beliefs(self._document.study, self._live.prior_features)[self.class_choice.key]
 
-    def _state(self, belief: NormalInverseWishart) -> None:
-        self._document.apply("edit the prior", state_belief, self._live.prior_features, self.class_choice.key, belief)
+    def _state(self, belief: NormalInverseWishart, gesture: object = None) -> None:
+        features, name = self._live.prior_features, self.class_choice.key
+        self._document.apply("edit the prior", state_belief, features, name, belief, gesture=gesture)
 
     def _set_weight(self, key: str, place: int, value: float) -> None:
         self._state(replace(self._belief, **{key: value}))  # type: ignore[arg-type]
@@ -136,24 +131,17 @@ class PriorDock(LiveWidget):
         )
         self.structure = Choice("What is known of the spreads", self._set_structure, TERMS["structure"])
         self.bins = NumberGrid(self._set_bins)
-        why = "If you chose how many of each class to collect, their numbers say nothing of how common each is."
-        why += " Shares given here move the threshold. For predictive values alone, give a prevalence under Accuracy."
-        self.sampling = Choice("Did you choose the group sizes?", self._choose_sampling, why)
-        self.shares = NumberGrid(self._set_share)
         self.parameters = Parameters(context)
         self.comparison = Disclosure("Prior and posterior", self.parameters)
         self._column = column(
             self.model,
+            self.beliefs,  # above any sentence that could grow, and move a slider from under the pointer
             self.meaning,
             self.trust,
+            self.structure,
+            self.shared,
             self._scale_box,
             self.bins,
-            self.structure,
-            self.beliefs,
-            self.shared,
-            Text("Did you choose the group sizes?", tip=why),
-            self.sampling,
-            self.shares,
             self.comparison,
         )
         self.setLayout(column(scrolling(self._column, None)))
@@ -188,7 +176,6 @@ class PriorDock(LiveWidget):
             tip = "A categorical feature keeps its categories."
             self.bins.show_rows({"bins": Row("Bins per feature", [spec.bins], tip)})
         self._show_scales(results)
-        self._show_shares()
 
     def _show_scales(self, results: Described | None) -> None:
         study, prior = self.document.study, self.document.study.settings.prior
@@ -215,27 +202,15 @@ class PriorDock(LiveWidget):
                 chosen = ": log" if feature.name in results.logged_features else ": as is"
             choice.show_options({"automatic": f"Automatic{chosen}", **_SCALES}, feature.scale)
 
-    def _show_shares(self) -> None:
-        study, kind = self.document.study, sampling_of(self.document.study)
-        self.sampling.show_options(_SAMPLING, kind)
-        self.shares.setVisible(kind != "sample")
-        weights = share_weights(study)
-        values = 100 * weights / max(weights.sum(), 1e-300) if kind == "known" else weights
-        tip = (
-            "Its share of the specimens that you will classify."
-            if kind == "known"
-            else "Beta or Dirichlet weight: as if this many had been seen."
-        )
-        rows = {at: Row(name, [float(values[at])], tip) for at, name in enumerate(study.used_class_names)}
-        self.shares.show_rows(rows, ["Percent" if kind == "known" else "Weight α"])
-
     def _choose_model(self, model: PriorName) -> None:
         study, features = self.document.study, self.live.features
         if model == study.settings.prior.name:
             return
         if model != "gaussian":
             self.document.attempt("change the prior", edits.use_preset, model)
-        elif self.document.attempt("state a prior", priors.begin_stating, features):
+        else:
+            self.document.attempt("state a prior", priors.begin_stating, features)
+        if isinstance(self.document.study.settings.prior, StatedPrior | PaperPrior):
             self.stated.emit()
         self.refresh()
 
@@ -255,14 +230,6 @@ class PriorDock(LiveWidget):
 
     def _share(self, shared: bool) -> None:
         self.document.attempt("change the prior", priors.share_covariance, self.live.prior_features, shared)
-
-    def _choose_sampling(self, sampling: Sampling) -> None:
-        self.document.attempt("change the class probabilities", set_sampling, sampling)
-        self.refresh()
-
-    def _set_share(self, position: int, place: int, value: float) -> None:
-        share = value / 100 if self.sampling.key == "known" else value
-        self.document.apply("change a class probability", set_share, position, share)
 
 
 class Parameters(ResultsView):

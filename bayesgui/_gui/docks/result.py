@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from bayesgui._analysis.results import Estimated, Results
@@ -11,6 +12,7 @@ from bayesgui._assessing.checks.warning import StudyWarning
 from bayesgui._errors import Remedy
 from bayesgui._fitting.classifiers import CLASSIFIERS, suits
 from bayesgui._fitting.sample import FILTERED_OUT
+from bayesgui._gui.docks.class_mix import ClassMix
 from bayesgui._gui.live_views import Context, ForecastView, ResultsView, VerdictView
 from bayesgui._gui.widgets.fields import Choice
 from bayesgui._gui.widgets.layouts import Disclosure, button, clear, column, row, scrolling
@@ -33,10 +35,13 @@ from bayesgui._presenting.sentences import (
     prevalence_caveat,
 )
 from bayesgui._presenting.stopping_words import next_step
-from bayesgui._presenting.terms import TERMS
+from bayesgui._presenting.terms import MEASURE_TITLES, TERMS
 from bayesgui._presenting.warning_words import NOT_CONVERGED, message_of
 from bayesgui._study import edits
 from bayesgui._wording import counted, listed, rms_text, shortened
+
+_RATES = ("sensitivity", "specificity", "auc")
+_LAYOUT_MS = 50  # for the fold to take its size
 
 
 class ResultDock(QWidget):
@@ -50,9 +55,20 @@ class ResultDock(QWidget):
         self.verdict.title.setToolTip(tooltip("The When to stop page gives the reasons."))
         self.warnings, self.details = Warnings(context), Details(context)
         verdict = column(self.verdict, self.forecast)
-        parts = column(self.headline, self.rates, verdict, self.warnings, self.details, None)
+        self.mix = ClassMix(context)
+        self.mix_fold = Disclosure("Prevalence and costs", self.mix)
+        folds = column(self.details, self.mix_fold)
+        folds.setSpacing(0)
+        parts = column(self.headline, self.rates, verdict, self.warnings, folds, None)
         parts.setSpacing(12)
-        self.setLayout(column(scrolling(parts, margin=8)))
+        self._area = scrolling(parts, margin=8)
+        self.setLayout(column(self._area))
+
+    def show_class_mix(self) -> None:
+        self.mix_fold.heading.setChecked(True)
+        self.mix.refresh()
+        self.mix.prevalence.fields["prevalence", 0].setFocus()
+        QTimer.singleShot(_LAYOUT_MS, self, lambda: self._area.ensureWidgetVisible(self.mix))
 
 
 class HeadlineView(ResultsView):
@@ -74,7 +90,7 @@ class HeadlineView(ResultsView):
 class Rates(ResultsView):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.lines = {name: Text(scale=1.1, tip=TERMS[name]) for name in ("sensitivity", "specificity")}
+        self.lines = {name: Text(scale=1.1, tip=TERMS[name]) for name in _RATES}
         self._positive = Text(tone="muted")
         self.cut_off, self.validation = Text(bold=True, tip=TERMS["cut-off"]), Text()
         lines = column(*self.lines.values(), self._positive, self.cut_off)
@@ -89,7 +105,7 @@ class Rates(ResultsView):
 
     def display(self, results: Results, extra: None) -> None:
         for name, line in self.lines.items():
-            line.say(f"{name.capitalize()} {results.diagnostics[name].text}")
+            line.say(f"{MEASURE_TITLES[name]} {results.diagnostics[name].text}" if name in results.diagnostics else "")
         family = results.settings.prior.family
         titles = {
             name: each.title[0].upper() + each.title[1:] for name, each in CLASSIFIERS.items() if suits(name, family)
@@ -155,9 +171,11 @@ class Details(ResultsView):
 class Warnings(ResultsView):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self._warnings = column()
+        self._warnings, self._asides = column(), column()
+        self.fold = Disclosure("", self._asides)
         self._listed: tuple[StudyWarning, ...] = ()
-        self.arrange(self._warnings)
+        self.arrange(self._warnings, self.fold)
+        self.fold.hide()
 
     def display(self, results: Results, extra: None) -> None:
         # Not at each stage of the results, which would take a button from under the pointer.
@@ -167,9 +185,14 @@ class Warnings(ResultsView):
     def _list(self, warnings: tuple[StudyWarning, ...]) -> None:
         self._listed = warnings
         clear(self._warnings)
+        clear(self._asides)
+        asides = sum(not each.bears_on_the_answer for each in warnings)
+        self.fold.heading.setText(f"⚠ {counted(asides, 'other warning')}")
+        self.fold.setVisible(asides > 0)
         for warning in sorted(warnings, key=lambda each: not each.serious):
             message, actions = message_of(warning), []
-            self._warnings.addWidget(Text(f"⚠ {message}", "bad" if warning.serious else "caution"))
+            place = self._warnings if warning.bears_on_the_answer else self._asides
+            place.addWidget(Text(f"⚠ {message}", "bad" if warning.serious else "caution"))
             if Remedy.COVARIATES in message.remedies:
                 actions.append(button("Show me", self.context.show_covariates))
             for remedy in filter(None, (warning.remedy, warning.denial)):
@@ -178,7 +201,7 @@ class Warnings(ResultsView):
             if warning.specimens:
                 actions.append(button("Select them", partial(self.document.select, warning.specimens)))
             if actions:
-                self._warnings.addLayout(column(*(row(action, None) for action in actions)))
+                place.addLayout(column(*(row(action, None) for action in actions)))
 
 
 def _contents(warnings: tuple[StudyWarning, ...]) -> list[object]:

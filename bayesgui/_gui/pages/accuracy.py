@@ -13,8 +13,7 @@ from bayesgui._gui.live_views import Context, LiveChart, LiveSummary, LiveTable,
 from bayesgui._gui.pages.covariates import CovariateSections
 from bayesgui._gui.pages.cut_off import CutOffControls, DraggableRoc, ThresholdsView
 from bayesgui._gui.pages.page import ChartSplitter, Page
-from bayesgui._gui.widgets.fields import NumberGrid, Row
-from bayesgui._gui.widgets.layouts import Disclosure, button, column, holder, row, scrolling
+from bayesgui._gui.widgets.layouts import button, column, holder, row, scrolling
 from bayesgui._gui.widgets.text import Text, ask
 from bayesgui._preparing.matrix import rows_after_lock
 from bayesgui._presenting.accuracy_tables import candidate_sentence, two_by_two_table
@@ -85,20 +84,15 @@ class AccuracyPage(Page):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.controls, self.costs = CutOffControls(context), NumberGrid(self._set_cost, longest_title=14)
+        self.controls = CutOffControls(context)
         self.roc, self.thresholds = DraggableRoc(context), ThresholdsView(context)
         self.roc.dragged.connect(self._show_candidate)
         self.measures, self.counts = LiveTable(context, "accuracy"), LiveTable(context, "calls")
         self.confusion = LiveTable(context, "confusion")
-        why = Text(
-            "Raise a mistake's cost, and the classifier's own threshold, or that of least cost, moves to avoid it.",
-            "muted",
-        )
-        self.cost_fold = Disclosure("Cost of each decision, by true class", self.costs, why)
         sections = {
             "ROC curve": ChartSplitter(
                 [self.roc],
-                [self.counts, self.measures, self.confusion, LiveTable(context, "class-pairs"), self.cost_fold],
+                [self.counts, self.measures, self.confusion, LiveTable(context, "class-pairs")],
             ),
             "Every cut-off": holder(column(self.thresholds, margin=8)),
             "Calibration": self._calibration(),
@@ -112,12 +106,6 @@ class AccuracyPage(Page):
     def refresh_controls(self) -> None:
         self.covariates.refresh(self.document.study, self.sections)
         self.offer_section("Grey zone", self.document.study.settings.grey_zone)
-        costs, names = self.document.study.settings.costs, self.document.study.used_class_names
-        rows = {
-            true: Row(true, [costs.get(true, {}).get(called, int(called != true)) for called in names])
-            for true in names
-        }
-        self.costs.show_rows(rows, [f"call {name}" for name in names])
 
     def _calibration(self) -> ChartSplitter:
         self.calibration = LiveChart(self.context, "calibration")
@@ -165,9 +153,6 @@ class AccuracyPage(Page):
             self.controls.sentence.say(candidate_sentence(found, place))
         else:
             self.controls.refresh()
-
-    def _set_cost(self, true: str, place: int, cost: float) -> None:
-        self.document.apply("change a cost", edits.set_cost, true, self.document.study.used_class_names[place], cost)
 
 
 def _calibration_words(results: Results) -> str:

@@ -93,7 +93,7 @@ class ComparePage(Page):
         self.robustness = LiveChart(context, "priors")
         sections = {
             "Classifiers and priors": ChartSplitter(
-                [self.chart, self.robustness], [self.table, grid, row(settings, None)]
+                [self.chart, self.robustness], [grid, row(settings, None), self.table]
             ),
             "Panels of markers": self._panels(),
             "How many markers": self._sizes(),

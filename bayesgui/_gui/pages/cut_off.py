@@ -1,4 +1,4 @@
-"""Choosing the cut-off and the prevalence: by rule, along the ROC curve, or from the table of all cut-offs."""
+"""Choosing the cut-off: by rule, along the ROC curve, or from the table of all cut-offs."""
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
@@ -14,7 +14,7 @@ from bayesgui._gui.live_views import Context, LiveChart, LiveWidget, ResultsView
 from bayesgui._gui.widgets.fields import Choice, NumberField
 from bayesgui._gui.widgets.layouts import button, column, row
 from bayesgui._gui.widgets.table import LongTable
-from bayesgui._gui.widgets.text import Text, plain_label, tooltip
+from bayesgui._gui.widgets.text import Text, plain_label
 from bayesgui._presenting.accuracy_tables import threshold_table
 from bayesgui._presenting.charts.accuracy import candidate_marks
 from bayesgui._presenting.rule import own_threshold_words
@@ -48,26 +48,19 @@ class CutOffControls(LiveWidget):
         self.way = Choice("Cut-off", self._choose_way, TERMS["cut-off"])
         self.level = NumberField("Cut-off value", self._set_level)
         self.first_positive = Choice("First positive level", self._choose_level)
-        self.prevalence = NumberField("Prevalence in percent", self._set_prevalence, "as here")
-        self.prevalence.setToolTip(tooltip(TERMS["prevalence"]))
         self.sentence, self.problem = Text(bold=True), Text(tone="bad")
-        for field in (self.level, self.prevalence):
-            field.problem_changed.connect(self.problem.say)
-            field.setMaximumWidth(90)
-        grid = QGridLayout()
+        self.level.problem_changed.connect(self.problem.say)
+        self.level.setMaximumWidth(90)
+        grid, mix = QGridLayout(), button("Prevalence and costs", context.show_class_mix)
         grid.setColumnStretch(1, 1)
         lines = (
-            (
-                plain_label("Positive class"),
-                self.positive,
-                plain_label("Prevalence (%)", TERMS["prevalence"]),
-                self.prevalence,
-            ),
+            (plain_label("Positive class"), self.positive),
             (plain_label("Cut-off", TERMS["cut-off"]), self.way, plain_label("Value"), self.level),
         )
         for line, widgets in enumerate(lines):
             for place, widget in enumerate(widgets):
                 grid.addWidget(widget, line, place)
+        grid.addWidget(mix, 0, 2, 1, 2)
         grid.addWidget(self.first_positive, 1, 3)
         self.setLayout(column(grid, self.problem, self.sentence))
 
@@ -78,7 +71,6 @@ class CutOffControls(LiveWidget):
         self.positive.show_options(
             {name: name for name in names}, results.positive_class if isinstance(results, Estimated) else guess
         )
-        self.prevalence.show_value(settings.prevalence and 100 * settings.prevalence)
         self.way.show_options(_WAYS, rule.way if rule else None)
         if rule and rule.way in (*_RATES, "value"):
             self.level.show_value(rule.level if rule.way == "value" else 100 * rule.level)
@@ -138,11 +130,6 @@ class CutOffControls(LiveWidget):
             self.set_rule(CutOffRule(self.way.key, level / 100))
         else:
             raise InputError(f"A {self.way.key} lies between 0 and 100%.")
-
-    def _set_prevalence(self, percentage: float | None) -> None:
-        if percentage is not None and not 0 < percentage < 100:
-            raise InputError("A prevalence lies between 0 and 100%.")
-        self.document.apply("set the prevalence", edits.configure, prevalence=percentage and percentage / 100)
 
 
 class DraggableRoc(LiveChart):

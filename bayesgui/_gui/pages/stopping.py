@@ -62,7 +62,6 @@ _COUNTS = ("batch", "largest")
 _NO_LARGEST = (
     "With no largest sample, the risk must hold over endless looks. Give one, and the goal is easier to reach."
 )
-_EQUAL_SHARES = "Under a goal the classes count equally, however many you collect of each."
 _EXAMPLES = {**EXAMPLE_GOAL, "within": 0.05, "auc": 0.8, "error_below": 0.2}
 
 
@@ -133,8 +132,6 @@ class GoalEditor(LiveWidget):
         else:  # a program may have joined several kinds
             is_whole = all((shown, key) in self.fields for key in rule.goal)
             remarks = [] if is_whole else [f"In all, the goal is to {goal_words(rule)}."]
-            if self.document.study.settings.prior.class_probability is None and not self.choosing.isHidden():
-                remarks.append(_EQUAL_SHARES)
             if rule.near_miss and not rule.largest and self._is_at_the_bench:
                 remarks.append(_NO_LARGEST)
             self.remark.say(" ".join(remarks))

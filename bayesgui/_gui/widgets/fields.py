@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QWidget
 from bayesgui._errors import InputError
 from bayesgui._gui import theme
 from bayesgui._gui.widgets.layouts import clear, column
+from bayesgui._gui.widgets.slider import Slider, Span
 from bayesgui._gui.widgets.text import Text, plain_label, run_or_explain, tooltip
 from bayesgui._numerals import parse_number
 from bayesgui._wording import shortened
@@ -76,6 +77,7 @@ class Row(NamedTuple):
     values: Sequence[float | None]
     tip: str = ""
     blank: str = ""
+    sliders: Sequence[tuple[float, Span]] = ()  # one beneath each field: where it stands, and a span that suits that
 
 
 class NumberGrid(QWidget):
@@ -87,17 +89,21 @@ class NumberGrid(QWidget):
         self._grid.setSpacing(3)
         self._shape: object = None
         self.fields: dict[tuple[Any, int], NumberField] = {}
+        self.sliders: dict[tuple[Any, int], Slider] = {}
+        self.gesture: object = None  # of the slider whose value is being committed
         self.problem = Text(tone="bad")
         self.setLayout(column(self._grid, self.problem))
 
     def show_rows(self, rows: Mapping[Any, Row], headings: Sequence[str] = ()) -> None:
         """Show the values. Fields are rebuilt only if the titles change, so that the focus stays put."""
-        shape = [(key, each.title, len(each.values)) for key, each in rows.items()], list(headings)
+        shape = [(key, each.title, len(each.values), len(each.sliders)) for key, each in rows.items()], list(headings)
         if shape != self._shape:
             self._shape = shape
             self._build(rows, headings)
         for (key, place), field in self.fields.items():
             field.show_value(rows[key].values[place])
+        for (key, place), slider in self.sliders.items():
+            slider.show_value(*rows[key].sliders[place])
 
     def append_row(self, title: str, field: QWidget) -> None:
         """Add a row for a widget other than a number field. It lasts until the titles change."""
@@ -106,7 +112,7 @@ class NumberGrid(QWidget):
 
     def _build(self, rows: Mapping[Any, Row], headings: Sequence[str]) -> None:
         clear(self._grid)
-        self.fields = {}
+        self.fields, self.sliders = {}, {}
         self.problem.say("")
         for place, heading in enumerate(headings):
             # Cut short, "call cultivar A" and "call cultivar B" would read alike.
@@ -120,7 +126,21 @@ class NumberGrid(QWidget):
                 field = self.fields[key, place] = NumberField(name, partial(self._commit, key, place), each.blank)
                 field.setToolTip(tooltip(each.tip))
                 field.problem_changed.connect(self.problem.say)
-                self._grid.addWidget(field, line, place + 1)
+                if not each.sliders:
+                    self._grid.addWidget(field, line, place + 1)
+                    continue
+                slider = self.sliders[key, place] = Slider(name, partial(self._slide, key, place))
+                slider.problem_changed.connect(self.problem.say)
+                pair = column(field, slider)
+                pair.setSpacing(0)
+                self._grid.addLayout(pair, line, place + 1)
+
+    def _slide(self, key: Any, place: int, value: float) -> None:
+        self.gesture = self.sliders[key, place].gesture
+        try:
+            self._commit(key, place, value)
+        finally:
+            self.gesture = None
 
 
 class Choice(QComboBox):

@@ -13,10 +13,13 @@ from bayesgui._core.gaussian_priors import LabTerms
 from bayesgui._errors import InputError
 from bayesgui._gui.widgets.fields import NumberGrid, Row
 from bayesgui._gui.widgets.layouts import column
+from bayesgui._gui.widgets.slider import Span
 from bayesgui._gui.widgets.text import Text
 from bayesgui._limits import LARGEST_VALUE
 from bayesgui._wording import shortened
 
+_REACH = 4  # of a slider: so many spreads either way, or such a factor in a spread
+_MOST_CORRELATION, _WORTHS = 0.95, (0.5, 500.0)
 _TIP = "The class's expected mean and standard deviation, in the feature's own units."
 _LOG_NOTE = "For a log feature, give the median, and the spread as a fold: 2 means from half to twice."
 _LOG_TIP = (
@@ -25,13 +28,29 @@ _LOG_TIP = (
 )
 
 
+def _spans(typical: float, spread: float, is_logged: bool) -> tuple[Span, Span]:
+    """How far the sliders of a feature's typical value and spread reach, in the units that its fields show."""
+    ends = np.array([typical - _REACH * spread, typical + _REACH * spread, spread / _REACH, spread * _REACH])
+    low, high, least, most = (np.exp(ends.clip(-700, 700)) if is_logged else ends).tolist()
+    if not low < high:  # the spread is lost in the rounding of the typical value
+        low, high = sorted((low / 2, 2 * high))
+    return Span(low, high, is_logged), Span(least, max(most, least * 1.01), is_log=True)
+
+
 class LabForm(QWidget):
-    def __init__(self, commit: Callable[[LabTerms], object], with_worth: bool = True) -> None:
+    def __init__(
+        self, commit: Callable[[LabTerms], object], with_worth: bool = True, with_sliders: bool = False
+    ) -> None:
         super().__init__()
-        self._commit, self._with_worth = commit, with_worth
+        self._commit, self._with_worth, self._with_sliders = commit, with_worth, with_sliders
         self.features, self.overall = NumberGrid(self._set_feature), NumberGrid(self._set_overall)
         self.log_note = Text(_LOG_NOTE, "muted", tip=_LOG_TIP)
         self.setLayout(column(self.features, self.log_note, self.overall))
+
+    @property
+    def gesture(self) -> object:
+        """That of the slider which is making the present change, if one is."""
+        return self.features.gesture or self.overall.gesture
 
     def show_terms(
         self, terms: LabTerms, names: Sequence[str], logged: Sequence[bool] = (), structure: Structure = "general"
@@ -41,10 +60,13 @@ class LabForm(QWidget):
         rows = {}
         for at, name in enumerate(names):
             values = np.array([terms.typical[at], terms.spread[at]])
-            if at in self._logged:
-                rows[at] = Row(f"{shortened(name, 14)} (log)", np.exp(values.clip(max=700)).tolist(), _LOG_TIP)
-            else:
-                rows[at] = Row(name, values.tolist(), _TIP)
+            shown = (np.exp(values.clip(max=700)) if at in self._logged else values).tolist()
+            rows[at] = (
+                Row(f"{shortened(name, 14)} (log)", shown, _LOG_TIP) if at in self._logged else Row(name, shown, _TIP)
+            )
+            if self._with_sliders:
+                spans = _spans(terms.typical[at], terms.spread[at], at in self._logged)
+                rows[at] = rows[at]._replace(sliders=list(zip(shown, spans, strict=True)))
         self.features.show_rows(rows, ["Typical", "Spread"])
         self.log_note.setVisible(bool(self._logged))
         overall = {}
@@ -58,6 +80,12 @@ class LabForm(QWidget):
             tip = "You are as sure of these values as if this many specimens had shown them."
             blank = "" if alike else f"{terms.worth:.3g} and {terms.spread_worth:.3g}"
             overall["worth"] = Row("Worth (specimens)", [terms.worth if alike else None], tip, blank)
+        if self._with_sliders:
+            least = -_MOST_CORRELATION / max(len(names) - 1, 1)
+            worths = Span(min(_WORTHS[0], terms.worth), max(_WORTHS[1], terms.worth), is_log=True)
+            typical = float(terms.correlation[0, -1])
+            sliders = {"correlation": (typical, Span(least, _MOST_CORRELATION)), "worth": (terms.worth, worths)}
+            overall = {key: each._replace(sliders=[sliders[key]]) for key, each in overall.items()}
         self.overall.show_rows(overall)
 
     def _set_feature(self, feature: int, place: int, value: float) -> None:

@@ -10,7 +10,7 @@ from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order
 from bayesgui._fitting.fitted import Fitted
-from bayesgui._fitting.sample import Sample, fit_headline
+from bayesgui._fitting.sample import PriorAlone, Sample, fit_headline
 from bayesgui._jobs import finished
 from bayesgui._presenting.charts import plane
 from bayesgui._presenting.charts.axes import LINEAR
@@ -26,9 +26,10 @@ from bayesgui._presenting.charts.specimens import (
     specimen_marks,
 )
 from bayesgui._presenting.charts.strip import Strip
-from bayesgui._presenting.charts.view import Framing, Placement, View, framed
+from bayesgui._presenting.charts.view import RIVALS, Framing, Placement, View, around_the_prior, framed
 from bayesgui._presenting.sentences import provenance
 from bayesgui._study.figures import FigurePanel
+from bayesgui._study.prior import PaperPrior, StatedPrior
 from bayesgui._study.study import Study
 from bayesgui._wording import shortened
 
@@ -75,6 +76,9 @@ def draw_scene(study: Study, view: View, framing: Framing | None = None) -> Iter
     """A job that draws the scene, leaving out what cannot be drawn. A `framing` first suits `view` to the study."""
     sample = Sample.of(study)
     try:
+        if len(sample.classes) < 2 and shows_prior_alone(study, view):
+            yield _prior_scene(PriorAlone.of(study), view, framing)
+            return
         sample.model  # noqa: B018 (raises if there is too little to model)
         if view.kind == "score":
             yield _score_scene(sample, view, framing)
@@ -111,6 +115,23 @@ def scene_chart(study: Study, scene: Scene) -> Chart:
         axes=view.axes,
         warning=outside_note(counted, *view.ranges),
     )
+
+
+def shows_prior_alone(study: Study, view: View) -> bool:
+    """Whether the view has something to draw before the study has specimens of two classes."""
+    return isinstance(study.settings.prior, StatedPrior | PaperPrior) and view.kind == "features"
+
+
+def _prior_scene(sample: PriorAlone, view: View, framing: Framing | None) -> Scene:
+    if not set(view.features) <= set(sample.features.tolist()):
+        return Scene(view)
+    if framing and framing.ranges and not len(sample.study.specimens):
+        view = around_the_prior(view, sample)
+    painter = Strip(sample, view) if view.is_strip else Plane(sample, view)
+    marks = painter.densities() if painter.shows("prior") else []
+    with suppress(InputError):  # the prior is improper
+        marks += painter.classifier("obc", sample.fit("obc")) if painter.shows("obc") else []
+    return Scene(view, marks, notes=["The boundary is from the prior alone, until two classes have specimens."])
 
 
 def _feature_scene(sample: Sample, view: View) -> Iterator[Scene | None]:
@@ -161,7 +182,7 @@ def _painted(scene: Scene, painter: Painter) -> Iterator[Scene | None]:
         scene.marks += _grey_zone_marks(painter)
     headline_drawn = False
     for name in classifier_order(sample.study.settings):
-        if name in view.hidden and headline_drawn:
+        if headline_drawn and view.hidden & {name, RIVALS}:
             continue
         try:
             fitted = sample.fit(name)

@@ -8,6 +8,8 @@ from typing import Literal, Self, TypeAlias
 import numpy as np
 
 from bayesgui._core.arrays import Indices, Matrix
+from bayesgui._core.gaussian_priors import LabTerms
+from bayesgui._core.scale import LogScale
 from bayesgui._core.separation import best_pair
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
@@ -38,8 +40,10 @@ LAYERS = {
 }
 HIDDEN_AT_FIRST = frozenset({"pointwise", "effective", "fitted", "prior", "truth"})
 _DENSITIES = ("effective", "fitted", "prior", "truth")
+RIVALS = "rivals"  # the boundaries of all classifiers but the headline's
 DOT_PLOT = "dots"  # a layer of the window alone, beside the densities of one feature
 
+_SPREADS_IN_VIEW = 4.5  # either side of a prior's centre, which leaves room for its doubt
 FURTHEST = 1e30  # some classifiers refuse a value that single precision cannot hold
 _FINEST = 1e-14  # range, as a share of its ends
 
@@ -189,6 +193,20 @@ def framed(sample: Sample, view: View, framing: Framing) -> View:
     if not framing.ranges and (features, logged) == (view.features, view.logged):
         return view
     return view.showing(sample.study, features, logged)
+
+
+def around_the_prior(view: View, sample: Sample) -> View:
+    """The view with ranges that show where each class is expected, before any specimen."""
+    model, columns = sample.model, [sample.features.tolist().index(each) for each in view.features]
+    logged = [model.features[each].name in model.logged_features for each in columns]
+    view = view.showing(sample.study, view.features, logged)
+    terms = list(filter(None, map(LabTerms.of, model.prior.gaussians[0].classes)))
+    if not terms:
+        return view
+    ends = np.array([each.typical + side * _SPREADS_IN_VIEW * each.spread for each in terms for side in (-1, 1)])
+    ends = model.scale.inverse(ends)[:, columns] if isinstance(model.scale, LogScale) else ends[:, columns]
+    x_range, *y_range = ((float(each.min()), float(each.max())) for each in ends.T)
+    return replace(view, x_range=x_range, y_range=y_range[0] if y_range else view.y_range)
 
 
 def suits_a_log(study: Study, feature: int) -> bool:

@@ -11,6 +11,7 @@ from bayesgui._core.arrays import Vector
 from bayesgui._fitting.sample import FILTERED_OUT, Sample, Skipped
 from bayesgui._preparing.matrix import eligible_rows, own_validation_rows, rows_to_predict, why_missing
 from bayesgui._preparing.recipe_steps import title_of
+from bayesgui._presenting.classifier_tables import probability_heading, probability_text
 from bayesgui._presenting.covariate_words import count_text, quartiles_text
 from bayesgui._presenting.preparation_words import MOST_MARKERS_NAMED
 from bayesgui._presenting.report.content import TEXT_WIDTH_MM, Block, Flow, Paragraph, Picture, ReportInputs, TableBlock
@@ -23,7 +24,7 @@ from bayesgui._study.detection_limits import beyond_limits
 from bayesgui._study.records import Source
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Study
-from bayesgui._wording import counted, digits_for, estimated, listed
+from bayesgui._wording import counted, digits_for, listed
 
 _MOST_FEATURES = 30  # in a study whose every feature is described
 _MOST_CATEGORIES = 12
@@ -222,15 +223,13 @@ def by_specimen(inputs: ReportInputs) -> list[Block]:
         given = "–" if specimens.labels[row] == NO_CLASS else study.class_names[specimens.labels[row]]
         if predictions.labels[row] == NO_CLASS:
             return specimens.title(row), given, "–", "–", why_missing(study, row, sample.features)
-        chance = float(predictions.chances_of_calls(row))
-        shown = "–" if np.isnan(chance) else estimated(chance, 0)
+        shown = probability_text(inputs.results, row) or "–"
         return specimens.title(row), given, predictions.call(row), shown, predictions.flag(row)
 
     def grid(title: str, rows: np.ndarray, note: str) -> TableBlock:
         found = [cells(row) for row in rows]
         width = 5 if any(each[-1] for each in found) else 4
-        headings = ("Specimen", "Class", "Called", "Probability", "Note")[:width]
-        note += " The probability is that of the class called."
+        headings = ("Specimen", "Class", "Called", probability_heading(inputs.results), "Note")[:width]
         return TableBlock.of(Table(title, headings, [each[:width] for each in found], note), text_columns=(1, 2, 4))
 
     wrong = sample.rows[predictions.labels[sample.rows] != sample.labels]
