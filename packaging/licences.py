@@ -13,8 +13,16 @@ from pathlib import Path
 _TEXTS = Path(__file__).parent / "licence-texts"
 _LICENCE_NAME = re.compile(r"(licen[cs]e|copying|notice|authors)(?!.*\.pyc?$)", re.IGNORECASE)
 _GPL_ONLY = re.compile(r"readline|gdbm|Qt6?(VirtualKeyboard|Lottie|WaylandCompositor|Quick3D|QuickTimeline|Charts)")
-_QT = {"pyside6_essentials", "shiboken6"}  # their wheels carry no licence text
-_QT_TEXTS = ("GPL-3.0.txt", "ICU.txt", "LGPL-3.0.txt")
+_LGPL_3 = ("GPL-3.0.txt", "LGPL-3.0.txt")
+# The texts that a wheel lacks: its own, or those of what is compiled into it.
+_NOT_IN_THE_WHEEL = {
+    "arro3_core": ("Apache-2.0.txt",),
+    "arro3_io": ("Apache-2.0.txt",),
+    "lxml": ("LGPL-2.1.txt",),  # for libiconv
+    "pyside6_essentials": (*_LGPL_3, "ICU.txt", "Qt-third-party.txt"),
+    "shiboken6": _LGPL_3,
+    "typst": ("Typst-fonts.txt", "GPL-3.0.txt"),
+}
 # Python is built with these, inside its own files or beside them. Each has a text of its name, and its files' names.
 _WITH_PYTHON = {
     "OpenSSL": "libssl|libcrypto",
@@ -36,6 +44,8 @@ The Qt Company publishes their source code for every release.
 
 The shared library of lxml, in the folder lxml, holds GNU libiconv under version 2.1 of that licence.
 You may replace it too.
+
+Typst holds fonts of its own. One, NewCM10-Regular, is under the GNU General Public License with exceptions.
 """
 
 
@@ -54,10 +64,13 @@ def collect_licences(sources: Iterable[Path], folder: Path) -> None:
     for distribution in distributions():
         files = {Path(file.locate()).resolve() for file in distribution.files or ()}
         if files & unclaimed:
-            texts[f"{distribution.name}-{distribution.version}"] = _distribution_texts(distribution)
+            name = f"{distribution.name}-{distribution.version}"
+            lacking = _NOT_IN_THE_WHEEL.get(distribution.name.lower().replace("-", "_"), ())
+            if own := _distribution_texts(distribution):
+                texts[name], name = own, f"{name}-compiled-in"
+            if lacking or not own:
+                texts[name] = [_TEXTS / each for each in lacking]
             unclaimed -= files
-            if distribution.name == "lxml":  # its wheel names this licence, and gives only a link to it
-                texts["libiconv"] = [_TEXTS / "LGPL-2.1.txt"]
     for path in unclaimed:
         if package := _debian_package(path):
             texts[package] = _debian_texts(package)
@@ -80,10 +93,6 @@ def _python_texts() -> list[Path]:
 
 
 def _distribution_texts(distribution: Distribution) -> list[Path]:
-    if distribution.name.lower().replace("-", "_") in _QT:
-        return [_TEXTS / name for name in _QT_TEXTS]
-    if distribution.name.startswith("arro3"):  # its wheels name this licence, and carry no text
-        return [_TEXTS / "Apache-2.0.txt"]
     files = distribution.files or ()
     return [Path(file.locate()) for file in files if _LICENCE_NAME.match(file.name) or "licenses" in file.parts[1:2]]
 

@@ -16,14 +16,13 @@ from bayesgui._jobs import awaited
 from bayesgui._presenting.charts.axes import TICK_CHARACTERS
 from bayesgui._presenting.charts.marks import Chart, caption_of, lettered_caption
 from bayesgui._presenting.charts.scene import main_chart
-from bayesgui._presenting.charts.stopping import figure_one_charts, run_charts
+from bayesgui._presenting.charts.stopping import run_charts
 from bayesgui._presenting.charts.view import View
 from bayesgui._presenting.composing import extras_of, figure_charts
 from bayesgui._presenting.displays import Analysed
 from bayesgui._presenting.protocol import run_table
 from bayesgui._presenting.report.content import Flow, Picture
 from bayesgui._presenting.table import Table
-from bayesgui._stopping.plans import is_figure_one
 from bayesgui._stopping.trials import Run
 from bayesgui._study.figures import DOUBLE_COLUMN_MM, FIGURE_FONT_SIZE, MOST_FIGURE_PANELS, SavedFigure
 from bayesgui._study.study import Study
@@ -181,7 +180,7 @@ class FigureSource:
     def contents(self) -> tuple[Sequence[Chart], Table | None]:
         content = self.content
         if isinstance(content, Run):
-            charts = figure_one_charts(content) if is_figure_one(content.plan) else run_charts(content)
+            charts = run_charts(content)
             return charts, run_table(content)
         if isinstance(content, Composition):
             deque(content.analysed.work_out(extras_of(content.figure)), maxlen=0)

@@ -25,6 +25,7 @@ from bayesgui._study.specimens import NO_CLASS
 _Key = QKeySequence.StandardKey
 _SELECTION = "relabel unlabel exclude include delete"
 _EXPORTS = "figure copy_figure compose report calculator numbers"
+_RECIPES = "prepare derive delete_derived substitute"
 _NAMES = "plus rename_class recolour remove_class | add_feature rename_x rename_y"
 # Each menu's title and entries: a command, "|" for a separator, or a menu from earlier in this table. An entry that
 # ends in a colon stands for all the commands that start with it.
@@ -44,7 +45,7 @@ _MENUS = {
     "view": ("&View", "fit axes layers | page: | panels reset_layout themes"),
     "data": (
         "&Data",
-        f"append predict | only | prepare derive substitute | validate_on test_file no_test_file | {_NAMES}",
+        f"append predict | only | {_RECIPES} | validate_on test_file no_test_file | {_NAMES}",
     ),
     "analysis": ("&Analysis", "contrast grey_zone | prior criteria tuning | practice draw reveal | figure_one"),
     "support": ("&Help", "help about"),
@@ -143,6 +144,9 @@ def commands_of(window: Workspace) -> dict[str, Command]:
         ),
         "prepare": Command("Prepare the &values…", editing.prepare),
         "derive": Command("&Derive a feature…", editing.derive),
+        "delete_derived": Command(
+            "Delete a derived feature…", editing.delete_derived, needs=lambda: document.study.preparation.formulas
+        ),
         "substitute": Command("&Substitute for cells such as <LOD…", editing.substitute),
         "plus": Command("Add a &class…", editing.add_class),
         "rename_class": Command(

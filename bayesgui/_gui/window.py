@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QPushButton, QToolButton
+from PySide6.QtWidgets import QPushButton, QToolButton
 
 from bayesgui._export.figures import FigureSource
 from bayesgui._gui.bars import ClassBar, FilterBar, StatusBar
@@ -17,8 +17,6 @@ from bayesgui._gui.menus import Menus
 from bayesgui._gui.widgets.layouts import column, holder, toolbar
 from bayesgui._gui.widgets.text import tell
 from bayesgui._gui.workspace import Workspace
-from bayesgui._stopping.plans import is_figure_one
-from bayesgui._stopping.trials import Run
 
 if TYPE_CHECKING:
     from bayesgui._gui.pages.plan import PlanPage
@@ -111,7 +109,6 @@ class MainWindow(Workspace):
         self.files.is_simulating = lambda: plan.channel.busy
         plan.progressed.connect(self.status.show_progress)
         plan.figure_requested.connect(lambda run: self.exports.figure(FigureSource(run)))
-        plan.ended.connect(self._offer_figure_one, Qt.ConnectionType.QueuedConnection)
 
     def _reset_state(self) -> None:
         study = self.document.study
@@ -134,7 +131,3 @@ class MainWindow(Workspace):
     def _finish_row(self) -> None:
         self.docks.reveal("specimens")
         self.docks.specimens.edit_missing_value()
-
-    def _offer_figure_one(self, run: Run) -> None:
-        if is_figure_one(run.plan) and len(run) == run.plan.trials and not QApplication.activeModalWidget():
-            self.exports.figure(FigureSource(run))

@@ -134,11 +134,7 @@ def rename_feature(study: Study, index: int, name: str) -> Study:
         consequences=_renamed(settings.consequences, old, name),
         subgroups=list(map(following, settings.subgroups)),
     )
-    report = structs.replace(
-        study.report,
-        colour_by=name if study.report.colour_by == old else study.report.colour_by,
-        figures=tuple(each.with_marker_renamed(old, name) for each in study.report.figures),
-    )
+    report = study.report.with_column_renamed(old, name)
     return replace(study, features=replace_item(study.features, index, name=name), report=report)
 
 

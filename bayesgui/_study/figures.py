@@ -47,7 +47,9 @@ class SavedFigure(Struct, frozen=True, forbid_unknown_fields=True):
 
     def with_marker_renamed(self, old: str, new: str) -> Self:
         panels = (
-            structs.replace(panel, markers=tuple(new if each == old else each for each in panel.markers))
+            structs.replace(
+                panel, markers=tuple(filter(None, (new if each == old else each for each in panel.markers)))
+            )
             for panel in self.panels
         )
         return structs.replace(self, panels=tuple(panels))

@@ -91,6 +91,10 @@ def inputs_of(formula: str) -> list[int]:
     return sorted({int(position) for position in _FEATURE.findall(formula)})
 
 
+def renumbered(formula: str, place_of: Callable[[int], int]) -> str:
+    return _FEATURE.sub(lambda match: f"x{place_of(int(match[1]))}", formula)
+
+
 def with_inputs(features: Iterable[int], formulas: Mapping[int, str]) -> set[int]:
     """The features, and all those that they are derived from."""
     needed = set(features)

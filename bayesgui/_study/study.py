@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from bayesgui._core.arrays import Indices, Mask
 from bayesgui._study import formula
@@ -62,6 +62,11 @@ class ReportChoices(Struct, frozen=True, forbid_unknown_fields=True):
     paper: Paper = "A4"
     colour_by: str = ""  # the column that colours the principal components; by default the class
     figures: tuple[SavedFigure, ...] = ()
+
+    def with_column_renamed(self, old: str, new: str) -> Self:
+        """With no `new` name, whatever showed the column shows its default."""
+        figures = tuple(each.with_marker_renamed(old, new) for each in self.figures)
+        return structs.replace(self, colour_by=new if self.colour_by == old else self.colour_by, figures=figures)
 
 
 @dataclass(frozen=True, eq=False)

@@ -103,6 +103,7 @@ def test_a_panel_that_cannot_be_assessed_says_why_and_spares_the_others():
     assert [(each.first, each.second) for each in panels.comparisons] == [("a", "b")] and "'flat'" in panels.problems[0]
 
 
+@pytest.mark.slow
 def test_the_error_at_each_size_is_the_headline_of_keeping_so_many():
     X, y = gaussian_sample(15, 4)
     rows = analyze(X, y, **QUICK).to_dict("sizes")["sizes"]["rows"]

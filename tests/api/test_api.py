@@ -174,6 +174,7 @@ def test_a_model_that_predicts_other_labels_is_refused():
         estimate_error(LogisticRegression().fit(X, LABELS), X, Y)
 
 
+@pytest.mark.slow
 def test_the_api_imports_no_qt():
     code = "from bayesgui import *; import sys; sys.exit(any('PySide' in name for name in sys.modules))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

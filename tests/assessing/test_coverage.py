@@ -104,6 +104,7 @@ def test_the_interval_holds_on_awkward_data_and_is_no_wider_than_it_needs(per_cl
     assert 0.75 < root_mean_square(misses(found)) / claimed < 1.1
 
 
+@pytest.mark.slow
 def test_the_model_alone_would_not_hold_there():
     assert coverage(awkward(150, count=30), "model_only") < 0.7
 
@@ -149,6 +150,7 @@ def test_an_expected_cost_is_checked_as_a_count_of_costs_would_be():
     assert (found.cost.overall.mean, found.cost.overall.rms) == pytest.approx((paid.mean(), stats.sem(paid)), rel=0.03)
 
 
+@pytest.mark.slow
 def test_the_automatic_prior_is_not_fooled_by_noise_and_not_blind_to_a_signal():
     assert -0.06 < misses(studies(noise, 15, 5), "model_only").mean() < 0
     assert abs(misses(studies(gaussian, 15, 5), "model_only").mean()) < 0.04

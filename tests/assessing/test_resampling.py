@@ -91,6 +91,7 @@ def test_classifiers_that_share_their_splits_get_what_they_would_alone_and_fail_
         assert np.array_equal(shared.scores, alone.scores)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"cut_off": "youden"}, {"select_top": 2}, {"select_top": "auto"}])
 @pytest.mark.parametrize("is_paired", [False, True])
 def test_the_order_of_the_rows_changes_nothing(options, is_paired):
@@ -118,6 +119,7 @@ def test_the_order_of_the_rows_changes_nothing(options, is_paired):
     assert figures(rng.permutation(30)) == pytest.approx(figures(np.arange(30)), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_the_noise_of_the_folds_is_the_monte_carlo_error_after_a_selection():
     X, y = gaussian_sample(15, 100, 0)
     found = [results_of(study_of(X, y, select_top=2, seed=seed)).headline.estimate.overall for seed in range(8)]

@@ -1,3 +1,4 @@
+import importlib
 import sys
 from pathlib import Path
 
@@ -32,3 +33,19 @@ def test_a_package_and_the_libraries_that_come_with_python_have_their_texts(tmp_
 def test_a_library_without_a_licence_that_we_can_ship_stops_the_build(tmp_path, name):
     with pytest.raises(SystemExit, match=name):
         collect_licences([PYTHON / name], tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("package", "expected"),
+    [
+        ("PySide6.QtCore", ["LESSER GENERAL PUBLIC", "3rdparty/pcre2", "3rdparty/harfbuzz", "3rdparty/md4c"]),
+        ("typst", ["Apache License", "SIL OPEN FONT", "GUST Font License", "NewCM10-Regular", "GNU GENERAL PUBLIC"]),
+        ("arro3.core", ["Apache License"]),
+    ],
+)
+def test_what_is_compiled_into_a_package_has_its_text(tmp_path, package, expected):
+    collect_licences([Path(importlib.import_module(package).__file__)], tmp_path)
+    folders = [each for each in tmp_path.iterdir() if each.name.lower().startswith(package.split(".")[0].lower())]
+    text = " ".join(path.read_text("utf-8") for folder in folders for path in folder.iterdir())
+    assert [words for words in expected if words not in text] == []

@@ -225,6 +225,7 @@ def test_each_table_settles_its_own_decimal_mark(run, tmp_path):
     assert limit["probabilities"] == number["probabilities"]
 
 
+@pytest.mark.slow
 def test_a_substitute_reaches_the_test_file_and_later_predictions_in_any_order(run):
     training, test = (
         each.assign(IL6=each.IL6.astype(object).mask(each.IL6 < 7, "<LOD")) for each in (patients(), patients(seed=3))
@@ -263,6 +264,7 @@ def test_the_same_markers_draw_the_same_warnings_as_the_headline_and_as_a_panel(
     assert warning(beside, "left_out")["about"] == "the panel 'both'" and beside["stopping"]["verdict"] != "unreliable"
 
 
+@pytest.mark.slow
 def test_a_remedy_for_gaps_is_offered_only_if_it_helps(run):
     few, many = patients(60), patients(60)
     few.loc[:9, "CRP"] = many.loc[:17, "CRP"] = np.nan
@@ -280,6 +282,7 @@ def test_long_chains_of_formulas_are_worked_out_once_and_deep_ones_refused(run):
     assert "nested too deeply" in run(frame, "--derive", "d", " " + "-" * 330 + "CRP")
 
 
+@pytest.mark.slow
 def test_python_gives_what_the_command_line_does(run):
     frame = patients().assign(Murray=np.arange(40) % 7, CRP=lambda each: np.log10(each.CRP).round(3))
     printed = run(
@@ -303,6 +306,7 @@ def test_a_lone_column_of_words_asks_for_their_order(run):
     assert run(table, "--levels", "Colour", "pale", "dull", "vivid")["features"] == ["Colour"]
 
 
+@pytest.mark.slow
 def test_titres_that_the_study_has_not_seen_keep_their_side_of_the_cut_off(run):
     frame, titres = patients(), np.array(["1:40", "1:80", "1:160"])
     run(frame[["Group"]].assign(ANA=titres[np.digitize(frame.IL6, [8, 11])]), "--cut-off", "1:80", "--save", "s.bayes")

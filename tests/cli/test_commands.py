@@ -128,6 +128,7 @@ def test_bad_input_exits_with_2_and_its_cause(table, run, arguments, cause):
     assert cause in run(*arguments.split(), code=2)
 
 
+@pytest.mark.slow
 def test_figure_one_comes_from_one_command(run, tmp_path):
     designs = run("simulate", "--figure-one", "--trials", 4, "--workers", 1, "--figure", tmp_path / "f.svg", "--json")[
         "designs"
@@ -153,6 +154,7 @@ def test_ctrl_c_reports_the_trials_done():
     assert 10 <= json.loads(out)["trials"] < 100_000
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a screen")
 @pytest.mark.parametrize(("screen", "advice"), [({}, "no screen"), ({"QT_QPA_PLATFORM": "absent"}, "apt-get install")])
 def test_without_a_window_it_says_what_to_do(screen, advice):
@@ -178,6 +180,7 @@ def test_every_remedy_is_a_real_flag_and_no_lower_layer_knows_one(capsys):
     assert [path for path in sources if any(flag in path.read_text("utf-8") for flag in flags)] == []
 
 
+@pytest.mark.slow
 def test_the_papers_estimate_stands_beside_the_checked_one_and_can_be_the_headline(table, run):
     checked, trusting = (
         run("analyze", table, *flags, "--json") for flags in ((), ("--trust-model", "--save", "s.bayes"))
@@ -194,6 +197,7 @@ def test_the_papers_estimate_stands_beside_the_checked_one_and_can_be_the_headli
     assert run("analyze", "s.bayes", "--no-trust-model", "--json") == checked
 
 
+@pytest.mark.slow
 def test_a_cut_off_panels_and_a_lock_are_saved_and_agree_with_python(table, run):
     flags = "--cut-off", "sensitivity=0.9", "--prevalence", "5%", "--panel", "one", "IL6", "--panel", "other", "CRP"
     first = run("analyze", table, *flags, "--lock", "--save", "s.bayes", "--extras", "markers", "--json")

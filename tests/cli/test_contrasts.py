@@ -88,6 +88,7 @@ def test_a_cohort_validates_as_a_second_file_would_and_panels_are_compared_on_it
     assert (compared["n"], compared["auc_difference"]["value"]) == (len(shared), pytest.approx(one - other))
 
 
+@pytest.mark.slow
 def test_each_contrast_is_what_that_study_alone_gives_and_the_first_leads(run):
     early, order = ("Stage", "I", "II"), ("--levels", "Group", "healthy", "benign", "cancer")
     contrasts = [("cancer", "benign"), ("cancer", "healthy", *early), ("benign+", "rest")]
@@ -149,6 +150,7 @@ def test_three_ordered_classes_get_their_pairs_and_tests(run):
     assert aucs == pytest.approx(stats.norm.cdf(np.array([1, 2, 1]) * np.hypot(0.8, 0.5) / 2**0.5), abs=0.08)
 
 
+@pytest.mark.slow
 def test_the_choices_are_saved_follow_a_renaming_and_reach_the_report_and_the_workbook(run, tmp_path):
     flags = (
         "--only",

@@ -205,6 +205,7 @@ def test_a_very_long_cell_is_cut_and_its_row_is_kept(tmp_path):
     assert len(row[0]) == 32_767 and study.specimens.values[0, 1] in row and "was cut" in done.warnings[0]
 
 
+@pytest.mark.slow
 def test_predictions_from_a_study_in_doubt_say_so(run, tmp_path, capsys):
     wells = in_triplicate(patients())
     wells.loc[wells.Patient == "P0", "Group"] = None

@@ -10,6 +10,7 @@ from bayesgui._cli.commands import _is_closed_pipe
 SIMULATE = [sys.executable, "-m", "bayesgui", "simulate", "--trials", "2", "--workers", "1", "--json"]
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_ends_the_command_quietly():
     reading, writing = os.pipe()
     os.close(reading)

@@ -61,6 +61,7 @@ def test_the_regressions_are_scikit_learns_and_scipys():
     )
 
 
+@pytest.mark.slow
 def test_tables_of_counts():
     large, small = np.array([[30, 20, 15], [18, 25, 30]]), np.array([[4, 0, 1], [0, 3, 2]])
     assert independence_p(large) == pytest.approx(stats.chi2_contingency(large).pvalue)

@@ -54,6 +54,7 @@ def test_sampling_a_linear_rule_finds_its_exact_moments(per_class, method, share
     assert sampled.overall.rms == pytest.approx(exact.rms, rel=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sample", "options", "costs"),
     [

@@ -41,6 +41,7 @@ def midpoints(scores):
     return np.convolve(np.unique(scores), [0.5, 0.5], "valid")
 
 
+@pytest.mark.slow
 @SEEDED
 @given(st.integers(0, 10**6))
 def test_the_table_of_markers_is_scipys_column_by_column(seed):

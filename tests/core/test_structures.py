@@ -91,6 +91,7 @@ def test_simulated_populations_have_the_structure(structure, expected):
     assert np.allclose(covariances[:, 0, 0], covariances[:, 1, 1]) == (structure == "spherical")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("structure", SPREADS)
 def test_the_file_round_trips_and_the_whole_analysis_runs(structure):
     prior = Prior.from_dict(stated(structure))

@@ -166,6 +166,7 @@ def test_libreoffice_gives_the_programs_probabilities_calls_and_flags(calculated
         assert columns["P(disease) at a prevalence of 2%"][:NEW] == pytest.approx(weighed[:, 1] / weighed.sum(axis=1))
 
 
+@pytest.mark.slow
 @needs_libreoffice
 @pytest.mark.parametrize("case", STUDIES)
 def test_a_blank_or_text_gives_no_call_and_says_why(calculated, case):
@@ -189,6 +190,7 @@ def test_a_rule_with_no_formula_is_refused_with_a_way_on(classifier, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_the_command_line_and_python_write_it_with_its_rule_and_accuracy(tmp_path, monkeypatch):
     monkeypatch.setattr(calculator, "ROWS", 3)
     study = made(1, cut_off="0.5")
@@ -206,6 +208,7 @@ def test_the_command_line_and_python_write_it_with_its_rule_and_accuracy(tmp_pat
         analysis.save_calculator(tmp_path / "c.csv")
 
 
+@pytest.mark.slow
 def test_no_calculator_is_promised_where_none_can_be_written():
     X, y = gaussian_sample(features=12)
     assert [

@@ -120,6 +120,7 @@ def test_a_panel_that_cannot_be_drawn_says_why(analysed, panel, message):
         charts_of(analysed, FigurePanel(**panel))
 
 
+@pytest.mark.slow
 def test_a_saved_figure_follows_its_marker_and_its_data_into_the_report(analysed, tmp_path):
     save_study(with_figure(analysed.study, FigurePanel("dots", ("Marker 1",), y_label="ng/mL")), tmp_path / "s.bayes")
     study = edits.delete(edits.rename_feature(load_study(tmp_path / "s.bayes"), 0, "IL6"), [2, 4, 6])
@@ -129,6 +130,7 @@ def test_a_saved_figure_follows_its_marker_and_its_data_into_the_report(analysed
     assert "'Our markers' is left out. The study has no marker 'gone'" in report_text(broken, tmp_path / "r.html")
 
 
+@pytest.mark.slow
 def test_the_command_line_letters_saves_and_redraws_a_figure(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     save_study(study_of(*gaussian_sample(), classifiers=("lda",), estimators=()), tmp_path / "s.bayes")

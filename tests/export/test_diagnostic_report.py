@@ -81,6 +81,7 @@ def test_page_one_has_the_rule_and_the_validation_with_its_warning(whole, cut):
     assert [each for each in expected if each not in section] == []
 
 
+@pytest.mark.slow
 def test_the_sections_come_in_a_papers_order_with_the_prior_in_the_supplement(whole):
     headings = ["1 Specimens", "2 Accuracy", "3 Panels compared", "4 Single markers", "5 Equation and odds ratios"]
     headings += ["6 Net benefit", "7 Figures", "8 Validation", "9 Methods", "S1 Sources", "Prior and posterior"]
@@ -99,6 +100,7 @@ def test_the_flow_accounts_for_every_specimen(locked, cut):
             assert box == [f"{called.sum()} called {call}", f"disease: {sick}", f"control: {called.sum() - sick}"]
 
 
+@pytest.mark.slow
 def test_medians_and_quartiles_are_of_each_set_of_specimens_by_class(whole):
     sets = {
         "specimens analysed, by": (POINTS[FITTED], LABELS[FITTED]),
@@ -112,6 +114,7 @@ def test_medians_and_quartiles_are_of_each_set_of_specimens_by_class(whole):
         )
 
 
+@pytest.mark.slow
 def test_the_methods_cover_all_that_was_done_and_each_number_leads_to_its_reference(whole):
     text = " ".join(whole)
     methods, listed = between(text, "9 Methods", "References"), between(text, "References", "report: supplement")
@@ -138,6 +141,7 @@ def test_the_methods_name_the_studys_own_ranking_and_nothing_that_was_not_done(r
     assert [each for each in (other, "Youden", "Benjamini", "Brier", "panels", "locked", "Odds") if each in text] == []
 
 
+@pytest.mark.slow
 def test_when_to_stop_is_left_out_of_page_one_and_everywhere_else(tmp_path):
     study = study_of(POINTS, LABELS)
     results = results_of(study)

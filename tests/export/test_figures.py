@@ -25,7 +25,7 @@ from bayesgui._export.drawing.page import FigurePage
 from bayesgui._export.figures import FORMATS, FigureOptions, export_figure, render_figure
 from bayesgui._presenting.charts.marks import Chart, Line, Points
 from bayesgui._presenting.charts.scene import main_chart
-from bayesgui._presenting.charts.stopping import figure_one_charts
+from bayesgui._presenting.charts.stopping import run_charts
 from bayesgui._presenting.charts.view import View
 from bayesgui._presenting.protocol import run_table
 from bayesgui._study import class_edits, edits
@@ -81,12 +81,14 @@ def test_another_process_and_other_settings_give_the_same_bytes(chart, tmp_path)
             assert render_figure([chart], FigureOptions(), each).content == (tmp_path / f"figure.{each}").read_bytes()
 
 
+@pytest.mark.slow
 def test_names_with_symbols_stay_text(symbols):
     content = render_figure([main_chart(symbols)], FigureOptions(180), "svg").content
     assert {*symbols.class_names, *symbols.feature_names} <= set(svg_texts(content))
     assert b"@font-face{font-family:'DejaVu Sans';src:url(data:" in content
 
 
+@pytest.mark.slow
 def test_a_character_is_drawn_from_any_font_that_has_it_and_otherwise_reported(chart):
     # Matplotlib's own STIX has the first and DejaVu Sans has not; hardly any font has the second.
     fonts = Fonts.covering("a⌖")
@@ -113,6 +115,7 @@ def test_a_font_installed_after_the_warning_is_used(tmp_path, monkeypatch):
     assert Fonts.covering("\U00018b01") == Fonts(("DejaVu Sans", "Latecomer"), missing="")
 
 
+@pytest.mark.slow
 def test_layers_legend_and_caption_can_be_left_out(study, chart):
     view = View.of(study, [0, 1])
     fewer = replace(main_chart(study, replace(view, hidden=view.hidden | {"lda"})), caption="Read with care.")
@@ -124,6 +127,7 @@ def test_layers_legend_and_caption_can_be_left_out(study, chart):
     assert {"OBC", "Read with care."} <= whole - bare
 
 
+@pytest.mark.slow
 def test_long_names_stay_on_the_page(chart):
     name = "a name that goes on " * 4 + "x" * 60
     marks = tuple(replace(mark, label=name + mark.label) if mark.label == "OBC" else mark for mark in chart.marks)
@@ -143,8 +147,9 @@ def test_greyscale_tells_apart_what_only_colour_did(make_study):
     assert picture(chart, greyscale=True, dpi=72).mode == "L"
 
 
+@pytest.mark.slow
 def test_figure_one_has_its_panels_and_its_table(run):
-    charts, table = figure_one_charts(run), run_table(run)
+    charts, table = run_charts(run), run_table(run)
     rendered = render_figure(charts, FigureOptions(180), "svg", table)
     cells = {cell.strip() for row in (table.headings, *table.rows) for cell in row if cell}
     assert cells | {chart.title for chart in charts} <= set(svg_texts(rendered.content))
@@ -187,6 +192,7 @@ def drawn_page(chart, width=240):
         return axes, [label.get_window_extent() for label in axes.get_xticklabels()]
 
 
+@pytest.mark.slow
 def test_concentrations_are_exported_on_log_axes_in_real_units():
     X, y = gaussian_sample(40)
     texts = svg_texts(render_figure([main_chart(study_of(100 * np.exp(2 * X), y))], FigureOptions(), "svg").content)

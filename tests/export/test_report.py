@@ -40,6 +40,7 @@ def whole(request, study, run, tmp_path_factory):
     return path
 
 
+@pytest.mark.slow
 def test_page_one_gives_the_answer_and_the_verdict_of_json(whole, printed):
     first = pages(whole)[0]
     found = re.search(r"About (\d+) in 100 new specimens would be misclassified; plausibly (\d+) to (\d+)", first)
@@ -49,6 +50,7 @@ def test_page_one_gives_the_answer_and_the_verdict_of_json(whole, printed):
     assert all(warning["message"] in first for warning in printed["warnings"])
 
 
+@pytest.mark.slow
 def test_the_tables_give_the_numbers_of_json(whole, printed):
     text = " ".join(pages(beside(whole)))
     for name, each in printed["classifiers"].items():
@@ -58,6 +60,7 @@ def test_the_tables_give_the_numbers_of_json(whole, printed):
         assert f"{true} {row['disease']} {row['control']}" in text  # called positive, then negative
 
 
+@pytest.mark.slow
 def test_every_section_is_there_with_what_a_reviewer_asks_for(whole, study, results, run):
     text = " ".join(pages(whole) + pages(beside(whole)))
     crossing = finished(compute_extra("history", study, results)).first_crossing
@@ -91,6 +94,7 @@ def test_every_section_is_there_with_what_a_reviewer_asks_for(whole, study, resu
     assert [each for each in expected if each not in text] == []
 
 
+@pytest.mark.slow
 def test_the_report_is_short_and_in_a_journals_voice_and_the_supplement_has_the_rest(whole, study):
     text, rest = " ".join(pages(whole)), " ".join(pages(beside(whole)))
     assert len(pages(whole)) <= 6 and re.findall(r"(?i)\byour?s?\b|flatter|\bluck|\de-\d", text + rest) == []
@@ -108,6 +112,7 @@ def test_the_report_is_short_and_in_a_journals_voice_and_the_supplement_has_the_
     assert titles[re.search(r"and the AUC [^T]*\(Table (\d+)\)", text)[1]] == "Accuracy"
 
 
+@pytest.mark.slow
 def test_the_checked_estimate_is_written_up_as_ours_with_the_manuals_coverage(whole):
     rest, manual = " ".join(pages(beside(whole))), (ROOT / "docs/checked-estimate.md").read_text("utf-8")
     assert "devised for BayesGUI, and is not theirs" in rest and "BayesGUI's own" in " ".join(pages(whole))
@@ -134,6 +139,7 @@ def test_each_quantity_has_one_precision(tmp_path, count, decimals):
     assert {len(each) for each in re.findall(r" [01]\.(\d+) \(0\.[5-9]\d*–[01]\.\d+\) higher", text)} == {2 + decimals}
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(
     not os.environ.get("CI") and bool(Fonts.covering("对照").missing), reason="needs a font with Chinese characters"
 )
@@ -145,6 +151,7 @@ def test_names_with_symbols_stay_text_in_the_pdf(symbols, tmp_path):
     assert [name for name in names if name not in text] == []
 
 
+@pytest.mark.slow
 def test_html_is_one_file_in_which_names_stay_text(symbols, tmp_path):
     title = '<script>alert("x")</script> {{ 1 + 1 }}'
     text = report_text(only(symbols, "data", "figures", title=title), tmp_path / "names.html")
@@ -168,6 +175,7 @@ def test_omitted_sections_are_neither_shown_nor_worked_out(study, tmp_path, monk
     assert "Save the study" in text and "bayesgui analyze" in text and "forecast" not in text
 
 
+@pytest.mark.slow
 def test_the_methods_say_what_was_really_done(make_study, tmp_path):
     study = make_study([f"gene {number}" for number in range(30)], count=20)
     study = edits.move(edits.delete(study, range(7, 20, 2)), [0], [0], [0.1])

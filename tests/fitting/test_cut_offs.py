@@ -176,6 +176,7 @@ def test_the_table_of_all_thresholds_counts_as_a_loop_would():
         ]
 
 
+@pytest.mark.slow
 def test_the_best_of_many_noise_features_have_an_auc_of_a_half():
     everything = [found(*gaussian_sample(20, 500, 0, seed=seed), ["roc"], select_top=3) for seed in range(5)]
     areas = [
@@ -188,6 +189,7 @@ def test_the_best_of_many_noise_features_have_an_auc_of_a_half():
     assert np.mean(areas, axis=0) == pytest.approx(0.5, abs=0.1) and everything[0]["counted"]["auc"] is None
 
 
+@pytest.mark.slow
 def test_the_auc_of_a_fitted_panel_is_that_of_new_specimens():
     errors, flattery, held = [], [], []
     fresh, truth = gaussian_sample(1500, 6, 1.2, seed=99)

@@ -268,6 +268,7 @@ def test_a_later_field_in_a_file_of_version_1_survives_the_migration_to_be_refus
         version_1(blinding=1)
 
 
+@pytest.mark.slow
 def test_version_2_opens_whole():
     content = (SAMPLES / "version-2.bayes").read_bytes()
     study, stored = decode_study(content), json.loads(content)

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from driver import click_button
 from making import gaussian_sample, study_of
 from PySide6.QtCore import Qt
@@ -40,6 +41,7 @@ def test_a_simple_study_sees_none_of_it(user):
     assert user.window.filter_bar.isHidden()
 
 
+@pytest.mark.slow
 def test_a_filter_is_in_view_and_can_be_removed_and_undone(user):
     user.open(with_sites())
     user.expect(ticking({"north", "west"}))

@@ -14,12 +14,13 @@ def titles(page):
 def test_a_study_without_covariates_shows_nothing_of_them(user):
     user.open(study_of(*gaussian_sample()))
     page = user.show("accuracy")
-    user.wait(lambda: titles(page)[-1] == "The rule")
+    user.wait(lambda: titles(page)[-1] == "Rule")
     user.open(load_example("age"))
     user.show("accuracy")
     user.wait(lambda: titles(page)[-3:] == ["Covariates", "Who was studied", "Subgroups"])
 
 
+@pytest.mark.slow
 def test_the_warning_leads_to_the_chart_and_can_be_answered_and_undone(user):
     user.open(load_example("age"))
     assert user.results().verdict.code == "unreliable"

@@ -40,6 +40,7 @@ def names(page):
     return [row[0] for row in page.list.table.rows]
 
 
+@pytest.mark.slow
 def test_the_markers_page_opens_on_the_strongest_and_shows_any_other_without_using_it(user):
     page, X, y = markers_page(user)
     study = user.study
@@ -52,6 +53,7 @@ def test_the_markers_page_opens_on_the_strongest_and_shows_any_other_without_usi
     assert page.dots.chart.y_label == "Marker 3"
 
 
+@pytest.mark.slow
 def test_the_table_sorts_and_searches_and_a_tick_counts_as_selection(user):
     page, *_ = markers_page(user)
     page.table.sortByColumn(0, Qt.SortOrder.DescendingOrder)
@@ -67,6 +69,7 @@ def test_the_table_sorts_and_searches_and_a_tick_counts_as_selection(user):
     assert (user.results().cut_off.marker, user.results().cut_off.positive_when) == ("Marker 3", "below")
 
 
+@pytest.mark.slow
 def test_a_cut_off_is_chosen_typed_and_shown_beside_the_answer(user):
     user.open(one_marker())
     controls = user.show("accuracy").controls
@@ -84,7 +87,7 @@ def test_a_cut_off_is_chosen_typed_and_shown_beside_the_answer(user):
 
 def test_dragging_on_the_curve_shows_the_counts_at_once_and_sets_the_cut_off_on_release(user):
     user.open(study := one_marker())
-    page = section(user, "accuracy", "ROC curve")
+    page = section(user, "accuracy", "ROC")
     user.wait(lambda: user.window.live.extra("roc") and user.window.live.extra("thresholds") and not page.roc.is_dimmed)
     plot, start = page.roc.view.plot, user.window.live.extra("roc").operating_point
 
@@ -99,9 +102,10 @@ def test_dragging_on_the_curve_shows_the_counts_at_once_and_sets_the_cut_off_on_
     assert user.results().two_by_two == (5, 20, 0, 25) and user.study.settings.cut_off.by_eye
 
 
+@pytest.mark.slow
 def test_a_cut_off_from_the_table_can_be_dragged_on_the_plot_with_any_tool(user):
     user.open(one_marker())
-    page = section(user, "accuracy", "Every cut-off")
+    page = section(user, "accuracy", "Cut-offs")
     user.wait(
         lambda: (
             user.window.live.extra("thresholds") and page.thresholds.table.isVisible() and not page.thresholds.is_dimmed

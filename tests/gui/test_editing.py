@@ -80,6 +80,7 @@ def test_table_canvas_and_counts_agree_after_a_pan_a_clear_and_an_undo(user):
     assert agree(12) and user.canvas.view.x_range[0] < 1
 
 
+@pytest.mark.slow
 def test_marks_sit_on_their_ticks_far_from_zero(user):
     X, y = gaussian_sample()
     user.open(study_of(X + 1e8, y))
@@ -121,6 +122,7 @@ def test_a_class_is_added_and_a_repeated_name_is_refused(user):
     assert user.study.class_names[2] == "relapse" and user.study.class_counts == [0, 0, 1]
 
 
+@pytest.mark.slow
 def test_rows_are_typed_from_the_keyboard_and_one_without_a_class_is_predicted(user):
     user.click_two_classes()
     dock = user.show("specimens")
@@ -204,6 +206,7 @@ def test_with_three_features_a_click_opens_a_row_for_the_rest(user):
     assert user.study.specimens.values[-1] == pytest.approx([0.5, 0.5, 4.5], abs=0.03)
 
 
+@pytest.mark.slow
 def test_a_wide_table_is_ranked_searched_and_picked_from(user):
     user.trigger("example:wide-table")
     dock, results = user.show("columns").columns, user.results()

@@ -118,6 +118,7 @@ def test_nothing_pops_up_over_a_preview_that_is_read_at_leisure(user, table, qtb
     assert len(user.study.specimens) == 24
 
 
+@pytest.mark.slow
 def test_a_slow_job_shows_progress_and_can_be_cancelled(user):
     def cancel():
         if isinstance(dialog := QApplication.activeModalWidget(), WaitDialog) and dialog.bar.value() > 0:
@@ -149,6 +150,7 @@ def test_the_preview_shows_every_note(user, tmp_path):
     user.window.files.open(path)
 
 
+@pytest.mark.slow
 def test_a_later_batch_updates_ids_already_present(user, table, tmp_path):
     user.expect("Import", "Import", "Update them")
     user.window.files.open(table)
@@ -258,6 +260,7 @@ def test_a_figure_follows_neither_the_window_nor_its_theme(user, tmp_path):
     assert picture.width == 1004 and picture.getpixel((0, 0)) == 255
 
 
+@pytest.mark.slow
 def test_any_plot_goes_to_the_clipboard(user):
     user.open(study_of(*gaussian_sample()))
     user.results()

@@ -1,3 +1,4 @@
+import pytest
 from driver import click_button
 from making import gaussian_sample, study_of
 from PySide6.QtGui import QGuiApplication
@@ -5,6 +6,7 @@ from PySide6.QtGui import QGuiApplication
 from bayesgui import plan
 
 
+@pytest.mark.slow
 def test_a_goal_is_filled_in_and_its_cut_off_taken_and_the_look_recorded(user):
     user.open(study_of(*gaussian_sample(50, 1, 2)))
     page = user.show("stopping")
@@ -29,6 +31,7 @@ def test_a_goal_is_filled_in_and_its_cut_off_taken_and_the_look_recorded(user):
     assert user.study.settings.stopping.goal == {"sensitivity": 0.88, "specificity": 0.5}
 
 
+@pytest.mark.slow
 def test_a_study_is_planned_before_its_first_specimen(user):
     sizing = user.show("plan").sizing
     user.wait(lambda: sizing.sizing)
@@ -47,6 +50,7 @@ def test_a_study_is_planned_before_its_first_specimen(user):
     user.wait(lambda: "no specimens" in sizing.answer.text())
 
 
+@pytest.mark.slow
 def test_an_adopted_plan_follows_the_study_through_its_batches(user, tmp_path):
     sizing = user.show("plan").sizing
     user.enter(sizing.goal.fields["rates", "sensitivity"], "80")

@@ -36,6 +36,7 @@ def test_a_word_report_has_only_the_sections_that_were_ticked(user, tmp_path):
     assert headings == [["1\u2002Accuracy"], ["S1\u2002Calls and calibration", "S2\u2002Prior"]]
 
 
+@pytest.mark.slow
 def test_a_figure_is_composed_saved_in_one_undo_and_kept_by_the_reports_dialog(user, tmp_path):
     def compose(dialog):
         next(each for each in dialog.charts.actions() if each.text() == "Calibration").trigger()

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from driver import LEFT, PLAIN, click_button
+from making import gaussian_sample, study_of
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit
@@ -12,6 +13,7 @@ from bayesgui._formats import importing
 from bayesgui._formats.tables.reader import read_text
 from bayesgui._preparing.matrix import matrix_of
 from bayesgui._study import edits, recipe_edits
+from bayesgui._study.recipe_edits import derive
 
 RNG = np.random.default_rng(0)
 CYCLES = (np.repeat(RNG.normal([27, 18], 1, (12, 2)), 2, axis=0) + RNG.normal(0, 0.1, (24, 2))).round(2)
@@ -66,6 +68,7 @@ def test_a_simple_table_shows_none_of_the_new_choices_until_asked(user, saved):
     user.window.files.open(saved("plain.csv", "x,y,group\n1.5,2,a\n2.5,3,a\n3.5,1,b\n4.5,7,b\n"))
 
 
+@pytest.mark.slow
 def test_the_preview_proposes_the_subject_and_takes_delta_ct_and_the_next_batch_follows(user, saved):
     def accept(dialog):
         assert (
@@ -124,6 +127,7 @@ def test_a_long_table_asks_for_its_sample_sheet(user, saved, is_dropped):
     assert user.results().means[0] == pytest.approx(MEANS[::2].mean(axis=0))
 
 
+@pytest.mark.slow
 def test_a_warning_counts_each_subject_once_at_a_click_and_undo_takes_it_back(user):
     user.open(importing.new_study(read_text(WELLS), "wells.csv"))
     assert user.results().is_doubtful
@@ -135,6 +139,7 @@ def test_a_warning_counts_each_subject_once_at_a_click_and_undo_takes_it_back(us
     assert user.results().counts == [12, 12]
 
 
+@pytest.mark.slow
 def test_recipes_are_made_and_undone_from_the_data_menu(user):
     def derive(dialog):
         user.enter(field(dialog, "Formula"), "IL6 / CPR")
@@ -199,6 +204,7 @@ def test_the_markers_page_follows_a_change_of_recipe(user):
     assert (median_drawn(), median_listed()) == pytest.approx((expected, expected))
 
 
+@pytest.mark.slow
 def test_the_markers_page_offers_to_treat_limits_of_a_marker_that_is_not_in_use(user):
     text = WELLS.replace(f",{CYCLES[0, 1]}\n", ",Undetermined\n")
     user.open(edits.use_features(importing.new_study(read_text(text), "wells"), [0]))
@@ -224,3 +230,11 @@ def test_the_best_few_are_never_chosen_from_the_order_of_the_run(user):
     assert "Run order" in user.study.feature_names
     user.enter(user.show("columns").top.fields["top", 0], "2")
     assert user.study.selection.select_top == 2 and sorted(user.results().features) == ["CRP", "IL6"]
+
+
+def test_a_derived_feature_is_deleted_from_the_data_menu(user):
+    user.open(derive(study_of(*gaussian_sample()), "sum", "[Marker 1] + [Marker 2]"))
+    user.expect("OK")
+    user.trigger("delete_derived")
+    assert user.study.feature_names == user.results().features == ["Marker 1", "Marker 2"]
+    assert not user.window.menus.actions["delete_derived"].isEnabled()

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from types import SimpleNamespace
 
+import pytest
 from PySide6.QtGui import QAction
 
 from bayesgui._gui import launch
@@ -22,6 +23,7 @@ def test_without_a_console_windows_shows_why_qt_cannot_load(monkeypatch):
     assert "PySide6" in text and "Windows 10" in text
 
 
+@pytest.mark.slow
 def test_qt_knows_the_arguments_so_that_macos_opens_a_file_once():
     code = (
         "from bayesgui.__main__ import main; from bayesgui._gui import application\n"
@@ -38,6 +40,7 @@ def test_macos_moves_only_quit_and_about_to_the_applications_menu(user):
     assert moved == {"quit": QAction.MenuRole.QuitRole, "about": QAction.MenuRole.AboutRole}
 
 
+@pytest.mark.slow
 def test_text_is_drawn_where_qt_finds_no_font(tmp_path):
     """Offscreen it finds none on Windows, nor on Linux with these settings."""
     (settings := tmp_path / "fonts.conf").write_text("<fontconfig></fontconfig>")
@@ -50,6 +53,7 @@ def test_text_is_drawn_where_qt_finds_no_font(tmp_path):
     assert wide > 2 * narrow  # without a font, each letter is the same box
 
 
+@pytest.mark.slow
 def test_the_window_opens_without_waiting_for_what_is_not_in_view(tmp_path):
     code = (
         "import multiprocessing, sys, time; from PySide6.QtWidgets import QApplication\n"

@@ -16,6 +16,7 @@ from bayesgui._presenting.sentences import answer_sentence
 from bayesgui._study import edits
 
 
+@pytest.mark.slow
 def test_from_an_empty_canvas_to_a_reopened_study(user, tmp_path, capsys):
     headline, prior = user.docks.result.headline, user.docks.prior
     user.wait(lambda: "Click on the plot" in headline.message.text())
@@ -170,6 +171,7 @@ def test_an_improper_prior_cannot_be_planned_with(user):
     assert "improper" in plan.problem.text() and not plan.channel.busy
 
 
+@pytest.mark.slow
 def test_the_history_is_recomputed_when_the_prior_changes(user):
     user.trigger("example:paper")
     view = user.show("stopping").spreads
@@ -190,6 +192,7 @@ def test_the_history_is_recomputed_when_the_prior_changes(user):
     assert view.is_dimmed and crossing() == [4]
 
 
+@pytest.mark.slow
 def test_every_page_fills_and_a_cost_moves_the_operating_point(user):
     user.open(study_of(*gaussian_sample(), estimators=["cv"]))
     click_button(user.show("compare"), "kNN")

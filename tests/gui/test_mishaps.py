@@ -1,5 +1,7 @@
 import os
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from making import gaussian_sample, study_of
@@ -48,6 +50,7 @@ def test_a_prevalence_for_one_class_is_refused_plainly(user):
     assert "two classes" in user.messages[0] and user.study is study
 
 
+@pytest.mark.slow
 def test_any_control_whose_edit_is_refused_says_so(user, monkeypatch):
     """An exception that escaped from one would fail the test."""
 
@@ -127,3 +130,15 @@ def test_a_copy_whose_lock_cannot_be_judged_is_offered_with_a_caution(user, tmp_
     assert "open elsewhere" in user.messages[0] and copy.with_suffix(".lock").read_text() == lock
     user.trigger("recover")
     assert len(user.study.specimens) == 40 and user.window.isWindowModified() and not list(folder.glob("left.*"))
+
+
+def test_the_lock_of_a_killed_program_is_cleared_and_a_running_ones_is_kept(user):
+    user.click((4, 4))
+    folder = Path(os.environ["BAYESGUI_HOME"])
+    user.wait(lambda: list(folder.rglob("*.lock")))
+    (own,) = folder.rglob("*.lock")
+    ended = subprocess.Popen([sys.executable, "-c", ""])
+    ended.wait()
+    own.with_stem("killed").write_text(own.read_text().replace(str(os.getpid()), str(ended.pid), 1))
+    recovery.abandoned_copies()
+    assert list(folder.rglob("*.lock")) == [own]

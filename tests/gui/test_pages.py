@@ -45,6 +45,7 @@ def test_a_page_says_what_will_come_and_then_has_a_readable_chart_with_its_table
     assert area(user, page).contains(plot) and area(user, page).contains(table)
 
 
+@pytest.mark.slow
 def test_pages_move_beside_and_below_the_plot_and_are_found_there_next_time(user):
     user.open(study_of(*gaussian_sample()))
     move(user, "accuracy", "Beside")
@@ -95,6 +96,7 @@ def test_a_layout_without_the_result_brings_it_back(user):
     assert user.docks.result.isVisible()
 
 
+@pytest.mark.slow
 def test_the_result_panel_shows_the_answer_and_the_next_step_and_folds_the_rest(user):
     user.open(study_of(*gaussian_sample()))
     panel, results = user.docks.result, user.results()
@@ -110,6 +112,7 @@ def test_the_result_panel_shows_the_answer_and_the_next_step_and_folds_the_rest(
     click_button(panel, "Each classifier")
 
 
+@pytest.mark.slow
 def test_copy_figure_takes_the_page_that_is_in_front(user):
     def copied():
         user.trigger("copy_figure")
@@ -122,6 +125,7 @@ def test_copy_figure_takes_the_page_that_is_in_front(user):
     assert plot != QGuiApplication.clipboard().image() == copied()
 
 
+@pytest.mark.slow
 def test_three_classes_and_three_classifiers_fit_their_tables_without_scrolling(user):
     study = study_of(*gaussian_sample(classes=3), classifiers=["obc", "lda", "qda"], estimators=["cv"])
     user.open(class_edits.rename_class(study, 2, "Chinstrap"))
@@ -152,6 +156,7 @@ def test_headings_that_differ_only_at_their_ends_can_be_told_apart(qtbot):
     assert set(headings) <= {" ".join(label.text().split()) for label in grid.findChildren(QLabel)}
 
 
+@pytest.mark.slow
 def test_a_page_that_is_built_late_fills_its_tab(qtbot, tmp_path, monkeypatch):
     monkeypatch.setenv("BAYESGUI_HOME", str(tmp_path))
     window = MainWindow()

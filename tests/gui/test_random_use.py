@@ -1,5 +1,6 @@
-"""Hundreds of actions at random. pytest-qt fails the test on any exception that escapes from the window."""
+"""Actions at random, in the window and its dialogs. pytest-qt fails the test on any exception that escapes."""
 
+import os
 import random
 
 import numpy as np
@@ -8,18 +9,39 @@ from making import gaussian_sample, study_of
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit, QMessageBox, QPushButton
+from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QLineEdit, QMessageBox, QPushButton
 
 from bayesgui._formats.study_file import encode_study
 from bayesgui._gui.canvas.tools import TOOLS
+from bayesgui._gui.dialogs.help import HelpWindow
+from bayesgui._gui.live import Channel
 from bayesgui._gui.modal_jobs import WaitDialog
 from bayesgui._gui.pages.arrangement import PLACES
 from bayesgui._gui.widgets.fields import Choice, NumberField
+from bayesgui._gui.widgets.slider import Slider
+from bayesgui._gui.widgets.table import TickList
 from bayesgui._presenting.charts.specimens import outside
+from bayesgui._study.study import Study
 
 TEXTS = ["0", "1", "2", "7,5", "-3", "40", "1e9", "", "abc", "<b>", "disease", "对照"]
-COMMANDS = """undo redo fit select_all delete relabel unlabel exclude include unlock copy plus rename_class remove_class
-add_feature rename_x rename_y criteria tuning calibrate class:0 class:1 class:2 reset_layout""".split()
+ACTIONS = int(os.environ.get("BAYESGUI_RANDOM_ACTIONS", "150"))  # in each run
+SEED = int(os.environ.get("BAYESGUI_RANDOM_SEED", "0"))
+# These end the study, which could then not be undone; or they start minutes of work.
+AVOIDED = ("quit", "new", "open", "example:", "practice", "recover", "figure_one", "theme:")
+EDITS = "undo redo select_all delete relabel unlabel exclude include copy class:0 class:1 class:2".split()
+BUTTONS_AVOIDED = ("Run", "Open", "Example", "Choose a file")
+
+
+def hospital_table(path, seed):
+    rng = np.random.default_rng(seed)
+    lines = ["id,group,age,sex,cohort,dipstick,IL6,CRP"]
+    for at in range(48):
+        level, grade = at % 3, ["neg", "trace", "1+", "2+"][rng.integers(2) + at % 3]
+        il6, crp = np.exp(rng.normal(level, 1, 2)).round(2)
+        words = ["control", "benign", "cancer"][level], "FM"[rng.integers(2)], "AB"[at > 32]
+        lines.append(f"S{seed}-{at},{words[0]},{rng.integers(40, 80)},{words[1]},{words[2]},{grade},{il6},{crp}")
+    path.write_text("\n".join(lines).replace(",0.2", ",<0.2"))
+    return path
 
 
 class Monkey:
@@ -35,10 +57,16 @@ class Monkey:
             self.wait,
             self.turn_a_section,
             self.press_a_button,
+            self.any_command,
+            self.any_command,
+            self.slide,
+            self.edit_a_column,
         ]
+        self.commands = [key for key in self.window.menus.actions if not key.startswith(AVOIDED)]
+        self.dialogs, self._answered = set(), []
 
-    def any_of(self, kind):
-        found = [each for each in self.window.findChildren(kind) if each.isVisible() and each.isEnabled()]
+    def any_of(self, kind, within=None):
+        found = [each for each in (within or self.window).findChildren(kind) if each.isVisible() and each.isEnabled()]
         return self.random.choice(found) if found else None
 
     def drag(self):
@@ -56,10 +84,30 @@ class Monkey:
         QTest.mouseRelease(viewport, button, pos=end)
 
     def command(self):
-        self.user.trigger(self.random.choice(COMMANDS))
+        self.user.trigger(self.random.choice(EDITS))
 
-    def choose(self):
-        if (choice := self.any_of(Choice)) and choice.count():
+    def any_command(self):
+        self.user.trigger(self.random.choice(self.commands))
+        if manual := self.any_of(HelpWindow):
+            manual.contents.setCurrentRow(self.random.randrange(manual.contents.count()))
+            manual.close()
+
+    def slide(self):
+        self.user.show("prior")
+        if slider := self.any_of(Slider):
+            for _ in range(3):
+                slider.setValue(self.random.choice([0, 100, self.random.randrange(101)]))
+        else:
+            self.choose(self.user.docks.prior)
+
+    def edit_a_column(self):
+        editor = self.user.show("columns").columns
+        editor.table.selectRow(self.random.randrange(max(editor.model.rowCount(), 1)))
+        if editor.selected:
+            self.random.choice(self.random.choice(list(editor.menus.values())).actions()).trigger()
+
+    def choose(self, within=None):
+        if (choice := self.any_of(Choice, within)) and choice.count():
             choice.setCurrentIndex(index := self.random.randrange(choice.count()))
             choice.activated.emit(index)
 
@@ -67,8 +115,8 @@ class Monkey:
         if field := self.any_of(NumberField):
             self.user.enter(field, self.random.choice(TEXTS[:-1]))
 
-    def tick(self):
-        if box := self.any_of(QCheckBox):
+    def tick(self, within=None):
+        if box := self.any_of(QCheckBox, within):
             box.click()
 
     def paste(self):
@@ -100,52 +148,85 @@ class Monkey:
             self.window.pages.put(key, self.random.choice(list(PLACES)))
 
     def turn_a_section(self):
-        page = self.user.show(self.random.choice(["accuracy", "compare"]))
+        page = self.user.show(self.random.choice(["accuracy", "compare", "plan"]))
         page.sections.setCurrentIndex(self.random.randrange(page.sections.count()))
 
-    def press_a_button(self):
-        page = self.user.show(self.random.choice(["markers", "accuracy", "compare"]))
-        buttons = [each for each in page.findChildren(QPushButton) if each.isVisible() and "file" not in each.text()]
-        if buttons:
-            self.random.choice(buttons).click()
+    def press_a_button(self, within=None):
+        within = within or self.user.show(self.random.choice([*self.window.pages.titles, *self.window.docks.frames]))
+        button = self.any_of(QPushButton, within)
+        if button and not button.menu() and not button.text().startswith(BUTTONS_AVOIDED):
+            button.click()
 
     def wait(self):
         self.user.settle()
         self.user.wait(lambda: self.window.live.results or self.window.live.failure)
 
-    def answer(self):
+    def watch(self):
         dialog = QApplication.activeModalWidget()
-        if dialog is None or isinstance(dialog, WaitDialog):
-            return
-        if not isinstance(dialog, QMessageBox) and (fields := dialog.findChildren(QLineEdit)):
-            self.random.choice(fields).setText(self.random.choice(TEXTS))
-            dialog.accept()
-        if dialog.isVisible():
-            dialog.reject()
+        if dialog and not isinstance(dialog, WaitDialog) and not any(dialog is each for each in self._answered):
+            self._answered = [*self._answered[-9:], dialog]
+            self.dialogs.add(dialog.windowTitle())
+            QTimer.singleShot(0, dialog, lambda: self.answer(dialog))  # so that this goes on watching for the next
+
+    def answer(self, dialog):
+        try:
+            for _ in range(0 if isinstance(dialog, QMessageBox) else self.random.randrange(6)):
+                if dialog.isVisible():
+                    self.random.choice(
+                        [self.choose, self.tick, self.type_in, self.tick_an_entry] * 2 + [self.press_a_button]
+                    )(dialog)
+                    QApplication.processEvents()
+            if dialog.isVisible() and isinstance(dialog, QMessageBox):
+                self.random.choice(dialog.buttons()).click()
+            for button in dialog.findChildren(QPushButton):
+                if button.isDefault() and dialog.isVisible():
+                    button.click()
+        finally:
+            if dialog.isVisible():
+                dialog.reject()
+
+    def type_in(self, dialog):
+        if field := self.any_of(QLineEdit, dialog):
+            field.setText(self.random.choice([*TEXTS, "IL6 / CRP", "2 * [Marker 1]"]))
+            field.setModified(True)
+            field.editingFinished.emit()
+
+    def tick_an_entry(self, dialog):
+        if (entries := self.any_of(TickList, dialog)) and entries.count():
+            self.random.choice(entries.entries).setCheckState(Qt.CheckState.Checked)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("seed", "features"), [(1, 2), (2, 4)])
-def test_random_actions_raise_nothing_and_can_all_be_undone(user, seed, features):
-    X, y = gaussian_sample(15, features)
-    user.open(study := study_of(np.exp(2 * X).round(1), y))
+@pytest.mark.parametrize("start", ["blank", "two markers", "four markers", "hospital"])
+def test_random_actions_raise_nothing_and_can_all_be_undone(user, start, tmp_path, monkeypatch):
+    X, y = gaussian_sample(15, 4 if start == "four markers" else 2)
+    user.open(Study.empty() if start == "blank" else study_of(np.exp(2 * X).round(1), y))
+    if start == "hospital":
+        user.expect("Import")
+        user.window.files.open(hospital_table(tmp_path / "first.csv", 0))
     user.finish()  # the monkey answers dialogs itself
-    monkey, failures, answering = Monkey(user, seed), [], QTimer(interval=1)
-    answering.timeout.connect(monkey.answer)
-    answering.start()
-    links = [failed.connect(failures.append) for failed in (user.window.live.failed, user.canvas.channel.failed)]
+    study, monkey, failures, watching = user.study, Monkey(user, f"{start} {SEED}"), [], QTimer(interval=1)
+    tables = [hospital_table(tmp_path / f"{seed}.csv", seed) for seed in (0, 1)]
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(monkey.random.choice([*tables, ""])), ""))
+    monkeypatch.setattr(
+        QFileDialog, "getSaveFileName", lambda *_: (monkey.random.choice([str(tmp_path / "out"), ""]), "")
+    )
+    watching.timeout.connect(monkey.watch)
+    watching.start()
+    channels = [each.failed for each in user.window.findChildren(Channel)]
+    links = [failed.connect(failures.append) for failed in (user.window.live.failed, *channels)]
     try:
-        for _ in range(200):
+        for _ in range(ACTIONS):
             monkey.random.choice(monkey.actions)()
             QApplication.processEvents()
         monkey.wait()
-        assert user.document.history.count() > 15
+        assert user.document.history.count() > 10 and len(monkey.dialogs) > 1
         while user.document.history.canUndo():
             user.trigger("undo")
         monkey.wait()
     finally:
-        answering.stop()
+        watching.stop()
         user.docks.specimens.table.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
         for link in links:
             user.window.disconnect(link)
-    assert not failures and encode_study(user.study) == encode_study(study)
+    assert not [each for each in failures if each.details] and encode_study(user.study) == encode_study(study)

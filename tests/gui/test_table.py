@@ -75,6 +75,7 @@ def test_sorting_puts_numbers_before_texts_before_blanks(user, dock):
     assert dock.model.index(2, 6).data() == "Marker 1 is missing"
 
 
+@pytest.mark.slow
 def test_a_long_table_is_sorted_selected_and_copied_without_the_window_visiting_each_row(user, monkeypatch):
     X, y = gaussian_sample(15_000)
     user.open(study_of(X, y))

@@ -41,6 +41,7 @@ def typing_limits(*texts):
     return answer
 
 
+@pytest.mark.slow
 def test_the_plot_follows_imports_until_it_is_zoomed_and_then_counts_what_is_outside(user, tmp_path):
     user.open(study_of(*gaussian_sample(10)))
     add_far_batch(user, tmp_path, -40)
@@ -60,6 +61,7 @@ def test_the_plot_follows_imports_until_it_is_zoomed_and_then_counts_what_is_out
     assert not count_outside(user) and not user.window.pane.outside.isVisible()
 
 
+@pytest.mark.slow
 def test_the_plot_follows_typing_but_never_moves_under_the_pointer(user):
     user.settle()
     start = user.canvas.view
@@ -92,6 +94,7 @@ def test_skewed_concentrations_open_on_log_axes_and_are_painted_there(user):
     assert user.canvas.view.logged == [False, True] and user.study is study
 
 
+@pytest.mark.slow
 def test_clicking_dragging_spraying_and_zeros_work_on_log_axes(user):
     user.open(concentrations(zeros=True))
     assert user.canvas.view.logged == [True, True] and not count_outside(user) and "0" in user.ticks("left").values()

@@ -4,6 +4,7 @@ import ast
 import re
 from pathlib import Path
 
+import pytest
 from making import gaussian_sample, results_of, study_of
 
 import bayesgui
@@ -20,6 +21,7 @@ PACKAGE = Path(bayesgui.__file__).parent
 DISPLAYS = [*CHARTS.items(), *TABLES.items(), *((key, display) for key, (_, display) in NUMBER_SHEETS.items())]
 
 
+@pytest.mark.slow
 def test_each_display_needs_only_the_extra_that_it_names():
     study = study_of(*gaussian_sample(12, 3), grey_zone=(0.99, 0.99), contrasts=[Contrast(("disease",), ("control",))])
     study = edits.set_text_column(set_panel(study, "second", [1]), "sex", ["F", "F", "M", "M"] * 6)
@@ -42,6 +44,7 @@ def test_each_display_needs_only_the_extra_that_it_names():
     assert {(each.of(refused), each.why_not(refused)) for _, each in DISPLAYS if each.extra} == {(None, "Too few.")}
 
 
+@pytest.mark.slow
 def test_every_warning_has_its_wording_and_its_place_in_the_manual():
     keys = {
         text.value

@@ -19,6 +19,7 @@ def extra(name, study):
     return finished(compute_extra(name, study, results_of(study)))
 
 
+@pytest.mark.slow
 def test_the_forecast_follows_the_square_root_law_and_prices_it():
     study = study_of(*gaussian_sample(40, distance=2.5), prior=FlatPrior(), classifiers=["lda"])
     rms = results_of(study).headline.estimate.overall.rms
@@ -28,6 +29,7 @@ def test_the_forecast_follows_the_square_root_law_and_prices_it():
     assert to_json(found)["cost"] == 50 * middle
 
 
+@pytest.mark.slow
 def test_the_forecast_says_when_the_criteria_are_out_of_reach():
     study = study_of(*gaussian_sample(40, distance=1), prior=FlatPrior(), classifiers=["lda"], stopping={"error": 0.05})
     assert "under 5%" in summary(extra("forecast", study))
@@ -60,6 +62,7 @@ def test_the_forecast_for_a_goal_is_split_and_priced_by_class():
     assert as_they_come == pytest.approx(their_cases, rel=0.3) and their_cases == pytest.approx(cases, rel=0.3)
 
 
+@pytest.mark.slow
 def test_in_the_long_run_the_chance_of_success_is_the_probability_of_the_goal():
     study = set_cut_off(study_of(*gaussian_sample(30, 1, 2.2)), CutOffRule("value", 1.1))
     study = edits.configure(study, stopping={"sensitivity": 0.8, "certainty": 0.99, "largest": 50_000})

@@ -53,6 +53,7 @@ def test_goals_for_precision_the_error_and_the_auc():
     )
 
 
+@pytest.mark.slow
 def test_it_stops_exactly_when_the_whole_goal_is_as_certain_as_asked():
     X, y = gaussian_sample(30, distance=3.2)
     stopping = found(X, y, GOAL)["stopping"]

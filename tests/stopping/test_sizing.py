@@ -21,6 +21,7 @@ def power(size, least, true):
     return stats.binom.pmf(np.arange(size + 1), size, 1 - true) @ (passing(size, least) >= 0.95)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("least", "true", "assurance"), [(0.8, 0.92, 0.8), (0.85, 0.95, 0.9), (0.7, 0.78, 0.8)])
 def test_a_fixed_design_for_one_proportion_is_the_exact_binomial_one(least, true, assurance):
     fixed = plan({"sensitivity": least}, {"sensitivity": true, "specificity": 0.9, "assurance": assurance})["fixed"]
@@ -35,6 +36,7 @@ def test_a_fixed_design_for_one_proportion_is_the_exact_binomial_one(least, true
     assert 0.75 * textbook <= size <= textbook
 
 
+@pytest.mark.slow
 def test_a_fixed_design_for_both_rates_is_the_double_sum():
     fixed = plan(GOAL, RATES)["fixed"]
     controls, cases = map(int, fixed["by_class"].values())
@@ -90,12 +92,14 @@ def test_prices_shift_the_split_and_the_saving_is_in_money_too():
     assert f"{dear['fixed']['largest']} specimens" in dear["protocol"] and "just misses" in dear["protocol"]
 
 
+@pytest.mark.slow
 def test_a_study_that_cannot_choose_takes_them_as_they_come():
     found = plan(GOAL | {"can_choose": False}, RATES | {"positive_share": 0.1})
     for design in (found["fixed"], found["stopping_early"]):
         assert design["by_class"]["positive"] / design["specimens"] == pytest.approx(0.1, abs=0.01)
 
 
+@pytest.mark.slow
 def test_an_auc_and_published_means_describe_one_normal_marker():
     means = {"positive_mean": 4, "positive_sd": 2, "negative_mean": 10, "negative_sd": 2}
     one, other = plan(GOAL, means), plan(GOAL, {"auc": stats.norm.cdf(3 / 2**0.5)})
@@ -105,6 +109,7 @@ def test_an_auc_and_published_means_describe_one_normal_marker():
     assert stats.norm.ppf([one["expected"]["sensitivity"], one["expected"]["specificity"]]).sum() == pytest.approx(3)
 
 
+@pytest.mark.slow
 def test_goals_of_precision_and_for_the_auc_follow_their_normal_formulas():
     precise = plan({"within": 0.05}, {"sensitivity": 0.8, "specificity": 0.8})["fixed"]
     assert (

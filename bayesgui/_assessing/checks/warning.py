@@ -18,7 +18,7 @@ class Fix:
     edit: Callable[[Study], Study]
 
 
-_ASIDES = ("poor_calibration",)  # the calls and the AUC stand
+_ASIDES = ("poor_calibration", "skewed/try a log")  # the calls and the AUC stand
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class StudyWarning:
     @property
     def bears_on_the_answer(self) -> bool:
         """Whether heeding it could change the error, the AUC or the verdict, or what they mean."""
-        return self.serious or not (self.is_allowed_for or self.code in _ASIDES)
+        return self.serious or not (self.is_allowed_for or self.key.startswith(_ASIDES))
 
     def says_the_same(self, other: Self) -> bool:
         return (self.key, self.facts) == (other.key, other.facts)

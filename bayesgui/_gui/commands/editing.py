@@ -16,7 +16,7 @@ from bayesgui._fitting.priors import check_same_classes
 from bayesgui._formats.prior_file import load_prior, save_prior
 from bayesgui._gui.copying import copy_specimens
 from bayesgui._gui.dialogs import prompts
-from bayesgui._gui.dialogs.editing import ask_formula, ask_practice, ask_substitute
+from bayesgui._gui.dialogs.editing import ask_derived_to_delete, ask_formula, ask_practice, ask_substitute
 from bayesgui._gui.dialogs.preparing import ask_preparation
 from bayesgui._gui.dialogs.subsets import ask_contrast, ask_filter, ask_grey_zone, ask_validation_column
 from bayesgui._gui.live import LiveResults
@@ -26,6 +26,7 @@ from bayesgui._presenting.specimen_table import SpecimenTable
 from bayesgui._study import class_edits, edits, recipe_edits
 from bayesgui._study.contrasts import add_contrast
 from bayesgui._study.detection_limits import odd_texts, substitute
+from bayesgui._study.feature_deletion import delete_derived
 from bayesgui._study.study import Study
 
 
@@ -94,6 +95,10 @@ class EditCommands(QObject):
             return recipe_edits.derive(study, name, text)
 
         ask_formula(self._window, self._document.study, partial(self._document.apply, "derive a feature", edit))
+
+    def delete_derived(self) -> None:
+        commit = partial(self._document.apply, "delete a derived feature", delete_derived)
+        ask_derived_to_delete(self._window, self._document.study, commit)
 
     def keep_only(self) -> None:
         ask_filter(self._window, self._document.study, partial(self._document.apply, "keep only some", keep_only))

@@ -33,6 +33,14 @@ def parse_formulas(text: str) -> list[tuple[str, str]]:
     return [(name.strip(), (written if equals else name).strip()) for name, equals, written in parts]
 
 
+def ask_derived_to_delete(parent: QWidget, study: Study, commit: Callable[[int], object]) -> None:
+    names, formulas, choice = study.feature_names, study.preparation.formulas, Choice("Derived feature")
+    titles = {each: f"{names[each]} = {formula.written(text, names)}" for each, text in formulas.items()}
+    choice.show_options(titles, max(formulas))
+    note = Text("If it is in the classifier, the features that it is made from take its place.", "muted")
+    run_dialog(Prompt(parent, "Delete a derived feature", lambda: commit(choice.key), choice, note))
+
+
 def ask_formula(parent: QWidget, study: Study, commit: Callable[[str, str], object]) -> None:
     names, formulas = study.feature_names, study.preparation.formulas
     name, text = QLineEdit(placeholderText="the formula itself"), QLineEdit(placeholderText="such as: IL6 / IL10")

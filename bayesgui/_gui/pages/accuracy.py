@@ -90,15 +90,15 @@ class AccuracyPage(Page):
         self.measures, self.counts = LiveTable(context, "accuracy"), LiveTable(context, "calls")
         self.confusion = LiveTable(context, "confusion")
         sections = {
-            "ROC curve": ChartSplitter(
+            "ROC": ChartSplitter(
                 [self.roc],
                 [self.counts, self.measures, self.confusion, LiveTable(context, "class-pairs")],
             ),
-            "Every cut-off": holder(column(self.thresholds, margin=8)),
+            "Cut-offs": holder(column(self.thresholds, margin=8)),
             "Calibration": self._calibration(),
             "Validation": self._validation(),
             "Grey zone": self._grey_zone(),
-            "The rule": self._rule(),
+            "Rule": self._rule(),
         }
         self.covariates = CovariateSections(context)
         self.arrange_in_sections([self.controls], sections | self.covariates.by_title)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
+from itertools import zip_longest
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -64,6 +65,7 @@ _TITLES = {
     "positive_share": "Positives among all (%)",
 }
 _PERCENTAGES = {key for key, title in _TITLES.items() if title.endswith("(%)")}
+_MOST_CHARTS = 5  # those of the paper's Figure 1
 _MEANWHILE = "Until you fill this in, the plan is for the example in grey."
 
 
@@ -160,7 +162,6 @@ class SizingSection(LiveWidget):
 class PlanPage(Page):
     purpose = "Run simulated studies to compare a fixed sample size with stopping as soon as the four limits hold."
     progressed = Signal(int, int)  # trials done and planned; both 0 when idle
-    ended = Signal(object)  # the run, if it has any trials
     figure_requested = Signal(object)
 
     def __init__(self, context: Context) -> None:
@@ -193,10 +194,11 @@ class PlanPage(Page):
         self.stored = Choice("Stored runs", self._show_stored)
         self._export = button("Export…", lambda: self.figure_requested.emit(self.run))
         self._remove = button("Remove", self._remove_stored)
-        self.table, self.charts = TableView(), (self.chart_view(), self.chart_view())
+        self.table, self.charts = TableView(), [self.chart_view() for _ in range(_MOST_CHARTS)]
+        first, *others = self.charts
         self.sizing = SizingSection(context)
         self.simulations = ChartSplitter(
-            [self.hint, *self.charts],
+            [self.hint, first, row(*others[:2]), row(*others[2:])],
             [
                 row(plain_label("Populations from"), (self.source, 1)),
                 self.numbers,
@@ -247,7 +249,7 @@ class PlanPage(Page):
             self._drawn = self.run
             self.table.show_table(_transposed(run_table(self.run)) if self.run else None)
             charts = run_charts(self.run) if self.run else ()
-            for view, chart in zip(self.charts, [*charts, None, None], strict=False):
+            for view, chart in zip_longest(self.charts, charts):
                 view.show_chart(chart)
 
     def _set_number(self, key: str, place: int, value: Any) -> None:
@@ -290,7 +292,6 @@ class PlanPage(Page):
         self.progressed.emit(0, 0)
         if run := self.run:
             self.document.attempt("run a simulation", edits.record, runs=(*self.document.study.runs, run.to_stored()))
-            self.ended.emit(run)
         self.schedule()
 
     def _fail(self, failure: Failure) -> None:

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QSizePolicy,
+    QStyledItemDelegate,
     QTableView,
     QTableWidget,
     QTableWidgetItem,
@@ -233,6 +234,20 @@ class RowsModel(QAbstractTableModel):
         return self._row(index.row())[index.column()] if role == Qt.ItemDataRole.DisplayRole else None
 
 
+class _UncutCells(QStyledItemDelegate):
+    """Draws an ellipsis for a cell that the table's edge would cut, since 242 could then read as 24."""
+
+    def __init__(self, table: QTableView) -> None:
+        super().__init__(table)
+        self._viewport = table.viewport()
+        table.horizontalScrollBar().valueChanged.connect(lambda: self._viewport.update())
+
+    def initStyleOption(self, option: Any, index: Index) -> None:
+        super().initStyleOption(option, index)
+        if index.column() and option.rect.right() > self._viewport.width():
+            option.text = "…"
+
+
 class LongTable(QTableView):
     """A scrolling read-only table, in which one row is selected at a time."""
 
@@ -246,10 +261,19 @@ class LongTable(QTableView):
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)
         self.horizontalHeader().setResizeContentsPrecision(_MEASURED_ROWS)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
+        self.setItemDelegate(_UncutCells(self))
+        for moved in (self.verticalScrollBar().valueChanged, self.rows.modelReset):
+            moved.connect(lambda: self.fit_columns(may_narrow=False))
 
-    def fit_columns(self) -> None:
-        """Fit the columns to their text. Qt's own fitting keeps far too much room for each sorting arrow."""
+    def fit_columns(self, may_narrow: bool = True) -> None:
+        """Fit the columns to the rows in view. Qt's own fitting keeps far too much room for each sorting arrow."""
         for place in range(self.rows.columnCount()):
             heading = self.rows.headerData(place, Qt.Orientation.Horizontal)
             widest = max(self.sizeHintForColumn(place), self.fontMetrics().size(0, heading).width() + _ARROW)
-            self.setColumnWidth(place, min(widest + 4, _WIDEST_COLUMN))
+            width = min(widest + 4, _WIDEST_COLUMN)
+            self.setColumnWidth(place, width if may_narrow else max(width, self.columnWidth(place)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.viewport().update()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -33,7 +34,7 @@ from bayesgui._presenting.summaries import summary
 from bayesgui._presenting.terms import MEASURE_TITLES
 from bayesgui._stopping.forecast import Forecast
 from bayesgui._stopping.history import History
-from bayesgui._stopping.plans import design_title, largest_sample
+from bayesgui._stopping.plans import design_title, is_figure_one, largest_sample
 from bayesgui._stopping.sizing import Sizing
 from bayesgui._stopping.trials import Run
 from bayesgui._study.records import RecordedLook
@@ -144,7 +145,9 @@ def _stairs(sizes: Vector, chances: Vector) -> tuple[Vector, Vector]:
 
 
 def run_charts(run: Run) -> list[Chart]:
-    """The conditional RMS of every design, and the sample size of those that stop when ready."""
+    """The conditional RMS of every design, and the sample size of those that stop when ready; or Figure 1."""
+    if is_figure_one(run.plan):
+        return _figure_one_charts(run)
     designs = range(len(run.plan.designs))
     censored = [design for design in designs if not run.plan.designs[design].fixed]
     return [rms_chart(run, designs), *([size_chart(run, censored)] if censored else [])]
@@ -166,19 +169,20 @@ def size_chart(run: Run, designs: Sequence[int]) -> Chart:
     return _histograms(run, values, edges, "Sample size at the stop", "Specimens", [])
 
 
-def figure_one_charts(run: Run) -> list[Chart]:
-    """The five panels of the paper's Figure 1, from a run of `figure_one_plan`."""
-    study = paper_setting(run.plan.seed)
+@lru_cache(1)  # the window draws the figure again as the trials come in
+def _simulated_sample_chart(seed: int) -> Chart:
+    study = paper_setting(seed)
     view = replace(
         View.of(study, study.used_features),
         hidden=frozenset({"shading", "pointwise", "effective", "prior", "misclassified"}),
     )
-    example = replace(
-        scene_chart(study, finished(draw_scene(study, view))),
-        title=f"Simulated, n = {len(study.specimens)}",
-        caption="",
-    )
-    panels = [example]
+    chart = scene_chart(study, finished(draw_scene(study, view)))
+    return replace(chart, title=f"Simulated, n = {len(study.specimens)}", caption="")
+
+
+def _figure_one_charts(run: Run) -> list[Chart]:
+    """The five panels of the paper's Figure 1, from a run of `figure_one_plan`."""
+    panels = [_simulated_sample_chart(run.plan.seed)]
     for index, design in enumerate(run.plan.designs):
         # Paired panels share their axes: draw both, and keep one.
         alike = [at for at, other in enumerate(run.plan.designs) if other.fixed == design.fixed]

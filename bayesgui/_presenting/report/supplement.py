@@ -12,7 +12,7 @@ from bayesgui._assessing.estimators import ESTIMATORS
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.priors import PRIOR_TITLES
 from bayesgui._fitting.sample import Sample
-from bayesgui._presenting.charts.stopping import figure_one_charts, run_charts
+from bayesgui._presenting.charts.stopping import run_charts
 from bayesgui._presenting.contrast_words import contrast_warnings
 from bayesgui._presenting.displays import CHARTS, TABLES
 from bayesgui._presenting.protocol import run_table
@@ -36,7 +36,6 @@ from bayesgui._presenting.summaries import summary
 from bayesgui._presenting.table import Table
 from bayesgui._presenting.terms import TERMS
 from bayesgui._stopping.forecast import Forecast
-from bayesgui._stopping.plans import is_figure_one
 from bayesgui._stopping.trials import Run
 from bayesgui._wording import listed, percent
 
@@ -145,7 +144,7 @@ def feature_importance(inputs: ReportInputs) -> list[Block]:
 def simulations(inputs: ReportInputs) -> list[Block]:
     blocks: list[Block] = []
     for run in filter(len, map(Run.from_stored, inputs.study.runs)):
-        charts = figure_one_charts(run) if is_figure_one(run.plan) else run_charts(run)
+        charts = run_charts(run)
         width = _MEDIUM_MM if len(charts) == 1 else TEXT_WIDTH_MM
         how = "Each trial draws a population, and then a sample from it."
         how += f" The criteria were {criteria_words(run.plan.stopping)}."

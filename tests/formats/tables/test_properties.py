@@ -3,6 +3,7 @@
 import csv
 import io
 
+import pytest
 import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -25,6 +26,7 @@ options = st.builds(
 )
 
 
+@pytest.mark.slow
 @quick
 @given(specimens, st.sampled_from(",;\t|"), st.sampled_from(".,"), st.sampled_from(["", "Run 7, plate 2\n\n"]))
 def test_a_written_table_comes_back(specimens, separator, decimal, title):
@@ -38,6 +40,7 @@ def test_a_written_table_comes_back(specimens, separator, decimal, title):
     assert [(*row, label) for row, label in zip(table.values.tolist(), table.labels, strict=True)] == specimens
 
 
+@pytest.mark.slow
 @settings(quick, max_examples=400)
 @given(st.lists(fragments, max_size=40).map("".join), options)
 def test_any_text_gives_a_message_or_a_table_that_its_options_reproduce(text, options):

@@ -58,6 +58,7 @@ def refusal(read, *arguments, **options):
     return advice_of(caught.value)
 
 
+@pytest.mark.slow
 @quick
 @given(st.integers(0, 10**6), st.sampled_from(",;\t"), st.integers(1, 3), st.booleans())
 def test_a_long_table_gives_the_means_of_a_pivot(seed, separator, wells, is_named):
