@@ -93,10 +93,10 @@ def _stages(sample: Sample, described: Described) -> Iterator[Estimated | None]:
         yield (estimated := _estimated(described, refittable, lead, result)) if result else None
     results = yield from _with_verdict(estimated, refittable)
     yield results
-    if offer := (yield from better_cut_off(sample, results.verdict)):
+    if offer := (yield from better_cut_off(sample, results.verdict, fitted.cut_off)):
         yield (results := replace(results, offered_cut_off=offer))
     if sample.study.settings.panels:
-        panels = yield from compare_panels(refittable, lead)
+        panels = yield from compare_panels(refittable, lead, results.classifiers[lead].assessment)
         warnings = (*results.warnings, *panels.warnings_beyond(results.warnings))
         yield (results := replace(results, panels=panels, warnings=warnings))
     for fuller in _with_comparisons(results, refittable):

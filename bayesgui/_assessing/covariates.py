@@ -25,7 +25,7 @@ from bayesgui._core.adjustment import (
     covariate_terms,
     discriminant_scores,
     explained_share,
-    on_even_scale,
+    on_additive_scale,
     within_class_p,
 )
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
@@ -265,7 +265,9 @@ def _adjustment(
     if not (np.isnan(found.auc[0]) or any(each.hardly_overlaps for each in chosen)):
         turned = found.towards(np.array([sign]))
         adjusted = IntervalEstimate.of(turned.auc[0], turned.intervals[0])
-    even = on_even_scale(scores[:, None], is_positive)[:, 0]
+    even = on_additive_scale(scores[:, None], is_positive, _terms([covariates[name] for name in names], rows, rows))[
+        :, 0
+    ]
     explaining = [
         each.name
         for each in chosen

@@ -13,7 +13,7 @@ from bayesgui._assessing.assess import Assessment, assess_precisely, cross_valid
 from bayesgui._assessing.calibration import Risks
 from bayesgui._assessing.checks import run_checks
 from bayesgui._assessing.checks.covariates import check_covariates
-from bayesgui._assessing.checks.warning import StudyWarning
+from bayesgui._assessing.checks.warning import A_PANEL, StudyWarning
 from bayesgui._assessing.covariates import assess_covariates
 from bayesgui._assessing.diagnostics import IntervalEstimate, PercentagePoints, diagnostics_of, positive_or_not_loss
 from bayesgui._assessing.discrimination import Discrimination, paired_variance, scores_for
@@ -89,7 +89,7 @@ class Panels:
             if not warning.is_allowed_for and not any(map(warning.says_the_same, said)):
                 said.append(warning)
                 names = [f"'{each.name}'" for each in self.results if any(map(warning.says_the_same, each.warnings))]
-                yield replace(warning, part=f"the panel{'s' if names[1:] else ''} {listed(names, MOST_PANELS)}")
+                yield replace(warning, part=f"{A_PANEL}{'s' if names[1:] else ''} {listed(names, MOST_PANELS)}")
 
 
 class _AssessedPanel(NamedTuple):
@@ -103,9 +103,9 @@ class _AssessedPanel(NamedTuple):
     risks: Risks | None
 
 
-def compare_panels(lead: Refittable, name: ClassifierName) -> Pausing[Panels]:
+def compare_panels(lead: Refittable, name: ClassifierName, headline: Assessment) -> Pausing[Panels]:
     """Assess each panel and compare every pair. A lone panel is compared with the markers in use."""
-    sample, cache = lead.sample, _PanelCache(lead, name)
+    sample, cache = lead.sample, _PanelCache(lead, name, headline)
     panels = list(sample.study.settings.panels)
     if len(panels) == 1 and set(panels[0].features) != set(sample.features.tolist()):
         panels.insert(0, Panel(IN_USE, tuple(sample.features.tolist())))
@@ -180,15 +180,18 @@ def _result(panel: Panel, assessed: _AssessedPanel, checks_covariates: bool) -> 
 class _PanelCache:
     """A cache of each panel's assessment on each set of specimens."""
 
-    def __init__(self, lead: Refittable, name: ClassifierName) -> None:
-        self._lead, self._name = lead, name
+    def __init__(self, lead: Refittable, name: ClassifierName, headline: Assessment | None = None) -> None:
+        self._lead, self._name, self._headline = lead, name, headline
         self._found: dict[tuple[Panel, bytes], _AssessedPanel] = {}
 
     def of(self, panel: Panel, *rivals: Panel) -> Pausing[_AssessedPanel]:
         study, features = self._lead.sample.study, np.concatenate([each.features for each in (panel, *rivals)])
         rows = complete_rows(recipes_of(study), eligible_rows(study), np.unique(features))
         if (key := (panel, rows.tobytes())) not in self._found:
-            self._found[key] = yield from _assess_panel(self._refittable(panel, rows))
+            refittable = self._refittable(panel, rows)
+            self._found[key] = yield from _assess_panel(
+                refittable, self._headline if refittable is self._lead else None
+            )
         return self._found[key]
 
     def _refittable(self, panel: Panel, rows: Indices) -> Refittable:
@@ -203,9 +206,9 @@ class _PanelCache:
         return Refittable.of(Sample(study, rows, sample.classes, np.array(panel.features), sample.recipes), name)
 
 
-def _assess_panel(refittable: Refittable) -> Pausing[_AssessedPanel]:
+def _assess_panel(refittable: Refittable, known: Assessment | None) -> Pausing[_AssessedPanel]:
     sample = refittable.sample
-    assessment = yield from awaited(assess_precisely(refittable, effort=MEANS_ONLY_EFFORT))
+    assessment = known or (yield from awaited(assess_precisely(refittable, effort=MEANS_ONLY_EFFORT)))
     held_out = yield from cross_validated(refittable)
     if held_out is None or (discrimination := Discrimination.of(refittable, held_out)) is None:
         raise InputError("There are too few specimens to hold any out.")

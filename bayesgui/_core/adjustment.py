@@ -8,7 +8,7 @@ import scipy
 
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, varies
 from bayesgui._core.intervals import newcombe
-from bayesgui._core.paired import design_effects, placement_values
+from bayesgui._core.paired import design_effects, mid_ranks, placement_values
 from bayesgui._core.scale import LogScale, winsorised
 
 # Where covariates explain this share of the class, hardly any case has a control that is like it.
@@ -97,19 +97,46 @@ def _class_part_and_noise(values: Matrix, is_positive: Mask, terms: Matrix) -> t
     remaining = float(own_class @ own_class / (count * is_positive.var()))
     if spare < _FEWEST_SPARE or remaining * (count - 1) / (spare + 1) <= 1 - MOST_EXPLAINED:
         return None
-    values = on_even_scale(values, is_positive)
+    values = on_additive_scale(values, is_positive, terms)
     effects = own_class @ values / (own_class @ own_class)
     # Fitted terms shrink the residuals, which would flatter the AUC.
     noise = (_without(basis, values) - np.outer(own_class, effects)) * np.sqrt((count - 2) / spare)
     return (np.outer(is_positive, effects) + noise).round(9), remaining  # so that ties stay ties
 
 
+def on_additive_scale(values: Matrix, is_positive: Mask, terms: Matrix) -> Matrix:
+    """Each column on the even scale or as binormal scores, whichever the class and the covariates explain better.
+
+    A curved classifier's log-odds have one long tail, which would otherwise decide the whole regression.
+    """
+    basis = _basis(np.column_stack([is_positive, terms]))
+    even, binormal = on_even_scale(values, is_positive), _binormal_scores(values, is_positive)
+    left_of_even, left_of_binormal = ((_without(basis, each) ** 2).sum(axis=0) for each in (even, binormal))
+    return np.where(left_of_binormal < left_of_even - 1e-9, binormal, even)
+
+
+def _binormal_scores(values: Matrix, is_positive: Mask) -> Matrix:
+    """Each value's place in a pooled sample of two normal classes that have the column's AUC; in units of spread."""
+    auc = placement_values(values, is_positive)[is_positive].mean(axis=0)
+    gaps = np.sqrt(2) * scipy.special.ndtri(auc.clip(0.5 / len(values), 1 - 0.5 / len(values)))
+    ideal = np.empty(values.shape)
+    for side, shift in ((is_positive, gaps), (~is_positive, 0)):
+        ideal[side] = scipy.special.ndtri((np.arange(side.sum()) + 0.5) / side.sum())[:, None] + shift
+    ideal.sort(axis=0)
+    places = mid_ranks(values) - 1
+    scores = sum(np.take_along_axis(ideal, each(places).astype(int), axis=0) for each in (np.floor, np.ceil))
+    return _standardised(np.asarray(scores))
+
+
+def _standardised(values: Matrix) -> Matrix:
+    return (values - values.mean(axis=0)) / np.where(varies(values), values.std(axis=0), np.inf)
+
+
 def on_even_scale(values: Matrix, is_positive: Mask) -> Matrix:
     """As the automatic prior sees them, logged where that helps and with wild values pulled in; in units of spread."""
     labels = is_positive * 1
     scale = LogScale.choose(values, labels, ["automatic"] * values.shape[1])
-    values = winsorised(scale.forward(values), labels)
-    return (values - values.mean(axis=0)) / np.where(varies(values), values.std(axis=0), np.inf)
+    return _standardised(winsorised(scale.forward(values), labels))
 
 
 def discriminant_scores(training: Matrix, is_positive: Mask, tested: Matrix) -> Vector:

@@ -34,9 +34,9 @@ def design_effects(placed: Matrix, is_positive: Mask, subjects: Indices) -> Vect
 
 def placement_values(values: Matrix, is_positive: Mask) -> Matrix:
     """For each value, the share of the other side's that it is ranked rightly against."""
-    overall, placed = _ranks(values), np.empty(values.shape)
+    overall, placed = mid_ranks(values), np.empty(values.shape)
     for side in (is_positive, ~is_positive):
-        placed[side] = (overall[side] - _ranks(values[side])) / np.maximum(np.isfinite(values[~side]).sum(axis=0), 1)
+        placed[side] = (overall[side] - mid_ranks(values[side])) / np.maximum(np.isfinite(values[~side]).sum(axis=0), 1)
     return np.where(is_positive[:, None], placed, 1 - placed)
 
 
@@ -49,7 +49,7 @@ def paired_p_values(values: Matrix, is_positive: Mask, subjects: Indices) -> Vec
         )
         differences = positive - negative
         is_pair = np.isfinite(differences)
-        ranks = _ranks(np.where(differences == 0, np.nan, np.abs(differences)))
+        ranks = mid_ranks(np.where(differences == 0, np.nan, np.abs(differences)))
         squares, total = np.nansum(ranks**2, axis=0), np.nansum(np.sign(differences) * ranks, axis=0)
         single_z, single_weight = _rank_sum_z(np.where(is_pair, np.nan, positive), np.where(is_pair, np.nan, negative))
         pairs = is_pair.sum(axis=0)
@@ -64,7 +64,7 @@ def paired_p_values(values: Matrix, is_positive: Mask, subjects: Indices) -> Vec
 
 def _rank_sum_z(first: Matrix, second: Matrix) -> tuple[Vector, Vector]:
     """The Mann-Whitney z of each column, and how many pairs would tell as much as its specimens."""
-    ranks, sizes = _ranks(np.vstack([first, second])), [np.isfinite(each).sum(axis=0) for each in (first, second)]
+    ranks, sizes = mid_ranks(np.vstack([first, second])), [np.isfinite(each).sum(axis=0) for each in (first, second)]
     count = sizes[0] + sizes[1]
     centred = np.nan_to_num(ranks - (count + 1) / 2)
     variance = sizes[0] * sizes[1] / (count * (count - 1)) * (centred**2).sum(axis=0)
@@ -79,7 +79,7 @@ def _signed_rank_distribution(pairs: int) -> Vector:
     return np.cumsum(reduce(np.convolve, coins))
 
 
-def _ranks(values: Matrix) -> Matrix:
+def mid_ranks(values: Matrix) -> Matrix:
     """Mid-ranks down each column, passing over NaN. scipy's own way to do that loops over the columns."""
     return np.where(np.isnan(values), np.nan, scipy.stats.rankdata(np.where(np.isnan(values), np.inf, values), axis=0))
 

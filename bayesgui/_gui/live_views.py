@@ -204,9 +204,9 @@ class LiveTable(ResultsView):
 
 
 class LiveText(ResultsView):
-    def __init__(self, context: Context, make: Callable[[Results], str], bold: bool = False) -> None:
+    def __init__(self, context: Context, make: Callable[[Results], str], bold: bool = False, tone: str = "ink") -> None:
         super().__init__(context)
-        self._make, self.text = make, Text(bold=bold)
+        self._make, self.text = make, Text(tone=tone, bold=bold)
         self.arrange(self.text)
 
     def display(self, results: Results, extra: None) -> None:
@@ -231,7 +231,7 @@ class VerdictView(ResultsView):
     def __init__(self, context: Context, explain: Callable[[Results], str]) -> None:
         super().__init__(context)
         self._explain = explain
-        self.title, self.explanation = Text(bold=True, scale=1.15, tip=TERMS["stopping"]), Text()
+        self.title, self.explanation = Text(bold=True, scale=1.15, tip=TERMS["censored sampling"]), Text()
         self.arrange(self.title, self.explanation)
 
     def display(self, results: Results, extra: None) -> None:

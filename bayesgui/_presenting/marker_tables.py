@@ -191,15 +191,15 @@ def comparison_table(results: Results) -> Table | None:
         rows += [
             (f"{each.first} − {each.second}", counted(each.size, results.unit)),
             ("    AUC", each.auc_difference.text),
-            ("    p of that", p_text(each.p)),
-            ("    Chance that it is higher", estimated(each.chance_of_higher_auc, 0)),
+            ("    p", p_text(each.p)),
+            ("    Chance that the first is higher", estimated(each.chance_of_higher_auc, 0)),
             ("    Error, in percentage points", each.error_difference.text),
-            ("    Chance that it is lower", estimated(each.chance_of_lower_error, 0)),
+            ("    Chance that the first is lower", estimated(each.chance_of_lower_error, 0)),
         ]
         if tested := each.in_validation:
             rows += [
                 (f"    AUC in validation (n = {tested.size:,})", tested.auc_difference.text),
-                ("    p of that", p_text(tested.p)),
+                ("    p", p_text(tested.p)),
             ]
     note = "Paired, on the specimens that both panels can use, with 95% intervals."
     if results.panels and len(results.panels.comparisons) > 1:

@@ -76,6 +76,8 @@ def describe_prior(results: Estimated) -> str:
 def describe_class_probability(results: Estimated) -> str:
     shares = results.posterior.class_probability
     each = by_class(results.class_names, [percent(share, 0) for share in shares.mean])
+    if results.settings.stopping.goal and results.settings.prior.class_probability is None:
+        return f"Under a goal the classes count equally ({each}), in the error and in the classifier's own threshold."
     return f"The classes' shares are {'taken as known' if shares.known else 'learnt from the sample'} ({each})."
 
 

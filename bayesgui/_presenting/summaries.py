@@ -89,7 +89,9 @@ def _calibration_summary(calibration: Calibration) -> str:
         slope = f"The calibration slope is {calibration.slope.text}, where 1 is right"
         sentence = f"{slope}: the probabilities are {verdict}. {sentence}"
     if not calibration.is_adjusted:
-        sentence += f" The intercept is {calibration.intercept.text}, where 0 is right and less is too high."
+        sentence += (
+            f" The intercept is {calibration.intercept.text}, where 0 is right; below 0, the risks are too high."
+        )
     else:
         sentence += " They were first moved from the assumed class shares to the mix of these specimens."
     return sentence

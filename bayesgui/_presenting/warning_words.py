@@ -175,9 +175,8 @@ WARNINGS: dict[str, str | Callable[..., str]] = {
         "specimens that can be measured."
     ),
     "left_out/unequal": (
-        "Values are lacking far more often in one class: {own:,} of {size:,} '{name}' are left out, and {rest:,} of "
-        "{rest_size:,} others, for want of {causes}. Those that remain are not typical of it, as when its lowest "
-        "values are all below a limit."
+        "Missing values of {causes} leave out {own:,} of {size:,} '{name}', but only {rest:,} of {rest_size:,} others. "
+        "The '{name}' that remain may not be typical, which would bias the result."
     ),
     "limits_ignored": Advice(
         "A value beyond a detection limit was passed over in {rows}. An average or a sum of the other values alone "

@@ -26,7 +26,7 @@ class OfferedCutOff(NamedTuple):
     is_enough: bool  # the goal would hold, or the errors lie within their limits
 
 
-def better_cut_off(sample: Sample, verdict: Verdict) -> Pausing[OfferedCutOff | None]:
+def better_cut_off(sample: Sample, verdict: Verdict, present: CutOff | None) -> Pausing[OfferedCutOff | None]:
     """The cut-off to offer; None if none would bear on the verdict, the user cannot choose one, or already has it."""
     study, rule = sample.study, sample.study.settings.stopping
     way = FOR_THE_GOAL if rule.goal else _BALANCED
@@ -37,12 +37,15 @@ def better_cut_off(sample: Sample, verdict: Verdict) -> Pausing[OfferedCutOff | 
         refittable = Refittable.of(replace(sample, study=edits.configure(study, cut_off=way)), "cut_off")
     except InputError:
         return None
+    offered = refittable.fitted.cut_off
+    assert offered
+    if present and (present.condition, present.marker) == (offered.condition, offered.marker):
+        return None
     assessment = yield from awaited(assess_precisely(refittable, effort=MEANS_ONLY_EFFORT))
     rates = (yield from assess_test(refittable, assessment, MEANS_ONLY_EFFORT)).error_rates
-    assert refittable.fitted.cut_off
     if parts := goal_parts(rates, rule):
-        return OfferedCutOff(refittable.fitted.cut_off, float(goal_probability(parts)), bool(goal_holds(parts, rule)))
+        return OfferedCutOff(offered, float(goal_probability(parts)), bool(goal_holds(parts, rule)))
     if rates.error.mean > rule.error or rates.errors.max() > rule.class_error:
         return None
     chances = [rates.class_error(label).chance_below(rule.class_error) for label in range(len(sample.classes))]
-    return OfferedCutOff(refittable.fitted.cut_off, float(np.prod(chances)), True)
+    return OfferedCutOff(offered, float(np.prod(chances)), True)

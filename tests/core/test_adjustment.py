@@ -34,6 +34,14 @@ def test_the_adjusted_auc_is_that_at_a_given_age_on_either_scale(effect):
         assert adjusted(values, is_ill, age).auc == pytest.approx(stats.norm.cdf(effect / 2**0.5), abs=0.02)
 
 
+@pytest.mark.parametrize("effect", [0, 1.2, 2.5])
+def test_one_long_tail_as_a_curved_classifiers_scores_have_does_not_change_the_adjusted_auc(effect):
+    marker, is_ill, age = cohort(6000, effect)
+    bend = np.quantile(marker, 0.3)
+    bent = np.where(marker < bend, bend + 10 * (marker - bend), marker)
+    assert adjusted(bent, is_ill, age).auc == pytest.approx(stats.norm.cdf(effect / 2**0.5), abs=0.02)
+
+
 @given(seeds)
 def test_each_column_is_adjusted_on_the_specimens_that_have_it(seed):
     marker, is_ill, age = cohort(40, 1, seed)

@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QPushButton
 
 from bayesgui._gui.dialogs.subsets import ConditionPicker
 from bayesgui._gui.live_views import LiveTable
+from bayesgui._gui.pages.contrasts import ContrastControls
 from bayesgui._gui.widgets.table import TickList
 from bayesgui._study import edits
+from bayesgui._study.settings import Panel
 
 
 def with_sites(features=2, classes=3):
@@ -95,3 +97,26 @@ def test_the_components_of_a_wide_table_are_coloured_by_any_column(user):
     user.wait(lambda: [len(each.x) for each in page.components.view.chart.marks] == [20, 10, 10])
     points = np.concatenate([each.x for each in page.volcano.chart.marks[1:-1]])
     assert len(points) == 12
+
+
+def test_a_panels_serious_warning_stands_with_the_panels_and_the_markers_in_use_keep_the_headlines_error(user):
+    study = with_sites(3, 2)
+    controls = np.flatnonzero(study.specimens.labels == 0)[:12]
+    study = edits.use_features(edits.set_values(study, controls, [2] * 12, [np.nan] * 12), [0, 1])
+    user.open(edits.configure(study, panels=[Panel("gappy", (2,))]))
+    results, page = user.results(), user.show("compare")
+    page.show_section("Panels of markers")
+    user.wait(lambda: "leave out 12 of 20 'control'" in page.panel_doubts.text.text())
+    assert not any(each.bears_on_the_answer for each in results.warnings if each.serious)
+    assert results.panels.results[0].error.mean == results.headline.estimate.overall.mean
+
+
+def test_the_markers_in_use_can_join_a_named_panel_in_the_contrasts(user):
+    user.open(edits.configure(with_sites(), panels=[Panel("first", (0,))]))
+    page = user.show("compare")
+    page.show_section("Contrasts")
+    controls = page.findChild(ContrastControls)
+    user.wait(controls.name_those_in_use.isVisible)
+    controls.name_those_in_use.click()
+    user.wait(controls.name_those_in_use.isHidden)
+    assert [each.features for each in user.study.settings.panels] == [(0,), (0, 1)]

@@ -79,7 +79,7 @@ def test_a_cut_off_is_chosen_typed_and_shown_beside_the_answer(user):
     user.choose(controls.way, "This value")
     assert user.results().two_by_two.tp == 24 and user.study.settings.cut_off.by_eye
     user.enter(controls.level, "2,5")
-    user.enter(user.class_mix.prevalence.fields["prevalence", 0], "2")
+    user.enter(user.class_mix.prevalence.fields["prevalence", 0], "2%")
     user.results()
     user.wait(lambda: user.docks.result.rates.cut_off.text() == "Positive if Marker 1 is above 2.5")
     assert user.study.settings.prevalence == 0.02 and user.study.settings.cut_off.is_given

@@ -290,10 +290,12 @@ def test_a_report_is_of_the_study_as_it_stands(user, tmp_path):
 def test_f1_opens_every_page_of_the_manual(user):
     user.press("F1")
     manual = user.window.findChild(HelpWindow)
-    assert manual.contents.count() == len(list((Path(__file__).parents[2] / "docs").glob("*.md"))) - 1
+    pages = set()
     for row in range(manual.contents.count()):
         manual.contents.setCurrentRow(row)
-        assert len(manual.browser.toPlainText()) > 500
+        pages.add(manual.browser.toPlainText())
+    files = {each.stem for each in (Path(__file__).parents[2] / "docs").glob("*.md")} - {"index", "architecture"}
+    assert len(pages) == len(files) and min(map(len, pages)) > 500
     manual.close()
 
 

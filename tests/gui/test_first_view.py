@@ -10,6 +10,7 @@ from bayesgui._editing.examples import load_example
 from bayesgui._study import edits
 from bayesgui._study.records import Source
 from bayesgui._study.specimens import NO_CLASS, Origin
+from bayesgui._study.study import Study
 
 
 def boundaries(user):
@@ -23,8 +24,7 @@ def test_an_imported_table_has_one_boundary_and_its_columns_in_front_and_clicked
     user.pick(user.window.pane.bar.layers, "LDA boundary")
     assert boundaries(user) == {"OBC", "LDA"}
 
-    user.trigger("new")
-    user.focus(user.canvas)
+    user.open(Study.empty())
     user.click_two_classes()
     assert boundaries(user) == {"OBC", "LDA", "QDA"} and user.docks.prior.visibleRegion()
 
@@ -55,7 +55,8 @@ def test_nothing_moves_under_the_pointer_while_a_classifier_is_added(user):
     user.open(study_of(*gaussian_sample()))
     user.results()
     page, places = user.show("compare"), set()
-    user.wait(lambda: page.table.view.isVisible())
+    user.wait(lambda: page.table.view.isVisible() and page.hint.isHidden())
+    user.show("compare")
     box = page.classifiers["lda"]
     box.click()
     user.wait(lambda: places.add(box.mapTo(user.window, QPoint()).toTuple()) or user.window.live.results)

@@ -84,6 +84,7 @@ def test_the_view_fits_the_papers_prior_and_shows_it(user):
 
 def test_the_centre_drags_with_the_add_tool_and_makes_no_specimen(user, lab):
     user.trigger("add")
+    user.choose(user.docks.prior.beliefs.class_choice, "disease")  # its centre is drawn over the control's
     user.overlay()
     centre = np.array(lab.terms.typical)
     user.drag(centre, centre + 1)

@@ -163,3 +163,10 @@ def test_the_advice_is_the_batch_that_would_settle_the_goal():
     assert (
         after[0] < rule.certainty < after[1] and most_helpful(parts(counts), counts, np.ones(2), rule.batch, rule) == 1
     )
+
+
+def test_the_cut_off_in_use_is_not_offered_again():
+    X, y = np.repeat([0.0, 1, 0, 1], [24, 6, 5, 25])[:, None], np.repeat([0, 1], 30)
+    goal = {"sensitivity": 0.8, "specificity": 0.7}
+    assert found(X, y, goal)["stopping"]["best_cut_off"]["value"] == 0.5
+    assert found(X, y, goal, cut_off="youden")["stopping"]["best_cut_off"] is None

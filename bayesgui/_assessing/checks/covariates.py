@@ -8,7 +8,7 @@ from bayesgui._assessing.covariates import CROWDED_OUT, Adjustment, Balance, Cov
 from bayesgui._fitting.sample import Sample
 from bayesgui._study.class_names import name_of_the_rest
 from bayesgui._study.covariate_edits import add_consequences
-from bayesgui._wording import listed
+from bayesgui._wording import shortened
 
 
 def check_covariates(sample: Sample, found: Covariates | None) -> Iterator[StudyWarning]:
@@ -28,7 +28,7 @@ def check_covariates(sample: Sample, found: Covariates | None) -> Iterator[Study
 
     def warning(key: str, blamed: Sequence[Balance], adjustment: Adjustment | None) -> StudyWarning:
         names = [each.name for each in blamed]
-        label = f"{listed(names, 3)} {'follow' if names[1:] else 'follows'} from the disease"
+        label = "They follow from the disease" if names[1:] else f"{shortened(names[0], 12)} follows from the disease"
         facts = {"covariates": blamed, "sides": sides, "adjustment": adjustment}
         return StudyWarning(
             key, facts, key != "classes_differ", denial=Fix(label, partial(add_consequences, names=names))

@@ -18,6 +18,7 @@ class Fix:
     edit: Callable[[Study], Study]
 
 
+A_PANEL = "the panel"  # how the `part` of a warning about panels begins
 _ASIDES = ("poor_calibration", "skewed/try a log")  # the calls and the AUC stand
 
 
@@ -47,9 +48,14 @@ class StudyWarning:
         return self.serious and not self.part
 
     @property
+    def is_about_a_panel(self) -> bool:
+        return self.part.startswith(A_PANEL)
+
+    @property
     def bears_on_the_answer(self) -> bool:
         """Whether heeding it could change the error, the AUC or the verdict, or what they mean."""
-        return self.serious or not (self.is_allowed_for or self.key.startswith(_ASIDES))
+        is_aside = not self.serious and (self.is_allowed_for or self.key.startswith(_ASIDES))
+        return not (is_aside or self.is_about_a_panel)
 
     def says_the_same(self, other: Self) -> bool:
         return (self.key, self.facts) == (other.key, other.facts)

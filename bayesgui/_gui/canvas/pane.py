@@ -18,7 +18,7 @@ from bayesgui._numerals import parse_number
 from bayesgui._presenting.charts.axes import Range
 from bayesgui._presenting.charts.specimens import missing_values_note, outside_note
 from bayesgui._presenting.charts.view import DOT_PLOT, KINDS, LAYERS, RIVALS, Kind, View
-from bayesgui._presenting.terms import CLASSIFIER_TERMS
+from bayesgui._presenting.terms import meaning_of
 from bayesgui._study import edits
 from bayesgui._wording import digits_for, shortened
 
@@ -130,7 +130,7 @@ class ViewBar(QWidget):
         for name, classifier in CLASSIFIERS.items():
             if suits(name, settings.prior.family) and view.can_draw(name):
                 shown = name in drawn and name not in view.hidden
-                _add_switch(menu, classifier.boundary, shown, partial(self._switch, name), CLASSIFIER_TERMS[name])
+                _add_switch(menu, classifier.boundary, shown, partial(self._switch, name), meaning_of(classifier.label))
         menu.addSeparator()
         for layer, tip in _LAYER_TIPS.items():
             if view.can_draw(layer) and (layer != "batches" or settings.batch_column):

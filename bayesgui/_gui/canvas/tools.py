@@ -126,7 +126,8 @@ def drag_of_handle(canvas: CanvasBase, at: Vector) -> Callable[[CanvasBase, Vect
 
     if is_under(canvas.cut_off_handle()):
         return _drag_cut_off
-    return next((partial(_drag_prior, name) for name, handle in canvas.handles().items() if is_under(handle)), None)
+    topmost_first = reversed(canvas.handles().items())
+    return next((partial(_drag_prior, name) for name, handle in topmost_first if is_under(handle)), None)
 
 
 def _drag_cut_off(canvas: CanvasBase, start: Vector, adding: bool) -> Gesture:

@@ -62,7 +62,7 @@ class FileCommands(QObject):
         path = path or prompts.file_to_open(self._window, "Open", f"Studies and tables (*{SUFFIX} {prompts.TABLES})")
         if not path or not self.may_replace():
             return
-        stamp = _stamp_of(path)
+        stamp = _stamp_of(prompts.remembered(path))
         if not is_study_file(path):
             if study := self._imports.new_study(path):
                 self._document.open(study, path.stem)

@@ -159,6 +159,10 @@ def ask_report_choices(parent: QWidget, current: ReportChoices, commit: Callable
     ):
         for down, widget in enumerate([Text(heading, "muted"), *(boxes[key] for key in keys)]):
             sections.addWidget(widget, down, across)
-    note = Text("Page one always has the answer, the rule, any validation and the warnings.", "muted")
+    note = Text(
+        "Page one always has the answer, the rule, any validation and the warnings. "
+        "Choose Word, PDF or a web page as the file's type, next.",
+        "muted",
+    )
     run_dialog(Prompt(parent, "Export report", finish, form, note, sections, accept="Export…"))
     return wanted[-1]

@@ -2,9 +2,9 @@
 
 import re
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
-from PySide6.QtWidgets import QDialog, QListWidget, QMessageBox, QTextBrowser, QWidget
+from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QMessageBox, QTextBrowser, QWidget
 
 from bayesgui import __version__
 from bayesgui._assets import manual
@@ -16,6 +16,7 @@ _ABOUT = (
     f"collecting?\n\nThe method is from:\n{CITATION}\n\nIt is built with Qt (through PySide6, under the LGPL), "
     "pyqtgraph, NumPy, SciPy, scikit-learn, matplotlib and Typst."
 )
+_PART_OR_PAGE = re.compile(r"^## (.+)$|^- \[(.+?)\]\((.+?)\)", re.MULTILINE)
 _PICTURE_WIDTH = 660
 
 
@@ -27,24 +28,29 @@ class HelpWindow(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("BayesGUI manual")
-        self._pages = dict(re.findall(r"\[([^]]+)\]\(([\w-]+\.md)\)", (manual() / "index.md").read_text("utf-8")))
+        self._entries = _PART_OR_PAGE.findall((manual() / "index.md").read_text("utf-8"))
         self.contents, self.browser = QListWidget(), _Browser(openLinks=False)
         self.contents.setAccessibleName("Contents")
-        self.contents.addItems(list(self._pages))
-        self.contents.setFixedWidth(190)
-        self.contents.currentTextChanged.connect(self._open)
+        for part, title, _ in self._entries:
+            self.contents.addItem(item := QListWidgetItem(part or f"  {title}"))
+            if part:
+                item.setFlags(Qt.ItemFlag.NoItemFlags)
+        self.contents.setFixedWidth(230)
+        self.contents.currentRowChanged.connect(self._open)
         self.browser.setAccessibleName("Page")
         self.browser.document().setDocumentMargin(14)
         self.browser.anchorClicked.connect(self._follow)
         self.setLayout(row(self.contents, self.browser, margin=6))
-        self.resize(940, 620)
-        self.contents.setCurrentRow(0)
+        self.resize(980, 620)
+        self.contents.setCurrentRow(1)
 
-    def _open(self, title: str) -> None:
-        self.browser.setMarkdown((manual() / self._pages[title]).read_text("utf-8"))
+    def _open(self, line: int) -> None:
+        if file := self._entries[line][-1]:
+            self.browser.setMarkdown((manual() / file).read_text("utf-8"))
 
     def _follow(self, link: QUrl) -> None:
-        if link.fileName() in (files := list(self._pages.values())):
+        files = [file for *_, file in self._entries]
+        if link.fileName() and link.fileName() in files:
             self.contents.setCurrentRow(files.index(link.fileName()))
 
 

@@ -28,7 +28,7 @@ _ONE_AT_A_TIME = (
 
 def file_to_open(parent: QWidget, title: str, kinds: str, folder: Path | None = None) -> Path | None:
     name, _ = QFileDialog.getOpenFileName(parent, title, str(folder or _folder()), f"{kinds};;All files (*)")
-    return _remembered(Path(name)) if name else None
+    return remembered(Path(name)) if name else None
 
 
 def file_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str]) -> Path | None:
@@ -42,7 +42,7 @@ def file_to_save(parent: QWidget, title: str, stem: str, kinds: Mapping[str, str
         path = path.with_name(path.name + filters.get(chosen, next(iter(kinds))))
         if not may_write(parent, path):
             return None
-    return _remembered(path)
+    return remembered(path)
 
 
 def may_write(parent: QWidget, path: Path) -> bool:
@@ -65,8 +65,9 @@ def _folder() -> Path:
     return Path(str(preferences().value("folder", documents if documents.is_dir() else Path.home())))
 
 
-def _remembered(path: Path) -> Path:
-    preferences().setValue("folder", str(path.parent))
+def remembered(path: Path) -> Path:
+    """The next dialog starts in this file's folder."""
+    preferences().setValue("folder", str(path.absolute().parent))
     return path
 
 

@@ -19,10 +19,8 @@ from bayesgui._study.study import Study
 _MOST_TICKED = 30  # distinct numbers; of more, a range is asked
 _USUAL_RATES = (0.95, 0.95)
 _LIST_HEIGHT = 150  # pixels
-_FILTER = (
-    "The others stay in the study, and take no part. A class in which the column is blank, as controls have no stage, "
-    "is kept whole. Each further filter narrows the last."
-)
+_BLANKS = "A class in which the column is blank, as controls have no stage, is kept whole."
+_FILTER = f"The others stay in the study, and take no part. {_BLANKS} Each further filter narrows the last."
 
 
 class ConditionPicker(QWidget):
@@ -53,7 +51,8 @@ class ConditionPicker(QWidget):
         values = values_in(self._study, name) if name else []
         is_range = len(values) > _MOST_TICKED and 2 * sum(map(is_number, values)) > len(values)
         self.values.show_names([] if is_range else values)
-        self.values.setVisible(bool(name) and not is_range)
+        self.values.setVisible(not is_range)
+        self.values.setEnabled(bool(name))
         self.values.setMinimumHeight(_LIST_HEIGHT)
         self.low.setVisible(is_range)
         self.high.setVisible(is_range)
@@ -94,7 +93,18 @@ def ask_contrast(parent: QWidget, study: Study, commit: Callable[[Contrast], obj
 
     lists = row(*(column(Text(side.accessibleName(), bold=True), side) for side in sides))
     pooling = Text("Several classes on one side are pooled, as for “this stage or worse”.", "muted")
-    run_dialog(Prompt(parent, "Add a contrast", finish, (lists, 4), pooling, Text("Among", bold=True), (picker, 9)))
+    run_dialog(
+        Prompt(
+            parent,
+            "Add a contrast",
+            finish,
+            (lists, 4),
+            pooling,
+            Text("Among", bold=True),
+            (picker, 9),
+            Text(_BLANKS, "muted"),
+        )
+    )
 
 
 def ask_grey_zone(parent: QWidget, study: Study, commit: Callable[[tuple[float, float] | None], object]) -> None:

@@ -68,7 +68,7 @@ class ClassMix(LiveWidget):
             else "Beta or Dirichlet weight: as if this many had been seen."
         )
         rows = {at: Row(name, [float(values[at])], tip) for at, name in enumerate(study.used_class_names)}
-        self.shares.show_rows(rows, ["Percent" if kind == "known" else "Weight α"])
+        self.shares.show_rows(rows, ["Share (%)" if kind == "known" else "Weight α"])
 
     def _set_prevalence(self, key: str, place: int, percentage: float | None) -> None:
         if percentage is not None and not 0 < percentage < 100:

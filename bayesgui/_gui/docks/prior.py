@@ -117,7 +117,7 @@ class PriorDock(LiveWidget):
         super().__init__(context)
         self.model = Choice("Prior", self._choose_model, TERMS["prior"])
         self.meaning = Text(tone="muted")
-        self.trust = checkbox("Trust the model", self._set_trust, TERMS["trust"])
+        self.trust = checkbox("Trust the model", self._set_trust, TERMS["trust the model"])
         self._scales: dict[int, Choice] = {}
         self._scale_form = QFormLayout()
         self._scale_form.setContentsMargins(0, 0, 0, 0)
@@ -157,7 +157,7 @@ class PriorDock(LiveWidget):
         # While the worker is busy, the last sentence stays, so that the fields beneath do not jump.
         if results or not self.meaning.text().startswith(PRIORS[spec.name].meaning):
             self.meaning.say(describe_prior(results) if isinstance(results, Estimated) else PRIORS[spec.name].meaning)
-        self.meaning.setEnabled(results is not None)
+        self.meaning.setEnabled(results is not None or not self.live.is_working)
         editable = (
             isinstance(spec, StatedPrior | FlatPrior | PaperPrior)
             and 0 < len(self.live.features) <= LIMITS["features in one model"]

@@ -76,7 +76,7 @@ class HeadlineView(ResultsView):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.sentence = Text(bold=True, scale=1.25, tip=f"{TERMS['error']} {TERMS['interval']}")
+        self.sentence = Text(bold=True, scale=1.25, tip=f"{TERMS['error']} {TERMS['95% interval']}")
         self.message.say("", "ink")
         self.shares = Text(tone="muted")
         self.arrange(self.sentence, self.shares)
@@ -84,7 +84,10 @@ class HeadlineView(ResultsView):
     def display(self, results: Estimated, extra: None) -> None:
         self.sentence.say(answer_sentence(results), "bad" if results.is_doubtful else "ink")
         shares = describe_class_probability(results) if results.posterior.class_probability.known else ""
-        self.shares.say(prevalence_caveat(results) or shares)
+        mix_ups = (
+            f"That counts every mix-up among the {count} classes." if (count := len(results.class_names)) > 2 else ""
+        )
+        self.shares.say(" ".join(filter(None, (mix_ups, shares, prevalence_caveat(results)))))
 
 
 class Rates(ResultsView):
@@ -106,6 +109,8 @@ class Rates(ResultsView):
     def display(self, results: Results, extra: None) -> None:
         for name, line in self.lines.items():
             line.say(f"{MEASURE_TITLES[name]} {results.diagnostics[name].text}" if name in results.diagnostics else "")
+        if results.settings.trusts_model and "auc" in results.diagnostics:
+            self.lines["auc"].say(f"{self.lines['auc'].text()}, by the specimens alone")
         family = results.settings.prior.family
         titles = {
             name: each.title[0].upper() + each.title[1:] for name, each in CLASSIFIERS.items() if suits(name, family)
@@ -197,7 +202,7 @@ class Warnings(ResultsView):
                 actions.append(button("Show me", self.context.show_covariates))
             for remedy in filter(None, (warning.remedy, warning.denial)):
                 apply_remedy = partial(self.document.attempt, remedy.label.lower(), remedy.edit)
-                actions.append(button(shortened(remedy.label, 34), apply_remedy))
+                actions.append(button(shortened(remedy.label, 38), apply_remedy, remedy.label))
             if warning.specimens:
                 actions.append(button("Select them", partial(self.document.select, warning.specimens)))
             if actions:

@@ -18,7 +18,8 @@ from bayesgui._gui.pages.page import ChartSplitter, Page
 from bayesgui._gui.widgets.layouts import button, checkbox, clear, column, row, run_dialog
 from bayesgui._gui.widgets.text import Text, plain_label
 from bayesgui._presenting.marker_tables import comparison_sentence
-from bayesgui._presenting.terms import HEADING_TERMS
+from bayesgui._presenting.terms import meaning_of
+from bayesgui._presenting.warning_words import message_of
 from bayesgui._study import edits
 from bayesgui._study.settings import Panel
 from bayesgui._study.study import Study
@@ -119,9 +120,11 @@ class ComparePage(Page):
         self.panels, self.comparisons = PanelControls(context), LiveTable(context, "panel-comparisons")
         self.curves = LiveChart(context, "panels")
         findings = LiveText(context, _findings, bold=True)
+        self.panel_doubts = LiveText(context, _doubts, tone="bad")
         return ChartSplitter(
             [self.panels.why, self.curves],
-            [self.panels, findings, LiveTable(context, "panels-narrow"), self.comparisons],
+            [self.panels, findings, self.panel_doubts, LiveTable(context, "panels-narrow"), self.comparisons],
+            charts_share=47,
         )
 
     def _sizes(self) -> ChartSplitter:
@@ -139,7 +142,7 @@ class ComparePage(Page):
         self.schedule()
 
     def _choice(self, field: str, name: str, title: str) -> QCheckBox:
-        return checkbox(title, partial(self._toggle, field, name), HEADING_TERMS[title])
+        return checkbox(title, partial(self._toggle, field, name), meaning_of(title))
 
     def _toggle(self, field: str, name: str, on: bool) -> None:
         current = getattr(self.document.study.settings, field)
@@ -147,6 +150,10 @@ class ComparePage(Page):
         if chosen or field == "estimators":
             self.document.attempt(f"choose {field}", edits.configure, **{field: chosen})
         self.refresh()
+
+
+def _doubts(results: Results) -> str:
+    return "\n".join(f"⚠ {message_of(each)}" for each in results.warnings if each.serious and each.is_about_a_panel)
 
 
 def _findings(results: Results) -> str:

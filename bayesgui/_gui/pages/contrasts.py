@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QWidget
 
 from bayesgui._analysis.contrasts import Contrasts
 from bayesgui._analysis.results import Results
+from bayesgui._assessing.panels import IN_USE
+from bayesgui._editing.cut_offs_and_panels import set_panel
 from bayesgui._gui.live_views import Context, ForestPlot, LiveTable, LiveWidget, ResultsView
 from bayesgui._gui.widgets.layouts import Disclosure, button, clear, column, row, scrolling
 from bayesgui._gui.widgets.text import Text
@@ -26,10 +28,18 @@ class ContrastControls(LiveWidget):
         super().__init__(context)
         self._lines, self._why = column(), Text(_WHY)
         self._listed: object = None
-        self.setLayout(column(self._why, self._lines, row(button("Add a contrast…", context.add_contrast), None)))
+        tip = "Once there are named panels, the table lists only those."
+        self.name_those_in_use = button("Add the markers in use as a panel", self._name_those_in_use, tip)
+        buttons = row(button("Add a contrast…", context.add_contrast), self.name_those_in_use, None)
+        self.setLayout(column(self._why, self._lines, buttons))
+
+    def _name_those_in_use(self) -> None:
+        self.document.apply("name a panel", set_panel, IN_USE, self.live.features)
 
     def refresh(self) -> None:
         study = self.document.study
+        panels = [set(each.features) for each in study.settings.panels]
+        self.name_those_in_use.setVisible(bool(panels) and set(self.live.features) not in panels)
         listed = [(each, contrast_title(study, each), leads(study, each)) for each in study.settings.contrasts]
         if listed == self._listed:
             return

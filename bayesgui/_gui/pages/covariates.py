@@ -108,6 +108,7 @@ class CovariateSections:
             "Subgroups": ChartSplitter(
                 [ForestPlot(context, "subgroups"), self._validation_chart],
                 [self.splitting, finding, self.table, LiveTable(context, "validation-subgroups")],
+                charts_share=44,
             ),
         }
 

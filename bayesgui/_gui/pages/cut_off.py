@@ -30,8 +30,8 @@ _WAYS: dict[Way | None, str] = {
     "youden": "Youden's index",
     "sensitivity": "Sensitivity at least (%)",
     "specificity": "Specificity at least (%)",
-    "costs": "Least cost",
-    "prevalence": "Least cost at this prevalence",
+    "costs": "Least cost, at the classes' shares",
+    "prevalence": "Least cost, at the stated prevalence",
     "goal": "Best chance of the goal",
     "value": "This value",
 }

@@ -20,7 +20,7 @@ _WIDE, _LOW = 1100, 520  # pixels; a page that is wider and lower puts its chart
 class ChartSplitter(QSplitter):
     """A splitter with charts on one side, and tables and controls on the other."""
 
-    def __init__(self, charts: Sequence[Part], beside: Sequence[Part]) -> None:
+    def __init__(self, charts: Sequence[Part], beside: Sequence[Part], charts_share: int = 53) -> None:
         super().__init__(childrenCollapsible=False)
         self._charts = column(*charts)
         self._charts.setSpacing(14)
@@ -30,7 +30,7 @@ class ChartSplitter(QSplitter):
         tables.setSpacing(10)
         for half in (self._charts, tables):
             self.addWidget(scrolling(half, margin=8))
-        self.setSizes([5300, 4700])  # as shares
+        self.setSizes([100 * charts_share, 100 * (100 - charts_share)])  # as shares
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.setOrientation(Qt.Orientation.Vertical if self.width() < _NARROW else Qt.Orientation.Horizontal)

@@ -36,7 +36,7 @@ from bayesgui._presenting.protocol import (
 )
 from bayesgui._presenting.stopping_words import progress_sentence
 from bayesgui._presenting.table import Table
-from bayesgui._presenting.terms import TERMS
+from bayesgui._presenting.terms import TERMS, meaning_of
 from bayesgui._stopping.plans import PAPER_FIXED_SAMPLE, SOURCES, figure_one_plan
 from bayesgui._stopping.sizing import Sizing
 from bayesgui._stopping.trials import Run
@@ -109,7 +109,7 @@ class SizingSection(LiveWidget):
         self.adopted.say(progress_sentence(study, None))
         keys += [] if study.settings.stopping.can_choose else ["positive_share"]
         values = {key: getattr(expectation, key) * (100 if key in _PERCENTAGES else 1) for key in keys}
-        self.numbers.show_rows({key: Row(_TITLES[key], [values[key]], TERMS.get(key, "")) for key in keys})
+        self.numbers.show_rows({key: Row(_TITLES[key], [values[key]], meaning_of(key)) for key in keys})
         if not (rule := study.settings.stopping).goal:
             study = edits.configure(study, stopping=changed(self.goal.with_default_risk(rule), **self.goal.example))
         if self._asked is None or not has_same_sizing_inputs(study, self._asked):
@@ -189,7 +189,7 @@ class PlanPage(Page):
         self._classifier_button.setAccessibleName("Classifiers to simulate")
         self._classifier_button.setMenu(self._classifiers)
         self.numbers = NumberGrid(self._set_number)
-        self.run_button = button("Run", self._run_or_cancel, TERMS["stopping"])
+        self.run_button = button("Run", self._run_or_cancel, TERMS["censored sampling"])
         self.problem = Text(tone="bad")
         self.stored = Choice("Stored runs", self._show_stored)
         self._export = button("Export…", lambda: self.figure_requested.emit(self.run))

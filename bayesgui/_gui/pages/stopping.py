@@ -55,13 +55,11 @@ _FORMS = {
     "limits": _Form("Four limits on the error and its uncertainty", ""),
 }
 _ASSURANCES = {
-    "near_miss": "letting a near miss pass {near_miss} % of the time. Look every {batch} specimens, up to {largest}",
+    "near_miss": "with a {near_miss} % risk of passing by luck. Look every {batch} specimens, up to {largest}",
     "certainty": "with {certainty} % certainty.",
 }
 _COUNTS = ("batch", "largest")
-_NO_LARGEST = (
-    "With no largest sample, the risk must hold over endless looks. Give one, and the goal is easier to reach."
-)
+_NO_LARGEST = "Say how many you could collect at most: with fewer looks to allow for, the goal is easier to reach."
 _EXAMPLES = {**EXAMPLE_GOAL, "within": 0.05, "auc": 0.8, "error_below": 0.2}
 
 
@@ -78,12 +76,13 @@ class GoalEditor(LiveWidget):
         self.fields: dict[tuple[str, str], NumberField] = {}
         self._sentences = {key: self._sentence(key, form.sentence) for key, form in _FORMS.items() if form.sentence}
         settings = button(
-            "Limits, batches and prices…", lambda: run_dialog(StoppingDialog(self, self.document)), TERMS["stopping"]
+            "Limits, batches and prices…",
+            lambda: run_dialog(StoppingDialog(self, self.document)),
+            TERMS["censored sampling"],
         )
         self.choosing = holder(row(plain_label("Goal"), (self.form, 1), settings))
         self.assurances = {key: self._sentence(key, text) for key, text in _ASSURANCES.items()}
         self.kind_of_risk = button("", self._switch_risk, TERMS["near miss"])
-        self.kind_of_risk.setFlat(True)
         self._risk_row = holder(row(*((each, 1) for each in self.assurances.values()), self.kind_of_risk))
         self.setLayout(column(self.choosing, *self._sentences.values(), self._risk_row, self.problem, self.remark))
         self._reset_state()
@@ -147,6 +146,7 @@ class GoalEditor(LiveWidget):
                 field = self.fields[form, key] = NumberField(
                     f"Goal: {key.replace('_', ' ')}", partial(self._set, key), example
                 )
+                field.is_percentage = _factor(key) == 100
                 field.setFixedWidth(field.fontMetrics().horizontalAdvance("e.g. 0.88") + 4)
                 field.problem_changed.connect(self.problem.say)
                 parts.append(field)

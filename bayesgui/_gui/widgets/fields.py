@@ -30,7 +30,7 @@ class NumberField(QLineEdit):
         super().__init__(placeholderText=blank)
         self.setAccessibleName(name)
         self.setMinimumWidth(44)
-        self._commit, self._shown = commit, ""
+        self._commit, self._shown, self.is_percentage = commit, "", "%" in name
         self.editingFinished.connect(self._finish)
 
     def show_value(self, value: float | None) -> None:
@@ -49,7 +49,8 @@ class NumberField(QLineEdit):
         if not self.isModified():
             return
         try:
-            value = parse_number(self.text()) if self.text().strip() or not self.placeholderText() else None
+            text = self.text().strip().removesuffix("%" if self.is_percentage else "")
+            value = parse_number(text) if self.text().strip() or not self.placeholderText() else None
             self.setModified(False)
             self._commit(int(value) if value is not None and value.is_integer() and abs(value) < 2**53 else value)
         except InputError as error:

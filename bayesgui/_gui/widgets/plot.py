@@ -16,10 +16,11 @@ from bayesgui._core.arrays import Vector
 from bayesgui._gui import theme
 from bayesgui._gui.widgets.items import item_for, pen, point_style, translucent_brush
 from bayesgui._gui.widgets.layouts import column
-from bayesgui._gui.widgets.text import Text
+from bayesgui._gui.widgets.text import Text, tooltip
 from bayesgui._presenting.charts.axes import LINEAR, Axes, Axis, Range, Ticks
 from bayesgui._presenting.charts.marks import INK, MUTED, Band, Chart, Guide, Line, Mark, Points, placed
 from bayesgui._presenting.charts.specimens import dot_chart
+from bayesgui._presenting.terms import meaning_of
 from bayesgui._study.study import Study
 from bayesgui._wording import shortened
 
@@ -101,9 +102,10 @@ class Legend(QWidget):
 
     def show_marks(self, marks: Sequence[Mark]) -> None:
         before = [label for label, _ in self.entries]
-        self.entries = [(shortened(mark.label, 44), mark) for mark in marks if mark.label]
+        self.entries = [(shortened(mark.label, 56), mark) for mark in marks if mark.label]
         if before != (labels := [label for label, _ in self.entries]):
             self.setAccessibleName("Legend: " + ", ".join(labels))
+            self.setToolTip(tooltip("\n".join(f"{each}: {meaning_of(each)}" for each in labels if meaning_of(each))))
             self.updateGeometry()
         self.update()
 

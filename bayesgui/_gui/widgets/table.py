@@ -25,7 +25,7 @@ from bayesgui._gui import theme
 from bayesgui._gui.widgets.layouts import column
 from bayesgui._gui.widgets.text import Text, tooltip
 from bayesgui._presenting.table import Cell, Table
-from bayesgui._presenting.terms import HEADING_TERMS
+from bayesgui._presenting.terms import meaning_of
 from bayesgui._wording import shortened
 
 _GUTTER, _WIDEST = 12, 200  # pixels
@@ -122,6 +122,8 @@ class _Cells(QTableWidget):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setStretchLastSection(True)
         self.horizontalScrollBar().rangeChanged.connect(lambda: self.updateGeometry())
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
+        self.setItemDelegate(_UncutCells(self))
         self._texts: list[tuple[str, ...]] = []
 
     def fill(self, table: Table) -> None:
@@ -156,6 +158,8 @@ class _Cells(QTableWidget):
         )
         shown = next((each for each in choices if sum(self._widths(each)) <= self.viewport().width()), choices[-1])
         widths, metrics = self._widths(shown), self.fontMetrics()
+        widest_name = max(metrics.size(0, cells[0]).width() for cells in shown) + _GUTTER
+        widths[0] = min(widest_name, widths[0] + max(self.viewport().width() - sum(widths), 0))
         for line, (wholes, parted) in enumerate(zip(self._texts, shown, strict=True), -1):
             texts = [
                 whole if metrics.horizontalAdvance(whole) + _GUTTER <= width else broken
@@ -198,7 +202,7 @@ def _in_two_lines(text: str) -> str:
 
 def _item(text: str, shown: str) -> QTableWidgetItem:
     item = QTableWidgetItem(shown)
-    item.setToolTip(tooltip(HEADING_TERMS.get(text, text.strip() if len(text) > 24 else "")))
+    item.setToolTip(tooltip(meaning_of(text) or (text.strip() if len(text) > 24 else "")))
     if text[:1] in _TONES:
         item.setForeground(theme.colour(_TONES[text[:1]]))
     return item

@@ -86,7 +86,7 @@ def _measures_forest(title: str, rows: Sequence[tuple[str, dict[str, IntervalEst
         if having := {lift - at: measures[key] for at, (_, measures) in enumerate(rows) if key in measures}:
             marks += _bars(list(having.values()), list(having), colour, shape, MEASURE_TITLES[key])
             left = min(left, *(each.interval[0] for each in having.values()))
-    names, x_label = [name for name, _ in rows], "Sensitivity, specificity and AUC"
+    names, x_label = [name for name, _ in rows], "Estimate"
     return _forest(title, x_label, names, marks, left - 0.03, "Bars are 95% intervals.") if marks else None
 
 

@@ -34,7 +34,7 @@ from bayesgui._study.study import Study
 from bayesgui._wording import shortened
 
 _FINE_GRID = 480  # columns, in an exported figure
-_SLICE_NOTE = "The boundaries are a slice, with the other features at values typical of each place; rings use them all."
+_SLICE_NOTE = "The boundary is a slice through more features than are shown. Rings mark mistakes made with them all."
 _OPTIMISM_NOTE = "Fitted to these specimens, so new ones will separate less well."
 
 

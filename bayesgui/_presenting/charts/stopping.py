@@ -70,7 +70,14 @@ def history_charts(history: History, looks: Sequence[RecordedLook] = ()) -> tupl
         guides = (
             [] if limit is None else [Guide("y", 100 * limit, _LIMIT_COLOUR, label="Needed" if rule.goal else "Limit")]
         )
-        marks = (*beneath, Line(n, values, ACCENT), Points(n[-1:], values[-1:], ACCENT), *guides, *crossing)
+        label = "All together" if any(isinstance(each, Line) for each in beneath) else ""
+        marks = (
+            *beneath,
+            Line(n, values, ACCENT, label=label),
+            Points(n[-1:], values[-1:], ACCENT),
+            *guides,
+            *crossing,
+        )
         y_range = (0, 1.05 * max(top, 100 * (limit or 0)))
         return Chart(
             f"{title} as {history.unit}s came in",

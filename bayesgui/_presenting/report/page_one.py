@@ -47,7 +47,7 @@ def page_one(inputs: ReportInputs) -> list[Block]:
             Paragraph(message_of(each), "serious", "Serious warning.")
             if each.serious
             else Paragraph(message_of(each), "warning", "Warning.")
-            for each in results.warnings
+            for each in sorted(results.warnings, key=lambda each: not each.serious)
         ),
         *([Paragraph(unmeasured, "warning")] if unmeasured else []),
         Paragraph(_WHAT_FOLLOWS, "note"),

@@ -29,6 +29,7 @@ from bayesgui._wording import counted, digits_for, listed
 _MOST_FEATURES = 30  # in a study whose every feature is described
 _MOST_CATEGORIES = 12
 _LEFT_OUT = "count as missing, which biases the medians"
+_SET_ASIDE = "Kept for validation"
 _ONE_FLOW_MM = 105
 _MOST_NAMED = 200
 _MOST_IN_REPORT = 12  # markers, unless more are in use
@@ -109,7 +110,7 @@ def flows_of(study: Study, results: Results) -> list[Flow]:
         "With no class": int(np.sum(to_predict & (specimens.labels == NO_CLASS))),
         "Of another class": int(np.sum(to_predict & (specimens.labels != NO_CLASS))),
         "Lacking a value": len(eligible_rows(study)) - results.sample_size,
-        "Kept for validation": len(own_validation_rows(study)),
+        _SET_ASIDE: len(own_validation_rows(study)),
     }
     averaged = (
         [] if study.is_first_replicate.all() else [f"{study.is_first_replicate.sum():,} after replicates were averaged"]
@@ -137,7 +138,8 @@ def flows_of(study: Study, results: Results) -> list[Flow]:
 
 def _left_out(reasons: dict[str, int]) -> list[str]:
     lines = [f"{reason}: {count:,}" for reason, count in reasons.items() if count]
-    return [f"{sum(reasons.values()):,} left out", *lines] if lines else []
+    fate = "left out or set aside" if reasons.get(_SET_ASIDE) else "left out"
+    return [f"{sum(reasons.values()):,} {fate}", *lines] if lines else []
 
 
 def _by_class(names: Sequence[str], counts: Sequence[int]) -> list[str]:
