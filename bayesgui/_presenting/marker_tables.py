@@ -1,7 +1,6 @@
 """Single markers, and panels of them, as tables."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
@@ -262,9 +261,13 @@ def fold_change_meaning(markers: Markers) -> str:
 
 
 def narrow_panel_table(results: Results) -> Table | None:
-    """The panel table with each panel's markers moved to the note, as half a page has no room for them."""
-    if (table := panel_table(results)) is None:
+    """The panel table for half a page: the markers move to the note, and any validation to a row of its own."""
+    if not results.panels or (table := panel_table(results)) is None:
         return None
-    headings, *rows = ((name, *figures) for name, _, *figures in (table.headings, *table.rows))
+    rows: list[tuple[str, ...]] = []
+    for panel, (name, _, size, auc, error, *_) in zip(results.panels.results, table.rows, strict=True):
+        rows.append((name, size, auc, error))
+        if (tested := panel.validation) and "auc" in tested.measures:
+            rows.append(("    validation", f"{tested.size:,}", tested.measures["auc"].text, ""))
     members = [f"{name}: {markers}." for name, markers, *_ in table.rows]
-    return replace(table, headings=headings, rows=rows, note=" ".join([*members, table.note]))
+    return Table(table.title, ("Panel", "n", "AUC", "Error"), rows, " ".join([*members, table.note]))

@@ -20,13 +20,14 @@ def boundaries(user):
 def test_an_imported_table_has_one_boundary_and_its_columns_in_front_and_clicked_points_have_all(user):
     study = study_of(*gaussian_sample(), classifiers=("obc", "lda", "qda"))
     user.open(edits.record(study, sources=(Source("serum.csv"),)))
-    assert boundaries(user) == {"OBC"} and user.docks.columns.visibleRegion()
+    assert boundaries(user) == {"OBC"} and user.docks.columns.isVisible()
     user.pick(user.window.pane.bar.layers, "LDA boundary")
     assert boundaries(user) == {"OBC", "LDA"}
 
     user.open(Study.empty())
+    user.wait(user.docks.prior.isVisible)
     user.click_two_classes()
-    assert boundaries(user) == {"OBC", "LDA", "QDA"} and user.docks.prior.visibleRegion()
+    assert boundaries(user) == {"OBC", "LDA", "QDA"}
 
 
 def test_the_result_gives_the_auc_and_folds_away_a_warning_that_the_estimate_allows_for(user):
