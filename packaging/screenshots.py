@@ -6,10 +6,13 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtWidgets import QApplication, QWidget
 
 from bayesgui._analysis.study_size import EXAMPLE_GOAL
+from bayesgui._core.gaussian_priors import LabTerms
 from bayesgui._editing.examples import load_example
+from bayesgui._editing.priors import state_belief
 from bayesgui._export.numbers import export_numbers
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.reader import preview
@@ -19,7 +22,8 @@ from bayesgui._gui.dialogs.import_table import ImportDialog
 from bayesgui._gui.window import MainWindow
 from bayesgui._jobs import finished
 from bayesgui._study import edits
-from bayesgui._study.settings import CutOffRule
+from bayesgui._study.contrasts import add_contrast
+from bayesgui._study.settings import Contrast, CutOffRule, Panel
 from bayesgui._study.study import Study
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
@@ -33,6 +37,21 @@ def take(widget: QWidget, name: str, busy: Callable[[], bool]) -> None:
         time.sleep(0.01)
         quiet_since = time.monotonic() if busy() else quiet_since
     widget.grab().save(str(IMAGES / f"{name}.png"))
+
+
+def with_contrasts(study: Study) -> Study:
+    first, *others = study.class_names
+    study = edits.configure(study, panels=[Panel("One marker", (0,)), Panel("All markers", study.used_features)])
+    for other in others:
+        study = add_contrast(study, Contrast((other,), (first,)))
+    return study
+
+
+def with_a_stated_prior(study: Study) -> Study:
+    for name, typical, spread in (("control", (3.5, 4), (1, 1.2)), ("disease", (6.5, 6), (1.5, 1.2))):
+        terms = LabTerms(np.array(typical), np.array(spread), np.eye(2), worth=10, spread_worth=10)
+        study = state_belief(study, [0, 1], name, terms.to_belief())
+    return study
 
 
 def main(folder: Path) -> None:
@@ -49,7 +68,7 @@ def main(folder: Path) -> None:
 
     finished(export_numbers(load_example("two-markers"), table := folder / "tumours.csv", "specimens"))
     asked = ReadOptions()
-    dialog = ImportDialog(window, window.modal_jobs.channel, table, asked, preview(table, asked), lambda *_: None, True)
+    dialog = ImportDialog(window, window.modal_jobs.channel, table, asked, preview(table, asked), lambda *_: None, None)
     dialog.show()
     take(dialog, "import", busy)
     dialog.reject()
@@ -62,6 +81,21 @@ def main(folder: Path) -> None:
     window.document.apply("set the cut-off", edits.configure, cut_off=CutOffRule("youden"))
     window.pages.reveal("accuracy")
     take(window, "accuracy", busy)
+
+    window.document.history.setClean()
+    window.files.open_example("age")
+    window.pages.reveal("accuracy")
+    window.pages.accuracy.show_section("Covariates")
+    take(window, "covariates", busy)
+
+    window.document.open(with_contrasts(load_example("three-classes")), "Wines")
+    window.pages.reveal("compare")
+    window.pages.compare.show_section("Contrasts")
+    take(window, "contrasts", busy)
+
+    window.document.open(with_a_stated_prior(Study.empty()), "Untitled")
+    window.canvas.viewpoint.show_prior()
+    take(window, "prior", busy)
 
     window.document.open(edits.configure(Study.empty(2), stopping=EXAMPLE_GOAL), "Untitled")
     window.pages.reveal("plan")

@@ -36,7 +36,7 @@ _NEXT_STEPS: dict[VerdictCode, str] = {
     "futile": "More specimens are unlikely to help. Try other markers, or ask less of them.",
     "limit": "Report the answer with its range, or allow a larger sample.",
     "unreliable": "First deal with the warning in red.",
-    "continue": "The error is not yet low and sure enough by the limits. Or set your own goal, in When to stop.",
+    "continue": "By general limits, the answer is not yet good or sure enough. Set your own goal under When to stop.",
 }
 
 
@@ -267,7 +267,7 @@ def _state(criterion: Criterion) -> str:
 def next_step(results: Results) -> str:
     verdict = results.leading_verdict
     if verdict.code == "stop" and not (verdict.parts or verdict.of_validation):
-        return f"With no goal set, that is by the limits under When to stop. {_NEXT_STEPS['stop']}"
+        return f"That is by general limits, as you have set no goal. {_NEXT_STEPS['stop']}"
     if verdict.of_validation or (verdict.code == "futile" and not verdict.parts) or verdict.is_overrun:
         return verdict_reason_with_advice(results)
     return (

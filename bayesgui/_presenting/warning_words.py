@@ -1,4 +1,4 @@
-"""Every warning's sentence, by the key that its check gives it. docs/warnings.md explains each."""
+"""Every warning's sentence, by the key that its check gives it."""
 
 from collections.abc import Callable
 from typing import Any

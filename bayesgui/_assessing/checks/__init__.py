@@ -1,4 +1,4 @@
-"""Warnings: what speaks against the headline. docs/warnings.md explains each."""
+"""Warnings: what speaks against the headline. docs/warnings.md lists them."""
 
 from dataclasses import replace
 
