@@ -47,8 +47,9 @@ def hospital_table(path, seed):
 class Monkey:
     def __init__(self, user, seed):
         self.user, self.window, self.random = user, user.window, random.Random(seed)
-        self.actions = [self.drag] * 4 + [self.command] * 3 + [self.choose] * 3 + [self.fill_in, self.tick, self.paste]
+        self.actions = [self.drag] * 4 + [self.command] * 3 + [self.choose] * 3 + [self.fill_in, self.tick] * 3
         self.actions += [
+            self.paste,
             self.zoom,
             self.use_a_menu,
             self.use_a_menu,
@@ -209,7 +210,7 @@ def test_random_actions_raise_nothing_and_can_all_be_undone(user, start, tmp_pat
     tables = [hospital_table(tmp_path / f"{seed}.csv", seed) for seed in (0, 1)]
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(monkey.random.choice([*tables, ""])), ""))
     monkeypatch.setattr(
-        QFileDialog, "getSaveFileName", lambda *_: (monkey.random.choice([str(tmp_path / "out"), ""]), "")
+        QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out") * (monkey.random.random() < 0.2), "")
     )
     watching.timeout.connect(monkey.watch)
     watching.start()
