@@ -22,7 +22,7 @@ def random_stream(seed: int, purpose: str, chunk: int = 0) -> np.random.Generato
 
 def scatter_of(points: Matrix) -> Matrix:
     """The matrix of sums of squares and products about the mean; zero for a feature that varies only by rounding."""
-    mean = points.mean(axis=0)
+    mean = points.sum(axis=0) / max(len(points), 1)
     centred = points - mean
     scatter = centred.T @ centred
     if (constant := scatter.diagonal() <= len(points) * (_ROUNDING * mean) ** 2).any():

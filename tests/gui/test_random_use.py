@@ -230,4 +230,5 @@ def test_random_actions_raise_nothing_and_can_all_be_undone(user, start, tmp_pat
         user.docks.specimens.table.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
         for link in links:
             user.window.disconnect(link)
-    assert not [each for each in failures if each.details] and encode_study(user.study) == encode_study(study)
+    assert not any(each.details for each in failures), "".join(each.details for each in failures)
+    assert encode_study(user.study) == encode_study(study)

@@ -14,6 +14,7 @@ from bayesgui._presenting.charts.specimens import dot_chart
 from bayesgui._presenting.charts.view import Framing, View
 from bayesgui._study import edits
 from bayesgui._study.prior import FlatPrior
+from bayesgui._study.study import Study
 
 
 def scene_of(study, **changes):
@@ -144,3 +145,11 @@ def test_a_figure_leaves_out_a_class_that_is_not_in_use():
     study = replace(study, classes=(*study.classes[:2], structs.replace(study.classes[2], used=False)))
     chart = main_chart(study)
     assert {"disease", "class 2"} & {mark.label for mark in chart.marks} == {"disease"} and not chart.caption
+
+
+@pytest.mark.parametrize(("count", "shown", "has_boundary"), [(2, [0, 1], True), (2, [1, 0], True), (3, [0, 1], False)])
+def test_a_prior_alone_has_its_ellipses_and_a_boundary_if_every_feature_is_in_view(count, shown, has_boundary):
+    study = edits.use_preset(Study.empty(count), "medium")
+    view = replace(View.of(study, shown), hidden=frozenset())
+    labels = [mark.label for mark in finished(draw_scene(study, view)).marks]
+    assert any("Prior" in each for each in labels) and ("OBC" in labels) == has_boundary

@@ -138,11 +138,11 @@ class Painter(ABC):
 
     def slice_through(self, shown: Matrix) -> Matrix:
         """Whole points in the user's units, with the features that are out of view at values typical of each place."""
-        if self.columns == list(range(len(self.sample.features))):
-            return shown
+        if len(self.columns) == len(self.sample.features):
+            return shown[:, np.argsort(self.columns)]
         points, scale = np.tile(np.median(self.sample.points, axis=0), (len(shown), 1)), self.model.scale
         points[:, self.columns] = shown
-        if isinstance(scale, LogScale) and len(self.columns) < points.shape[1] and not self.model.spec.is_discrete:
+        if isinstance(scale, LogScale) and not self.model.spec.is_discrete:
             # Held at their medians, correlated features would make points unlike any specimen.
             centre = self.model.fitting_points.mean(axis=0)
             points = scale.inverse(centre + (scale.forward(points) - centre)[:, self.columns] @ self._slopes)
