@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from bayesgui._api.prior import Prior
     from bayesgui._errors import InputError
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Analysis",
     "ErrorEstimate",
