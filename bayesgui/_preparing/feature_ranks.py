@@ -120,6 +120,8 @@ class Ranks:
         """The fewest whose held-out loss is all but the least. Each fold ranks afresh."""
         study = self.ranking.study
         labels, subjects = study.specimens.labels, subjects_of(study, rows)
+        if len(np.unique(labels[rows])) < 2:
+            return 1
         order = order_by_values(subjects, labels[rows], recipes.transform(rows, features))
         folds = order.argsort()[subjects] % _INNER_FOLDS
         sizes, losses = sorted({min(size, len(features)) for size in PANEL_SIZES}), []

@@ -134,3 +134,9 @@ def test_the_number_of_markers_is_chosen_and_chosen_again_in_each_fold():
         assert least <= len(Sample.of(study).features) <= most
     noise = Refittable.of(Sample.of(study_of(X, y, select_top="auto")), "obc")
     assert len({len(split.part.features) for split in noise.splits(Folds(10))}) > 1
+
+
+@pytest.mark.parametrize("labels", [[], [0], [0] * 6, [0, 1], [0, 0, 1]])
+def test_too_few_specimens_to_choose_the_number_of_markers_keep_one(labels):
+    X = np.random.default_rng(0).standard_normal((len(labels), 3))
+    assert len(Sample.of(study_of(X, labels, select_top="auto")).features) == 1
