@@ -121,7 +121,7 @@ def test_a_code_is_serious_until_it_is_declared(run, code, is_far):
 def test_losing_one_class_to_a_limit_is_serious_and_one_step_mends_it(run):
     frame = patients(40).astype({"IL6": object})
     frame.loc[range(0, 18, 2), "IL6"] = ["*1.45", "<0.5", "<LOD"] * 3
-    assert "9 of 20 'control' are left out" in (message := serious(run(frame))["left_out"]) and "--limits" in message
+    assert "leave out 9 of 20 'control'" in (message := serious(run(frame))["left_out"]) and "--limits" in message
     assert [each["n"] for each in run(frame, "--limits")["classes"].values()] == [20, 20]
     frame.loc[range(1, 16, 2), "IL6"] = np.nan
     assert "left_out" in codes(result := run(frame)) and "left_out" not in serious(result)

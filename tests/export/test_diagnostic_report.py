@@ -93,7 +93,7 @@ def test_the_flow_accounts_for_every_specimen(locked, cut):
     made, tested = flows_of(locked, results_of(locked))
     assert made.start == ["78 specimens in the study"] and made.kept == ["44 analysed", "control: 22", "disease: 22"]
     reasons = ["Excluded: 2", "With no class: 1", "Lacking a value: 1", "Kept for validation: 30"]
-    assert made.left_out == ["34 left out", *reasons] and tested.left_out[0] == "1 left out"
+    assert made.left_out == ["34 left out or set aside", *reasons] and tested.left_out[0] == "1 left out"
     for flow, values, labels in ((made, POINTS[FITTED, 0], LABELS[FITTED]), (tested, LATER[1:, 0], LATER_LABELS[1:])):
         for box, called, call in zip(flow.ends, (values > cut, values < cut), ("positive", "negative"), strict=True):
             sick = labels[called].sum()

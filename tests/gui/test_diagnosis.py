@@ -148,7 +148,7 @@ def test_a_panel_is_named_compared_and_removed(user):
     user.open(study_of(*gaussian_sample()))
     user.expect(fill_in)
     click_button(page := section(user, "compare", "Panels of markers"), "Add a panel…")
-    user.wait(lambda: page.comparisons.view.table and page.curves.view.chart)
+    user.wait(lambda: page.comparisons.view.isVisible() and page.curves.view.isVisible())
     assert page.comparisons.view.table.rows[0][0] == "Markers in use − <b>Age"
     click_button(page, "Remove")
     assert not user.results().panels

@@ -100,10 +100,12 @@ def test_lab_terms_expert_parameters_and_the_dragged_centre_stay_in_step(user, t
     user.enter(editor.lab.overall.fields["worth", 0], "10")
     assert float(editor.arrays.fields[0, 1].text()) == pytest.approx(10 * 0.0295**2)
     assert editor.weights.fields["degrees_of_freedom", 0].text() == "13"
+    user.settle()
     user.focus(user.canvas)
     user.press("V")
     user.drag((5, 5), (2, 7))
     user.wait(lambda: float(editor.lab.features.fields[1, 0].text()) == pytest.approx(7, abs=0.05))
+    assert editor.class_choice.key == "disease"  # its centre lay on top
 
     prior = user.study.settings.prior
     user.pick_file(tmp_path / "prior.json")
@@ -137,7 +139,9 @@ def test_a_warnings_remedy_is_one_click(user):
     user.open(edits.set_scale(study_of(np.column_stack([np.exp(X[:, 0]), X[:, 1]]), y), 0, "linear"))
     user.results()
     user.wait(lambda: not user.docks.result.warnings.is_dimmed)
+    click_button(user.docks.result, "⚠ 1 other warning")
     click_button(user.docks.result, "Use log of Marker 1")
+    user.docks.result.warnings.fold.heading.setChecked(False)
     assert user.results().logged_features == ["Marker 1"]
 
 

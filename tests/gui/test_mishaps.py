@@ -132,11 +132,11 @@ def test_a_copy_whose_lock_cannot_be_judged_is_offered_with_a_caution(user, tmp_
     assert len(user.study.specimens) == 40 and user.window.isWindowModified() and not list(folder.glob("left.*"))
 
 
-def test_the_lock_of_a_killed_program_is_cleared_and_a_running_ones_is_kept(user):
-    user.click((4, 4))
-    folder = Path(os.environ["BAYESGUI_HOME"])
-    user.wait(lambda: list(folder.rglob("*.lock")))
-    (own,) = folder.rglob("*.lock")
+def test_the_lock_of_a_killed_program_is_cleared_and_a_running_ones_is_kept(tmp_path, monkeypatch):
+    monkeypatch.setenv("BAYESGUI_HOME", str(tmp_path))
+    (folder := tmp_path / "recovery").mkdir()
+    running = recovery.RecoveryCopy.claim(folder / "running.bayes")
+    own = Path(running.lock.fileName())
     ended = subprocess.Popen([sys.executable, "-c", ""])
     ended.wait()
     own.with_stem("killed").write_text(own.read_text().replace(str(os.getpid()), str(ended.pid), 1))

@@ -46,7 +46,9 @@ class BeliefEditor(QWidget):
     def __init__(self, live: LiveResults) -> None:
         super().__init__()
         self._live, self._document = live, live.document
+        self._centres: dict[str, tuple[float, ...]] = {}
         self.class_choice = Choice("Class whose prior is shown", lambda _: self.refresh())
+        self._document.replaced.connect(self._start_afresh)
         self.lab = LabForm(lambda terms: self._state(terms.to_belief(), self.lab.gesture), with_sliders=True)
         self._too_vague = Text(
             "This prior is too vague for typical values and spreads; see the expert parameters.", "muted"
@@ -59,7 +61,7 @@ class BeliefEditor(QWidget):
         )
 
     def refresh(self) -> None:
-        study, chosen = self._document.study, self.class_choice.key
+        study, chosen = self._document.study, self._class_just_moved() or self.class_choice.key
         classes, names = study.used_class_names, [study.features[each].name for each in self._live.prior_features]
         self.class_choice.show_options({name: name for name in classes}, chosen if chosen in classes else classes[0])
         belief, structure = self._belief, structure_of(study.settings.prior)
@@ -87,6 +89,19 @@ class BeliefEditor(QWidget):
         self.arrays.show_rows(
             rows, ["m", *(f"S {at + 1}" for at in range(len(names)))] if whole else ["m", "S diagonal"]
         )
+
+    def _start_afresh(self) -> None:
+        self._centres = {}
+        self.class_choice.setCurrentIndex(-1)
+
+    def _class_just_moved(self) -> str | None:
+        """The one class whose centre has moved since the last call, as by a drag on the plot."""
+        prior, before = self._document.study.settings.prior, self._centres
+        self._centres = (
+            {name: each.mean for name, each in prior.classes.items()} if isinstance(prior, StatedPrior) else {}
+        )
+        moved = [name for name, centre in self._centres.items() if centre != before.get(name, centre)]
+        return moved[0] if len(moved) == 1 else None
 
     @property
     def _belief(self) -> NormalInverseWishart:
