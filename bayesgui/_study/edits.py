@@ -31,6 +31,7 @@ def append(study: Study, more: Specimens) -> Study:
 def add_points(study: Study, features: Sequence[int], points: ArrayLike, labels: ArrayLike, origin: Origin) -> Study:
     """Add specimens with values, shape (n, len(features)), for some features; the rest are missing."""
     _check_as_measured(study, features)
+    _check_has_levels(study, features)
     known = np.asarray(points, float)
     values = np.full((len(known), len(study.features)), np.nan)
     values[:, list(features)] = known
@@ -70,6 +71,7 @@ def set_values(study: Study, rows: ArrayLike, features: ArrayLike, values: Array
     """Type `values` into the cells at matching positions of `rows` and `features`. NaN empties a cell."""
     specimens, cells = study.specimens, (np.asarray(rows, int), np.asarray(features, int))
     _check_not_derived(study, cells[1].tolist())
+    _check_has_levels(study, cells[1][~np.isnan(np.broadcast_to(values, cells[1].shape))].tolist())
     typed_over = set(zip(specimens.keys[cells[0]].tolist(), cells[1].tolist(), strict=True))
     odd_cells = {at: text for at, text in specimens.odd_cells.items() if at not in typed_over}
     altered = np.isin(np.arange(len(specimens)), cells[0][specimens.values[cells] != values])
@@ -240,6 +242,12 @@ def _check_as_measured(study: Study, features: Sequence[int]) -> None:
 def _check_not_derived(study: Study, features: Sequence[int]) -> None:
     for feature in study.preparation.formulas.keys() & features:
         raise InputError(f"{study.features[feature].name} is worked out by a formula. Give the values that it uses.")
+
+
+def _check_has_levels(study: Study, features: Sequence[int]) -> None:
+    for feature in (study.features[each] for each in set(features)):
+        if not (feature.is_numeric or feature.levels):
+            raise InputError(f"{feature.name} has no categories yet. Add a table that has them, or change its kind.")
 
 
 def _marked_edited(specimens: Specimens, rows: np.ndarray) -> Specimens:

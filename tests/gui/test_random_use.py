@@ -11,7 +11,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QLineEdit, QMessageBox, QPushButton
 
-from bayesgui._formats.study_file import encode_study
+from bayesgui._formats.study_file import decode_study, encode_study
 from bayesgui._gui.canvas.tools import TOOLS
 from bayesgui._gui.dialogs.help import HelpWindow
 from bayesgui._gui.live import Channel
@@ -220,6 +220,7 @@ def test_random_actions_raise_nothing_and_can_all_be_undone(user, start, tmp_pat
         for _ in range(ACTIONS):
             monkey.random.choice(monkey.actions)()
             QApplication.processEvents()
+            decode_study(encode_study(user.study))  # whatever can be made must open again
         monkey.wait()
         assert user.document.history.count() > 10 and len(monkey.dialogs) > 1
         while user.document.history.canUndo():

@@ -21,6 +21,8 @@ from bayesgui._study.column_edits import set_kind, set_levels, set_role
 from bayesgui._study.column_list import columns_of
 from bayesgui._study.columns import KINDS
 from bayesgui._study.recipe_edits import RecipeChanges, prepare
+from bayesgui._study.specimens import Origin
+from bayesgui._study.study import Study
 
 TABLE = "Sample,Drawn,Cage,IL6,CRP,TNF,Pain,Sex,Eggs,Group\n" + "".join(
     f"S{at},2025-01-{at + 1:02},c{at // 2},{1.5 + at},{'<LOD' if at == 3 else 9.5 - at % 5},{2.25 * (at % 7 + 1)},"
@@ -56,6 +58,15 @@ def test_numbers_come_back_whole_from_being_categories():
     again = set_kind(set_kind(study, ["CRP"], "categories"), ["CRP"], "amount")
     assert_array_equal(again.specimens.values, study.specimens.values)
     assert again.specimens.odd_cells == study.specimens.odd_cells
+
+
+def test_an_empty_column_of_categories_takes_no_numbers_which_would_spoil_its_file():
+    study = edits.add_points(set_kind(Study.empty(), ["Marker 1"], "categories"), [1], [[2.0]], 0, Origin.CLICKED)
+    with pytest.raises(InputError, match="Marker 1 has no categories yet"):
+        edits.add_points(study, [0, 1], [[1.5, 2.0]], 0, Origin.CLICKED)
+    with pytest.raises(InputError, match="Marker 1 has no categories yet"):
+        edits.set_values(study, [0], [0], [1.5])
+    assert len(decode_study(encode_study(edits.set_values(study, [0], [0], [np.nan]))).specimens) == 1
 
 
 def test_levels_must_leave_out_no_word():
