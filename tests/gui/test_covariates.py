@@ -29,7 +29,7 @@ def test_the_warning_leads_to_the_chart_and_can_be_answered_and_undone(user):
     sections = user.window.pages.accuracy.covariates
     user.wait(lambda: "may come from Age" in sections.answer.text.text())
     click_button(user.window.docks.result, "Age follows from the disease")
-    user.wait(lambda: sections.adjusting.findChildren(QComboBox))
+    user.wait(lambda: len(sections.adjusting.findChildren(QComboBox)) == 2)
     age, sex = sections.adjusting.findChildren(QComboBox)
     user.wait(lambda: age.currentText() == "Follows from the disease")
     assert user.results().verdict.code != "unreliable"
