@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from itertools import repeat
 from math import isfinite, nan
 
 import numpy as np
@@ -34,11 +33,8 @@ def read_number(text: str, decimal: str) -> float:
     return value if isfinite(value) else nan
 
 
-def read_numbers(texts: list[str], joined: str) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Return `read_number` of each text with a decimal point and with a decimal comma, but much faster.
-
-    `joined` is the texts end to end.
-    """
+def read_numbers(texts: list[str]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """Return `read_number` of each text with a decimal point and with a decimal comma, but much faster."""
     plain: list[float] = []
     remaining = map(float, texts)
     while len(plain) < len(texts):
@@ -49,13 +45,14 @@ def read_numbers(texts: list[str], joined: str) -> tuple[NDArray[np.float64], ND
     by_point = np.fromiter(plain, float, len(plain))
     by_comma = by_point.copy()
 
-    harder = ~np.isfinite(by_point)
+    harder, joined = ~np.isfinite(by_point), "".join(texts)
     if "_" in joined:  # Python reads 1_2 as 12
         harder |= ["_" in text for text in texts]
     if "." in joined:
-        points = np.fromiter(map(str.rfind, texts, repeat(".")), int, len(texts))
+        strings = np.array(texts, np.dtypes.StringDType())
+        points = np.strings.rfind(strings, ".")
         by_comma[points >= 0] = nan
-        harder |= (points >= 0) & (points == np.fromiter(map(len, texts), int, len(texts)) - 4)  # as for thousands
+        harder |= (points >= 0) & (points == np.strings.str_len(strings) - 4)  # as for thousands
     by_point[harder] = by_comma[harder] = nan
     # Empty cells and most words are done with at a glance.
     for index in np.flatnonzero(harder).tolist():

@@ -21,6 +21,7 @@ from bayesgui._study.study import Study
 _HALF_OF_SMALLEST = 2  # a kind of pending substitution, beside `detection_limits.LOW` and `HIGH`
 _MOST_BLOCKS = 64
 _BLOCK_WIDTH = 1000  # markers, about what stays in the processor's cache
+_LONGEST_SORTED = 1000  # values, above which a median comes sooner from a partition
 _MOST_ROUNDED = 2**17  # cells at a time
 _DIGITS = 12  # beyond which two values differ only by rounding
 
@@ -289,9 +290,16 @@ def _rounded_to_levels(values: np.ndarray, kinds: np.ndarray) -> np.ndarray:
 
 
 def _medians(rows: Matrix) -> Vector:
-    """Sort each row in place, and give its median, ignoring NaN. `np.nanmedian` is many times slower."""
+    """Rearrange each row in place, and give its median, ignoring NaN. `np.nanmedian` is many times slower."""
     if not rows.size:
         return np.full(len(rows), np.nan)
-    rows.sort(axis=1)
     counts, each = np.count_nonzero(np.isfinite(rows), axis=1), np.arange(len(rows))
+    if rows.shape[1] > _LONGEST_SORTED:
+        return np.array(list(map(_median_by_partition, rows, counts)))
+    rows.sort(axis=1)
     return (rows[each, (counts - 1) // 2] + rows[each, counts // 2]) / 2
+
+
+def _median_by_partition(row: Vector, count: int) -> float:
+    row.partition(count // 2)
+    return (row[: (count + 1) // 2].max() + row[count // 2]) / 2 if count else np.nan

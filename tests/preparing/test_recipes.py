@@ -22,7 +22,7 @@ from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.reader import read_text
 from bayesgui._preparing.feature_ranks import Ranking
 from bayesgui._preparing.matrix import matrix_of
-from bayesgui._preparing.recipes import Recipes
+from bayesgui._preparing.recipes import Recipes, _medians
 from bayesgui._presenting.warning_words import message_of
 from bayesgui._study import edits, formula, recipe_edits
 from bayesgui._study.column_edits import Statements, with_statements
@@ -77,6 +77,14 @@ def test_replicates_are_averaged_and_then_normalised_without_the_age(seed, way):
     for each in (study, decode_study(encode_study(study))):
         assert Sample.of(each).points == pytest.approx(NORMALISED[way](means_of(frame)).to_numpy())
     assert np.array_equal(study.specimens.values[:, :5], frame[MARKERS])
+
+
+@pytest.mark.parametrize("width", [7, 2001])
+def test_medians_of_short_and_long_rows_pass_over_their_gaps(width):
+    rows = np.random.default_rng(0).normal(size=(6, width))
+    for row, gaps in zip(rows, [0, 1, 2, width - 2, width - 1, width], strict=True):
+        row[:gaps] = np.nan
+    np.testing.assert_array_equal(_medians(rows.copy()), pd.DataFrame(rows).median(axis=1))
 
 
 def test_a_fold_learns_its_own_quotient_and_medians():

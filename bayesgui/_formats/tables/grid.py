@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import count
+from itertools import compress, count, repeat
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -127,21 +127,11 @@ def grid_of(rows: Iterable[list[str]], is_long: bool = False) -> Grid:
 
 def grid_of_runs(runs: Iterable[Run], is_long: bool) -> Grid:
     read: list[tuple[list[int], list[Cells]]] = []
-    has_percent, known = False, {"": 0}
+    has_percent, words = False, _Words()
     for texts, widths in runs:
-        distinct = list(dict.fromkeys(texts)) if is_long else texts  # a long table says the same again and again
-        joined = "".join(distinct)
-        has_percent |= "%" in joined
-        by_point, by_comma = read_numbers(distinct, joined)
-        kinds, worded = np.full(len(distinct), NUMBER, np.int8), np.flatnonzero(np.isnan(by_point) & np.isnan(by_comma))
-        kinds[worded] = [_kind_of_text(distinct[at]) for at in worded.tolist()]
-        layers: list[Cells] = [kinds, by_point, by_comma]
-        if is_long:
-            numbers = np.full(len(distinct), -1, np.int32)
-            numbers[worded] = [known.setdefault(distinct[at], len(known)) for at in worded.tolist()]
-            places = np.fromiter(map(dict(zip(distinct, count())).__getitem__, texts), int, len(texts))
-            layers = [each[places] for each in (*layers, numbers)]
-        read.append((widths, [np.array(texts, dtype=STRING), *layers]))
+        cells = np.array(texts, STRING)  # not `fromiter`, which corrupts long strings
+        has_percent |= "%" in "".join(texts)
+        read.append((widths, [cells, *(words.read(texts) if is_long else _read(texts))]))
     height, width = sum(len(run[0]) for run in read), max(max(run[0], default=0) for run in read)
     check_extent(height, width, is_long=is_long)
 
@@ -161,6 +151,38 @@ def grid_of_runs(runs: Iterable[Run], is_long: bool) -> Grid:
         end -= len(widths)
     numbering = np.arange(height) + 1, np.arange(width) + 1
     return Grid(cells, kinds, by_point, by_comma, *numbering, has_percent, word_numbers=word_numbers)
+
+
+def _read(texts: list[str]) -> list[Cells]:
+    """Each text's kind, and its value with a decimal point and with a comma."""
+    by_point, by_comma = read_numbers(texts)
+    kinds, worded = np.full(len(texts), NUMBER, np.int8), np.flatnonzero(np.isnan(by_point) & np.isnan(by_comma))
+    kinds[worded] = [_kind_of_text(texts[at]) for at in worded.tolist()]
+    return [kinds, by_point, by_comma]
+
+
+class _Words:
+    """Reads a long table's cells. It says the same words again and again, so each is read once, and numbered."""
+
+    def __init__(self) -> None:
+        self._numbers, self._kinds = {"": 0}, np.array([EMPTY], np.int8)
+
+    def read(self, texts: list[str]) -> list[Cells]:
+        """As `_read`, and then each text's word number, or -1."""
+        numbers = np.fromiter(map(self._numbers.get, texts, repeat(-1)), np.int32, len(texts))
+        is_new = numbers < 0
+        firsts: dict[str, int] = {}
+        first = np.fromiter(map(firsts.setdefault, compress(texts, is_new.tolist()), count()), int)
+        distinct, places = list(firsts), (np.cumsum(first == np.arange(len(first))) - 1)[first]
+        new_kinds, *new_values = _read(distinct)
+        is_word, new_numbers = new_kinds != NUMBER, np.full(len(distinct), -1)
+        new_numbers[is_word] = len(self._kinds) + np.arange(is_word.sum())
+        self._numbers.update(zip(compress(distinct, is_word.tolist()), count(len(self._kinds))))
+        self._kinds = np.append(self._kinds, new_kinds[is_word])
+        numbers[is_new] = new_numbers[places]
+        values = np.full((2, len(texts)), np.nan)
+        values[:, is_new] = np.array(new_values)[:, places]
+        return [np.where(numbers < 0, np.int8(NUMBER), self._kinds[numbers]), *values, numbers]
 
 
 def text_of(value: object) -> str:
