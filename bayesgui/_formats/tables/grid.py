@@ -24,7 +24,7 @@ ROW_MARGIN, SPARE_CELLS, _SPARE_ROWS = 1.02, 50_000, 5
 _LAYERS = ("cells", "kinds", "by_point", "by_comma")
 _OPTIONAL_LAYERS = ("is_copy", "word_numbers")
 _FEW_WORDS = 3  # as a heading, a unit and a footnote are
-RUN_CELLS = {False: 2**12, True: 2**16}  # held as Python strings at a time, by whether the table is long
+RUN_CELLS = {False: 2**12, True: 2**15}  # held as Python strings at a time, by whether the table is long
 Run: TypeAlias = tuple[list[str], list[int]]  # the cells of a few rows, end to end, and the length of each row
 
 

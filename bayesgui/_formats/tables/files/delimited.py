@@ -2,10 +2,11 @@
 
 import csv
 import re
+from array import array
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import compress, repeat
+from itertools import compress, count, repeat
 from math import inf
 
 import numpy as np
@@ -149,11 +150,12 @@ def read_grid(lines: list[str], separator: str, is_long: bool = False) -> Grid:
         raise InputError("There is nothing in it.")
     width = len(_split(_QUOTED.sub("a", used[len(used) // 2]).rstrip(padding), separator))
     check_extent(len(used), width, is_long=is_long)
-    step, numbers, lengths = max(RUN_CELLS[is_long] // max(width, 1), 1), list[int](), list[int]()
+    step = max(RUN_CELLS[is_long] // max(width, 1), 1)
+    numbers, lengths = array("i"), array("i")  # a ninth of the memory of lists
     starts = range(0, len(used), step)
 
     def plain_runs() -> Iterator[Run]:
-        numbers.extend((np.flatnonzero(is_used) + 1).tolist())
+        numbers.extend(compress(count(1), is_used.tolist()))
         for start in starts:
             tell_stage(start / len(used), _READING)
             whole = list(map(str.replace, used[start : start + step], repeat('"'), repeat("")))
