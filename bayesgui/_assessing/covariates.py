@@ -146,7 +146,8 @@ class Covariates:
 def balance_of(study: Study, rows: Indices, labels: Indices, positive: int) -> list[Balance]:
     """Each covariate's balance on these `rows`, with the choice of those to adjust for."""
     covariates, subjects = covariates_of(study), subjects_of(study, rows)
-    balance = {name: _balance(each, rows, labels, positive, subjects) for name, each in covariates.items()}
+    count = int(labels.max()) + 1
+    balance = {name: _balance(each, rows, labels, positive, subjects, count) for name, each in covariates.items()}
     settings, has_all, terms = study.settings, np.ones(len(rows), bool), 0
     has_marker = not set(study.used_feature_names) <= covariates.keys()
     # The least balanced come first, as there may not be specimens for all.
@@ -169,8 +170,19 @@ def balance_of(study: Study, rows: Indices, labels: Indices, positive: int) -> l
     return list(balance.values())
 
 
-def _balance(covariate: Covariate, rows: Indices, labels: Indices, positive: int, subjects: Indices) -> Balance:
-    known, class_count = ~np.isnan(covariate.values[rows]), int(labels.max()) + 1
+def balance_in_validation(new: Sample) -> tuple[Balance, ...]:
+    """Of the covariates that these specimens have. Nothing is adjusted for among them."""
+    found = (
+        _balance(each, new.rows, new.labels, new.positive, new.subjects, len(new.classes))
+        for each in covariates_of(new.study).values()
+    )
+    return tuple(each for each in found if each.known)
+
+
+def _balance(
+    covariate: Covariate, rows: Indices, labels: Indices, positive: int, subjects: Indices, class_count: int
+) -> Balance:
+    known = ~np.isnan(covariate.values[rows])
     values, labels, subjects = covariate.values[rows][known], labels[known], subjects[known]
     is_positive, distinct = labels == positive, np.unique(values)
 

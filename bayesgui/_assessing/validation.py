@@ -9,6 +9,7 @@ import numpy as np
 from bayesgui._assessing.calibration import Calibration, Risks, check_calibration
 from bayesgui._assessing.checks import check_specimens_set_aside
 from bayesgui._assessing.checks.warning import Fix, StudyWarning
+from bayesgui._assessing.covariates import Balance, balance_in_validation
 from bayesgui._assessing.diagnostics import Counts, IntervalEstimate, Share, share_of
 from bayesgui._assessing.discrimination import empirical_auc, scores_for
 from bayesgui._assessing.grey_zone import counted_grey_zone
@@ -17,6 +18,7 @@ from bayesgui._assessing.subgroups import Calls, Subgroups, subgroups_of
 from bayesgui._core.arrays import Indices, Matrix
 from bayesgui._core.coincidence import MOST_COMPARED, shared_rows
 from bayesgui._core.marker_statistics import marker_statistics
+from bayesgui._core.paired import has_pairs
 from bayesgui._core.roc import Curve
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Predictions, Sample, predict, unseen_levels
@@ -108,12 +110,18 @@ class Validation:
     risks: Risks | None
     grey_zone: dict[str, IntervalEstimate]
     subgroups: Subgroups | None
+    balance: tuple[Balance, ...]
+    is_paired: bool
     warnings: tuple[StudyWarning, ...]
     unit: str  # what its size counts
 
     @property
     def is_doubtful(self) -> bool:
         return any(warning.serious for warning in self.warnings)
+
+    @property
+    def class_counts(self) -> list[int]:
+        return [int(row.sum()) for row in self.confusion]
 
     @property
     def size(self) -> int:
@@ -158,6 +166,8 @@ def validate(refittable: Refittable) -> Validation | None:
         risks=risks,
         grey_zone=counted_grey_zone(sample, predictions.calls, is_positive) if sample.grey_zone else {},
         subgroups=subgroups_of(new, sample, Calls(predictions.labels == sample.positive, scores, 1)),
+        balance=balance_in_validation(new),
+        is_paired=has_pairs(is_positive, new.subjects),
         warnings=(
             *check_other_classes(sample),
             *check_overlap(sample, new),

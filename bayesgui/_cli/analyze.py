@@ -69,6 +69,7 @@ _TABLES = (
     "panel-comparisons",
     "validation",
     "validation-calls",
+    "validation-balance",
     "validation-subgroups",
     "criteria",
 )

@@ -1,6 +1,7 @@
 """Covariates and subgroups in sentences and tables: who was studied, what adjusting leaves, and who differs."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from bayesgui._assessing.covariates import (
 )
 from bayesgui._assessing.diagnostics import IntervalEstimate
 from bayesgui._assessing.subgroups import SUBGROUP_MEASURES, Subgroups
+from bayesgui._assessing.validation import Validation
 from bayesgui._core.arrays import Vector
 from bayesgui._errors import Advice, Remedy
 from bayesgui._preparing.covariates import MOST_COVARIATES
@@ -169,9 +171,18 @@ def balance_table(results: Results) -> Table | None:
     """A paper's first table."""
     if (found := results.covariates) is None:
         return None
-    rows: list[tuple[str, ...]] = [
-        (f"{results.unit.capitalize()}s", *(f"{each:,}" for each in results.counts), "", "", "")
-    ]
+    table = _who_was_studied(results, found, results.counts)
+    return replace(table, note=" ".join([table.note, *covariate_notes(results)]))
+
+
+def validation_balance_table(results: Results) -> Table | None:
+    if (found := results.validation) is None or not found.balance:
+        return None
+    return replace(_who_was_studied(results, found, found.class_counts), title="Who was studied in the validation")
+
+
+def _who_was_studied(results: Results, found: Covariates | Validation, counts: Sequence[int]) -> Table:
+    rows: list[tuple[str, ...]] = [(f"{results.unit.capitalize()}s", *(f"{each:,}" for each in counts), "", "", "")]
     for each in found.balance:
         first, *others = _balance_rows(each)
         rows += [(*first, f"{each.known:,}", *_balance_figures(each)), *((*row, "", "", "") for row in others)]
@@ -184,7 +195,7 @@ def balance_table(results: Results) -> Table | None:
         f"deviations, and above 0.1 counts as imbalance. p is from {tests}, for each covariate by itself.{against}"
     )
     headings = ("Covariate", *results.class_names, "n", "Standardised difference", "p")
-    return Table("Who was studied", headings, rows, " ".join([note, *covariate_notes(results)]))
+    return Table("Who was studied", headings, rows, note)
 
 
 def _balance_rows(each: Balance) -> Iterator[tuple[str, ...]]:

@@ -24,7 +24,12 @@ from bayesgui._presenting.contrast_words import (
     contrast_comparison_table,
     contrast_table,
 )
-from bayesgui._presenting.covariate_words import adjustment_table, balance_table, subgroup_table
+from bayesgui._presenting.covariate_words import (
+    adjustment_table,
+    balance_table,
+    subgroup_table,
+    validation_balance_table,
+)
 from bayesgui._presenting.grey_zone_words import grey_zone_table
 from bayesgui._presenting.interim_looks import looks_table
 from bayesgui._presenting.rule import rule_table
@@ -206,6 +211,7 @@ TABLES: dict[str, Display[Table]] = {
     "panel-comparisons": _of_results(marker_tables.comparison_table),
     "sizes": _of_extra("sizes", marker_tables.panel_size_table),
     "balance": _of_results(balance_table),
+    "validation-balance": _of_results(validation_balance_table),
     "adjustment": _of_results(adjustment_table),
     "subgroups": _of_results(lambda results: subgroup_table(results.subgroups)),
     "validation-subgroups": _of_results(

@@ -233,7 +233,7 @@ def covariates_to_json(results: Results) -> dict[str, Any] | None:
     added = found.added
     return {
         "summary": covariates_answer(results),
-        "balance": [_balance(each, results.class_names) for each in found.balance],
+        "balance": [balance_to_json(each, results.class_names) | {"status": each.status} for each in found.balance],
         **_adjustment(found.adjustment),
         "one_by_one": list(map(_adjustment, found.one_by_one)),
         "added_auc": added and to_json(added.added) | {"n": added.size},
@@ -242,7 +242,7 @@ def covariates_to_json(results: Results) -> dict[str, Any] | None:
     }
 
 
-def _balance(each: Balance, class_names: list[str]) -> dict[str, Any]:
+def balance_to_json(each: Balance, class_names: list[str]) -> dict[str, Any]:
     by_class = (
         dict(zip(each.levels or QUARTILE_NAMES, map(finite, row), strict=True)) for row in each.by_class.tolist()
     )
@@ -252,7 +252,6 @@ def _balance(each: Balance, class_names: list[str]) -> dict[str, Any]:
         "classes": dict(zip(class_names, by_class, strict=True)),
         "standardised_difference": finite(each.difference),
         "p": each.p,
-        "status": each.status,
     }
 
 

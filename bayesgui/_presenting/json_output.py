@@ -20,7 +20,13 @@ from bayesgui._fitting.cut_offs import CutOff
 from bayesgui._fitting.equations import Equation, Score
 from bayesgui._formats.prior_file import prior_to_dict
 from bayesgui._presenting.grey_zone_words import grey_zone_rule
-from bayesgui._presenting.json_extras import covariates_to_json, extra_to_json, subgroups_to_json, to_json
+from bayesgui._presenting.json_extras import (
+    balance_to_json,
+    covariates_to_json,
+    extra_to_json,
+    subgroups_to_json,
+    to_json,
+)
 from bayesgui._presenting.preparation_words import step_sentences
 from bayesgui._presenting.rule import equation_meaning, equation_text, odds_ratio_unit, rule_sentence
 from bayesgui._presenting.sentences import describe_class_probability, describe_prior, leave_one_out_bound, notes_of
@@ -320,6 +326,7 @@ def _validation(validation: Validation, results: Results) -> dict[str, Any]:
         "curve": to_json(validation.curve),
         "calibration": to_json(validation.calibration),
         "grey_zone": _by_key(validation.grey_zone) or None,
+        "balance": [balance_to_json(each, results.class_names) for each in validation.balance],
         **subgroups_to_json(validation.subgroups),
         "warnings": [each.code for each in validation.warnings],
     }

@@ -208,12 +208,18 @@ def balance_sheet(results: Results) -> Sheet | None:
     if results.covariates is None:
         return None
     rows: list[list[Cell]] = []
-    for each in results.covariates.balance:
-        figures: list[Cell] = [each.known, finite(each.difference), each.p, NOT_ADJUSTED.get(each.status)]
-        for name, values in zip(each.levels or QUARTILE_NAMES, each.by_class.T.tolist(), strict=True):
-            rows.append([each.name, name, *map(finite, values), *figures])
+    sets = {
+        "training": results.covariates.balance,
+        "validation": results.validation.balance if results.validation else (),
+    }
+    for specimens, balance in sets.items():
+        for each in balance:
+            why_not = NOT_ADJUSTED.get(each.status) if specimens == "training" else None
+            figures: list[Cell] = [each.known, finite(each.difference), each.p, why_not, specimens]
+            for name, values in zip(each.levels or QUARTILE_NAMES, each.by_class.T.tolist(), strict=True):
+                rows.append([each.name, name, *map(finite, values), *figures])
     headings = ("covariate", "level or quartile", *results.class_names, "n", "standardised difference", "p")
-    return Sheet((*headings, "why not adjusted for"), rows)
+    return Sheet((*headings, "why not adjusted for", "specimens"), rows)
 
 
 def adjustment_sheet(results: Results) -> Sheet | None:

@@ -137,6 +137,16 @@ def test_subgroups_count_the_one_classifiers_calls_in_training_and_validation():
     assert tests["stage", "auc"]["adjusted_p"] == pytest.approx(len(tests) * tests["stage", "auc"]["p"])
 
 
+def test_the_validation_specimens_are_described_by_themselves():
+    older = AGE[:40] + 9 * Y[:40]
+    columns = {"subgroups": {"age": AGE, "sex": SEX}, "test_subgroups": {"age": older}}
+    (age,) = result_of(GOOD, test=(GOOD[:40] + 0.1, Y[:40]), **columns)["validation"]["balance"]
+    assert (age["column"], age["n"], age["classes"]["1"]["median"]) == ("age", 40, np.median(older[1::2]))
+    assert age["p"] == pytest.approx(stats.mannwhitneyu(older[::2], older[1::2]).pvalue)
+    (age,) = result_of(GOOD, test=(GOOD[:40] + 0.1, np.zeros(40, int)), **columns)["validation"]["balance"]
+    assert age["p"] is None and age["classes"]["1"]["median"] is None
+
+
 def test_a_rule_that_memorises_is_not_flattered_in_its_subgroups():
     X = np.random.default_rng(0).standard_normal((SIZE, 2))
     result = result_of(X, classifiers=["knn"], tuning={"neighbours": 1}, subgroups={"sex": SEX})

@@ -110,4 +110,5 @@ def test_the_papers_figure_shows_its_five_panels(user):
     user.trigger("figure_one")
     user.wait(lambda: user.study.runs and page.charts[-1].isVisible())
     assert [view.chart.title[:3] for view in page.charts] == ["(a)", "(b)", "(c)", "(d)", "(e)"]
+    assert page.source.key == "medium"
     user.enter(page.numbers.fields["trials", 0], "1000")

@@ -17,7 +17,7 @@ _ABOUT = (
     "pyqtgraph, NumPy, SciPy, scikit-learn, matplotlib and Typst."
 )
 _PART_OR_PAGE = re.compile(r"^## (.+)$|^- \[(.+?)\]\((.+?)\)", re.MULTILINE)
-_PICTURE_WIDTH = 660
+_PICTURE_WIDTH, _BESIDE_TITLES = 660, 24  # pixels; the second has room for a scroll bar
 
 
 def show_about(parent: QWidget) -> None:
@@ -31,17 +31,20 @@ class HelpWindow(QDialog):
         self._entries = _PART_OR_PAGE.findall((manual() / "index.md").read_text("utf-8"))
         self.contents, self.browser = QListWidget(), _Browser(openLinks=False)
         self.contents.setAccessibleName("Contents")
+        (heading := self.font()).setBold(True)
         for part, title, _ in self._entries:
             self.contents.addItem(item := QListWidgetItem(part or f"  {title}"))
             if part:
                 item.setFlags(Qt.ItemFlag.NoItemFlags)
-        self.contents.setFixedWidth(230)
+                item.setFont(heading)
+                item.setForeground(self.palette().text())
+        self.contents.setFixedWidth(self.contents.sizeHintForColumn(0) + _BESIDE_TITLES)
         self.contents.currentRowChanged.connect(self._open)
         self.browser.setAccessibleName("Page")
         self.browser.document().setDocumentMargin(14)
         self.browser.anchorClicked.connect(self._follow)
         self.setLayout(row(self.contents, self.browser, margin=6))
-        self.resize(980, 620)
+        self.resize(1020, 620)
         self.contents.setCurrentRow(1)
 
     def _open(self, line: int) -> None:

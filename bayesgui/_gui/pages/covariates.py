@@ -104,7 +104,9 @@ class CovariateSections:
         finding = LiveText(context, lambda results: subgroups_answer(results.subgroups) or _NO_SUBGROUPS, bold=True)
         self.by_title: dict[str, QWidget] = {
             "Covariates": ChartSplitter(charts, [self.answer, LiveTable(context, "adjustment"), self.adjusting]),
-            "Who was studied": scrolling(LiveTable(context, "balance"), None, margin=8),
+            "Who was studied": scrolling(
+                LiveTable(context, "balance"), LiveTable(context, "validation-balance"), None, margin=8
+            ),
             "Subgroups": ChartSplitter(
                 [ForestPlot(context, "subgroups"), self._validation_chart],
                 [self.splitting, finding, self.table, LiveTable(context, "validation-subgroups")],

@@ -212,7 +212,12 @@ class PlanPage(Page):
 
     def start_figure_one(self) -> None:
         self.sections.setCurrentWidget(self.simulations)
-        self._start(changed(figure_one_plan(), trials=self._numbers["trials"], seed=self.document.study.settings.seed))
+        plan = changed(figure_one_plan(), trials=self._numbers["trials"], seed=self.document.study.settings.seed)
+        self.source.show_options(SOURCES, "medium")  # so that the controls describe what runs
+        self._numbers["fixed"] = PAPER_FIXED_SAMPLE
+        for action in self._classifiers.actions():
+            action.setChecked(any(action.data() == design.classifier for design in plan.designs))
+        self._start(plan)
 
     def cancel(self) -> None:
         """Stop the simulation, and keep the trials that are done."""
