@@ -59,7 +59,8 @@ def item_for(mark: Mark) -> Any:
             mark.x, mark.y, pen=pen(mark.colour, mark.width, mark.dash), connect="finite", antialias=True
         )
     if isinstance(mark, Points):
-        return pg.ScatterPlotItem(mark.x, mark.y, antialias=True, **point_style(mark))
+        has_place = np.isfinite(mark.x) & np.isfinite(mark.y)
+        return pg.ScatterPlotItem(mark.x[has_place], mark.y[has_place], antialias=True, **point_style(mark))
     if isinstance(mark, Guide):
         return pg.InfiniteLine(mark.value, 90 if mark.axis == "x" else 0, pen=pen(mark.colour, 1, mark.dash))
     if isinstance(mark, Band):
