@@ -149,7 +149,8 @@ def discriminant_scores(training: Matrix, is_positive: Mask, tested: Matrix) -> 
     weights = np.linalg.solve(
         training.T @ training + size * np.eye(size), training.T @ (is_positive - is_positive.mean())
     )
-    return (tested - (training[is_positive].mean(axis=0) + training[~is_positive].mean(axis=0)) / 2) @ weights
+    midway = (training[is_positive].mean(axis=0) + training[~is_positive].mean(axis=0)) / 2
+    return ((tested - midway) @ weights).round(10)  # or the order of the sums would break ties
 
 
 def _basis(terms: Matrix) -> Matrix:

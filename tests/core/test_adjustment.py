@@ -8,7 +8,13 @@ from scipy import stats
 from sklearn.linear_model import LinearRegression
 from sklearn.metrics import roc_auc_score
 
-from bayesgui._core.adjustment import adjusted_aucs, covariate_terms, explained_share, within_class_p
+from bayesgui._core.adjustment import (
+    adjusted_aucs,
+    covariate_terms,
+    discriminant_scores,
+    explained_share,
+    within_class_p,
+)
 from bayesgui._core.gaussian import ClassSummaries
 from bayesgui._core.group_tests import equal_aucs_p, holm, independence_p, standardised_difference_of_counts
 from bayesgui._core.paired import design_effects, paired_p_values, placement_values
@@ -143,3 +149,10 @@ def test_pooling_the_spread_of_indicators_keeps_the_total_scatter():
     pooled = own.sharing(np.array([False, True]))
     assert pooled.scatters.sum(axis=0) == pytest.approx(own.scatters.sum(axis=0))
     assert pooled.scatters[0, 1, 1] / 19 == pytest.approx(pooled.scatters[1, 1, 1] / 29) and own.scatters[0, 1, 1] == 0
+
+
+def test_discriminant_scores_do_not_depend_on_the_order_of_the_training_rows():
+    marker, is_ill, age = cohort(40, 1)
+    training, tested = np.column_stack([marker, age]), np.eye(2)
+    scores = discriminant_scores(training, is_ill, tested)
+    assert scores.tolist() == discriminant_scores(training[::-1], is_ill[::-1], tested).tolist()
