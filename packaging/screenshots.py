@@ -23,7 +23,7 @@ from bayesgui._gui.window import MainWindow
 from bayesgui._jobs import finished
 from bayesgui._study import edits
 from bayesgui._study.contrasts import add_contrast
-from bayesgui._study.settings import Contrast, CutOffRule, Panel
+from bayesgui._study.settings import USUAL_NEAR_MISS, Contrast, CutOffRule, Panel
 from bayesgui._study.study import Study
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
@@ -97,7 +97,8 @@ def main(folder: Path) -> None:
     window.canvas.viewpoint.show_prior()
     take(window, "prior", busy)
 
-    window.document.open(edits.configure(Study.empty(2), stopping=EXAMPLE_GOAL), "Untitled")
+    goal = {**EXAMPLE_GOAL, "near_miss": USUAL_NEAR_MISS}
+    window.document.open(edits.configure(Study.empty(2), stopping=goal), "Untitled")
     window.pages.reveal("plan")
     take(window, "planning", busy)
     window.shut_down()
