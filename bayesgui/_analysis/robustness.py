@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec import structs
 
 from bayesgui._analysis.results import Results
-from bayesgui._assessing.assess import assess_precisely
+from bayesgui._assessing.assess import Method, assess_precisely
 from bayesgui._assessing.checks import run_checks
 from bayesgui._assessing.checks.covariates import check_covariates
 from bayesgui._assessing.resampling import Refittable
@@ -42,6 +42,7 @@ class PriorVariant(NamedTuple):
     error: LossPosterior
     verdict: VerdictCode
     is_yours: bool
+    method: Method
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +54,9 @@ def robustness(sample: Sample, results: Results) -> Iterator[Robustness | None]:
     name, found = results.lead, Robustness(())
     for title, prior in _priors(sample).items():
         if prior is None:
-            variant = PriorVariant(title, results.headline.estimate.overall, results.verdict.code, True)
+            variant = PriorVariant(
+                title, results.headline.estimate.overall, results.verdict.code, True, results.headline.method
+            )
         else:
             other = replace(sample, study=edits.configure(sample.study, prior=prior))
             try:
@@ -64,7 +67,7 @@ def robustness(sample: Sample, results: Results) -> Iterator[Robustness | None]:
             assessed = yield from assess_test(refittable, assessment, VARIANT_EFFORT)
             covariates = check_covariates(other, results.covariates)  # no prior undoes confounding
             verdict = judge(assessed, (*(yield from run_checks(refittable, assessment)), *covariates))
-            variant = PriorVariant(title, assessment.estimate.overall, verdict.code, False)
+            variant = PriorVariant(title, assessment.estimate.overall, verdict.code, False, assessment.method)
         yield (found := Robustness((*found.variants, variant)))
 
 

@@ -189,7 +189,7 @@ def robustness_table(robustness: Robustness) -> Table | None:
             interval_text(error),
             as_addressed(VERDICT_TITLES[verdict]),
         )
-        for title, error, verdict, is_yours in robustness.variants
+        for title, error, verdict, is_yours, _ in robustness.variants
     ]
     headings = ("Prior", "Error", "RMS", "95% interval", "Verdict")
     return Table("The estimate under other priors", headings, rows) if len(rows) > 1 else None

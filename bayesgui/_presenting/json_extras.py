@@ -143,7 +143,7 @@ def _robustness(robustness: Robustness) -> dict[str, Any]:
     return {
         "priors": [
             {"prior": title, "error": loss.mean, "rms": loss.rms, "interval": list(loss.interval), "verdict": code}
-            for title, loss, code, _ in robustness.variants
+            for title, loss, code, *_ in robustness.variants
         ]
     }
 

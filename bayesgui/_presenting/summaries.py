@@ -12,6 +12,7 @@ from bayesgui._analysis.feature_importance import FeatureImportance, PanelSizes
 from bayesgui._analysis.overview import Overview
 from bayesgui._analysis.robustness import PriorVariant, Robustness
 from bayesgui._analysis.single_markers import Markers
+from bayesgui._assessing.assess import Method
 from bayesgui._assessing.calibration import RISK_THRESHOLDS, Calibration
 from bayesgui._presenting.stopping_words import VERDICT_TITLES, as_addressed
 from bayesgui._stopping.forecast import Forecast
@@ -99,6 +100,12 @@ def _calibration_summary(calibration: Calibration) -> str:
 
 @summary.register
 def _robustness_summary(robustness: Robustness) -> str:
+    is_mixed = {each.method for each in robustness.variants} >= {Method.CHECKED, Method.BAYESIAN}
+    caveat = " Only the automatic prior's estimate is checked against the specimens; the others can be optimistic."
+    return _across_priors(robustness) + caveat * is_mixed
+
+
+def _across_priors(robustness: Robustness) -> str:
     if len(robustness.variants) < 2:
         return "No other prior suits these specimens."
     yours = next((variant for variant in robustness.variants if variant.is_yours), robustness.variants[0])
