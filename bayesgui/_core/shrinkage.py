@@ -1,6 +1,8 @@
 """Shrunk discriminants: how far to shrink the correlations between markers, and how many markers pay their way."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import combinations
 
 import numpy as np
 import scipy
@@ -21,11 +23,16 @@ def correlation_ridge(classes: ClassSummaries) -> float:
     count, size = int(classes.counts.sum()), classes.means.shape[1]
     if size == 1:
         return 0.0
-    # A handful of specimens must not be made to seem sure of their spread.
-    strongest = min(3 * (size + 4), count + 2 * size)
-    ridges = np.geomspace(strongest, (size + 4) * min(size / count, 1) / 2, len(_LOG_ODDS))
+    ridges = _candidate_ridges(count, size)
     steadied = np.arcsin(np.sqrt(expected_errors(classes, ridges)))  # its noise does not depend on the error
     return float(np.exp(normalised_exp(_LOG_ODDS - _SHARPNESS * np.sqrt(count) * steadied) @ np.log(ridges)))
+
+
+@lru_cache  # the folds of one sample have few sizes
+def _candidate_ridges(count: int, size: int) -> Vector:
+    # A handful of specimens must not be made to seem sure of their spread.
+    strongest = min(3 * (size + 4), count + 2 * size)
+    return np.geomspace(strongest, (size + 4) * min(size / count, 1) / 2, len(_LOG_ODDS))
 
 
 def expected_errors(classes: ClassSummaries, ridges: Vector) -> Vector:
@@ -34,7 +41,7 @@ def expected_errors(classes: ClassSummaries, ridges: Vector) -> Vector:
     spreads = np.sqrt(pooled.diagonal() / degrees)
     scatters, axes = np.linalg.eigh(pooled / np.outer(spreads, spreads))
     scatters = scatters.clip(0)
-    one, other = np.triu_indices(len(classes.counts), 1)
+    one, other = np.array(list(combinations(range(len(classes.counts)), 2))).T
     squared_gaps = (((classes.means[one] - classes.means[other]) / spreads) @ axes).T ** 2
     precisions = 1 / (scatters + ridges[:, None])
     fitted = (precisions @ scatters)[:, None]  # the degrees of freedom that the rule spends

@@ -58,7 +58,8 @@ class Ranking:
         shortlist = self.candidates[ranked(rough)[: _SHORTLIST * kept // _DEEPEST]]
         scores = self._fresh_scores(rows, recipes, features := np.sort(shortlist))
         best = self._ordered(rows, recipes, features, scores)[:kept]
-        is_clear = np.isin(best, shortlist[: len(shortlist) // 2]).all() and np.sum(scores == scores.max()) < kept
+        first_half = set(shortlist[: len(shortlist) // 2].tolist())
+        is_clear = first_half.issuperset(best.tolist()) and np.sum(scores == scores.max()) < kept
         return best if is_clear else None
 
     def _ordered(self, rows: Indices, recipes: Recipes, features: Indices, scores: Vector) -> Indices:

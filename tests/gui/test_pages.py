@@ -64,7 +64,7 @@ def test_a_chart_below_the_plot_is_still_tall_enough_to_read(user):
     user.open(study_of(*gaussian_sample()))
     move(user, "stopping", "Below")
     page = user.pages["stopping"]
-    user.wait(lambda: page.first_chart)
+    user.wait(lambda: user.window.live.is_complete("history") and user.window.live.is_complete("forecast"))
     user.show("stopping")
     plot = page.history.view.plot
     assert plot.box.height() > 120 and area(user, page).contains(area(user, plot))
