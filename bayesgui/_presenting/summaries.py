@@ -102,7 +102,7 @@ def _calibration_summary(calibration: Calibration) -> str:
 def _robustness_summary(robustness: Robustness) -> str:
     is_mixed = {each.method for each in robustness.variants} >= {Method.CHECKED, Method.BAYESIAN}
     caveat = " Only the automatic prior's estimate is checked against the specimens; the others can be optimistic."
-    return _across_priors(robustness) + caveat * is_mixed
+    return _across_priors(robustness) + (caveat if is_mixed else "")
 
 
 def _across_priors(robustness: Robustness) -> str:
