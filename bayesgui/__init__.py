@@ -7,11 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from bayesgui._api.analysis import Analysis, analyze
+    from bayesgui._api.analysis import Analysis
+    from bayesgui._api.arrays import analyze
     from bayesgui._api.classifier import OptimalBayesianClassifier
     from bayesgui._api.estimation import ErrorEstimate, estimate_error
     from bayesgui._api.planning import plan
     from bayesgui._api.prior import Prior
+    from bayesgui._api.study import Study
     from bayesgui._errors import InputError
 
 __version__ = "0.3.0"
@@ -21,15 +23,17 @@ __all__ = [
     "InputError",
     "OptimalBayesianClassifier",
     "Prior",
+    "Study",
     "analyze",
     "estimate_error",
     "plan",
 ]
 
-# Loaded on first use, so that the window does not wait for scikit-learn. Pickles record these paths: keep them.
+# Loaded on first use, so that the window does not wait for scikit-learn.
 _HOMES = {
     "Analysis": "_api.analysis",
-    "analyze": "_api.analysis",
+    "analyze": "_api.arrays",
+    "Study": "_api.study",
     "OptimalBayesianClassifier": "_api.classifier",
     "ErrorEstimate": "_api.estimation",
     "estimate_error": "_api.estimation",
@@ -43,11 +47,6 @@ def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'bayesgui' has no attribute {name!r}")
     return getattr(import_module(f"bayesgui.{_HOMES[name]}"), name)
-
-
-def _unpickle_prior(fields: dict[str, object]) -> object:
-    """Pickles name this function, so that they still load if the private modules move."""
-    return import_module(__name__).Prior.from_dict(fields)
 
 
 def __dir__() -> list[str]:

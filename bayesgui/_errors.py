@@ -20,7 +20,6 @@ class Remedy(Enum):
     FEATURES = auto()
     CLASSES = auto()
     KEEP_BEST = auto()
-    NEWEST_EDITION = auto()
     SUBSTITUTE = auto()
     BINNED_MODEL = auto()
     POSITIVE_CLASS = auto()
@@ -42,6 +41,7 @@ class Remedy(Enum):
     NAMES = auto()
     HIDDEN = auto()
     COVARIATES = auto()
+    KNOWN_ROWS = auto()
 
 
 class Advice(str):
@@ -53,6 +53,11 @@ class Advice(str):
         advice = super().__new__(cls, text)
         advice.remedies = remedies
         return advice
+
+    @classmethod
+    def of(cls, lead: str, message: str) -> Self:
+        """`message` after some leading words, with any remedies that it has."""
+        return cls(lead + message, *remedies_of(message))
 
 
 def remedies_of(message: str) -> tuple[Remedy, ...]:
@@ -80,4 +85,4 @@ def advice_of(error: InputError) -> str:
 
 def located(place: object, error: InputError) -> InputError:
     """The same error, saying where it arose."""
-    return InputError(Advice(f"{place}: {error}", *remedies_of(advice_of(error))))
+    return InputError(Advice.of(f"{place}: ", advice_of(error)))

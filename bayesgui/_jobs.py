@@ -24,6 +24,15 @@ def awaited(job: Iterator[_Value | None]) -> Pausing[_Value]:
     return last
 
 
+def returned(step: Pausing[_Value]) -> _Value:
+    """Run a step inline, and return its value."""
+    try:
+        while True:
+            next(step)
+    except StopIteration as end:
+        return end.value
+
+
 class Stage(NamedTuple):
     """How far a long step has come, from too deep within a job to be yielded."""
 

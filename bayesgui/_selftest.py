@@ -20,12 +20,12 @@ from bayesgui._engine.simulation import simulate
 from bayesgui._engine.worker import Reply
 from bayesgui._export import calculator, figures, numbers, report
 from bayesgui._formats.importing import new_study
-from bayesgui._formats.study_file import load_study, save_study
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.reader import read_table
 from bayesgui._jobs import finished
 from bayesgui._presenting.charts.scene import main_chart
 from bayesgui._stopping.plans import figure_one_plan
+from bayesgui._storing.study_file import load_study, save_study
 from bayesgui._study import edits
 from bayesgui._study.changing import changed
 

@@ -10,6 +10,8 @@ from functools import partial
 
 from measuring import gaussian_study, paper_sample, processor_seconds, report
 
+from bayesgui._api.foreign import of_rule
+
 # isort: split
 from collections.abc import Iterator
 
@@ -19,7 +21,6 @@ from bayesgui._assessing.assess import assess_precisely
 from bayesgui._assessing.resampling import Refittable
 from bayesgui._core.arrays import Indices, Matrix
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort
-from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import finished
 from bayesgui._study import edits
@@ -51,7 +52,7 @@ def cases() -> Iterator[tuple[str, Refittable, int]]:
     for size in (2, 5, 10):
         sample = paper_sample(size)
         yield f"stated prior, {size} features", Refittable(sample, sample.fit("obc")), 10_000
-    yield "stated prior, a ring", Refittable(paper_sample(2), Fitted.of_rule(ring, 2)), 2_000
+    yield "stated prior, a ring", Refittable(paper_sample(2), of_rule(ring, 2)), 2_000
 
 
 def main() -> int:

@@ -22,11 +22,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import QuantileTransformer, StandardScaler
 from sklearn.svm import SVC
 
-from bayesgui import InputError, OptimalBayesianClassifier, Prior
+from bayesgui import InputError, OptimalBayesianClassifier
 from bayesgui._core.arrays import Indices, Matrix
 
 DESIGNS = ((30, 2), (40, 5), (60, 10), (150, 10), (60, 20), (60, 40))  # specimens and features
-COLUMNS = ("OBC", "Claimed", "Edition 1", "Logistic", "Shrunk LDA", "RBF SVM", "Extra trees")
+COLUMNS = ("OBC", "Claimed", "Logistic", "Shrunk LDA", "RBF SVM", "Extra trees")
 
 
 def rivals(count: int) -> list[Any]:
@@ -44,8 +44,7 @@ def errors(X: Matrix, y: Indices, count: int, features: int, rng: np.random.Gene
     each_class, shuffled = count // len(members), [rng.permutation(rows) for rows in members]
     seen = np.concatenate([rows[:each_class] for rows in shuffled])
     unseen = [rows[each_class:][:500] for rows in shuffled]
-    first = OptimalBayesianClassifier(Prior.from_dict({"model": "automatic", "edition": 1}))
-    fitted = [each.fit(X[seen], y[seen]) for each in (OptimalBayesianClassifier(), first, *rivals(len(seen)))]
+    fitted = [each.fit(X[seen], y[seen]) for each in (OptimalBayesianClassifier(), *rivals(len(seen)))]
     tested = np.concatenate(unseen)
     ours, *others = (1 - balanced_accuracy_score(y[tested], each.predict(X[tested])) for each in fitted)
     return [ours, np.mean([1 - fitted[0].predict_proba(X[rows]).max(axis=1).mean() for rows in unseen]), *others]
@@ -63,7 +62,7 @@ def main() -> int:
     print(f"{'Design':10}Studies", *(f"{each:>12}" for each in COLUMNS))
     for design, row in means.items():
         print(f"{'{} × {}'.format(*design):10}{len(found[design]):7}", *(f"{each:12.3f}" for each in row))
-    ours, _, _, *theirs = np.mean(list(means.values()), axis=0)
+    ours, _, *theirs = np.mean(list(means.values()), axis=0)
     return not report("mean error / the best rival's", ours / min(theirs), 1.02)
 
 

@@ -2,16 +2,19 @@
 
 import time
 import zipfile
+from datetime import date
 
 import numpy as np
 from scipy import stats
 
+from bayesgui._analysis.locking import new_lock, with_lock
 from bayesgui._analysis.pipeline import analyse
 from bayesgui._core.automatic_prior import fit_automatic
 from bayesgui._core.belief import Belief, ClassProbability, split_by_class
 from bayesgui._core.gaussian import ClassSummaries, GaussianModel, NormalInverseWishart
 from bayesgui._export.jobs import Progress
 from bayesgui._jobs import finished
+from bayesgui._storing.old_locks import _FirstSample
 from bayesgui._study import edits
 from bayesgui._study.specimens import Origin
 from bayesgui._study.study import Study
@@ -35,6 +38,10 @@ def study_of(points, labels, origin=Origin.IMPORTED, select_top=None, **settings
 
 def results_of(study):
     return finished(analyse(study))
+
+
+def lock(study, day=date(2026, 1, 1)):
+    return with_lock(study, *finished(new_lock(study, day)))
 
 
 def posterior_of(points, labels, worth=0.0, shared=False, known=True):
@@ -81,19 +88,15 @@ def endless_progress():
         time.sleep(0.05)
 
 
-def returned(step):
-    """The value of a step that only pauses."""
-    try:
-        while True:
-            next(step)
-    except StopIteration as end:
-        return end.value
-
-
-def automatic_posterior(points, labels, edition=2):
+def automatic_posterior(points, labels):
     count = labels.max() + 1
     classes = ClassSummaries.of(split_by_class(points, labels, count))
-    return fit_automatic(classes, ClassProbability(np.ones(count)), edition).posterior
+    return fit_automatic(classes, ClassProbability(np.ones(count))).posterior
+
+
+def many_models(points, labels):
+    """A posterior with more members than the automatic prior keeps, as an old lock has."""
+    return _FirstSample.of(study_of(points, labels)).model.posterior
 
 
 def write_ods(path, rows):

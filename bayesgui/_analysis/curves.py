@@ -21,9 +21,9 @@ from bayesgui._core.population import draw_studies
 from bayesgui._core.roc import Curve, Thresholds
 from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import CLASSIFIERS
-from bayesgui._fitting.cut_offs import level_condition
-from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.sample import Sample
+from bayesgui._study.cut_off import level_condition
+from bayesgui._study.fitted import Fitted
 from bayesgui._study.settings import CutOffRule
 
 _POPULATIONS = 1000
@@ -123,9 +123,9 @@ class AllThresholds:
 
 
 def thresholds(sample: Sample, results: Estimated) -> Iterator[AllThresholds]:
-    fitted = replace(sample, stand_in=CutOffRule("youden")).fit("cut_off")
+    fitted = sample.fit_cut_off(replace(sample, stand_in=CutOffRule("youden")).cut_off_rule())
     cut_off, chooser = fitted.cut_off, fitted.chooser
-    assert cut_off and chooser
+    assert cut_off
     found = Thresholds.of(cut_off.sign * chooser.values, chooser.is_positive)
     yield AllThresholds(found, cut_off.sign, sample.marker, cut_off.quantity(results.positive_class), cut_off.levels)
 

@@ -80,7 +80,7 @@ def panel_sizes(sample: Sample, results: Estimated) -> Iterator[PanelSizes | Non
     """The cross-validated error when only the best 1, 2, 3... features are kept."""
     study, cut_off = edits.configure(sample.study, cut_off=None), results.cut_off
     if not study.settings.prior.is_discrete:  # a stated prior is about certain features
-        study = edits.with_automatic_prior(study)
+        study = edits.use_preset(study, "automatic")
     candidates = study.selection.candidates
     if len(candidates) < 2:
         raise InputError("Only one marker is in use. Tick more, to see how many are worth keeping.")

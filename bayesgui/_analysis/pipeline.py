@@ -19,13 +19,13 @@ from bayesgui._assessing.calibration import Calibration, Risks, check_calibratio
 from bayesgui._assessing.checks import check_specimens_set_aside, run_checks
 from bayesgui._assessing.checks.covariates import check_covariates
 from bayesgui._assessing.checks.warning import StudyWarning
-from bayesgui._assessing.covariates import assess_covariates
+from bayesgui._assessing.covariates import Covariates, assess_covariates
 from bayesgui._assessing.diagnostics import diagnostics_of, share_of
 from bayesgui._assessing.discrimination import class_pairs, empirical_auc
 from bayesgui._assessing.estimators import measure, resample_for
 from bayesgui._assessing.grey_zone import assess_grey_zone
 from bayesgui._assessing.panels import compare_panels
-from bayesgui._assessing.replicates_and_batches import replicates_and_batches_of
+from bayesgui._assessing.replicates_and_batches import Batches, held_out_batches, replicates_and_batches_of
 from bayesgui._assessing.resampling import Refittable, resample_together
 from bayesgui._assessing.subgroups import training_subgroups
 from bayesgui._assessing.true_errors import true_errors
@@ -35,15 +35,16 @@ from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, SECONDARY_EFFOR
 from bayesgui._errors import InputError, advice_of
 from bayesgui._fitting.classifiers import classifier_order
 from bayesgui._fitting.equations import PlainRule
-from bayesgui._fitting.sample import Predictions, Sample, fit_headline, predict
+from bayesgui._fitting.sample import Sample, fit_headline
 from bayesgui._jobs import Pausing, awaited
 from bayesgui._preparing.feature_ranks import feature_scores
 from bayesgui._preparing.matrix import matrix_of, rows_to_predict
 from bayesgui._stopping.decision import criteria_of
 from bayesgui._stopping.offered_cut_off import better_cut_off
 from bayesgui._stopping.validation_verdict import judge_validation
-from bayesgui._stopping.verdict import assess_test, judge
+from bayesgui._stopping.verdict import AssessedTest, assess_test, judge
 from bayesgui._study.class_names import is_guess
+from bayesgui._study.predictor import Predictions
 from bayesgui._study.settings import ClassifierName, EstimatorName
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
@@ -89,7 +90,7 @@ def _describe(sample: Sample) -> Described:
 def _stages(sample: Sample, described: Described) -> Iterator[Estimated | None]:
     lead, fitted = fit_headline(sample)
     refittable = Refittable.of(sample, lead, fitted)
-    for result in _refined(refittable, gives_verdict=True):
+    for result in refined(refittable, gives_verdict=True):
         yield (estimated := _estimated(described, refittable, lead, result)) if result else None
     results = yield from _with_verdict(estimated, refittable)
     yield results
@@ -123,10 +124,12 @@ def _estimated(
     )
 
 
-def _refined(refittable: Refittable, gives_verdict: bool = False) -> Iterator[ClassifierResult | None]:
+def refined(refittable: Refittable, gives_verdict: bool = False) -> Iterator[ClassifierResult | None]:
     """One classifier's result, from rough to precise, and then with its expected cost."""
     settings = refittable.sample.study.settings
-    effort = _effort(refittable.sample, DEFAULT_EFFORT if gives_verdict or settings.trusts_model else SECONDARY_EFFORT)
+    effort = effort_for(
+        refittable.sample, DEFAULT_EFFORT if gives_verdict or settings.trusts_model else SECONDARY_EFFORT
+    )
     fitted, enough = refittable.fitted, effort.most_points
     for found in assess(refittable, effort=effort):
         if found is None:
@@ -149,17 +152,34 @@ def _refined(refittable: Refittable, gives_verdict: bool = False) -> Iterator[Cl
         yield replace(result, cost_assessment=cost)
 
 
-def _effort(sample: Sample, effort: Effort = DEFAULT_EFFORT) -> Effort:
+def effort_for(sample: Sample, effort: Effort = DEFAULT_EFFORT) -> Effort:
     return replace(effort, paper_pairs=sample.study.settings.paper_pairs)
+
+
+def _checked(
+    refittable: Refittable, assessed: AssessedTest, batches: Batches | None
+) -> Pausing[tuple[tuple[StudyWarning, ...], Covariates | None]]:
+    """The warnings about the headline, serious ones first; and the covariates, which some of them rest on."""
+    warnings = yield from run_checks(refittable, assessed.errors, batches)
+    covariates = yield from assess_covariates(refittable, assessed.discrimination)
+    warnings = (*warnings, *check_covariates(refittable.sample, covariates))
+    return tuple(sorted(warnings, key=lambda warning: not warning.serious)), covariates
+
+
+def headline_warnings(sample: Sample) -> Iterator[tuple[StudyWarning, ...] | None]:
+    """A job that gives just the warnings that bear on the headline classifier, to go with its predictions."""
+    refittable = Refittable.of(sample, *fit_headline(sample))
+    result = yield from awaited(refined(refittable, gives_verdict=True))
+    assessed = yield from assess_test(refittable, result.assessment, effort_for(sample))
+    warnings, _ = yield from _checked(refittable, assessed, (yield from held_out_batches(refittable)))
+    yield warnings
 
 
 def _with_verdict(estimated: Estimated, refittable: Refittable) -> Pausing[Results]:
     sample, settings, headline = refittable.sample, estimated.settings, estimated.headline
-    assessed = yield from assess_test(refittable, headline, _effort(sample))
+    assessed = yield from assess_test(refittable, headline, effort_for(sample))
     replicates = yield from replicates_and_batches_of(refittable)
-    warnings = yield from run_checks(refittable, headline, replicates.batches)
-    covariates = yield from assess_covariates(refittable, assessed.discrimination)
-    warnings = tuple(sorted((*warnings, *check_covariates(sample, covariates)), key=lambda each: not each.serious))
+    warnings, covariates = yield from _checked(refittable, assessed, replicates.batches)
     subgroups = yield from training_subgroups(refittable, assessed.discrimination)
     shares, rng = estimated.posterior.class_probability, random_stream(settings.seed, "ratios")
     diagnostics = diagnostics_of(assessed.wrong_side.estimate, shares, sample.positive, settings.prevalence, rng)
@@ -174,7 +194,7 @@ def _with_verdict(estimated: Estimated, refittable: Refittable) -> Pausing[Resul
         warnings += tuple(check_calibration(Calibration.of(risks)))
     if settings.grey_zone and not grey_zone:
         warnings += (StudyWarning("no_grey_zone"),)
-    predictions = predict(sample, refittable.fitted, matrix_of(sample.study, features=sample.features))
+    predictions = sample.decision_rule(refittable.fitted).predict(matrix_of(sample.study, features=sample.features))
     try:
         validation = validate(refittable)
         warnings += validation.warnings if validation else ()
@@ -224,7 +244,7 @@ def _with_comparisons(results: Results, lead: Refittable) -> Iterator[Results | 
     yield from resample_together(others.values(), checking_folds(len(sample), bool(sample.ranks)))
     for name, other in others.items():
         results = replace(results, rule=results.rule.including(sample, name, other.fitted))
-        for result in _refined(other):
+        for result in refined(other):
             yield (results := _with_result(results, name, result)) if result else None
     if truth := true_errors(sample, {name: each.fitted for name, each in refittables.items()}):
         known = {

@@ -18,15 +18,16 @@ from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._core.belief import Belief
 from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.half_space import LinearRule
-from bayesgui._fitting.cut_offs import CutOff
 from bayesgui._fitting.equations import PlainRule
-from bayesgui._fitting.sample import Predictions, Skipped
+from bayesgui._fitting.sample import Skipped
 from bayesgui._stopping.forecast import ForecastStart
 from bayesgui._stopping.goals import ErrorRates
 from bayesgui._stopping.offered_cut_off import OfferedCutOff
 from bayesgui._stopping.validation_verdict import ValidationVerdict
 from bayesgui._stopping.verdict import Verdict
 from bayesgui._study.class_names import name_of_the_rest
+from bayesgui._study.cut_off import CutOff
+from bayesgui._study.predictor import Predictions
 from bayesgui._study.settings import ClassifierName, EstimatorName, Settings
 
 

@@ -17,10 +17,10 @@ from bayesgui._core.intervals import delong
 from bayesgui._core.marker_statistics import MarkerStatistics, marker_statistics
 from bayesgui._core.paired import design_effects, has_pairs, paired_p_values, placement_values
 from bayesgui._errors import InputError
-from bayesgui._fitting.cut_offs import level_condition
 from bayesgui._preparing.matrix import eligible_rows, matrix_of, subjects_of
 from bayesgui._study.class_names import name_of_the_rest, positive_position
 from bayesgui._study.columns import LOG_BASES, Kind
+from bayesgui._study.cut_off import level_condition
 from bayesgui._study.detection_limits import beyond_limits
 from bayesgui._study.study import Study
 

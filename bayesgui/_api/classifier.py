@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from bayesgui._api.inputs import GivenCosts, LabelledData, column_names
 from bayesgui._api.prior import Prior
-from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._core.arrays import Matrix, Vector
 from bayesgui._core.rules import OptimalRule
 
 
@@ -29,8 +29,6 @@ class OptimalBayesianClassifier(ClassifierMixin, BaseEstimator):
     >>> OptimalBayesianClassifier().fit(X, y).predict([[1.1], [3.0]]).tolist()
     ['control', 'case']
     """
-
-    _columns: Indices | slice = slice(None)  # of X that are modelled; an older pickle has none of its own
 
     def __init__(self, prior: Prior | str | None = None, costs: GivenCosts | None = None) -> None:
         self.prior = prior

@@ -11,7 +11,7 @@ from bayesgui._api.inputs import Words, checked_texts
 from bayesgui._errors import InputError
 from bayesgui._study import edits
 from bayesgui._study.column_list import cells_of, columns_of, read_cells
-from bayesgui._study.columns import Feature
+from bayesgui._study.columns import Column
 from bayesgui._study.study import Study
 
 
@@ -19,8 +19,8 @@ def with_words(study: Study, words: Words) -> Study:
     """The study with its columns of words as categories."""
     features, values = list(study.features), study.specimens.values.copy()
     for at, cells in words.cells.items():
-        features[at], values[:, at], _ = read_cells(cells, Feature(features[at].name, kind="categories"), ".")
-    return replace(study, features=tuple(features), specimens=replace(study.specimens, values=values))
+        features[at], values[:, at], _ = read_cells(cells, Column(features[at].name, kind="categories"), ".")
+    return study.with_features(features, specimens=replace(study.specimens, values=values))
 
 
 def named_columns(given: Mapping[str, ArrayLike] | None) -> dict[str, ArrayLike]:
@@ -42,12 +42,20 @@ def check_same_order(X: ArrayLike, facts: Iterable[tuple[str, ArrayLike]]) -> No
             raise InputError(f"'{name}' has the rows of X in another order. Sort the two alike.")
 
 
+def by_row(study: Study, values: ArrayLike, what: str) -> list[str]:
+    """A text for each row, from `values` for those that are not of the test file."""
+    texts, is_own = np.full(len(study.specimens), "", object), ~study.specimens.is_test
+    texts[is_own] = checked_texts(values, int(is_own.sum()), what)
+    return texts.tolist()
+
+
 def with_facts(study: Study, facts: Iterable[tuple[str, ArrayLike]]) -> Study:
     """With a column of text for each fact. One that has the name of a column must also have its values."""
     for name, values in facts:
-        texts = checked_texts(values, len(study.specimens), name)
+        texts = by_row(study, values, name)
         if column := next((each for each in columns_of(study) if each.name == name), None):
-            if list(map(_plain, cells_of(study, column))) != list(map(_plain, texts)):
+            own = zip(cells_of(study, column), texts, study.specimens.is_test, strict=True)
+            if any(_plain(cell) != _plain(text) for cell, text, is_test in own if not is_test):
                 raise InputError(f"There is already a column '{name}', with other values. Give this one another name.")
         else:
             study = edits.set_text_column(study, name, texts)

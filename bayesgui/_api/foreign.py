@@ -3,7 +3,7 @@
 import math
 import warnings
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from sklearn.base import OneToOneFeatureMixin, clone
@@ -19,20 +19,47 @@ from bayesgui._core.family import Rule
 from bayesgui._core.half_space import LinearRule
 from bayesgui._core.scale import LogScale
 from bayesgui._errors import InputError
-from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.model import Model
 from bayesgui._fitting.sample import Sample
+from bayesgui._study.fitted import Fitted
+from bayesgui._study.scorers import AnyScorer, Scorer
 
 # A copy fitted to the same specimens must agree on this share of them, or the original was not simply fitted to them.
 _LEAST_AGREEMENT = 0.9
+
+
+class _Decisions(Scorer, frozen=True):
+    """Scores of 1 for the class that a rule calls, and 0 for the others. Being code, it is never stored."""
+
+    rule: Rule
+    class_count: int
+    is_smooth: bool
+
+    @property
+    def memorises(self) -> bool:
+        return not self.is_smooth
+
+    def scores(self, points: Matrix) -> Matrix:
+        return np.eye(self.class_count)[:, self.rule(points)]
+
+
+class _Foreign(Fitted):
+    @property
+    def rule(self) -> Rule:
+        return cast(_Decisions, self.scorer).rule
+
+
+def of_rule(rule: Rule, class_count: int, memorises: bool = True) -> Fitted:
+    """Wrap a classifier that offers nothing but its decisions."""
+    return _Foreign(cast(AnyScorer, _Decisions(rule, class_count, not memorises)))
 
 
 def refittable_of(classifier: Any, data: LabelledData, sample: Sample) -> Refittable:
     """Wrap a caller's classifier, as one that can be refitted only where that is needed and is seen to work."""
     rule = _rule_of(classifier, data, sample.model)
     if sample.study.settings.trusts_model:
-        return Refittable(sample, Fitted.of_rule(rule, len(data.classes)))
-    fitted = Fitted.of_rule(rule, len(data.classes), memorises=not _is_smooth(classifier))
+        return Refittable(sample, of_rule(rule, len(data.classes)))
+    fitted = of_rule(rule, len(data.classes), memorises=not _is_smooth(classifier))
     refittable = Refittable(sample, fitted, partial(_refit, classifier, data))
     try:
         again = _refit(classifier, data, Split(sample, sample.rows, sample.rows)).fitted.rule(data.points)
@@ -56,7 +83,7 @@ def _refit(classifier: Any, data: LabelledData, split: Split) -> Fold:
             called = _predict(fresh, data, data.points[testing])
     except Exception as error:  # it is not our code, and may fail in any way
         raise InputError(str(error)) from error
-    return Fold(Fitted.of_rule(lambda _: called, len(data.classes)), testing, data.points[testing])
+    return Fold(of_rule(lambda _: called, len(data.classes)), testing, data.points[testing])
 
 
 def _is_smooth(classifier: Any) -> bool:

@@ -1,10 +1,9 @@
 """Checks on what a program passes in."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Integral
-from typing import Any, NamedTuple, Self, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from msgspec import structs
@@ -20,7 +19,7 @@ from bayesgui._numerals import read_number
 from bayesgui._study import edits
 from bayesgui._study.changing import changed, class_name
 from bayesgui._study.column_list import read_cells
-from bayesgui._study.columns import Feature
+from bayesgui._study.columns import Column
 from bayesgui._study.preparation import Selection
 from bayesgui._study.prior import PriorSpec
 from bayesgui._study.records import HeldOutFile, Source
@@ -29,7 +28,6 @@ from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import SpecimenClass, Study, cell_text
 
 SUBJECT, BATCH = "subject", "batch"
-_Choice = TypeVar("_Choice")
 GivenCosts: TypeAlias = Mapping[Any, Mapping[Any, float]]
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
@@ -71,36 +69,14 @@ class LabelledData:
         """`points` in the same kind of data frame as the caller's."""
         return self.frame_type(dict(zip(self.columns or (), points.T, strict=True)))
 
-    def features(self, spec: PriorSpec) -> tuple[Feature, ...]:
+    def features(self, spec: PriorSpec) -> tuple[Column, ...]:
         size = self.points.shape[1]
         unnamed = spec.features if spec.features and len(spec.features) == size else range(1, size + 1)
-        return tuple(Feature(str(name)) for name in self.columns or unnamed)
+        return tuple(Column(str(name)) for name in self.columns or unnamed)
 
-    def positions_of(self, columns: Sequence[Any], derived: Sequence[str] = ()) -> list[int]:
-        """The positions of columns given by name or by position. `derived` features follow the measured ones."""
-        size = self.points.shape[1]
-        names = [*(self.columns or [object()] * size), *derived]
-        wanted = [columns] if isinstance(columns, str | Integral) else columns
-        for each in wanted:
-            if each not in names and not (isinstance(each, Integral) and 0 <= int(each) < size):
-                raise InputError(f"X has no column {each!r}. Give a name, or a position from 0 to {size - 1}.")
-        return [names.index(each) if each in names else int(each) for each in wanted]
-
-    def by_name(self, given: Mapping[Any, _Choice] | None, choices: Sequence[str]) -> list[tuple[str, _Choice]]:
-        """Checked (column name, choice) pairs, from a mapping whose columns are names or positions."""
-        if wrong := [each for each in (given or {}).values() if each not in choices]:
-            raise InputError(f"{wrong[0]!r} is none of {', '.join(choices)}.")
-        names = self.columns or range(1, self.points.shape[1] + 1)
-        return [(str(names[self.positions_of([column])[0]]), each) for column, each in (given or {}).items()]
-
-    def with_test_set(self, study: Study, X: ArrayLike, y: ArrayLike, subjects: ArrayLike | None = None) -> Study:
-        study, more = new_specimens(study, X, subjects, self.columns is not None)
-        names = list(map(class_name, np.ravel(y).tolist()))
-        if len(names) != len(more) or not set(names) <= set(self.class_names):
-            raise InputError(f"The test's y must hold one of {self.class_names} for each of its {len(more)} rows.")
-        more = replace(more, labels=np.array(list(map(self.class_names.index, names))))
-        own_subjects = () if study.subject_columns else tuple(more.texts)
-        return replace(edits.append(study, more), test_file=HeldOutFile(Source("the test set"), own_subjects))
+    def by_position(self, column: Any) -> Any:
+        """A data frame's columns may have numbers for names. Any other number is a position."""
+        return self.columns.index(column) if self.columns and column in self.columns else column
 
     def checked_spec(self, prior: Prior | str | None) -> PriorSpec:
         check_same_classes(spec := spec_of(prior), self.class_names)
@@ -108,7 +84,7 @@ class LabelledData:
 
     def study(self, settings: Settings) -> Study:
         return Study(
-            features=self.features(settings.prior),
+            columns=self.features(settings.prior),
             classes=tuple(SpecimenClass.numbered(name, position) for position, name in enumerate(self.class_names)),
             specimens=Specimens.create(self.points, self.labels, Origin.IMPORTED, rows=range(1, len(self.labels) + 1)),
             selection=Selection(tuple(range(self.points.shape[1]))),
@@ -146,14 +122,16 @@ def without_words(X: ArrayLike) -> tuple[ArrayLike, Words]:
     return cells if words.cells else X, words
 
 
-def new_specimens(study: Study, X: ArrayLike, subjects: ArrayLike | None, is_named: bool) -> tuple[Study, Specimens]:
+def new_specimens(study: Study, X: ArrayLike, subjects: ArrayLike | None) -> tuple[Study, Specimens]:
     """The rows of `X` as test specimens with no class yet. `X` has all the columns that the study was made from.
 
     The study comes back too, with any categories that are new.
     """
     measured = [each for at, each in enumerate(study.features) if at not in study.preparation.formulas]
     X, words = without_words(X)
-    given = checked_like(X, [each.name for each in measured], words.columns if is_named else None)
+    names = [each.name for each in measured]
+    is_named = names != [str(number) for number in range(1, len(names) + 1)]
+    given = checked_like(X, names, words.columns if is_named else None)
     values = np.column_stack([given, np.full((len(given), len(study.preparation.formulas)), np.nan)])
     features = list(study.features)
     for at, feature in enumerate(measured):
@@ -164,9 +142,21 @@ def new_specimens(study: Study, X: ArrayLike, subjects: ArrayLike | None, is_nam
             features[at], values[:, at] = read.feature if is_open else feature, read.values
         elif at in words.cells:
             raise InputError(f"X must hold only numbers in column {at}, as the analysis was given.")
-    texts = {} if subjects is None else {SUBJECT: np.array(checked_texts(subjects, len(given), "subjects"), object)}
+    cells_of_subjects = None if subjects is None else np.array(checked_texts(subjects, len(given), "subjects"), object)
+    texts = {} if cells_of_subjects is None else dict.fromkeys(study.subject_columns or [SUBJECT], cells_of_subjects)
     more = replace(Specimens.create(values, NO_CLASS, Origin.IMPORTED), is_test=np.ones(len(given), bool), texts=texts)
-    return replace(study, features=tuple(features)), more
+    return study.with_features(features), more
+
+
+def with_test_arrays(study: Study, X: ArrayLike, y: ArrayLike, subjects: ArrayLike | None = None) -> Study:
+    """Make `X` and `y` the test file, in place of any other."""
+    study, more = new_specimens(edits.remove_test_file(study), X, subjects)
+    names = list(map(class_name, np.ravel(y).tolist()))
+    if len(names) != len(more) or not set(names) <= set(study.class_names):
+        raise InputError(f"The test's y must hold one of {study.class_names} for each of its {len(more)} rows.")
+    more = replace(more, labels=np.array(list(map(study.class_names.index, names))))
+    own_subjects = () if study.subject_columns else tuple(more.texts)
+    return replace(edits.append(study, more), test_file=HeldOutFile(Source("the test set"), own_subjects))
 
 
 def checked_points(X: ArrayLike) -> Matrix:
@@ -202,11 +192,13 @@ def checked_texts(given: ArrayLike, count: int, what: str) -> list[str]:
     if cells.ndim not in (1, 2) or len(cells) != count:
         raise InputError(f"{what} must hold one entry for each of the {count} rows of X, not shape {cells.shape}.")
 
-    def text(cell: Any) -> str:
-        return "" if cell is None or str(cell) in ("nan", "<NA>", "NaT") else class_name(cell)
-
-    rows = ([text(cell) for cell in row] for row in cells.reshape(count, -1).tolist())
+    rows = map(cell_texts, cells.reshape(count, -1).tolist())
     return [", ".join(row) if all(row) else "" for row in rows]
+
+
+def cell_texts(cells: Iterable[Any]) -> list[str]:
+    """Cells from Python as text, with "" for each way of saying that there is none."""
+    return ["" if cell is None or str(cell) in ("nan", "<NA>", "NaT") else class_name(cell) for cell in cells]
 
 
 def column_names(X: object) -> list[Any] | None:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-from bayesgui import _unpickle_prior
 from bayesgui._errors import InputError
 from bayesgui._formats.prior_file import parse_prior, prior_to_dict
 from bayesgui._study.prior import PRESETS, AutomaticPrior, PriorSpec
@@ -43,9 +42,6 @@ class Prior:
 
     def __repr__(self) -> str:
         return f"Prior.from_dict({self.to_dict()!r})"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle_prior, (self.to_dict(),)
 
 
 def spec_of(prior: Prior | str | None) -> PriorSpec:

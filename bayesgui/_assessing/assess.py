@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 from itertools import chain
+from typing import Self
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort, success
 from bayesgui._core.rules import error_loss
 from bayesgui._errors import InputError
 from bayesgui._jobs import Pausing
+from bayesgui._study.lock import StoredAssessment
 from bayesgui._study.prior import AutomaticPrior
 
 _CHECKING_FOLDS = 10
@@ -44,6 +46,17 @@ class Assessment:
     is_refitted: bool = False  # the check used cross-validation
     is_provisional: bool = False  # a first value, before cross-validation
 
+    @classmethod
+    def of_stored(cls, stored: StoredAssessment, trusts_model: bool) -> Self:
+        model_only, checked = stored.model_only, stored.checked
+        if checked and (stored.is_resampled or not trusts_model):
+            method = Method.RESAMPLED if stored.is_resampled else Method.CHECKED
+            return cls(method, checked, model_only, checked, stored.is_refitted)
+        return cls(Method.BAYESIAN, model_only, model_only, checked if stored.is_refitted else None, stored.is_refitted)
+
+    def stored(self, loss: Matrix) -> StoredAssessment:
+        return StoredAssessment(loss, self.model_only, self.checked, self.method is Method.RESAMPLED, self.is_refitted)
+
 
 def assess(
     refittable: Refittable,
@@ -57,6 +70,10 @@ def assess(
     """
     sample, fitted = refittable.sample, refittable.fitted
     loss = error_loss(len(sample.classes)) if loss is None else loss
+    for stored in refittable.locked.assessments if refittable.locked else ():
+        if np.array_equal(stored.loss, loss):
+            yield Assessment.of_stored(stored, sample.study.settings.trusts_model)
+            return
     rng = rng or random_stream(sample.study.settings.seed, "error")
     if sample.study.settings.trusts_model:  # its RMS is then the one to believe
         effort = replace(effort, means_only=False)
@@ -135,6 +152,8 @@ def checking_folds(sample_size: int, is_selected: bool) -> Folds:
 
 
 def cross_validated(refittable: Refittable) -> Pausing[OutOfFold | None]:
+    if locked := refittable.locked:
+        return OutOfFold.of_stored(refittable.sample, *locked.check) if locked.check else None
     with suppress(InputError):  # too few specimens, which the warnings report
         folds = checking_folds(len(refittable.sample), bool(refittable.sample.ranks))
         return (yield from refittable.out_of_fold(folds))

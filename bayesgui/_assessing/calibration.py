@@ -39,9 +39,8 @@ class Risks(NamedTuple):
     def held_out(cls, sample: Sample, held_out: OutOfFold | None) -> Self | None:
         """From each specimen's last turn, as the mean of several would be better than any one classifier."""
         chances = np.full(len(sample), np.nan)
-        for fold in held_out.folds if held_out else ():
-            if fold.fitted.probabilities:
-                chances[fold.tested] = fold.fitted.probabilities(fold.points)[sample.positive]
+        if held_out and (turns := held_out.turns).has_probabilities:
+            chances[turns.tested] = turns.by_class[sample.positive]
         tested = ~np.isnan(chances)
         is_positive = sample.labels[tested] == sample.positive
         return cls.of(sample, chances[tested], is_positive) if 0 < is_positive.sum() < len(is_positive) else None

@@ -14,8 +14,6 @@ from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
 from bayesgui._core.intervals import delong, newcombe
 from bayesgui._core.paired import design_effects, has_pairs
 from bayesgui._core.roc import Curve, Thresholds, delong_variance, placements
-from bayesgui._fitting.fitted import Fitted
-from bayesgui._fitting.sample import clipped_and_scaled
 
 # Specimens that a score was fitted to tell its AUC about as well as this share of them would if they were new.
 FITTED_EFFICIENCY = 0.75
@@ -39,7 +37,8 @@ def scores_for(refittable: Refittable, points: Matrix) -> Vector:
     """The scores that the ROC curve runs along, for `points` in the user's units."""
     if sign := marker_sign(refittable):
         return sign * points[:, 0]
-    return refittable.fitted.evidence(clipped_and_scaled(refittable.sample, points), refittable.sample.positive)
+    sample, fitted = refittable.sample, refittable.fitted
+    return fitted.evidence(sample.decision_rule(fitted).scaled(points), sample.positive)
 
 
 def mean_by_specimen(tested: Indices, values: Vector, count: int) -> Vector:
@@ -91,8 +90,7 @@ class Discrimination:
             return cls.of_fixed(own, is_positive, sample.subjects)
         if held_out is None:
             return None
-        tested = np.concatenate([fold.tested for fold in held_out.folds])
-        scores = np.concatenate([fold.fitted.evidence(fold.points, sample.positive) for fold in held_out.folds])
+        tested, scores = held_out.turns.tested, held_out.turns.evidence
         training_weight = 0 if sample.ranks or refittable.fitted.memorises else TRAINING_WEIGHT
         if not np.ptp(is_positive[tested] * 1):
             return None
@@ -155,14 +153,10 @@ def class_pairs(refittable: Refittable, held_out: OutOfFold | None) -> Iterator[
     if len(names) < 3 or held_out is None:
         return
 
-    def scores(fitted: Fitted, points: Matrix) -> Matrix:
-        return np.log(fitted.probabilities(points).clip(1e-300)) if fitted.probabilities else fitted.scores(points)
-
-    own, tested = (
-        scores(refittable.fitted, sample.model.points),
-        np.concatenate([each.tested for each in held_out.folds]),
-    )
-    unseen = np.hstack([scores(each.fitted, each.points) for each in held_out.folds])
+    fitted, tested, unseen = refittable.fitted, held_out.turns.tested, held_out.turns.by_class
+    own = (fitted.probabilities or fitted.scores)(sample.model.points)
+    if fitted.probabilities:
+        own, unseen = np.log(own.clip(1e-300)), np.log(unseen.clip(1e-300))
     weight = 0 if sample.ranks or refittable.fitted.memorises else TRAINING_WEIGHT
     for one, other in combinations(range(len(names)), 2):
         members = np.flatnonzero(np.isin(sample.labels, (one, other)))

@@ -24,7 +24,6 @@ from bayesgui._assessing.resampling import (
 )
 from bayesgui._core.arrays import Indices, random_stream
 from bayesgui._errors import InputError
-from bayesgui._fitting.sample import predict
 from bayesgui._jobs import Pausing
 from bayesgui._preparing.matrix import rows_of_test_file
 from bayesgui._study.settings import EstimatorName, Tuning
@@ -140,7 +139,7 @@ def _test_file(refittable: Refittable) -> Pausing[ClassicalEstimate]:
     new = replace(new, rows=np.intersect1d(new.rows, offered))
     if not len(new):
         raise InputError("The test file has no complete specimen of these classes.")
-    called = predict(sample, refittable.fitted, new.points).labels
+    called = sample.decision_rule(refittable.fitted).predict(new.points).labels
     confusion = confusion_of(new.labels, called, len(sample.classes))
     # Unless the user has said how common the classes are, the test file's own mix stands.
     shares = sample.model.class_shares if sample.model.spec.class_probability else confusion.sum(axis=1) * 1.0

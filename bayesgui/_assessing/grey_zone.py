@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesgui._assessing.assess import assess_precisely
+from bayesgui._assessing.assess import Assessment, assess_precisely
 from bayesgui._assessing.diagnostics import (
     Counts,
     IntervalEstimate,
@@ -18,9 +18,9 @@ from bayesgui._core.arrays import Indices, Mask, random_stream
 from bayesgui._core.estimation.refinement import MEANS_ONLY_EFFORT
 from bayesgui._core.intervals import wilson
 from bayesgui._fitting.cut_off_classifier import grey_zone_rules
-from bayesgui._fitting.cut_offs import CutOff
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing, awaited
+from bayesgui._study.cut_off import CutOff
 
 _OF_RULING_OUT, _OF_RULING_IN = (
     ("sensitivity", "negative predictive value"),
@@ -36,17 +36,30 @@ class GreyZone:
     expected: dict[str, IntervalEstimate]  # of new specimens, by `GREY_ZONE_MEASURES`
 
 
-def assess_grey_zone(sample: Sample) -> Pausing[GreyZone | None]:
+def assess_ends(sample: Sample) -> Pausing[list[Assessment]]:
     """Each end is assessed as it would be as the study's one cut-off, and so is chosen again in resampling."""
+    settings, assessments = sample.study.settings, []
+    if sample.locked:
+        return [Assessment.of_stored(stored, settings.trusts_model) for stored in sample.locked.grey_zone]
+    if settings.grey_zone and sample.grey_zone:
+        loss = positive_or_not_loss(len(sample.classes), sample.positive)
+        for rule, fitted in zip(grey_zone_rules(settings.grey_zone), sample.grey_zone, strict=True):
+            refittable = Refittable.of(sample.with_cut_off(rule), "cut_off", fitted)
+            assessments.append((yield from awaited(assess_precisely(refittable, loss, MEANS_ONLY_EFFORT))))
+    return assessments
+
+
+def assess_grey_zone(sample: Sample) -> Pausing[GreyZone | None]:
     settings, shares = sample.study.settings, sample.model.posterior.class_probability
-    if settings.grey_zone is None or sample.grey_zone is None:
+    if sample.grey_zone is None:
         return None
-    loss, rates = positive_or_not_loss(len(sample.classes), sample.positive), []
-    for rule, fitted in zip(grey_zone_rules(settings.grey_zone), sample.grey_zone, strict=True):
-        refittable = Refittable.of(sample.with_cut_off(rule), "cut_off", fitted)
-        found = yield from awaited(assess_precisely(refittable, loss, MEANS_ONLY_EFFORT))
-        rng = random_stream(settings.seed, "ratios")
-        rates.append(diagnostics_of(found.estimate, shares, sample.positive, settings.prevalence, rng))
+    ends = yield from assess_ends(sample)
+    rates = [
+        diagnostics_of(
+            end.estimate, shares, sample.positive, settings.prevalence, random_stream(settings.seed, "ratios")
+        )
+        for end in ends
+    ]
     ruling_out, ruling_in = rates
     between = np.clip(
         [ruling_out[key].value - ruling_in[key].value for key in ("sensitivity", "specificity")] * np.array([1, -1]),

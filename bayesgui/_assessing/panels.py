@@ -26,11 +26,11 @@ from bayesgui._core.estimation.refinement import MEANS_ONLY_EFFORT
 from bayesgui._core.intervals import Z_LIMITS, newcombe
 from bayesgui._core.roc import Curve
 from bayesgui._errors import InputError
-from bayesgui._fitting.cut_offs import CutOff
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing, awaited
 from bayesgui._preparing.matrix import complete_rows, eligible_rows, recipes_of
 from bayesgui._study import edits
+from bayesgui._study.cut_off import CutOff
 from bayesgui._study.preparation import Selection
 from bayesgui._study.prior import UniformBins
 from bayesgui._study.settings import MOST_PANELS, ClassifierName, Panel
@@ -200,7 +200,7 @@ class _PanelCache:
             return self._lead if len(rows) == len(sample) else Refittable.of(replace(sample, rows=rows), name)
         study = replace(sample.study, selection=Selection(panel.features))
         if not isinstance(study.settings.prior, UniformBins):  # a stated prior is about other features
-            study = edits.with_automatic_prior(study)
+            study = edits.use_preset(study, "automatic")
         if cut_off and (cut_off.rule.way == "value" or study.settings.prior.is_discrete):
             name = cut_off.base
         return Refittable.of(Sample(study, rows, sample.classes, np.array(panel.features), sample.recipes), name)

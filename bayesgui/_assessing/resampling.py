@@ -1,8 +1,8 @@
 """Resampling: the ways to split a sample, and what a classifier makes of the specimens that it was not fitted to."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property, partial
 from typing import NamedTuple, Self, TypeAlias
 
@@ -12,9 +12,11 @@ from bayesgui._core.arrays import Indices, Matrix, Vector, random_stream
 from bayesgui._core.roc import with_sensitivity
 from bayesgui._core.rules import best_class
 from bayesgui._errors import InputError
-from bayesgui._fitting.fitted import Fitted
+from bayesgui._fitting.cut_off_classifier import FittedCutOff
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing, tell_stage
+from bayesgui._study.fitted import Fitted
+from bayesgui._study.lock import HeldOutScores, LockedClassifier, Resampling
 from bayesgui._study.settings import ClassifierName
 
 # The subjects to fit to, with any repeats, and those to test on.
@@ -84,6 +86,11 @@ class WholeGroups:
 
 
 Scheme: TypeAlias = Folds | HoldOut | LeaveOneOut | Bootstrap | WholeGroups
+
+
+def name_of(scheme: Scheme) -> str:
+    """What a lock files the scheme's outcome under."""
+    return f"{type(scheme).__name__} {astuple(scheme)}"
 
 
 def splits_of(sample: Sample, scheme: Scheme) -> Iterator[tuple[Indices, Indices]]:
@@ -161,8 +168,29 @@ class OutOfFold:
     calls: Indices  # (specimens, classes): how often it was called each class while held out
     scores: Matrix  # (specimens, classes): the mean of its scores while held out; NaN if it never was
     fits: int
-    folds: list[Fold]  # kept only for `Folds`, as other schemes have hundreds
     by_repeat: Indices  # the confusion matrix of each run of `Folds`
+    positive: int
+    folds: Sequence[Fold] = ()  # kept only for `Folds`, as other schemes have hundreds
+    stored_turns: HeldOutScores | None = None  # in place of the folds, under a lock
+
+    @classmethod
+    def of_stored(cls, sample: Sample, stored: Resampling, turns: HeldOutScores | None = None) -> Self:
+        return cls(
+            sample.labels, stored.calls, stored.scores, stored.fits, stored.by_repeat, sample.positive, (), turns
+        )
+
+    @property
+    def stored(self) -> Resampling:
+        return Resampling(self.calls, self.scores, self.fits, self.by_repeat)
+
+    @cached_property
+    def turns(self) -> HeldOutScores:
+        return self.stored_turns or HeldOutScores(
+            tested=np.concatenate([fold.tested for fold in self.folds]),
+            evidence=np.concatenate([fitted.evidence(points, self.positive) for fitted, _, points in self.folds]),
+            by_class=np.hstack([(fitted.probabilities or fitted.scores)(points) for fitted, _, points in self.folds]),
+            has_probabilities=self.folds[0].fitted.probabilities is not None,
+        )
 
     @property
     def confusion(self) -> Indices:
@@ -179,9 +207,12 @@ class Refittable:
     refit: Refit | None = None
     _out_of_fold: dict[Scheme, OutOfFold | InputError] = field(default_factory=dict)
     _splits: dict[Scheme, list[Split]] = field(default_factory=dict)
+    locked: LockedClassifier | None = None  # has its estimates and held-out scores, so that it is never fitted again
 
     @classmethod
     def of(cls, sample: Sample, name: ClassifierName, fitted: Fitted | None = None) -> Self:
+        if sample.locked and name == sample.locked.predictor.name:
+            return cls(sample, sample.fit(name), locked=sample.locked)
         return cls(sample, fitted or sample.fit(name), partial(Split.fold_of, name=name))
 
     def rival(self, name: ClassifierName) -> Self:
@@ -207,9 +238,10 @@ class Refittable:
     @cached_property
     def corrected_confusion(self) -> Matrix:
         """`confusion`, corrected for the optimism of choosing a cut-off on these same specimens."""
-        sample, chooser, confusion = self.sample, self.fitted.chooser, self.confusion.astype(float)
-        if chooser is None:
+        sample, confusion = self.sample, self.confusion.astype(float)
+        if not isinstance(self.fitted, FittedCutOff):
             return confusion
+        chooser = self.fitted.chooser
         if (rule := sample.repeatable_cut_off) is not None:
             chooser = replace(chooser, aim=with_sensitivity(rule.level))
         scheme = Bootstrap(int(np.clip(_RESAMPLED_SPECIMENS // len(sample), 20, 200)))
@@ -229,12 +261,24 @@ class Refittable:
 
     def out_of_fold(self, scheme: Scheme) -> Pausing[OutOfFold]:
         """The held-out predictions, cached by scheme. Raises `InputError` with the reason if there are none."""
+        if self.locked:
+            stored = self.locked.resamplings.get(name_of(scheme), "It would fit the locked classifier again.")
+            if isinstance(stored, str):
+                raise InputError(stored)
+            return OutOfFold.of_stored(self.sample, stored)
         if self.refit is None:
             raise InputError("The classifier cannot be fitted again.")
         yield from resample_together([self], scheme)
         if isinstance(found := self._out_of_fold[scheme], InputError):
             raise found
         return found
+
+    def resamplings(self) -> dict[str, Resampling | str]:
+        """The outcome of each scheme so far, as a lock stores it."""
+        return {
+            name_of(scheme): str(found) if isinstance(found, InputError) else found.stored
+            for scheme, found in self._out_of_fold.items()
+        }
 
 
 def resample_together(classifiers: Iterable[Refittable], scheme: Scheme) -> Pausing[None]:
@@ -266,7 +310,7 @@ class _Tally:
     """One classifier's held-out calls, split by split."""
 
     def __init__(self, sample: Sample, refit: Refit, scheme: Scheme) -> None:
-        self._labels, self._refit, self._scheme = sample.labels, refit, scheme
+        self._labels, self._positive, self._refit, self._scheme = sample.labels, sample.positive, refit, scheme
         self._calls = np.zeros((len(sample), len(sample.classes)), int)
         self._totals, self._fits = np.zeros(self._calls.shape), 0
         self._folds: list[Fold] = []
@@ -300,7 +344,9 @@ class _Tally:
         times = self._calls.sum(axis=1, keepdims=True)
         scores = self._totals / np.where(times, times, np.nan)
         runs = np.split(np.array(self._confusions), self._scheme.repeats if isinstance(self._scheme, Folds) else 1)
-        return OutOfFold(self._labels, self._calls, scores, self._fits, self._folds, np.sum(runs, axis=1))
+        return OutOfFold(
+            self._labels, self._calls, scores, self._fits, np.sum(runs, axis=1), self._positive, self._folds
+        )
 
 
 def confusion_of(labels: Indices, predicted: Indices, class_count: int) -> Indices:

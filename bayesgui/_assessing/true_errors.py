@@ -9,8 +9,8 @@ import numpy as np
 
 from bayesgui._core.arrays import Indices, Matrix, random_stream
 from bayesgui._core.population import Population
-from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.sample import Sample
+from bayesgui._study.fitted import Fitted
 from bayesgui._study.prior import StatedBins
 from bayesgui._study.records import KnownPopulation
 from bayesgui._study.settings import ClassifierName

@@ -21,11 +21,12 @@ from bayesgui._core.marker_statistics import marker_statistics
 from bayesgui._core.paired import has_pairs
 from bayesgui._core.roc import Curve
 from bayesgui._errors import InputError
-from bayesgui._fitting.sample import Predictions, Sample, predict, unseen_levels
+from bayesgui._fitting.sample import Sample, unseen_levels
 from bayesgui._preparing.matrix import matrix_of, raw_matrix_of, rows_after_lock, rows_of_test_file, validation_rows
 from bayesgui._study import class_edits
 from bayesgui._study.class_names import lookalikes, means_unknown
 from bayesgui._study.conditions import condition_words
+from bayesgui._study.predictor import Predictions
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._wording import counted, listed, number
 
@@ -142,7 +143,7 @@ def validate(refittable: Refittable) -> Validation | None:
     if not len(new):
         raise InputError(f"No specimen {origin} is of these classes and has every feature in use.")
     points, is_positive = new.points, new.labels == sample.positive
-    predictions = predict(sample, refittable.fitted, points)
+    predictions = sample.decision_rule(refittable.fitted).predict(points)
     confusion = confusion_of(new.labels, predictions.labels, len(sample.classes))
     counts, curve, risks = Counts.of(confusion, sample.positive), None, None
     measures = counts.measures(study.settings.prevalence)

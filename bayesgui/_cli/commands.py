@@ -9,8 +9,8 @@ from bayesgui._cli.add import add_command
 from bayesgui._cli.analyze import analyze_command
 from bayesgui._cli.planning import plan_command, simulate_command
 from bayesgui._cli.predict import predict_command
-from bayesgui._cli.printing import FAILED, INTERRUPTED, showing_stages, warn, with_flags
-from bayesgui._errors import InputError, advice_of
+from bayesgui._cli.printing import FAILED, INTERRUPTED, showing_stages, warn
+from bayesgui._errors import Advice, InputError, advice_of
 
 BAD_INPUT = 2
 
@@ -28,7 +28,7 @@ def run_command(arguments: Namespace) -> int:
             code = commands[arguments.command](arguments)
         sys.stdout.flush()
     except InputError as error:
-        warn(f"bayesgui: {with_flags(advice_of(error))}")
+        warn(Advice.of("bayesgui: ", advice_of(error)))
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED

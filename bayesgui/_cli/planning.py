@@ -5,18 +5,21 @@ from argparse import Namespace
 from contextlib import closing
 from datetime import date
 from functools import partial
+from typing import Any
 
 from tqdm import tqdm
 
 from bayesgui._analysis.study_size import PLANNED_CLASSES, prepared
-from bayesgui._cli import options
-from bayesgui._cli.printing import FAILED, INTERRUPTED, print_json, print_paragraph, print_table, warn
-from bayesgui._editing.lock import respecting_lock
+from bayesgui._api.flags import assignments
+from bayesgui._api.option_edits import prior_named
+from bayesgui._api.study import check_study_path
+from bayesgui._cli.printing import FAILED, INTERRUPTED, print_json, show, warn
+from bayesgui._cli.study import check_outputs
+from bayesgui._editing.lock import apply
 from bayesgui._engine.simulation import available_cores, simulate
 from bayesgui._errors import InputError, WorkersLost
 from bayesgui._export.figures import FigureOptions, FigureSource, export_figure, export_source
 from bayesgui._formats.files import write_atomically
-from bayesgui._formats.study_file import SUFFIX, is_study_file, load_study, save_study
 from bayesgui._jobs import finished
 from bayesgui._presenting.charts.stopping import sizing_chart
 from bayesgui._presenting.json_extras import run_to_dict
@@ -32,6 +35,7 @@ from bayesgui._presenting.protocol import (
 )
 from bayesgui._stopping.plans import figure_one_plan, is_figure_one, plan_from_prior, published
 from bayesgui._stopping.trials import Run
+from bayesgui._storing.study_file import load_study, save_study
 from bayesgui._study import edits
 from bayesgui._study.changing import changed
 from bayesgui._study.records import Design, Plan
@@ -39,17 +43,17 @@ from bayesgui._study.study import Study
 
 
 def plan_command(arguments: Namespace) -> int:
-    options.check_outputs([arguments.pilot], [arguments.figure, arguments.protocol])
+    check_outputs([arguments.pilot], [arguments.figure, arguments.protocol])
     study = load_study(arguments.pilot) if arguments.pilot else Study.empty(class_names=PLANNED_CLASSES)
-    goal, expected = options.parse_assignments(arguments.stopping), options.parse_assignments(arguments.expect)
-    if arguments.adopt and not is_study_file(arguments.adopt):
-        raise InputError(f"{arguments.adopt} must end in {SUFFIX}, so that it opens as a study.")
-    planned = prepared(study, goal, expected, arguments.seed)
+    goal, expected = assignments(arguments.stopping or ()), assignments(arguments.expect or ())
+    if arguments.adopt:
+        check_study_path(arguments.adopt)
+    planned = prepared(study, goal, expected, arguments.random_state)
     sizing = finished(plan_size(planned))
     if path := arguments.adopt:
         before = load_study(path) if path.exists() else Study.empty(class_names=PLANNED_CLASSES)
         adopting = edits.record(before, expectation=planned.expectation)
-        save_study(respecting_lock(before, adopt_plan(adopting, sizing, arguments.fixed, date.today())), path)
+        save_study(apply(adopting, adopt_plan, sizing, arguments.fixed, date.today()), path)
     if arguments.figure:
         for text in export_figure([sizing_chart(sizing)], FigureOptions(font=arguments.font), arguments.figure):
             warn(text)
@@ -58,17 +62,17 @@ def plan_command(arguments: Namespace) -> int:
     if arguments.json:
         print_json(sizing_to_dict(sizing))
     else:
-        print_paragraph(sizing_sentence(sizing))
+        show(sizing_sentence(sizing))
         if remark := sizing_remark(sizing):
-            print_paragraph(remark)
+            show(remark)
         if table := sizing_table(sizing):
-            print_table(table)
-            print_paragraph(protocol_paragraph(sizing))
+            show(table)
+            show(protocol_paragraph(sizing))
     return 0
 
 
 def simulate_command(arguments: Namespace) -> int:
-    options.check_outputs([], [arguments.figure])
+    check_outputs([], [arguments.figure])
     if arguments.workers is not None and arguments.workers < 1:
         raise InputError("--workers must be at least 1.")
     plan, run, code = _plan(arguments), None, 0
@@ -94,31 +98,31 @@ def simulate_command(arguments: Namespace) -> int:
 
 
 def _plan(arguments: Namespace) -> Plan:
-    design = options.given(classifier=arguments.classifier, fixed=arguments.fixed)
+    design = _given(classifier=arguments.classifier, fixed=arguments.fixed)
     if arguments.dimensions is not None and arguments.dimensions < 1:
         raise InputError("--dimensions must be at least 1.")
     if not arguments.figure_one:
-        prior = options.prior_named(arguments.prior or "medium")
+        prior = prior_named(arguments.prior or "medium")
         plan = plan_from_prior(prior, arguments.dimensions, [changed(Design(), **design)])
     elif design or arguments.prior or arguments.dimensions or arguments.stopping:
         raise InputError("--figure-one sets the prior, dimensions, classifiers, sample sizes and criteria itself.")
     else:
         plan = figure_one_plan()
-    stopping = changed(plan.stopping, **options.parse_assignments(arguments.stopping))
+    stopping = changed(plan.stopping, **assignments(arguments.stopping or ()))
     if stopping.goal:
         raise InputError("simulate stops by the paper's four limits. For a goal, use bayesgui plan.")
     return changed(
         plan,
-        **options.given(trials=arguments.trials, paper_pairs=arguments.pairs, seed=arguments.seed),
+        **_given(trials=arguments.trials, paper_pairs=arguments.pairs, seed=arguments.random_state),
         stopping=stopping,
-        tuning=changed(plan.tuning, **options.parse_assignments(arguments.tuning)),
+        tuning=changed(plan.tuning, **assignments(arguments.tuning or ())),
     )
 
 
 def _report(run: Run, arguments: Namespace) -> None:
     whole_figure = is_figure_one(run.plan)
     if not arguments.json:
-        print_table(run_table(run))
+        show(run_table(run))
     elif whole_figure:
         print_json(
             {"designs": [run_to_dict(run, at) | {"paper": published(each)} for at, each in enumerate(run.plan.designs)]}
@@ -129,3 +133,7 @@ def _report(run: Run, arguments: Namespace) -> None:
         source = FigureSource(run)
         for text in export_source(source, source.suited(FigureOptions(font=arguments.font)), arguments.figure):
             warn(text)
+
+
+def _given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}

@@ -2,57 +2,27 @@
 
 import io
 import json
-import re
 import sys
-import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from tqdm import tqdm
 
+from bayesgui._api.options import remedy_names
 from bayesgui._errors import Remedy, with_remedies
 from bayesgui._export.jobs import Progress
 from bayesgui._jobs import Stage, stage_listener
-from bayesgui._presenting.table import Table
+from bayesgui._presenting.printed_summary import Part, as_text, printable
 
 FAILED, INTERRUPTED = 1, 130
-_WIDTH, _BAR = 100, "{l_bar}{bar}|"
+_BAR = "{l_bar}{bar}|"
 FLAGS = {
-    Remedy.SHEET: "--sheet",
-    Remedy.BLOCK: "--block",
-    Remedy.ENCODING: "--encoding",
-    Remedy.SEPARATOR: "--separator",
-    Remedy.DECIMAL: "--decimal",
-    Remedy.HEADER_ROW: "--header-row",
-    Remedy.SPECIMENS_IN: "--specimens-in",
-    Remedy.LABEL: "--label",
-    Remedy.ID_COLUMN: "--id",
-    Remedy.FEATURES: "--features",
-    Remedy.CLASSES: "--classes",
-    Remedy.NEWEST_EDITION: "--prior automatic",
-    Remedy.KEEP_BEST: "--select-top",
-    Remedy.SUBSTITUTE: "--substitute",
+    **remedy_names(lambda option: option.flag),
     Remedy.BINNED_MODEL: "--prior binned",
-    Remedy.POSITIVE_CLASS: "--positive",
-    Remedy.PREVALENCE: "--prevalence",
     Remedy.UNLOCK: "--no-lock",
-    Remedy.GOAL: "--stopping",
-    Remedy.SUBJECT: "--subject",
-    Remedy.BATCH: "--batch",
-    Remedy.MISSING: "--missing",
-    Remedy.LONG: "--long",
-    Remedy.SAMPLE_SHEET: "--sample-sheet",
-    Remedy.LIMITS: "--limits",
-    Remedy.COVARIATES: "--covariates and --consequences",
-    Remedy.FILL_IN: "--fill-in",
-    Remedy.ROLE: "--role",
-    Remedy.KIND: "--kind",
-    Remedy.LEVELS: "--levels",
-    Remedy.MERGE: "--merge",
-    Remedy.HEADINGS: "--headings",
-    Remedy.NAMES: "--names",
-    Remedy.HIDDEN: "--skip-hidden",
+    Remedy.KNOWN_ROWS: "--update to take the table's values, --keep to keep the study's, or --as-new if these are "
+    "other specimens with the same ids",
 }
 
 
@@ -62,7 +32,7 @@ def with_flags(message: str) -> str:
 
 
 def warn(text: str) -> None:
-    print(_printable(text), file=sys.stderr)
+    print(printable(with_flags(text)), file=sys.stderr)
 
 
 def print_json(value: Any) -> None:
@@ -71,19 +41,8 @@ def print_json(value: Any) -> None:
     print(text.getvalue())
 
 
-def print_paragraph(text: str) -> None:
-    print(textwrap.fill(_printable(text), _WIDTH), end="\n\n")
-
-
-def print_table(table: Table) -> None:
-    rows = [[_printable(cell) for cell in row] for row in (table.headings, *table.rows)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    print(_printable(table.title))
-    for row in rows:
-        print("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
-    if table.note:
-        print(textwrap.fill(_printable(table.note), _WIDTH, initial_indent="  ", subsequent_indent="  "))
-    print()
+def show(part: Part) -> None:
+    print(as_text(with_flags(part) if isinstance(part, str) else part), end="")
 
 
 @contextmanager
@@ -91,14 +50,14 @@ def showing_stages() -> Iterator[None]:
     """Show a bar for each step that takes long, if someone is watching."""
     bars: dict[str, Any] = {}
 
-    def show(stage: Stage) -> None:
+    def advance(stage: Stage) -> None:
         if stage.text not in bars:
             bars[stage.text] = tqdm(desc=stage.text, total=1, bar_format=_BAR, leave=False, disable=None, delay=1)
         bars[stage.text].update(stage.share - bars[stage.text].n)
         if stage.share >= 1:
             bars.pop(stage.text).close()
 
-    token = stage_listener.set(show)
+    token = stage_listener.set(advance)
     try:
         yield
     finally:
@@ -115,8 +74,3 @@ def run_export(job: Iterator[Progress | None]) -> None:
             bar.update(progress.share - bar.n)
             for warning in progress.warnings:
                 warn(warning)
-
-
-def _printable(text: str) -> str:
-    """The text without control characters, so that a name from a file cannot steer the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)

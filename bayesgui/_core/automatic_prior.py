@@ -2,7 +2,7 @@
 
 Each member of the mixture answers two questions: how far the class means stray from their common centre, and how much
 each class's covariance resembles the others'. No class's scatter enters its own prior, apart from its scale, so the
-specimens are not counted twice. Stored studies rely on the first edition, whose numbers must never change.
+specimens are not counted twice.
 """
 
 import math
@@ -24,19 +24,10 @@ from bayesgui._core.gaussian import (
 )
 from bayesgui._core.shrinkage import correlation_ridge
 
-
-class _Edition(NamedTuple):
-    # How firmly the means are held to their centre. The largest says "the classes do not differ".
-    mean_weights: tuple[float, ...]
-    # How many specimens' worth of covariance a class borrows from the others, for each feature and one more.
-    borrowed: tuple[int, ...]
-    negligible_weight: float
-
-
-_EDITIONS = {
-    1: _Edition((0.2, 0.7, 2.5, 10.0, 400.0), (1, 3), 0.01),
-    2: _Edition((0.2, 0.7, 2.5, 10.0, 40.0, 400.0), (2,), 0.1),
-}
+# How firmly the means are held to their centre. The largest says "the classes do not differ".
+_MEAN_WEIGHTS = np.array([0.2, 0.7, 2.5, 10.0, 40.0, 400.0])
+_BORROWED = 2  # specimens' worth of covariance that a class borrows from the others, for each feature and one more
+_NEGLIGIBLE_WEIGHT = 0.1
 _SHARED_ODDS = 3.0
 _ALIKE_SHARES = 0.1  # of the distance between the means that two members keep
 _COST_OF_A_SIZE = 6.0  # in log-odds, for fitting it to the class itself
@@ -113,36 +104,54 @@ class AutomaticFit:
         return Belief(self._members_before.models(), self.posterior.weights, self._class_probability_before)
 
 
-def fit_automatic(classes: ClassSummaries, class_probability: ClassProbability, edition: int) -> AutomaticFit:
+def fit_automatic(classes: ClassSummaries, class_probability: ClassProbability) -> AutomaticFit:
     """Weigh the members by their evidence and update them. Every feature must vary within some class."""
-    counts, means, constants = classes.counts, classes.means, _EDITIONS[edition]
-    scatters = _Scatter(classes.scatters, counts - 1.0)
-    pooled = _Scatter(scatters.matrix.sum(axis=0), scatters.degrees.sum())
-    variances, size = pooled.matrix.diagonal() / pooled.degrees, means.shape[1]
-    spreads = list(_covariance_priors(scatters, pooled, variances, constants.borrowed))
-    if edition > 1 and scatters.degrees.min() >= 2:
+    counts, means, size = classes.counts, classes.means, classes.means.shape[1]
+    scatters, pooled, variances = scatters_of(classes)
+    spreads = list(covariance_priors(scatters, pooled, variances, [_BORROWED]))
+    if scatters.degrees.min() >= 2:
         spreads.append(_proportional(spreads[0].predictor, scatters))
-    # In a chain of predictions, the first class would have nothing to be predicted from.
-    spread_scores = _stacked([each.predictor for each in spreads]).log_evidence(scatters).sum(axis=1)
-    spread_scores = spread_scores * (1 - 1 / len(counts)) + [each.log_odds for each in spreads]
-    within, mean_weights = pooled.padded(variances, size + 2), np.array(constants.mean_weights)
-    if edition > 1:
-        spread_scores, ridge = _tempered(spread_scores, size), correlation_ridge(classes)
-        spreads = [each.with_ridge(ridge, scatters, pooled) for each in spreads]
-        within = _Scatter(pooled.matrix + spreads[0].prior.matrix[0], pooled.degrees + spreads[0].prior.degrees[0] + 1)
-    centres, centre_scores = _centres(means, counts, within, mean_weights)
-    if edition > 1:
-        mean_weights = _fewer_mean_weights(mean_weights, normalised_exp(centre_scores), counts)
-        centres, centre_scores = _centres(means, counts, within, mean_weights)[0], np.zeros(len(mean_weights))
+    spread_scores, ridge = _tempered(evidence_for(spreads, scatters), size), correlation_ridge(classes)
+    spreads = [each.with_ridge(ridge, scatters, pooled) for each in spreads]
+    within = _Scatter(pooled.matrix + spreads[0].prior.matrix[0], pooled.degrees + spreads[0].prior.degrees[0] + 1)
+    centre_scores = common_centres(means, counts, within, _MEAN_WEIGHTS)[1]
+    mean_weights = _fewer_mean_weights(_MEAN_WEIGHTS, normalised_exp(centre_scores), counts)
+    centres = common_centres(means, counts, within, mean_weights)[0]
+    weights = normalised_exp(spread_scores.repeat(len(mean_weights)))
+    return updated_mixture(classes, class_probability, spreads, centres, mean_weights, weights, _NEGLIGIBLE_WEIGHT)
 
-    weights = normalised_exp(np.add.outer(spread_scores, centre_scores).ravel())
-    kept = np.flatnonzero(weights >= constants.negligible_weight)
+
+def scatters_of(classes: ClassSummaries) -> tuple[_Scatter, _Scatter, Vector]:
+    """Each class's scatter, their sum, and the pooled variances."""
+    scatters = _Scatter(classes.scatters, classes.counts - 1.0)
+    pooled = _Scatter(scatters.matrix.sum(axis=0), scatters.degrees.sum())
+    return scatters, pooled, pooled.matrix.diagonal() / pooled.degrees
+
+
+def evidence_for(spreads: Sequence[_CovariancePrior], scatters: _Scatter) -> Vector:
+    """The log-odds of each prior for the covariances, once the classes' scatters are seen."""
+    scores = _stacked([each.predictor for each in spreads]).log_evidence(scatters).sum(axis=1)
+    # In a chain of predictions, the first class would have nothing to be predicted from.
+    return scores * (1 - 1 / len(scatters.degrees)) + [each.log_odds for each in spreads]
+
+
+def updated_mixture(
+    classes: ClassSummaries,
+    class_probability: ClassProbability,
+    spreads: Sequence[_CovariancePrior],
+    centres: Matrix,
+    mean_weights: Vector,
+    weights: Vector,
+    least_weight: float,
+) -> AutomaticFit:
+    """Update the members that have weight. There is one for each spread with each centre, in that order."""
+    counts, means, kept = classes.counts, classes.means, np.flatnonzero(weights >= least_weight)
     rows, columns = np.divmod(kept, len(centres))
     shared, prior = np.array([spreads[row].shared for row in rows]), _stacked([spreads[row].prior for row in rows])
     centres, mean_weights = centres[columns, None], mean_weights[columns, None]
 
     new_means, surprises = mean_update(centres, mean_weights, means, counts)
-    learnt = _Scatter(scatters.matrix + surprises, np.where(shared[:, None], counts.sum(), counts))
+    learnt = _Scatter(classes.scatters + surprises, np.where(shared[:, None], counts.sum(), counts))
     learnt.matrix[shared] = learnt.matrix[shared].sum(axis=1, keepdims=True)
     before = _Members(centres.repeat(len(counts), axis=1), mean_weights.repeat(len(counts), axis=1), prior, shared)
     after = _Members(new_means, mean_weights + counts, prior.plus(learnt), shared)
@@ -158,7 +167,10 @@ def _tempered(spread_scores: Vector, size: int) -> Vector:
 
 
 def _fewer_mean_weights(mean_weights: Vector, weights: Vector, counts: Indices) -> Vector:
-    """Mean weights in place of all, each shrinking the means as one half of the posterior does; or one, if alike."""
+    """Two mean weights to stand for the whole grid, or one if they would be alike.
+
+    Each shrinks the class means as much as one half of the grid's posterior does on average.
+    """
     count, lower_half = counts.mean(), np.clip(0.5 - (weights.cumsum() - weights), 0, weights)
     shares_kept = 2 * np.array([lower_half, weights - lower_half]) @ (count / (count + mean_weights))
     if np.ptp(shares_kept) < _ALIKE_SHARES:
@@ -166,7 +178,7 @@ def _fewer_mean_weights(mean_weights: Vector, weights: Vector, counts: Indices) 
     return count / shares_kept - count
 
 
-def _centres(means: Matrix, counts: Indices, within: _Scatter, mean_weights: Vector) -> tuple[Matrix, Vector]:
+def common_centres(means: Matrix, counts: Indices, within: _Scatter, mean_weights: Vector) -> tuple[Matrix, Vector]:
     """For each mean weight, the likeliest common centre, and the means' log likelihood with it integrated out."""
     precisions = mean_weights[:, None] * counts / (mean_weights[:, None] + counts)
     centres = precisions @ means / precisions.sum(axis=1, keepdims=True)
@@ -176,7 +188,7 @@ def _centres(means: Matrix, counts: Indices, within: _Scatter, mean_weights: Vec
     return centres, volumes + within.log_evidence(between)
 
 
-def _covariance_priors(
+def covariance_priors(
     scatters: _Scatter, pooled: _Scatter, variances: Vector, borrowed_per_feature: Sequence[int]
 ) -> Iterator[_CovariancePrior]:
     size, count = len(variances), len(scatters.degrees)

@@ -9,7 +9,7 @@ from bayesgui._core.arrays import Indices, Matrix, random_stream
 from bayesgui._editing.practice import draw_batch, unknown_population
 from bayesgui._stopping.plans import PAPER_FIXED_SAMPLE
 from bayesgui._study import edits
-from bayesgui._study.columns import Feature
+from bayesgui._study.columns import Column
 from bayesgui._study.covariate_edits import set_subgroups
 from bayesgui._study.preparation import Selection
 from bayesgui._study.records import Source
@@ -48,7 +48,7 @@ def _study(
     names = [f"S{number + 1:02}" for number in range(len(values))]
     return replace(
         Study.empty(len(features), tuple(classes)),
-        features=tuple(map(Feature, features)),
+        columns=tuple(map(Column, features)),
         specimens=Specimens.create(values, labels, origin, names),
         sources=(Source("Built-in example", notes=(credit,)),),
     )
@@ -109,10 +109,10 @@ def _age_is_the_cause() -> Study:
     values = np.column_stack([marker, ages, sexes])
     study = _study(("Marker", "Age", "Sex"), ("control", "disease"), values, labels, Origin.SIMULATED, credit)
     covariates = (
-        Feature("Age", role="covariate"),
-        Feature("Sex", levels=("F", "M"), role="covariate", kind="categories"),
+        Column("Age", role="covariate"),
+        Column("Sex", levels=("F", "M"), role="covariate", kind="categories"),
     )
-    study = replace(study, features=(study.features[0], *covariates), selection=Selection((0,)))
+    study = replace(study, columns=(study.features[0], *covariates), selection=Selection((0,)))
     return set_subgroups(study, {"Age": (), "Sex": ()})
 
 

@@ -18,7 +18,7 @@ from bayesgui._export.calculator_formulas import PARAMETER_SHEET, ROW, Formulas
 from bayesgui._export.jobs import Progress, checked_format
 from bayesgui._export.spreadsheets import LONGEST_CELL, add_exact_sheet
 from bayesgui._fitting.closed_form import closed_form, needs_own_specimens
-from bayesgui._fitting.sample import Predictions, Sample, fit_headline, predict
+from bayesgui._fitting.sample import Sample, fit_headline
 from bayesgui._formats.files import write_atomically
 from bayesgui._jobs import awaited
 from bayesgui._preparing.recipe_steps import definition_of
@@ -30,6 +30,7 @@ from bayesgui._presenting.sentences import answer_sentence, describe_class_proba
 from bayesgui._presenting.table import Cell
 from bayesgui._presenting.warning_words import message_of
 from bayesgui._study import edits
+from bayesgui._study.predictor import Predictions
 from bayesgui._study.study import Study
 from bayesgui._wording import SMALLEST_SHOWN, by_class, counted, estimated, number
 
@@ -162,7 +163,7 @@ def _export(study: Study, path: Path) -> Iterator[Progress | None]:
     yield Progress(0.7, f"Writing {path.name}")
     points = _typical_points(sample)
     titles = [f"Example: typical {name}" for name in sample.class_names]
-    checks = list(_check_sentences(titles, predict(sample, fitted, points), bool(formulas.shown_classes)))
+    checks = list(_check_sentences(titles, sample.decision_rule(fitted).predict(points), bool(formulas.shown_classes)))
     examples = [[title, *_cells(sample, point)] for title, point in zip(titles, points, strict=True)]
     about = _about(sample, results, bool(formulas.shown_classes), checks)
     doubt = "Not to be relied on: see the warnings on the next sheet. " if results.is_doubtful else ""

@@ -15,7 +15,8 @@ from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 from bayesgui._core.scale import Binning, CodedScale, LogScale
 from bayesgui._fitting.closed_form import BinTable, ClosedForm, Mixtures, Polynomial, Scores, StudentT
 from bayesgui._fitting.equations import term_names
-from bayesgui._fitting.sample import FAR_OUTSIDE, INDETERMINATE, Sample, usual_range
+from bayesgui._fitting.sample import Sample
+from bayesgui._study.predictor import FAR_OUTSIDE, INDETERMINATE
 from bayesgui._wording import given
 
 PARAMETER_SHEET = "Parameters"
@@ -238,7 +239,7 @@ class Formulas:
         return Column(f"Log density of {title}", f'IF({self._complete},{peak}-{power}*LN(1+{distance}),"")')
 
     def _note(self) -> str:
-        low, high = usual_range(self._sample)
+        low, high = self._sample.usual_range
         size = len(self._sample.features)
         below = f"{self._values}<{self._parameter('Flagged below', low)}"
         above = f"{self._values}>{self._parameter('Flagged above', high)}"

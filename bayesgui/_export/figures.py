@@ -1,18 +1,18 @@
 """Charts as files for a journal. A figure depends on its charts and options alone, never on the screen."""
 
 import warnings
-from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from bayesgui._analysis.pipeline import whole_results
 from bayesgui._errors import InputError
 from bayesgui._export.drawing import DEFAULT_FONT
 from bayesgui._export.jobs import checked_format
 from bayesgui._formats.files import write_atomically
-from bayesgui._jobs import awaited
+from bayesgui._jobs import awaited, returned
 from bayesgui._presenting.charts.axes import TICK_CHARACTERS
 from bayesgui._presenting.charts.marks import Chart, caption_of, lettered_caption
 from bayesgui._presenting.charts.scene import main_chart
@@ -24,8 +24,13 @@ from bayesgui._presenting.protocol import run_table
 from bayesgui._presenting.report.content import Flow, Picture
 from bayesgui._presenting.table import Table
 from bayesgui._stopping.trials import Run
-from bayesgui._study.figures import DOUBLE_COLUMN_MM, FIGURE_FONT_SIZE, MOST_FIGURE_PANELS, SavedFigure
+from bayesgui._study.figures import DOUBLE_COLUMN_MM, FIGURE_FONT_SIZE, MOST_FIGURE_PANELS, FigurePanel, SavedFigure
 from bayesgui._study.study import Study
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from bayesgui._export.drawing.fonts import Fonts
 
 FORMATS = ("pdf", "svg", "png", "tiff")
 WIDTH_PRESETS = {"Single column": 85.0, "Double column": DOUBLE_COLUMN_MM}
@@ -85,6 +90,28 @@ def render_figure(charts: Sequence[Chart], options: FigureOptions, format: str, 
         raise InputError(f"A figure cannot be made as {format!r}. Choose from {', '.join(FORMATS)}.")
     if not charts:
         raise InputError("There is nothing to draw yet.")
+    from bayesgui._export.drawing import files
+
+    with _drawn(charts, options, table) as (figure, fonts, problems):
+        _check_pixels(figure.get_size_inches().prod(), options.dpi)
+        if format in ("pdf", "svg"):
+            content = files.vector_file(figure, format, options.dpi, fonts if options.embeds_fonts else None)
+        else:
+            content = files.raster_file(figure, format, options.dpi, options.greyscale)
+    return Rendered(content, (*(chart.warning for chart in charts if chart.warning), *fonts.warnings, *problems))
+
+
+def live_figure(charts: Sequence[Chart], options: FigureOptions) -> "Figure":
+    """The figure itself, for a program to change or to show."""
+    with _drawn(charts, options, None) as (figure, _, _):
+        return figure
+
+
+@contextmanager
+def _drawn(
+    charts: Sequence[Chart], options: FigureOptions, table: Table | None
+) -> Iterator[tuple["Figure", "Fonts", Sequence[str]]]:
+    """The figure, its fonts and any problems of layout, while matplotlib has the figure's style."""
     import matplotlib.style
 
     from bayesgui._export.drawing import files
@@ -105,13 +132,7 @@ def render_figure(charts: Sequence[Chart], options: FigureOptions, format: str, 
             page.add_own_legends()
         elif options.legend:
             page.add_shared_legend()
-        figure = page.finish(options.height_mm and options.height_mm * points)
-        _check_pixels(figure.get_size_inches().prod(), options.dpi)
-        if format in ("pdf", "svg"):
-            content = files.vector_file(figure, format, options.dpi, fonts if options.embeds_fonts else None)
-        else:
-            content = files.raster_file(figure, format, options.dpi, options.greyscale)
-    return Rendered(content, (*(chart.warning for chart in charts if chart.warning), *fonts.warnings, *page.warnings))
+        yield page.finish(options.height_mm and options.height_mm * points), fonts, page.warnings
 
 
 def _texts(charts: Sequence[Chart], table: Table | None) -> Iterator[str]:
@@ -149,6 +170,16 @@ def draw_picture(picture: Picture, picture_format: PictureFormat) -> bytes:
     return render_figure(charts, options, picture_format.format).content
 
 
+def figure_of_charts(charts: Sequence[str], columns: int, name: str = "") -> SavedFigure:
+    """A figure with a panel for each chart's key. "dots:IL6" chooses the marker."""
+    asked = (str(chart).partition(":") for chart in charts)
+    panels = tuple(FigurePanel(key, (marker,) if marker else ()) for key, _, marker in asked)
+    sized = FigureOptions(WIDTH_PRESETS["Double column" if panels[1:] else "Single column"], columns=columns)
+    figure = SavedFigure(name, panels, sized.columns, sized.width_mm)
+    extras_of(figure)  # refuses an unknown chart before any work
+    return figure
+
+
 class Composition(NamedTuple):
     analysed: Analysed
     figure: SavedFigure
@@ -183,7 +214,7 @@ class FigureSource:
             charts = run_charts(content)
             return charts, run_table(content)
         if isinstance(content, Composition):
-            deque(content.analysed.work_out(extras_of(content.figure)), maxlen=0)
+            returned(content.analysed.work_out(extras_of(content.figure)))
             return figure_charts(*content), None
         return [content if isinstance(content, Chart) else main_chart(content, self.view)], None
 

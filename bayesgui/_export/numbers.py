@@ -3,7 +3,6 @@
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
-from bayesgui._analysis.extras import compute_extra
 from bayesgui._analysis.overview import is_wide
 from bayesgui._analysis.pipeline import whole_results
 from bayesgui._core.arrays import Indices
@@ -11,13 +10,13 @@ from bayesgui._errors import InputError
 from bayesgui._export import specimen_sheet
 from bayesgui._export.jobs import Progress, checked_format
 from bayesgui._export.spreadsheets import LONGEST_CELL, csv_file, fits_a_workbook, has_too_long_a_cell, workbook_file
-from bayesgui._fitting.sample import Predictions
 from bayesgui._formats.files import write_atomically
 from bayesgui._jobs import awaited
-from bayesgui._presenting.displays import NUMBER_SHEETS, Analysed
-from bayesgui._presenting.sheets import prediction_sheet, trial_sheet
-from bayesgui._presenting.table import Sheet
+from bayesgui._presenting.displays import NUMBER_SHEETS, TABLES, Analysed
+from bayesgui._presenting.number_tables import all_predictions, trial_table
+from bayesgui._presenting.table import Columns, Table
 from bayesgui._study.covariate_edits import covariate_names
+from bayesgui._study.predictor import Predictions
 from bayesgui._study.study import Study
 
 SHEETS = {
@@ -44,7 +43,7 @@ def export_numbers(study: Study, path: Path, sheet: str | None = None) -> Iterat
 
 def export_predictions(study: Study, predictions: Predictions, rows: Indices, path: Path) -> None:
     """Write the predictions for `rows` alone, though `predictions` cover every specimen of the study."""
-    is_workbook, sheet = checked_format(path, FORMATS) == "xlsx", prediction_sheet(study, predictions, rows)
+    is_workbook, sheet = checked_format(path, FORMATS) == "xlsx", all_predictions(study, predictions, rows).columns()
     write_atomically(path, workbook_file({SHEETS["predictions"]: sheet}) if is_workbook else csv_file(sheet))
 
 
@@ -73,13 +72,13 @@ def _export(study: Study, path: Path, wanted: list[str], is_workbook: bool) -> I
     yield Progress(1, f"Wrote {path.name}", tuple(warnings))
 
 
-def _sheets(study: Study, wanted: list[str]) -> Generator[Progress | None, None, dict[str, Sheet | str]]:
+def _sheets(study: Study, wanted: list[str]) -> Generator[Progress | None, None, dict[str, Columns | str]]:
     """Each wanted sheet, or the reason that there is none, by key."""
-    found: dict[str, Sheet | str] = {}
+    found: dict[str, Columns | str] = {}
     if "specimens" in wanted:
         found["specimens"] = specimen_sheet.specimen_sheet(study)
     if "trials" in wanted:
-        found["trials"] = trial_sheet(study) if study.runs else "No simulation has been run in this study."
+        found["trials"] = trial_table(study).columns() if study.runs else "No simulation has been run in this study."
     if not (analysed := [key for key in wanted if key in NUMBER_SHEETS]):
         return found
     yield Progress(0, "Analysing")
@@ -89,9 +88,18 @@ def _sheets(study: Study, wanted: list[str]) -> Generator[Progress | None, None,
         return found | dict.fromkeys(analysed, str(error))
     analysis = Analysed(study, results)
     for key in analysed:
-        title, display = NUMBER_SHEETS[key]
-        if display.extra:
+        title, table_keys = NUMBER_SHEETS[key]
+        first = TABLES[table_keys[0]]
+        if first.extra:
             yield Progress(0.5, f"Working out the {title.lower()}")
-            analysis.extras[display.extra] = yield from awaited(compute_extra(display.extra, study, results))
-        found[key] = display.of(analysis) or display.why_not(analysis)
+            yield from analysis.work_out([first.extra])
+        tables = {name: table for name in table_keys if (table := analysis.table(name))}
+        found[key] = _stacked(tables, len(table_keys) > 1) if tables else first.why_not(analysis)
     return found
+
+
+def _stacked(tables: dict[str, Table], names_them: bool) -> Columns:
+    records = [
+        {"table": key, **record} if names_them else record for key, table in tables.items() for record in table.records
+    ]
+    return Table.of_numbers("", records).columns()

@@ -1,5 +1,6 @@
 """The specimens as a table that imports again, and what the user must know where it does not."""
 
+from itertools import chain, count
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from bayesgui._formats.importing import new_study
 from bayesgui._formats.tables.vocabulary import CLASS_NAME, words
 from bayesgui._preparing.matrix import matrix_of
 from bayesgui._presenting.sentences import provenance
-from bayesgui._presenting.table import Cell, Sheet
+from bayesgui._presenting.table import Cell, Columns
 from bayesgui._study import edits
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Study
@@ -20,9 +21,8 @@ TITLE = "Specimens"
 _NOTES = "notes on excluded or unmeasured points"
 
 
-def specimen_sheet(study: Study) -> Sheet:
-    columns = _columns(edits.remove_test_file(study))
-    return Sheet([heading for heading, _ in columns], list(zip(*(cells for _, cells in columns), strict=True)))
+def specimen_sheet(study: Study) -> Columns:
+    return dict(_columns(edits.remove_test_file(study)))
 
 
 def round_trip_warnings(study: Study, path: Path) -> list[str]:
@@ -99,4 +99,5 @@ def _note(study: Study, row: int) -> Cell:
 
 
 def _unused_name(taken: list[str], *choices: str) -> str:
-    return next((each for each in choices if each not in taken), choices[0])
+    numbered = (f"{choices[0]} {number}" for number in count(2))
+    return next(each for each in chain(choices, numbered) if each not in taken)

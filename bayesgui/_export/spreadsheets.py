@@ -4,13 +4,14 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from bayesgui._core.arrays import Indices
 from bayesgui._presenting.specimen_table import SpecimenTable
-from bayesgui._presenting.table import Cell, Sheet
+from bayesgui._presenting.table import Cell, Columns
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "'")
 _MOST_ROWS, _MOST_COLUMNS = 1_048_576, 16_384  # of an xlsx sheet
@@ -21,23 +22,23 @@ _MEASURED_ROWS = 200  # for the widths of the columns
 _CELL = re.compile(r'(?:"(?P<quoted>(?:[^"\t]|"")*)"|(?P<plain>[^\t\n]*))(?P<end>[\t\n])')
 
 
-def has_too_long_a_cell(sheet: Sheet) -> bool:
-    cells = (cell for row in (sheet.headings, *sheet.rows) for cell in row)
+def has_too_long_a_cell(sheet: Columns) -> bool:
+    cells = chain(sheet, *sheet.values())
     return any(isinstance(cell, str) and len(cell) > LONGEST_CELL for cell in cells)
 
 
-def fits_a_workbook(sheet: Sheet) -> bool:
-    return len(sheet.rows) < _MOST_ROWS and len(sheet.headings) <= _MOST_COLUMNS
+def fits_a_workbook(sheet: Columns) -> bool:
+    return max(map(len, sheet.values()), default=0) < _MOST_ROWS and len(sheet) <= _MOST_COLUMNS
 
 
-def csv_file(sheet: Sheet) -> bytes:
+def csv_file(sheet: Columns) -> bytes:
     """The sheet as CSV with a byte-order mark, without which Excel does not read UTF-8."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(escape_formula, map(_plain, row)) for row in (sheet.headings, *sheet.rows))
+    csv.writer(text).writerows(map(escape_formula, map(_plain, row)) for row in _rows(sheet))
     return text.getvalue().encode("utf-8-sig", errors="replace")
 
 
-def workbook_file(sheets: dict[str, Sheet]) -> bytes:
+def workbook_file(sheets: dict[str, Columns]) -> bytes:
     """An xlsx file of `sheets`, which are keyed by title."""
     from xlsxwriter import Workbook
 
@@ -46,13 +47,16 @@ def workbook_file(sheets: dict[str, Sheet]) -> bytes:
         bold = book.add_format({"bold": True})
         for title, sheet in sheets.items():
             page = add_exact_sheet(book, title)
-            page.write_row(0, 0, sheet.headings, bold)
             page.freeze_panes(1, 0)
-            for number, row in enumerate(sheet.rows, 1):
-                page.write_row(number, 0, map(_plain, row))
-            for column, cells in enumerate(zip(sheet.headings, *sheet.rows[:_MEASURED_ROWS], strict=True)):
-                page.set_column(column, column, _width(cells))
+            for number, row in enumerate(_rows(sheet)):
+                page.write_row(number, 0, map(_plain, row), None if number else bold)
+            for column, (heading, cells) in enumerate(sheet.items()):
+                page.set_column(column, column, _width([heading, *cells[:_MEASURED_ROWS]]))
     return file.getvalue()
+
+
+def _rows(sheet: Columns) -> Iterable[Iterable[Cell]]:
+    return chain([sheet], zip(*sheet.values(), strict=True))
 
 
 def add_exact_sheet(book: Any, title: str) -> Any:

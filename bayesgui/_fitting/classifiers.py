@@ -2,26 +2,32 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
-from bayesgui._core.arrays import Matrix, Vector, is_positive_definite, triangular_inverse, varies
-from bayesgui._core.belief import normalised_exp
+from bayesgui._core.arrays import Matrix, Vector, is_positive_definite, triangular_inverse
 from bayesgui._core.discrete import DiscreteModel
-from bayesgui._core.half_space import LinearRule
 from bayesgui._core.population import Population
-from bayesgui._core.rules import OptimalRule, cost_scores
 from bayesgui._errors import InputError
-from bayesgui._fitting.fitted import Fitted, Scorer
 from bayesgui._fitting.model import Model
+from bayesgui._study.fitted import Fitted
 from bayesgui._study.prior import Family
+from bayesgui._study.scorers import (
+    BeliefScorer,
+    HistogramScorer,
+    LinearScorer,
+    NeighbourScorer,
+    QuadraticScorer,
+    SupportVectorScorer,
+    TreeScorer,
+    ZScores,
+)
 from bayesgui._study.settings import ClassifierName, Settings, Tuning
 
 _SVM_STEPS = 10**7
-_TIE_BREAK = 1e-6  # too little to outweigh one vote
 
 
 class Standardised:
@@ -32,11 +38,8 @@ class Standardised:
         from sklearn.exceptions import ConvergenceWarning
 
         points, wanted = model.fitting_points, model.labels if targets is None else targets
-        if model.spec.edition > 1:  # ties among neighbours go to the earlier row, so shuffle from a fixed order
-            order = np.random.default_rng(0).permutation(np.lexsort([model.labels, *points.T]))
-            points, wanted = points[order], wanted[order]
-        self._centre, spread = points.mean(axis=0), points.std(axis=0)
-        self._spread = np.where(varies(points), spread, 1)
+        points, wanted = points[model.fitting_order], wanted[model.fitting_order]
+        self.z_scores = ZScores.of(points)
         with (
             warnings.catch_warnings(record=True, action="always") as caught,
             config_context(skip_parameter_validation=True),
@@ -47,20 +50,10 @@ class Standardised:
                 raise InputError(f"It cannot be fitted to this sample: {error}") from error
         self.converged = not any(each.category is ConvergenceWarning for each in caught)
 
-    def z_scores(self, points: Matrix) -> Matrix:
-        return np.clip((points - self._centre) / self._spread, -1e15, 1e15)
-
-    def decisions(self, points: Matrix) -> Matrix:
-        values = self.estimator.decision_function(self.z_scores(points))
-        return values.T if values.ndim == 2 else np.array([np.zeros_like(values), values])
-
-    def probabilities(self, points: Matrix) -> Matrix:
-        return self.estimator.predict_proba(self.z_scores(points)).T
-
     def linear_scores(self) -> tuple[Matrix, Vector]:
         """A slope for each class and feature, and an intercept for each class, on the model's scale."""
-        slopes = self.estimator.coef_ / self._spread
-        intercepts = self.estimator.intercept_ - slopes @ self._centre
+        slopes = self.estimator.coef_ / self.z_scores.spread
+        intercepts = self.estimator.intercept_ - slopes @ self.z_scores.centre
         if len(slopes) == 1:
             return np.vstack([np.zeros_like(slopes), slopes]), np.append(0, intercepts)
         return slopes, intercepts
@@ -101,16 +94,14 @@ def suits(name: ClassifierName, family: Family) -> bool:
 
 
 def _optimal(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
-    rule = OptimalRule(model.posterior, costs)
-    return Fitted(rule.scores, partial(_probabilities, model.posterior.log_scores), decide=rule)
+    return Fitted(BeliefScorer.of(model.posterior), costs)
 
 
 def _histogram(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
     (prior,) = model.prior.models
     assert isinstance(prior, DiscreteModel)
     counts = DiscreteModel(np.zeros_like(prior.bin_weights)).updated(model.groups).bin_weights
-    shares = counts / np.maximum(counts.sum(axis=0), 1)
-    return Fitted(lambda points: shares[:, prior.bin_numbers(points)])
+    return Fitted(HistogramScorer(counts / np.maximum(counts.sum(axis=0), 1)))
 
 
 def _lda(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
@@ -125,7 +116,7 @@ def _lda(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
     intercepts = np.log(shares) - (offsets**2).sum(axis=1) / 2 - slopes @ centre
     if len(counts) == 2:  # the first class scores 0, as with the other linear rules
         slopes, intercepts = slopes - slopes[0], intercepts - intercepts[0]
-    return _linear_log_scores(slopes, intercepts, costs)
+    return Fitted(LinearScorer(slopes, intercepts, is_log_odds=True), costs)
 
 
 def _qda(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
@@ -133,8 +124,7 @@ def _qda(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
     for name, count, scatter in zip(model.class_names, counts, scatters, strict=True):
         if not is_positive_definite(scatter):
             raise _singular(count, len(model.terms) + 1, f"of '{name}'")
-    log_scores = Population(model.class_shares, means, scatters / counts[:, None, None]).log_scores
-    return Fitted(lambda points: cost_scores(log_scores(points), costs), partial(_probabilities, log_scores))
+    return Fitted(QuadraticScorer(Population(model.class_shares, means, scatters / counts[:, None, None])), costs)
 
 
 def _singular(count: int, needed: int, whose: str) -> InputError:
@@ -150,15 +140,15 @@ def _logistic(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
     solver = {"solver": "newton-cholesky", "tol": 1e-8 / tuning.logistic_c} if tuning.logistic_c > 10 else {}
     fit = Standardised(LogisticRegression(C=tuning.logistic_c, max_iter=1000, **solver), model)
     slopes, intercepts = fit.linear_scores()
-    fitted = _linear_log_scores(slopes, intercepts + np.log(model.class_shares / model.counts), costs)
-    return replace(fitted, converged=fit.converged)
+    intercepts = intercepts + np.log(model.class_shares / model.counts)
+    return Fitted(LinearScorer(slopes, intercepts, is_log_odds=True), costs, fit.converged)
 
 
 def _least_squares(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
     from sklearn.linear_model import LinearRegression
 
     indicators = np.eye(len(model.groups))[model.labels]
-    return _linear(*Standardised(LinearRegression(), model, indicators).linear_scores())
+    return Fitted(LinearScorer(*Standardised(LinearRegression(), model, indicators).linear_scores()))
 
 
 def _svm(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
@@ -166,61 +156,50 @@ def _svm(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
 
     if len(model.points) > 20_000:
         raise InputError("It is too slow for more than 20,000 specimens.")
-    fit = Standardised(SVC(kernel=tuning.svm_kernel, C=tuning.svm_c, max_iter=_SVM_STEPS), model)
+    z_scores = ZScores.of(model.fitting_points)(model.fitting_points)
+    gamma = 1 / (z_scores.shape[1] * z_scores.var() or 1)  # scikit-learn's "scale", which it does not publish
+    fit = Standardised(SVC(kernel=tuning.svm_kernel, C=tuning.svm_c, gamma=gamma, max_iter=_SVM_STEPS), model)
     if tuning.svm_kernel == "linear" and len(model.groups) == 2:
-        return replace(_linear(*fit.linear_scores()), converged=fit.converged)
-    slowness = 2 + len(fit.estimator.support_) / 10
-    return Fitted(fit.decisions, slowness=slowness, memorises=tuning.svm_kernel == "rbf", converged=fit.converged)
+        return Fitted(LinearScorer(*fit.linear_scores()), converged=fit.converged)
+    vectors, classes = fit.estimator.support_vectors_, len(model.groups)
+    scorer = SupportVectorScorer(
+        fit.z_scores, tuning.svm_kernel, float(gamma), vectors, *_pairwise_machines(fit.estimator), classes
+    )
+    return Fitted(scorer, converged=fit.converged)
+
+
+def _pairwise_machines(machine: Any) -> tuple[Matrix, Vector]:
+    """Unpack an SVC into a row of weights and an intercept for each pair of classes, towards the pair's second."""
+    if len(machine.classes_) == 2:
+        return machine.dual_coef_, machine.intercept_
+    # A support vector has a coefficient for each class but its own, and with many classes they favour the first.
+    labels = np.repeat(machine.classes_, machine.n_support_)
+    weights = [
+        machine.dual_coef_[second - 1] * (labels == first) + machine.dual_coef_[first] * (labels == second)
+        for first, second in combinations(machine.classes_, 2)
+    ]
+    return -np.array(weights), -machine.intercept_
 
 
 def _neighbours(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
-    from sklearn.neighbors import KNeighborsClassifier
-
-    count, size = model.points.shape
-    if count < tuning.neighbours:
+    if len(model.points) < tuning.neighbours:
         raise InputError(f"It needs {tuning.neighbours} specimens, as many as its neighbours.")
-    votes = Standardised(KNeighborsClassifier(tuning.neighbours, weights=_nearly_equal_votes), model).probabilities
-    return Fitted(votes, votes, slowness=8 + (count * size / 500 if size > 3 else 0), memorises=True)
-
-
-def _nearly_equal_votes(distances: Matrix) -> Matrix:
-    """Vote weights that give a tie to the nearer neighbours, never to the class whose name comes first."""
-    shares = distances / (distances.sum(axis=1, keepdims=True) + np.finfo(float).tiny)
-    return 1 - _TIE_BREAK * (shares - _TIE_BREAK * 0.5 ** np.arange(distances.shape[1]))
+    points, labels = model.fitting_points[model.fitting_order], model.labels[model.fitting_order]
+    z_scores = ZScores.of(points)
+    return Fitted(NeighbourScorer(z_scores, z_scores(points), labels, tuning.neighbours))
 
 
 def _tree(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
     from sklearn.tree import DecisionTreeClassifier
 
     fit = Standardised(DecisionTreeClassifier(max_depth=tuning.tree_depth, random_state=0), model)
-    centres = [fit.z_scores(group).mean(axis=0) for group in model.groups]
-
-    def scores(points: Matrix) -> Matrix:
-        """A tied leaf goes to the class whose centre is nearest."""
-        distances = np.array([((fit.z_scores(points) - centre) ** 2).sum(axis=1) for centre in centres])
-        return fit.probabilities(points) - _TIE_BREAK * distances / (1 + distances.sum(axis=0))
-
-    return Fitted(scores, fit.probabilities, memorises=True)
-
-
-def _probabilities(log_scores: Scorer, points: Matrix) -> Matrix:
-    return normalised_exp(log_scores(points))
-
-
-def _linear(slopes: Matrix, intercepts: Vector) -> Fitted:
-    rule = LinearRule(slopes[1] - slopes[0], float(intercepts[1] - intercepts[0])) if len(slopes) == 2 else None
-    return Fitted(lambda points: slopes @ points.T + intercepts[:, None], linear=rule)
-
-
-def _linear_log_scores(slopes: Matrix, intercepts: Vector, costs: Matrix | None) -> Fitted:
-    plain = _linear(slopes, intercepts)
-    probabilities = partial(_probabilities, plain.scores)
-    if costs is None:
-        return replace(plain, probabilities=probabilities)
-    regrets = np.array([costs[0, 1] - costs[0, 0], costs[1, 0] - costs[1, 1]])
-    if len(costs) == 2 and (regrets > 0).all():  # the boundary only shifts
-        return replace(_linear(slopes, intercepts + np.log(regrets)), probabilities=probabilities)
-    return Fitted(lambda points: cost_scores(plain.scores(points), costs), probabilities)
+    tree, centres = fit.estimator.tree_, np.array([fit.z_scores(group).mean(axis=0) for group in model.groups])
+    children = np.column_stack([tree.children_left, tree.children_right])
+    return Fitted(
+        TreeScorer(
+            fit.z_scores, tree.feature.clip(min=0), tree.threshold.copy(), children, tree.value[:, 0].copy(), centres
+        )
+    )
 
 
 CLASSIFIERS: dict[ClassifierName, Classifier] = {

@@ -12,10 +12,10 @@ from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.gaussian import GaussianModel
 from bayesgui._core.population import draw_studies
 from bayesgui._errors import InputError
-from bayesgui._fitting.classifiers import CLASSIFIERS, fit_classifier
-from bayesgui._fitting.cut_offs import CutOff
-from bayesgui._fitting.fitted import Fitted
+from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.sample import Sample
+from bayesgui._study.cut_off import CutOff
+from bayesgui._study.fitted import Fitted
 from bayesgui._study.prior import structure_of
 from bayesgui._study.settings import ClassifierName
 
@@ -41,17 +41,14 @@ def is_linear(name: ClassifierName, fitted: Fitted) -> bool:
 
 def polynomial_of(sample: Sample, name: ClassifierName, fitted: Fitted) -> Polynomial:
     """The coefficients of QDA or a linear classifier, before any costs, by finite differences, which are exact."""
-    model = sample.model
-    if sample.costs is not None and fitted.probabilities:
-        fitted = fit_classifier(name, model, sample.study.settings.tuning)
-    points = model.fitting_points
+    points, scores = sample.model.fitting_points, fitted.scorer.scores
     # Powers of two, so that adding a step to the centre rounds next to nothing.
     steps = 2.0 ** np.frexp(np.where(varies(points), points.std(axis=0), 1))[1]
     centre, moves = points.mean(axis=0), np.diag(steps)
-    middle, up, down = (fitted.scores(centre + each) for each in (0 * moves[:1], moves, -moves))
+    middle, up, down = (scores(centre + each) for each in (0 * moves[:1], moves, -moves))
     curvatures = None
     if name == "qda":
-        both = fitted.scores(centre + np.array([one + other for one, other in product(moves, repeat=2)]))
+        both = scores(centre + np.array([one + other for one, other in product(moves, repeat=2)]))
         mixed = both.reshape(-1, *moves.shape) - up[:, :, None] - up[:, None, :] + middle[:, :, None]
         curvatures = mixed / 2 / steps / steps[:, None]
     return Polynomial(centre, middle[:, 0], (up - down) / 2 / steps, curvatures)
@@ -114,9 +111,9 @@ class ClosedForm:
     rule_out: CutOff | None = None  # the other end of a grey zone, in which `cut_off` rules in
 
 
-def base_classifier(sample: Sample, lead: ClassifierName, fitted: Fitted) -> tuple[ClassifierName, Fitted]:
+def base_classifier(lead: ClassifierName, fitted: Fitted) -> tuple[ClassifierName, Fitted]:
     """The classifier that a cut-off is built on, or the given classifier if it has no cut-off."""
-    return (fitted.cut_off.base, sample.fit(fitted.cut_off.base)) if fitted.cut_off else (lead, fitted)
+    return (fitted.cut_off.base, fitted.base) if fitted.cut_off else (lead, fitted)
 
 
 def has_closed_form(sample: Sample, name: ClassifierName, base: Fitted, cut_off: CutOff | None) -> bool:
@@ -144,7 +141,7 @@ def closed_form(sample: Sample, lead: ClassifierName, fitted: Fitted) -> ClosedF
 
 
 def _closed_form(sample: Sample, lead: ClassifierName, fitted: Fitted) -> ClosedForm:
-    (name, base), posterior, cut_off = base_classifier(sample, lead, fitted), sample.model.posterior, fitted.cut_off
+    (name, base), posterior, cut_off = base_classifier(lead, fitted), sample.model.posterior, fitted.cut_off
     if not has_closed_form(sample, name, base, cut_off):
         others = "LDA, QDA" if structure_of(sample.model.spec) == "diagonal" else "the OBC, LDA, QDA"
         raise InputError(

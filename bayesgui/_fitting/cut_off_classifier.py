@@ -1,31 +1,46 @@
 """A classifier that calls a specimen positive beyond a cut-off."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
-import scipy
 
-from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._core.arrays import Vector
 from bayesgui._core.half_space import LinearRule
 from bayesgui._core.roc import ThresholdCriterion, goal_criterion, weighted_accuracy, with_sensitivity, with_specificity
 from bayesgui._core.rules import at_prevalence, error_loss
 from bayesgui._errors import InputError
-from bayesgui._fitting.classifiers import classifier_order, fit_classifier
-from bayesgui._fitting.cut_offs import CutOff, CutOffChooser
-from bayesgui._fitting.fitted import Fitted
+from bayesgui._fitting.classifiers import classifier_order
+from bayesgui._fitting.cut_offs import CutOffChooser
 from bayesgui._fitting.model import Model, cost_matrix
+from bayesgui._study.cut_off import CutOff
+from bayesgui._study.fitted import Fitted, Threshold
 from bayesgui._study.settings import ClassifierName, CutOffRule, Settings, StoppingRule
 
-_ROUNDING = 1e-12  # of log-odds, so that a probability at the cut-off is negative
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FittedCutOff(Fitted):
+    """A cut-off that was chosen just now, and so can be chosen again on resamples."""
+
+    chooser: CutOffChooser
 
 
-def fit_cut_off(rule: CutOffRule, model: Model, settings: Settings, positive: int, marker: Vector | None) -> Fitted:
-    """Fit a cut-off on `marker`, the specimens' values in the user's units, or on P(positive | x) if that is None."""
+def fit_cut_off(
+    rule: CutOffRule,
+    model: Model,
+    settings: Settings,
+    positive: int,
+    marker: Vector | None,
+    fit: Callable[[ClassifierName], Fitted],
+) -> FittedCutOff:
+    """Fit a cut-off on `marker`, the specimens' values in the user's units, or on P(positive | x) if that is None.
+
+    `fit` gives each classifier that it could be built on.
+    """
     if not model.counts.all():
         raise InputError("It needs a specimen of every class.")
-    name, base = _base(model, settings)
+    name, base = _base(settings, fit)
     assert base.probabilities
     values = base.probabilities(model.points)[positive] if marker is None else marker
     aim = rule.level if rule.way == "value" else _criterion(rule, model, settings, positive)
@@ -46,27 +61,18 @@ def fit_cut_off(rule: CutOffRule, model: Model, settings: Settings, positive: in
         clearance=0 if rule.is_given else float(np.abs(values - value).min()),
         levels=() if marker is None else model.features[0].levels,
     )
-    scores = _Scores(base, positive, len(model.class_names), _excess(cut_off, model, base, positive))
-    return Fitted(
-        scores,
-        base.probabilities,
-        scores.linear,
-        slowness=base.slowness,
-        memorises=base.memorises and marker is None,
-        converged=base.converged,
-        cut_off=cut_off,
-        chooser=chooser,
-    )
+    along_marker = None if marker is None else _excess(cut_off, model)
+    threshold = Threshold(cut_off, positive, len(model.class_names), along_marker)
+    return FittedCutOff(base.scorer, base.costs, base.converged, threshold, chooser=chooser)
 
 
-def _base(model: Model, settings: Settings) -> tuple[ClassifierName, Fitted]:
+def _base(settings: Settings, fit: Callable[[ClassifierName], Fitted]) -> tuple[ClassifierName, Fitted]:
     """The first of the user's classifiers that gives probabilities, or else the OBC."""
-    costs = cost_matrix(settings.costs, model.class_names)
     for name in classifier_order(settings):
         with suppress(InputError):
-            if (fitted := fit_classifier(name, model, settings.tuning, costs)).probabilities:
+            if name != "cut_off" and (fitted := fit(name)).probabilities:
                 return name, fitted
-    return "obc", fit_classifier("obc", model, settings.tuning, costs)
+    return "obc", fit("obc")
 
 
 def _criterion(rule: CutOffRule, model: Model, settings: Settings, positive: int) -> ThresholdCriterion:
@@ -106,10 +112,8 @@ def _clamped(value: float, values: Vector, is_probability: bool) -> float:
     return min(max(value, 0), (float(values.max()) + 1) / 2) if is_probability else value
 
 
-def _excess(cut_off: CutOff, model: Model, base: Fitted, positive: int) -> "LinearRule | _ExcessOdds":
-    """A scorer of how far a point lies on the positive side of the cut-off."""
-    if cut_off.marker is None:
-        return _ExcessOdds(base, positive, float(scipy.special.logit(np.clip(cut_off.value, 1e-300, 1 - 1e-16))))
+def _excess(cut_off: CutOff, model: Model) -> LinearRule:
+    """How far a point lies on the positive side of a cut-off on a marker."""
     place = float(model.scale.forward(np.array([[cut_off.value]]))[0, 0])
     place += cut_off.sign * 8 * abs(np.spacing(place or 1e-200))  # so that a value at the cut-off is negative
     # In spreads, so that folds which chose different markers can be pooled; a power of two rounds nothing.
@@ -117,55 +121,5 @@ def _excess(cut_off: CutOff, model: Model, base: Fitted, positive: int) -> "Line
     return LinearRule(np.array([slope]), -slope * place)
 
 
-@dataclass(frozen=True, eq=False)
-class _ExcessOdds:
-    base: Fitted
-    positive: int
-    log_odds: float
-
-    def score(self, points: Matrix) -> Vector:
-        return self.base.evidence(points, self.positive) - self.log_odds - _ROUNDING
-
-
-@dataclass(frozen=True, eq=False)
-class _Scores:
-    """Class scores under a cut-off: how far beyond it for the positive class, and 0 for the best of the others."""
-
-    base: Fitted
-    positive: int
-    class_count: int
-    excess: LinearRule | _ExcessOdds
-
-    def __call__(self, points: Matrix) -> Matrix:
-        scores: Matrix = np.zeros((self.class_count, len(points)))
-        if self.class_count > 2:
-            scores = self.base.scores(points)
-            scores = scores - np.delete(scores, self.positive, axis=0).max(axis=0)
-        scores[self.positive] = self.excess.score(points)
-        return scores
-
-    @property
-    def linear(self) -> LinearRule | None:
-        if self.class_count > 2 or not isinstance(self.excess, LinearRule):
-            return None
-        towards_second = 1 if self.positive == 1 else -1
-        return LinearRule(towards_second * self.excess.coefficients, towards_second * self.excess.intercept)
-
-
 def grey_zone_rules(rates: tuple[float, float]) -> tuple[CutOffRule, CutOffRule]:
     return CutOffRule("sensitivity", rates[0]), CutOffRule("specificity", rates[1])
-
-
-class GreyZoneEnds(NamedTuple):
-    rule_out: Fitted
-    rule_in: Fitted
-
-    @property
-    def cut_offs(self) -> tuple[CutOff, CutOff]:
-        assert self.rule_out.cut_off and self.rule_in.cut_off
-        return self.rule_out.cut_off, self.rule_in.cut_off
-
-    def calls(self, points: Matrix, indeterminate: int) -> Indices:
-        """The class on which the two ends agree, or else `indeterminate`."""
-        one, other = self.rule_out.rule(points), self.rule_in.rule(points)
-        return np.where(one == other, one, indeterminate)

@@ -8,9 +8,9 @@ import numpy as np
 
 from bayesgui._core.arrays import Indices, Vector
 from bayesgui._core.scale import LogScale
-from bayesgui._fitting.cut_offs import levels_between
-from bayesgui._fitting.fitted import Fitted
-from bayesgui._fitting.sample import Sample, usual_range
+from bayesgui._fitting.sample import Sample
+from bayesgui._study.cut_off import levels_between
+from bayesgui._study.fitted import Fitted
 from bayesgui._wording import number_within
 
 _FIRST_GRID, _FINER_GRID, _REFINEMENTS = 512, 128, 3
@@ -45,7 +45,7 @@ def decision_intervals_of(sample: Sample, fitted: Fitted) -> tuple[DecisionInter
         cuts: list[float | None] = [None, *(changes + 0.5).tolist(), None]
         words = [levels_between(levels, low or -np.inf, high or np.inf) for low, high in pairwise(cuts)]
         return tuple(map(DecisionInterval, cuts, cuts[1:], labels[[0, *changes + 1]].tolist(), words))
-    grid = np.linspace(*usual_range(sample), _FIRST_GRID)
+    grid = np.linspace(*sample.usual_range, _FIRST_GRID)
     grid = (model.scale.inverse(grid) if isinstance(model.scale, LogScale) else grid)[:, 0]
     if sample.points.min() >= 0:  # as for a concentration
         grid = grid.clip(min=0)

@@ -20,8 +20,8 @@ from bayesgui._fitting.closed_form import (
     polynomial_of,
 )
 from bayesgui._fitting.decision_intervals import DecisionInterval, decision_intervals_of
-from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.sample import Sample
+from bayesgui._study.fitted import Fitted
 from bayesgui._study.settings import ClassifierName
 
 _LARGEST_LOGARITHM = 700  # whose exponential is still a number
@@ -172,7 +172,7 @@ class PlainRule:
 
     @classmethod
     def of(cls, sample: Sample, lead: ClassifierName, fitted: Fitted) -> Self:
-        name, base = base_classifier(sample, lead, fitted)
+        name, base = base_classifier(lead, fitted)
         on_marker = fitted.cut_off and fitted.cut_off.marker is not None
         return cls(
             intervals=() if on_marker else decision_intervals_of(sample, fitted),

@@ -17,7 +17,7 @@ from bayesgui._core.scale import Binning, CodedScale, Indicators, LogScale, Scal
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.priors import class_probability, stated_belief
 from bayesgui._limits import LARGEST_VALUE, check_limit
-from bayesgui._study.columns import Feature
+from bayesgui._study.columns import Column
 from bayesgui._study.prior import AutomaticPrior, PriorSpec, UniformBins, logged_by
 
 _MOST_BINS = 100_000
@@ -43,7 +43,7 @@ class Model:
 
     spec: PriorSpec
     class_names: Sequence[str]
-    features: Sequence[Feature]
+    features: Sequence[Column]
     scale: LogScale | Binning
     points: Matrix  # on the model's scale
     labels: Indices
@@ -54,7 +54,7 @@ class Model:
         cls,
         spec: PriorSpec,
         class_names: Sequence[str],
-        features: Sequence[Feature],
+        features: Sequence[Column],
         points: Matrix,
         labels: Indices,
         given: Belief | None = None,
@@ -98,6 +98,11 @@ class Model:
         if isinstance(self.scale, CodedScale):  # a rare level is no wild value
             return np.where([bool(term.level) for term in self.terms], self.points, tamed)
         return tamed
+
+    @cached_property
+    def fitting_order(self) -> Indices:
+        """The rows, shuffled from an order that their values fix. Ties among neighbours go to the earlier row."""
+        return np.random.default_rng(0).permutation(np.lexsort([self.labels, *self.fitting_points.T]))
 
     @cached_property
     def terms(self) -> list[Term]:
@@ -153,7 +158,7 @@ class Model:
             return _Beliefs(self.given, self.given)
         if isinstance(self.spec, AutomaticPrior):
             self._check_variation()
-            return fit_automatic(self.summaries, self.class_probability, self.spec.edition)
+            return self._fit_automatic()
         if isinstance(self.scale, Binning):
             uniform = DiscreteModel(np.ones((len(self.class_names), self.scale.bin_count)))
             prior = Belief.single(uniform, self.class_probability)
@@ -163,6 +168,9 @@ class Model:
         if lacking := posterior.improper_classes:
             raise InputError(self._improper_reason(posterior, lacking[0]))
         return _Beliefs(prior, posterior)
+
+    def _fit_automatic(self) -> AutomaticFit:
+        return fit_automatic(self.summaries, self.class_probability)
 
     def _check_variation(self) -> None:
         for name, count in zip(self.class_names, self.counts, strict=True):
@@ -193,6 +201,18 @@ class Model:
         )
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class LockedModel(Model):
+    """The model of a locked classifier, whose scale and beliefs were stored."""
+
+    stored_prior: Belief
+    stored_posterior: Belief
+
+    @cached_property
+    def _beliefs(self) -> _Beliefs:
+        return _Beliefs(self.stored_prior, self.stored_posterior)
+
+
 def cost_matrix(costs: Mapping[str, Mapping[str, float]], class_names: Sequence[str]) -> Matrix | None:
     """The costs as a matrix by true and predicted class, or None if every mistake costs 1."""
     if not costs:
@@ -211,7 +231,7 @@ def varies_within_a_class(points: Matrix, labels: Indices) -> Mask:
     return np.any([varies(points[labels == label]) for label in np.unique(labels)], axis=0)
 
 
-def _check_magnitudes(features: Sequence[Feature], points: Matrix) -> None:
+def _check_magnitudes(features: Sequence[Column], points: Matrix) -> None:
     for feature, largest in zip(features, np.abs(points).max(axis=0).tolist(), strict=True):
         if largest and not 1 / LARGEST_VALUE <= largest <= LARGEST_VALUE:
             raise InputError(
@@ -230,7 +250,7 @@ def _without_rounding_noise(points: Matrix, labels: Indices) -> Matrix:
     return points
 
 
-def _choose_scale(spec: PriorSpec, features: Sequence[Feature], points: Matrix, labels: Indices) -> LogScale | Binning:
+def _choose_scale(spec: PriorSpec, features: Sequence[Column], points: Matrix, labels: Indices) -> LogScale | Binning:
     if isinstance(spec, UniformBins):
         binning = Binning.choose(points, spec.bins, [len(feature.levels) for feature in features])
         if binning.bin_count > _MOST_BINS:
@@ -252,7 +272,7 @@ def _choose_scale(spec: PriorSpec, features: Sequence[Feature], points: Matrix, 
     return coded
 
 
-def log_scale(spec: PriorSpec, features: Sequence[Feature], points: Matrix, labels: Indices) -> LogScale:
+def log_scale(spec: PriorSpec, features: Sequence[Column], points: Matrix, labels: Indices) -> LogScale:
     choices: list[ScaleChoice] = [
         each.scale
         if each.scale in spec.scales and each.is_numeric

@@ -1,25 +1,25 @@
-"""The specimens, classes and features of a study that are analysed; fitting to them, and predicting new specimens."""
+"""The specimens, classes and features of a study that are analysed, and fitting to them."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, order_by_values, varies
+from bayesgui._core.arrays import Indices, Matrix, Vector, order_by_values, varies
 from bayesgui._core.belief import Belief
 from bayesgui._core.scale import CodedScale, LogScale
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order, fit_classifier
-from bayesgui._fitting.cut_off_classifier import GreyZoneEnds, fit_cut_off, grey_zone_rules
-from bayesgui._fitting.fitted import Fitted
-from bayesgui._fitting.model import Model, cost_matrix, varies_within_a_class
+from bayesgui._fitting.cut_off_classifier import FittedCutOff, fit_cut_off, grey_zone_rules
+from bayesgui._fitting.model import LockedModel, Model, cost_matrix, varies_within_a_class
 from bayesgui._fitting.priors import stated_belief
 from bayesgui._limits import LARGEST_VALUE
 from bayesgui._preparing.covariates import covariates_of
-from bayesgui._preparing.feature_ranks import Ranks, chosen_features
+from bayesgui._preparing.feature_ranks import Ranking, Ranks, chosen_features
+from bayesgui._preparing.inputs import inputs_for
 from bayesgui._preparing.matrix import (
     complete_rows,
     eligible_rows,
@@ -33,7 +33,11 @@ from bayesgui._preparing.matrix import (
 from bayesgui._preparing.recipes import Recipes
 from bayesgui._study import edits
 from bayesgui._study.class_names import positive_position
+from bayesgui._study.fitted import Fitted, GreyZoneEnds
+from bayesgui._study.lock import LockedClassifier
+from bayesgui._study.predictor import DecisionRule, Predictor, Scaling
 from bayesgui._study.prior import AutomaticPrior
+from bayesgui._study.scorers import BeliefScorer
 from bayesgui._study.settings import ClassifierName, CutOffRule
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
@@ -41,9 +45,7 @@ from bayesgui._wording import listed, number
 
 _MOST_INPUTS = 12
 _DEALT_BY = 20  # markers
-FILTERED_OUT, INDETERMINATE = "outside the filter", "indeterminate"
-FAR_OUTSIDE = "far outside the observed range, so its class is a guess"
-UNSEEN_LEVEL = "of a category that no training specimen had, so its class is a guess"
+FILTERED_OUT = "outside the filter"
 # A value is far outside if it is beyond the observed range by this share of its width.
 _FAR = 0.5
 
@@ -71,15 +73,27 @@ class Sample:
     stand_in: CutOffRule | None = None  # in a `part`, replaces a cut-off that cannot be applied to it as it is
     is_validation: bool = False  # its rows only test a classifier
     constants: tuple[int, ...] = ()  # features that were left out, as they are the same in every specimen
+    # Stands in for all fitting of the headline's classifier. A variant made by `replace` is another classifier's
+    # sample, and so does not inherit it.
+    locked: LockedClassifier | None = field(default=None, init=False)
+    model_type: ClassVar[type[Model]] = Model
 
     @classmethod
     def of(cls, study: Study) -> Self:
         """The study's sample. This always succeeds; `model` raises `InputError` if there is too little to analyse."""
-        features, ranks = chosen_features(study)
-        rows = complete_rows(recipes_of(study), eligible_rows(study), features)
-        return cls(
-            study, rows, np.unique(study.specimens.labels[rows]), features, recipes_of(study), ranks
-        ).without_constants()
+        sample = cls.prepared_by(study, recipes_of(study))
+        if locked := study.locked:
+            rows = np.flatnonzero(study.specimens.having(locked.trained_on))
+            features = np.array(study.positions_of(locked.predictor.inputs.feature_names))
+            sample = replace(sample, rows=rows, classes=np.unique(study.specimens.labels[rows]), features=features)
+            object.__setattr__(sample, "locked", locked)
+        return sample
+
+    @classmethod
+    def prepared_by(cls, study: Study, recipes: Recipes, ranking_type: type[Ranking] = Ranking) -> Self:
+        features, ranks = chosen_features(study, recipes, ranking_type)
+        rows = complete_rows(recipes, eligible_rows(study), features)
+        return cls(study, rows, np.unique(study.specimens.labels[rows]), features, recipes, ranks).without_constants()
 
     @classmethod
     def whole(cls, study: Study, posterior: Belief | None = None) -> Self:
@@ -111,7 +125,7 @@ class Sample:
     def part(self, positions: Indices) -> Self:
         """The subsample at `positions`, such as a training fold, with its recipes and features learnt afresh."""
         rows, is_learnt = self.rows[positions], self.study.preparation.is_learnt
-        recipes = Recipes.fit(self.study, rows) if is_learnt else self.recipes
+        recipes = self.recipes.refitted(rows)
         part = replace(self, rows=rows, recipes=recipes, stand_in=self.repeatable_cut_off)
         if self.ranks:
             study, prior, features = self.study, self.study.settings.prior, self.ranks.choose(rows, recipes)
@@ -199,14 +213,49 @@ class Sample:
             raise InputError(f"All specimens are '{self.class_names[0]}'. Add a second class.")
         features = [self.study.features[index] for index in self.features]
         prior = self.study.settings.prior_for(self.class_names)
-        return Model.fit(prior, self.class_names, features, self.points, self.labels, self.posterior)
+        if not self.locked:
+            return self.model_type.fit(prior, self.class_names, features, self.points, self.labels, self.posterior)
+        rule = self.locked.predictor.rule
+        scale, beliefs = (
+            rule.scaling.scale,
+            {"stored_prior": self.locked.prior.belief, "stored_posterior": rule.posterior.belief},
+        )
+        return LockedModel(
+            prior, self.class_names, features, scale, scale.forward(self.points), self.labels, None, **beliefs
+        )
 
     def fit(self, name: ClassifierName) -> Fitted:
-        settings = self.study.settings
+        if self.locked and (stored := self.locked.predictor.classifiers.get(name)):
+            return stored
         if name == "cut_off":
-            marker = None if self.marker is None else self.points[:, 0]
-            return fit_cut_off(self.cut_off_rule(), self.model, settings, self.positive, marker)
-        return fit_classifier(name, self.model, settings.tuning, self.costs)
+            return self.fit_cut_off(self.cut_off_rule())
+        return fit_classifier(name, self.model, self.study.settings.tuning, self.costs)
+
+    def fit_cut_off(self, rule: CutOffRule) -> FittedCutOff:
+        marker = None if self.marker is None else self.points[:, 0]
+        return fit_cut_off(rule, self.model, self.study.settings, self.positive, marker, self.fit)
+
+    def decision_rule(self, fitted: Fitted) -> DecisionRule:
+        """`fitted` as a rule for values in the user's units."""
+        largest = np.abs(self.points).max(axis=0)
+        return DecisionRule(
+            class_names=tuple(self.class_names),
+            scaling=Scaling.of(self.model.scale),
+            reach=None if self.model.spec.is_discrete else 1e15 * np.where(largest, largest, 1).clip(max=LARGEST_VALUE),
+            usual_range=self.usual_range,
+            fitted=fitted.plain,
+            posterior=BeliefScorer.of(self.model.posterior),
+            grey_zone=self.grey_zone and GreyZoneEnds(*(end.plain for end in self.grey_zone)),
+        )
+
+    @cached_property
+    def usual_range(self) -> tuple[Vector, Vector]:
+        """Each feature's two limits, beyond which a prediction is flagged; as logarithms where it is logged."""
+        if self.locked:
+            return self.locked.predictor.rule.usual_range
+        seen = self.model.points if isinstance(self.model.scale, LogScale) else self.points
+        low, high = seen.min(axis=0), seen.max(axis=0)
+        return low - _FAR * (high - low), high + _FAR * (high - low)
 
     def with_cut_off(self, rule: CutOffRule) -> Self:
         return replace(self, study=edits.configure(self.study, cut_off=rule))
@@ -214,6 +263,8 @@ class Sample:
     @cached_property
     def grey_zone(self) -> GreyZoneEnds | None:
         """The classifiers that rule out and rule in, if they were asked for and do not cross."""
+        if self.locked:
+            return self.locked.predictor.rule.grey_zone
         if (rates := self.study.settings.grey_zone) is None:
             return None
         ends = GreyZoneEnds(*(self.with_cut_off(rule).fit("cut_off") for rule in grey_zone_rules(rates)))
@@ -313,6 +364,8 @@ class Sample:
 
 def fit_headline(sample: Sample) -> tuple[ClassifierName, Fitted]:
     """Fit the first classifier of `classifier_order` that can be fitted, whose error is the main result."""
+    if sample.locked:
+        return sample.locked.predictor.name, sample.locked.predictor.rule.fitted
     sample.model.posterior  # noqa: B018 (without one there is no headline, and its error says why)
     reasons = []
     for name in classifier_order(sample.study.settings):
@@ -321,6 +374,14 @@ def fit_headline(sample: Sample) -> tuple[ClassifierName, Fitted]:
         except InputError as error:
             reasons.append(CLASSIFIERS[name].unavailable(error))
     raise InputError(" ".join(reasons))
+
+
+def predictor_of(sample: Sample, headline: tuple[ClassifierName, Fitted] | None = None) -> Predictor:
+    """The headline's classifier, from raw columns to calls: the stored one if it is locked, or else fitted now."""
+    if sample.locked:
+        return sample.locked.predictor
+    name, fitted = headline or fit_headline(sample)
+    return Predictor(name, inputs_for(sample.study, sample.recipes, sample.features), sample.decision_rule(fitted))
 
 
 class PriorAlone(Sample):
@@ -343,52 +404,6 @@ class PriorAlone(Sample):
         return Model.fit(prior, self.class_names, features, self.points, self.labels, belief)
 
 
-@dataclass(frozen=True, eq=False)
-class Predictions:
-    class_names: list[str]
-    labels: Indices  # positions in `class_names`, or NO_CLASS where a value is missing
-    probabilities: Matrix  # (specimens, classes); NaN where a value is missing
-    far_outside: Mask
-    has_unseen_level: Mask
-    calls: Indices  # as `labels`; but by a grey zone, if there is one, within which they follow the last class
-
-    @property
-    def call_names(self) -> list[str]:
-        return [*self.class_names, INDETERMINATE]
-
-    def call(self, row: int) -> str:
-        return self.call_names[self.calls[row]]
-
-    def chances_of_calls(self, rows: Indices | int) -> Vector:
-        """The probability of the class that each row is called; NaN if it is called none."""
-        calls = np.asarray(self.calls[rows])
-        return np.where(calls < len(self.class_names), self.probabilities[rows, calls % len(self.class_names)], np.nan)
-
-    def flag(self, row: int) -> str:
-        """Why this specimen's call is a guess, if it is."""
-        return UNSEEN_LEVEL if self.has_unseen_level[row] else FAR_OUTSIDE if self.far_outside[row] else ""
-
-
-def predict(sample: Sample, fitted: Fitted, points: Matrix) -> Predictions:
-    """Classify `points`, which hold the sample's features in the user's units."""
-    model, complete = sample.model, ~np.isnan(points).any(axis=1)
-    labels, probabilities = np.full(len(points), NO_CLASS), np.full((len(points), len(sample.classes)), np.nan)
-    calls = labels.copy()
-    if complete.any():
-        scaled = clipped_and_scaled(sample, points[complete])
-        labels[complete] = calls[complete] = fitted.rule(scaled)
-        if sample.grey_zone:
-            calls[complete] = sample.grey_zone.calls(scaled, len(sample.classes))
-        own = fitted.probabilities
-        probabilities[complete] = own(scaled).T if own else model.posterior.probabilities(scaled)
-
-    low, high = usual_range(sample)
-    new = model.scale.forward(points) if isinstance(model.scale, LogScale) else points
-    far = np.any((new < low) | (new > high), axis=1)
-    unseen = model.scale.has_unseen_level(points) if isinstance(model.scale, CodedScale) else np.zeros_like(far)
-    return Predictions(sample.class_names, labels, probabilities, far & complete, unseen & complete, calls)
-
-
 def unseen_levels(sample: Sample, study: Study, points: Matrix) -> list[str]:
     """Each level among `points` that no training specimen had, as "'B' in blood group". `study` has their words."""
     scale, features = sample.model.scale, [study.features[each] for each in sample.features]
@@ -397,17 +412,3 @@ def unseen_levels(sample: Sample, study: Study, points: Matrix) -> list[str]:
         for at, indicators in (scale.indicators.items() if isinstance(scale, CodedScale) else ())
         for code in np.unique(points[indicators.is_unseen(points[:, at]) & ~np.isnan(points[:, at]), at])
     ]
-
-
-def usual_range(sample: Sample) -> tuple[Vector, Vector]:
-    """Each feature's two limits, beyond which a prediction is flagged; as logarithms where it is logged."""
-    seen = sample.model.points if isinstance(sample.model.scale, LogScale) else sample.points
-    low, high = seen.min(axis=0), seen.max(axis=0)
-    return low - _FAR * (high - low), high + _FAR * (high - low)
-
-
-def clipped_and_scaled(sample: Sample, points: Matrix) -> Matrix:
-    """`points` on the model's scale, with absurd values clipped: they would overflow, and their class is the same."""
-    largest = np.abs(sample.points).max(axis=0)
-    reach = 1e15 * np.where(largest, largest, 1).clip(max=LARGEST_VALUE)
-    return sample.model.scale.forward(points if sample.model.spec.is_discrete else points.clip(-reach, reach))

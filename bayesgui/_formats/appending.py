@@ -18,7 +18,7 @@ from bayesgui._numerals import is_number, numbers_among, read_number
 from bayesgui._study import class_edits, edits, recipe_edits
 from bayesgui._study.column_edits import expand_counts
 from bayesgui._study.column_list import ReadCells, cells_of, columns_of, natural_order, read_cells
-from bayesgui._study.columns import Feature
+from bayesgui._study.columns import Column
 from bayesgui._study.detection_limits import LIMIT_WITH_NUMBER
 from bayesgui._study.preparation import MissingCode
 from bayesgui._study.records import HeldOutFile, Source
@@ -149,10 +149,10 @@ def _specimens_of(
     )
     if study.reading.count_column and table.options.label and (counts := table.cells(study.reading.count_column)):
         more = expand_counts(more, counts, study.reading.count_column)
-    return replace(study, features=tuple(features)), more
+    return study.with_features(features), more
 
 
-def _read_as(feature: Feature, cells: list[str], table: ImportedTable, name: str, must_fit: bool) -> ReadCells:
+def _read_as(feature: Column, cells: list[str], table: ImportedTable, name: str, must_fit: bool) -> ReadCells:
     read = read_cells(cells, feature, table.options.decimal or ".")
     if read.odd and feature.kind == "ordered" and (rank_of := scale_of(feature.levels)):
         read = _with_unseen_levels(read, rank_of)

@@ -20,25 +20,13 @@ from bayesgui._study import class_edits, edits
 from bayesgui._study.class_names import is_guess, means_unknown, positive_position
 from bayesgui._study.preparation import Selection
 from bayesgui._study.records import Reading
+from bayesgui._study.references import referring_fields
+from bayesgui._study.settings import Settings
 from bayesgui._study.specimens import Origin, Specimens
 from bayesgui._study.study import COLOURS, SpecimenClass, Study
 
-PASTED = "Pasted text"
 KEPT_OF_A_WIDE_TABLE = 5
-_SETTINGS_OF_A_TABLE = (
-    "subject_columns",
-    "suspected_subjects",
-    "batch_column",
-    "classes_are_ordered",
-    "cut_off",
-    "panels",
-    "adjust_for",
-    "consequences",
-    "subgroups",
-    "only",
-    "validate_on",
-    "contrasts",
-)
+_SETTINGS_OF_A_TABLE = ("classes_are_ordered", *referring_fields(Settings))
 _Value = TypeVar("_Value")
 
 
@@ -54,7 +42,7 @@ def draft_study(table: ImportedTable, name: str) -> Study:
     found, positions = class_names_in(table), {each: index for index, each in enumerate(table.feature_names)}
     usual = set(usual_classes(found))
     empty = Study(
-        features=table.features,
+        columns=table.columns,
         classes=tuple(
             structs.replace(SpecimenClass.numbered(each, at), used=each in usual) for at, each in enumerate(found)
         ),
@@ -64,7 +52,6 @@ def draft_study(table: ImportedTable, name: str) -> Study:
         ),
         selection=Selection(tuple(positions[each] for each in table.options.features or ())),
         reading=_reading_of(table),
-        text_columns=table.text_columns,
     )
     study = append_table(empty, table, name)
     return edits.unignore_features(study, study.used_features)

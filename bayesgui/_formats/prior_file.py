@@ -14,13 +14,11 @@ from bayesgui._errors import InputError, located
 from bayesgui._formats.files import read_bytes, write_atomically
 from bayesgui._study.changing import plain
 from bayesgui._study.prior import (
-    NEWEST_EDITION,
     PRESETS,
     AutomaticPrior,
     BinCount,
     ClassPrior,
     ClassShares,
-    Edition,
     FlatPrior,
     PriorName,
     PriorSpec,
@@ -28,7 +26,6 @@ from bayesgui._study.prior import (
     StatedPrior,
     UniformBins,
     checked_prior,
-    is_outdated,
     logged_by,
 )
 from bayesgui._wording import listed
@@ -62,7 +59,6 @@ class _Layout(Struct, forbid_unknown_fields=True):
     log_features: tuple[str, ...] = ()
     bins: BinCount = UniformBins().bins
     structure: Structure = "general"
-    edition: Edition = NEWEST_EDITION
 
 
 def parse_prior(fields: object) -> PriorSpec:
@@ -87,7 +83,6 @@ def prior_to_dict(prior: PriorSpec) -> dict[str, Any]:
         "class_probability": prior.class_probability,
         "features": prior.features,
         "log_features": logged_by(prior),
-        "edition": is_outdated(prior) and prior.edition,
     }
     if isinstance(prior, UniformBins):
         fields["bins"] = prior.bins
@@ -104,7 +99,7 @@ def _source(layout: _Layout) -> PriorSpec:
         raise InputError("Only a prior of the model 'gaussian' takes a 'structure'.")
     match layout.model:
         case "automatic":
-            return AutomaticPrior(edition=layout.edition)
+            return AutomaticPrior()
         case "gaussian":
             classes = {name: _class_prior(name, each, layout.structure) for name, each in layout.classes.items()}
             return StatedPrior(classes, shared, layout.log_features, layout.structure)

@@ -12,7 +12,7 @@ from bayesgui._errors import InputError
 from bayesgui._numerals import parse_number, read_number
 from bayesgui._study import class_edits, edits
 from bayesgui._study.changing import position_of_name
-from bayesgui._study.columns import Feature
+from bayesgui._study.columns import Column
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Study
 
@@ -65,7 +65,7 @@ def _set_labels(study: Study, rows: Indices, names: list[str]) -> Study:
     return study
 
 
-def _value(feature: Feature, text: str, decimal: str) -> float:
+def _value(feature: Column, text: str, decimal: str) -> float:
     if not text:
         return np.nan
     if not feature.levels:

@@ -1,6 +1,5 @@
 """The open study, its undo history, and what is selected in it."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -10,12 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from bayesgui._core.arrays import Indices
-from bayesgui._editing.lock import respecting_lock
+from bayesgui._editing.lock import Edit, apply
 from bayesgui._errors import InputError
 from bayesgui._formats.files import readable
 from bayesgui._study.study import Study
-
-Edit = Callable[..., Study]
 
 _UNDO_STEPS = 500
 _UNDO_BYTES = 2 * 10**9  # each step may hold its own copy of the values
@@ -57,7 +54,7 @@ class Document(QObject):
 
         The edit is made before anything is pushed, so one that raises `InputError` changes nothing.
         """
-        after = respecting_lock(self.study, edit(self.study, *arguments, **options))
+        after = apply(self.study, edit, *arguments, **options)
         if after is not self.study:
             self.history.push(_ReplaceStudyCommand(self, text, after, gesture))
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile, QObject, QSysInfo, QTimer, Signal
 
 from bayesgui._formats.files import write_atomically
-from bayesgui._formats.study_file import SUFFIX, save_study
 from bayesgui._gui.document import Document
 from bayesgui._gui.storage import home
+from bayesgui._storing.study_file import SUFFIX, save_study
 from bayesgui._study.study import Study
 
 _DELAY_MS, _RETRY_MS = 1000, 4000

@@ -15,7 +15,6 @@ CONTROLS = {
     Remedy.ENCODING: "Encoding",
     Remedy.FEATURES: "Columns",
     Remedy.CLASSES: "Classes to compare",
-    Remedy.NEWEST_EDITION: "Result > Use the newest edition",
     Remedy.KEEP_BEST: "Columns > Keep the best",
     Remedy.SUBSTITUTE: "Data > Substitute",
     Remedy.BINNED_MODEL: "Prior > Bins",
@@ -37,6 +36,7 @@ CONTROLS = {
     Remedy.HIDDEN: "Leave out hidden rows",
     Remedy.UNLOCK: "Accuracy > Validation",
     Remedy.COVARIATES: "Accuracy > Covariates",
+    Remedy.KNOWN_ROWS: "Add specimens",
     Remedy.GOAL: "When to stop",
 }
 

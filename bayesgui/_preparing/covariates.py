@@ -8,8 +8,8 @@ import numpy as np
 from bayesgui._core.arrays import Vector
 from bayesgui._preparing.matrix import batches_of, matrix_of, recipes_of
 from bayesgui._preparing.recipes import Measurements
-from bayesgui._study.column_list import Column, cells_of, columns_named, holds_numbers, read_cells
-from bayesgui._study.columns import Feature
+from bayesgui._study.column_list import ListedColumn, cells_of, columns_named, holds_numbers, read_cells
+from bayesgui._study.columns import Column
 from bayesgui._study.covariate_edits import covariate_names
 from bayesgui._study.study import Study, cell_text
 
@@ -38,20 +38,20 @@ def _covariates(study: Study) -> dict[str, Covariate]:
     return {column.name: read_covariate(study, column) for column in columns_named(study, names)}
 
 
-def read_covariate(study: Study, column: Column) -> Covariate:
+def read_covariate(study: Study, column: ListedColumn) -> Covariate:
     if column.role == "class":
         labels = study.specimens.labels
         return Covariate(column.name, np.where(labels < 0, np.nan, labels), tuple(study.class_names), True)
     return _with_codes_as_levels(_read(study, column))
 
 
-def _read(study: Study, column: Column) -> Covariate:
+def _read(study: Study, column: ListedColumn) -> Covariate:
     if column.role == "batch":
         names, batches = batches_of(study, np.arange(len(study.specimens)))
         return Covariate(column.name, np.where(batches < 0, np.nan, batches), tuple(names), True)
     if column.feature is None:
         cells = cells_of(study, column)
-        feature = Feature(column.name) if holds_numbers(cells) else Feature(column.name, kind="categories")
+        feature = Column(column.name) if holds_numbers(cells) else Column(column.name, kind="categories")
         feature, values, _ = read_cells(cells, feature, ".")
         is_read = np.isfinite(values)
         unread = tuple(dict.fromkeys(filter(None, compress(cells, ~is_read))))

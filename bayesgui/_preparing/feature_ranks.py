@@ -36,11 +36,7 @@ class Ranking:
         """The candidates, or at least the first `depth`, from best to worst on `rows`, which fitted `recipes`."""
         if len(self._orders.get(key := hash(rows.tobytes()), ())) < min(depth or np.inf, len(self.candidates)):
             is_few = depth and depth <= _DEEPEST and len(self.candidates) > 4 * _SHORTLIST
-            order = (
-                self._from_a_shortlist(rows, recipes, depth or 0)
-                if is_few and self.study.selection.ranking != "anova"
-                else None
-            )
+            order = self._from_a_shortlist(rows, recipes, depth or 0) if is_few else None
             if order is None:
                 order = self._ordered(rows, recipes, self.candidates, self.scores(rows, recipes))
             self._orders[key] = order
@@ -69,8 +65,8 @@ class Ranking:
         return features[order]
 
     def scores(self, rows: Indices, recipes: Recipes) -> Vector:
-        if self.study.selection.ranking == "anova" or not len(self.candidates):
-            return self._anova_scores(rows, recipes, self.candidates)
+        if not len(self.candidates):
+            return np.empty(0)
         if self.study.preparation.is_learnt:  # other rows give other values, so one sorting cannot serve
             return self._fresh_scores(rows, recipes, self.candidates)
         labels, times = self._labels_and_times(rows)
@@ -130,7 +126,7 @@ class Ranks:
             training, testing = rows[folds != fold], rows[folds == fold]
             if len(np.unique(labels[training])) < len(np.unique(labels[rows])):
                 return 1
-            own = Recipes.fit(study, training) if study.preparation.is_learnt else recipes
+            own = recipes.refitted(training)
             best = self.ranking.best_first(training, own, self._depth)[self.places]
             old, new = (own.transform(each, best) for each in (training, testing))
             losses.append(losses_by_size(old, labels[training], new, labels[testing], sizes))
@@ -139,17 +135,19 @@ class Ranks:
         return sizes[int(np.argmax(excess.mean(axis=1) <= _TOLERANCE * excess.std(axis=1) / np.sqrt(len(rows))))]
 
 
-def chosen_features(study: Study) -> tuple[Indices, Ranks | None]:
+def chosen_features(
+    study: Study, recipes: Recipes, ranking_type: type[Ranking] = Ranking
+) -> tuple[Indices, Ranks | None]:
     """The features of the model, and their ranks if they were selected using the specimens' data."""
     selection, used = study.selection, np.array(study.used_features, int)
     if not selection.is_learnt:
         return used, None
-    ranking = Ranking(study, np.array(selection.candidates, int))
-    order = ranking.best_first(eligible_rows(study), recipes_of(study))
+    ranking = ranking_type(study, np.array(selection.candidates, int))
+    order = ranking.best_first(eligible_rows(study), recipes)
     places = np.flatnonzero(np.isin(order, used))[: selection.size]
     ranks = Ranks(ranking, places, selection.chooses_size)
     is_whole = selection.size == len(used) and not selection.chooses_size
-    return used if is_whole else ranks.choose(eligible_rows(study), recipes_of(study)), ranks
+    return used if is_whole else ranks.choose(eligible_rows(study), recipes), ranks
 
 
 def feature_scores(study: Study) -> Vector:

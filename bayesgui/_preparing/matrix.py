@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesgui._core.arrays import Indices, Mask, Matrix
+from bayesgui._preparing.inputs import RecipesUnderLock
 from bayesgui._preparing.recipes import Measurements, Recipes
 from bayesgui._study import formula
 from bayesgui._study.study import Study
@@ -19,6 +20,8 @@ def recipes_of(study: Study) -> Recipes:
 
 
 def _fitted_to_all(study: Study) -> Recipes:
+    if locked := study.locked:
+        return RecipesUnderLock(study, eligible_rows(study), locked.predictor.inputs)
     return Recipes.fit(study, eligible_rows(study))
 
 

@@ -11,7 +11,7 @@ from msgspec import structs
 from bayesgui._numerals import numbers_among
 from bayesgui._preparing.matrix import raw_matrix_of, recipes_of
 from bayesgui._study import detection_limits, formula
-from bayesgui._study.detection_limits import odd_cells
+from bayesgui._study.detection_limits import HIGH, LOW, BeyondLimit, odd_cells
 from bayesgui._study.preparation import Normalisation
 from bayesgui._study.study import Study
 from bayesgui._wording import counted, listed, number
@@ -59,8 +59,8 @@ def steps_of(study: Study, features: Iterable[int]) -> Iterator[RecipeStep]:
     yield from _substitutions(study)
     yield from _unseen_level_steps(study)
     if preparation.treats_limits:
-        treated = _treated_cells(study, needed.union(study.used_features))
-        yield RecipeStep("limits", {"treated": treated, "edition": preparation.edition})
+        yield (step := limits_step(study, needed.union(study.used_features)))
+        treated = step.facts["treated"]
         # A number in the cell takes nothing from other specimens.
         preparation = structs.replace(preparation, treats_limits=any(isinstance(taken, str) for _, taken in treated))
     if normalisation := preparation.normalisation:
@@ -76,7 +76,8 @@ def steps_of(study: Study, features: Iterable[int]) -> Iterator[RecipeStep]:
 
 def limits_step(study: Study, features: Iterable[int]) -> RecipeStep:
     """The step that says what replaced the values of `features` that lie beyond a detection limit."""
-    return RecipeStep("limits", {"treated": _treated_cells(study, features), "edition": study.preparation.edition})
+    moves_limits = study.preparation.cell_rules.multiples != (1, 1)
+    return RecipeStep("limits", {"treated": _treated_cells(study, features), "moves_limits": moves_limits})
 
 
 def _substitutions(study: Study) -> Iterator[RecipeStep]:
@@ -109,9 +110,13 @@ def _filling_in(study: Study, features: Iterable[int]) -> RecipeStep:
 
 def _treated_cells(study: Study, features: Iterable[int]) -> Counter[tuple[str, float | str]]:
     """Counts of the cells beyond a detection limit, by their text and its replacement: a number, or a description."""
-    inputs, edition = set(study.inputs_of(features)), study.preparation.edition
+    inputs, kept = set(study.inputs_of(features)), _kept_by_the_lock(study)
     cells = Counter(
-        (text, study.features[feature].kind, meaning)
+        (
+            text,
+            study.features[feature].kind,
+            meaning if math.isfinite(meaning.number) else kept.get((feature, meaning.side), meaning),
+        )
         for row, feature, text, meaning, substitute in odd_cells(study)
         if feature in inputs and meaning.is_treatable and not substitute and not study.specimens.exclusions[row]
     )
@@ -120,8 +125,21 @@ def _treated_cells(study: Study, features: Iterable[int]) -> Counter[tuple[str, 
         if math.isfinite(meaning.number):
             treated[text, meaning.number] += count
         else:
-            treated[text, detection_limits.describe_substitution(meaning.side, kind, edition)] += count
+            treated[text, detection_limits.describe_substitution(meaning.side, kind)] += count
     return treated
+
+
+def _kept_by_the_lock(study: Study) -> dict[tuple[int, int], BeyondLimit]:
+    """By feature and side, each stand-in that a locked classifier stored and that the usual words do not describe."""
+    if not study.locked:
+        return {}
+    inputs, kept = study.locked.predictor.inputs, dict[tuple[int, int], BeyondLimit]()
+    features = study.positions_of(column.name for column in inputs.columns)
+    for side, stored in ((LOW, inputs.learnt.below), (HIGH, inputs.learnt.above)):
+        if (usual := recipes_of(study).substitutes.get(side)) is not None:
+            differing = np.flatnonzero(np.isfinite(stored) & (stored != usual[features]))
+            kept |= {(features[place], side): BeyondLimit(float(stored[place]), side) for place in differing}
+    return kept
 
 
 def divisor_name(study: Study, normalisation: Normalisation) -> str:

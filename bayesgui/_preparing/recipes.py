@@ -13,12 +13,13 @@ from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
 from bayesgui._limits import LIMITS
 from bayesgui._numerals import numbers_among
 from bayesgui._study import detection_limits, formula
-from bayesgui._study.columns import Kind
-from bayesgui._study.detection_limits import odd_cells
+from bayesgui._study.columns import CATEGORICAL_KINDS, Kind
+from bayesgui._study.detection_limits import HIGH, LOW, odd_cells
+from bayesgui._study.predictor import Learnt
 from bayesgui._study.preparation import MOST_FILLED_IN, Normalisation
 from bayesgui._study.study import Study
 
-_HALF_OF_SMALLEST = 2  # a kind of pending substitution, beside `detection_limits.LOW` and `HIGH`
+_HALF_OF_SMALLEST = 2  # a kind of pending substitution, beside `LOW` and `HIGH`
 _MOST_BLOCKS = 64
 _BLOCK_WIDTH = 1000  # markers, about what stays in the processor's cache
 _LONGEST_SORTED = 1000  # values, above which a median comes sooner from a partition
@@ -29,14 +30,14 @@ _DIGITS = 12  # beyond which two values differ only by rounding
 class Measurements:
     """A study's raw values, prepared as far as is possible without looking at any other specimen."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, first_replicate: Indices | None = None) -> None:
         raw, preparation = study.specimens.values, study.preparation
         self.preparation = preparation
-        self.first_replicate = study.first_replicate
+        self.first_replicate = study.first_replicate if first_replicate is None else first_replicate
         self.has_recipes = preparation.has_recipes
         self.kinds = np.array([each.kind for each in study.features])
         counted = [
-            at not in preparation.formulas and each.has_order and (each.role != "ignore" or preparation.edition == 1)
+            at not in preparation.formulas and each.has_order and each.role != "ignore"
             for at, each in enumerate(study.features)
         ]
         self.can_be_filled = np.array(counted, bool)
@@ -66,10 +67,10 @@ class Measurements:
     @cached_property
     def awaiting(self) -> dict[Kind, Indices]:
         """By kind, the features that have a cell with a pending substitute."""
-        is_awaiting = self.pending.any(axis=0)
-        return {
-            kind: np.flatnonzero(is_awaiting & (self.kinds == kind)) for kind in set(self.kinds[is_awaiting].tolist())
-        }
+        return self.by_kind(np.logical_or.reduce(self.pending))
+
+    def by_kind(self, is_wanted: Mask) -> dict[Kind, Indices]:
+        return {kind: np.flatnonzero(is_wanted & (self.kinds == kind)) for kind in set(self.kinds[is_wanted].tolist())}
 
     @cached_property
     def gaps_in_row(self) -> Indices:
@@ -122,16 +123,32 @@ class Recipes:
     def __init__(self, measurements: Measurements, training_rows: Indices) -> None:
         """Each of `training_rows` must be the first of its replicates."""
         self._measurements, self._preparation = measurements, measurements.preparation
-        self._substitutes = self._learn_substitutes(training_rows)
-        self.divisors: Vector | None = None  # by row: what its markers are divided by, or have subtracted
         self._training_rows = training_rows
         self._blocks: dict[bytes, Matrix] = {}
+        self.substitutes = self._needed_substitutes()
+        self._typical: Vector | None = None
+        self.divisors: Vector | None = None  # by row: what its markers are divided by, or have subtracted
         if normalisation := self._preparation.normalisation:
-            self.divisors = self._divisors(normalisation, training_rows)
+            self.divisors = self._divisors(normalisation)
 
     @classmethod
     def fit(cls, study: Study, training_rows: Indices) -> Self:
         return cls(Measurements.of(study), training_rows)
+
+    def refitted(self, training_rows: Indices) -> "Recipes":
+        """The same recipes, learnt from other rows."""
+        return type(self)(self._measurements, training_rows) if self._preparation.is_learnt else self
+
+    def learnt(self, features: Indices) -> Learnt:
+        """All that was learnt about these features, even what none of the study's own cells needs."""
+        measured = self._measurements
+        is_wanted = np.isin(np.arange(len(measured.kinds)), features) & ~np.isin(measured.kinds, CATEGORICAL_KINDS)
+        substitutes = self._learn_substitutes({LOW, HIGH, _HALF_OF_SMALLEST}, measured.by_kind(is_wanted))
+        below, above, halves = (substitutes[which][features] for which in (LOW, HIGH, _HALF_OF_SMALLEST))
+        medians = None
+        if self._preparation.fills_in:
+            medians = self._fillers(features, self._normalised(features), measured.can_be_filled[features])
+        return Learnt(below, above, halves, self._typical, medians)
 
     def transform(self, rows: ArrayLike, features: ArrayLike) -> Matrix:
         """The prepared values, shape (rows, features); NaN where missing. Replicates all have their mean."""
@@ -140,7 +157,7 @@ class Recipes:
             values = self._measurements.values[rows[:, None], features]
         else:
             values = self._of_all_rows(features)[rows]
-        return values if self._preparation.edition == 1 else without_rounding_noise(values)
+        return without_rounding_noise(values) if self._preparation.cell_rules.is_rounded else values
 
     def count_filled_in(self, rows: Indices, features: Indices) -> int:
         return int(np.isnan(self._normalised(features)[rows]).sum() - np.isnan(self._filled_in(features)[rows]).sum())
@@ -159,49 +176,52 @@ class Recipes:
     def single_values(self, features: Indices) -> Matrix:
         """Every row's values before replicates are averaged, with missing codes removed and substitutes put in."""
         values = self._measurements.values.take(features, axis=1)
-        if self._substitutes:
+        if self.substitutes:
             pending = self._measurements.pending.take(features, axis=1).ravel()
             places = np.flatnonzero(pending != 0)
-            for which, substitutes in self._substitutes.items():
+            for which, substitutes in self.substitutes.items():
                 own = places[pending[places] == which]
                 values.put(own, substitutes[features[own % len(features)]])
         return values
 
-    def _learn_substitutes(self, training_rows: Indices) -> dict[int, Vector]:
-        """For each kind of pending substitution, the value that it takes in each feature."""
+    def _needed_substitutes(self) -> dict[int, Vector]:
         measured = self._measurements
-        if not self._preparation.is_learnt or not measured.awaiting:
-            return {}
-        is_seen = np.isin(measured.first_replicate, training_rows)[:, None]
-        seen = measured.values
-        substitutes = {}
-        for side in measured.awaited - {_HALF_OF_SMALLEST}:
-            end, substitutes[side] = (
-                np.fmin if side == detection_limits.LOW else np.fmax,
-                np.full(seen.shape[1], np.nan),
-            )
-            limits = end.reduce(seen, axis=0, initial=np.nan, where=is_seen)
-            for kind, columns in measured.awaiting.items():
-                substitutes[side][columns] = detection_limits.past(
-                    limits[columns], side, kind, self._preparation.edition
-                )
-        if _HALF_OF_SMALLEST in measured.awaited:
+        is_needed = self._preparation.is_learnt and measured.awaiting
+        return self._learn_substitutes(measured.awaited, measured.awaiting) if is_needed else {}
+
+    def _learn_substitutes(self, wanted: set[int], by_kind: dict[Kind, Indices]) -> dict[int, Vector]:
+        """For each `wanted` kind of substitution, the value that it takes in each feature."""
+        measured, substitutes = self._measurements, {}
+        seen, is_seen = measured.values, np.isin(measured.first_replicate, self._training_rows)[:, None]
+        for side in wanted - {_HALF_OF_SMALLEST}:
+            limits = (np.fmin if side == LOW else np.fmax).reduce(seen, axis=0, initial=np.nan, where=is_seen)
+            substitutes[side] = np.full(seen.shape[1], np.nan)
+            for kind, columns in by_kind.items():
+                substitutes[side][columns] = self._past(limits[columns], side, kind)
+        if _HALF_OF_SMALLEST in wanted:
             positive = np.where((seen > 0) & is_seen & ~measured.is_replaced, seen, np.nan)
             substitutes[_HALF_OF_SMALLEST] = np.fmin.reduce(positive, axis=0, initial=np.nan) / 2
         return substitutes
 
+    def _past(self, limits: Vector, side: int, kind: Kind) -> Vector:
+        return detection_limits.past(limits, side, kind)
+
     def _averaged(self, features: Indices) -> Matrix:
         return self._measurements.averaged(self.single_values(features), features)
 
-    def _divisors(self, normalisation: Normalisation, training_rows: Indices) -> Vector:
+    def _divisors(self, normalisation: Normalisation) -> Vector:
         """Each row's normalising divisor; NaN for a specimen that has no usable one."""
         markers = self._averaged(self._measurements.normalised_markers)
         has_enough = np.count_nonzero(np.isfinite(markers), axis=1) >= normalisation.fewest
         if isinstance(normalisation.by, int):
             divisors = self._averaged(np.array([normalisation.by]))[:, 0]
         else:
-            divisors = overall_level(markers, normalisation, training_rows)
+            self._typical = self._typical_specimen(markers) if normalisation.by == "quotient" else None
+            divisors = overall_level(markers, normalisation, self._typical)
         return np.where(has_enough & (normalisation.subtracts | (divisors > 0)), divisors, np.nan)
+
+    def _typical_specimen(self, markers: Matrix) -> Vector | None:
+        return typical_specimen(markers, self._training_rows)
 
     def _normalised(self, features: Indices) -> Matrix:
         values, normalisation = self._averaged(features), self._preparation.normalisation
@@ -217,17 +237,22 @@ class Recipes:
 
         That spares values beyond a limit, features that many specimens lack, and specimens that lack most features.
         """
-        values, measured, training = self._normalised(features), self._measurements, self._training_rows
-        if not (self._preparation.fills_in and len(training) and (lacking := np.isnan(values)).any()):
+        values, measured = self._normalised(features), self._measurements
+        if not (self._preparation.fills_in and (lacking := np.isnan(values)).any()):
             return values
-        wanted = (
-            measured.can_be_filled[features] & lacking.any(axis=0) & (lacking[training].mean(axis=0) <= MOST_FILLED_IN)
-        )
-        medians = np.full(len(features), np.nan)
-        medians[wanted] = _rounded_to_levels(_medians(values[training][:, wanted].T), measured.kinds[features[wanted]])
+        medians = self._fillers(features, values, measured.can_be_filled[features] & lacking.any(axis=0))
         is_beyond = measured.is_beyond.take(features, axis=1)[measured.first_replicate]
         np.copyto(values, medians, where=lacking & self._is_mostly_there[:, None] & ~is_beyond)
         return values
+
+    def _fillers(self, features: Indices, values: Matrix, is_wanted: Mask) -> Vector:
+        """The median of each wanted column of `values`; NaN for one that too many training rows lack."""
+        medians, training = np.full(len(features), np.nan), values[self._training_rows]
+        if len(training):
+            is_wanted = is_wanted & (np.isnan(training).mean(axis=0) <= MOST_FILLED_IN)
+            kinds = self._measurements.kinds[features[is_wanted]]
+            medians[is_wanted] = _rounded_to_levels(_medians(training[:, is_wanted].T), kinds)
+        return medians
 
     @cached_property
     def _is_mostly_there(self) -> Mask:
@@ -249,6 +274,24 @@ class Recipes:
         return {feature: columns[feature] for feature in wanted}
 
 
+class StoredRecipes(Recipes):
+    """Recipes that were learnt earlier, and learn nothing from the values that they are applied to."""
+
+    def __init__(self, measurements: Measurements, learnt: Learnt) -> None:
+        self._learnt = learnt
+        super().__init__(measurements, np.empty(0, int))
+
+    def _needed_substitutes(self) -> dict[int, Vector]:
+        return {LOW: self._learnt.below, HIGH: self._learnt.above, _HALF_OF_SMALLEST: self._learnt.halves}
+
+    def _typical_specimen(self, markers: Matrix) -> Vector | None:
+        return self._learnt.typical
+
+    def _fillers(self, features: Indices, values: Matrix, is_wanted: Mask) -> Vector:
+        assert self._learnt.medians is not None
+        return self._learnt.medians[features]
+
+
 def without_codes(study: Study, raw: Matrix) -> Matrix:
     """A copy of `raw` with NaN in place of the study's codes for a missing value."""
     values, columns = raw.copy(), np.arange(raw.shape[1])
@@ -257,15 +300,20 @@ def without_codes(study: Study, raw: Matrix) -> Matrix:
     return values
 
 
-def overall_level(markers: Matrix, normalisation: Normalisation, training_rows: Indices) -> Vector:
+def typical_specimen(markers: Matrix, rows: Indices) -> Vector:
+    """Each marker's median among `rows`."""
+    blocks = np.array_split(markers, markers.shape[1] // _BLOCK_WIDTH + 1, axis=1)
+    return np.concatenate([_medians(block[rows].T.copy()) for block in blocks])
+
+
+def overall_level(markers: Matrix, normalisation: Normalisation, typical: Vector | None) -> Vector:
     """Each row's normalising factor: the sum, the median or the probabilistic quotient. It overwrites `markers`."""
     subtracts = normalisation.subtracts
     with np.errstate(all="ignore"):
         if normalisation.by == "sum":  # of logarithms, the mean: the usual "global mean" of qPCR
             return np.nansum(markers, axis=1) / (np.isfinite(markers).sum(axis=1) if subtracts else 1)
         if normalisation.by == "quotient":  # Dieterle and others (2006): the median quotient by a typical specimen
-            blocks = np.array_split(markers, markers.shape[1] // _BLOCK_WIDTH + 1, axis=1)
-            typical = np.concatenate([_medians(each[training_rows].T.copy()) for each in blocks])
+            assert typical is not None
             if subtracts:
                 markers -= typical
             else:

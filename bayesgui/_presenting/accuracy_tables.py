@@ -10,22 +10,31 @@ from bayesgui._assessing.calibration import Calibration
 from bayesgui._assessing.diagnostics import MEASURES, Counts, Proportion
 from bayesgui._assessing.validation import Validation
 from bayesgui._core.arrays import Indices
+from bayesgui._presenting import records
 from bayesgui._presenting.sentences import DOUBTFUL, positive_class_words, positive_if
 from bayesgui._presenting.summaries import summary
-from bayesgui._presenting.table import LazyRows, Table
+from bayesgui._presenting.table import LazyRows, Record, Table, Writer
 from bayesgui._presenting.terms import MEASURE_TITLES
 from bayesgui._wording import counted, estimated, given, listed, number_within, percent
 
 _OPTIMISM_NOTE = "The classifier was made from these same specimens, so the counts are optimistic."
-_IN_VALIDATION, _NONE = "Calls in validation", "–"
+_IN_VALIDATION = "Calls in validation"
 
 
 def accuracy_table(results: Results) -> Table:
-    columns = {"Expected of new specimens": results.diagnostics, "Counted on these": results.counted}
-    rows = [
-        (title, *(each[name].text if name in each else _NONE for each in columns.values()))
-        for name, title in MEASURE_TITLES.items()
+    found = [
+        {
+            "measure": records.key_of(name),
+            "expected": results.diagnostics.get(name),
+            "counted": results.counted.get(name),
+        }
+        for name in MEASURE_TITLES
     ]
+    columns: dict[str, Writer] = {
+        "Measure": _measure_title,
+        "Expected of new specimens": "expected",
+        "Counted on these": "counted",
+    }
     guess, error = results.baseline
     notes = [
         "With 95% intervals. The expected values are the estimates; the counted ones are optimistic.",
@@ -33,7 +42,11 @@ def accuracy_table(results: Results) -> Table:
     ]
     if results.settings.prevalence is None:  # the error is not at that prevalence
         notes.append(f"Always guessing '{guess}' gives an error of {percent(error, 1 if error < 0.1 else 0)}.")
-    return Table(f"Accuracy for {positive_class_words(results)}", ("Measure", *columns), rows, " ".join(notes))
+    return Table.of(f"Accuracy for {positive_class_words(results)}", found, columns, " ".join(notes))
+
+
+def _measure_title(record: Record) -> str:
+    return MEASURE_TITLES.get(record["measure"].replace("_", " "), "Error")
 
 
 def _prevalence_note(results: Results) -> str:
@@ -53,11 +66,12 @@ def two_by_two_table(results: Results, counts: Counts | None = None) -> Table:
 
 
 def _two_by_two(title: str, results: Results, counts: Counts, note: str) -> Table:
-    names = results.sides
-    rows = [
-        (name, f"{cells[0]:,}", f"{cells[1]:,}") for name, cells in zip(names, (counts[:2], counts[2:]), strict=True)
+    found = [
+        {"class": name, "called_positive": cells[0], "called_negative": cells[1]}
+        for name, cells in zip(results.sides, (counts[:2], counts[2:]), strict=True)
     ]
-    return Table(title, ("True class", "Called positive", "Called negative"), rows, note)
+    columns = {"True class": "class", "Called positive": "called_positive", "Called negative": "called_negative"}
+    return Table.of(title, found, columns, note)
 
 
 def confusion_table(results: Results) -> Table:
@@ -70,9 +84,14 @@ def validation_confusion_table(results: Results) -> Table | None:
 
 
 def _confusion(title: str, results: Results, confusion: Indices, note: str) -> Table:
-    names = results.class_names
-    rows = [(true, *(f"{count:,}" for count in row)) for true, row in zip(names, confusion.tolist(), strict=True)]
-    return Table(title, ("True class", *(f"called {each}" for each in names)), rows, note)
+    names, keys = results.class_names, [f"called_{name}" for name in results.class_names]
+    found = [
+        {"class": true, **dict(zip(keys, row, strict=True))}
+        for true, row in zip(names, confusion.tolist(), strict=True)
+    ]
+    return Table.of(
+        title, found, {"True class": "class"} | {f"called {name}": f"called_{name}" for name in names}, note
+    )
 
 
 def validation_sentence(validation: Validation) -> str:
@@ -92,17 +111,13 @@ def validation_counts_table(results: Results) -> Table | None:
 def validation_table(results: Results) -> Table | None:
     if (validation := results.validation) is None:
         return None
-    rows = [
-        (
-            title,
-            validation.measures[name].text,
-            results.diagnostics[name].text if name in results.diagnostics else _NONE,
-        )
-        for name, title in MEASURE_TITLES.items()
+    found = [
+        {"measure": records.key_of(name), "found": validation.measures[name], "expected": results.diagnostics.get(name)}
+        for name in MEASURE_TITLES
         if name in validation.measures
     ]
     error = results.headline.estimate.overall
-    rows.append(("Error", validation.error.text, Proportion(error.mean, error.interval).text))
+    found.append({"measure": "error", "found": validation.error, "expected": Proportion(error.mean, error.interval)})
     note = f"With 95% intervals, on {counted(validation.size, validation.unit)} {validation.origin}."
     mixed = "The errors and the predictive values" if results.settings.prevalence is None else "The errors"
     if results.posterior.class_probability.known:
@@ -111,13 +126,18 @@ def validation_table(results: Results) -> Table | None:
         note += f" {mixed} of each set are for its own mix of classes."
     if results.settings.prevalence is not None:
         note += f" {_prevalence_note(results)}"
-    return Table(f"Validation for {positive_class_words(results)}", ("Measure", "Found", "Expected"), rows, note)
+    columns: dict[str, Writer] = {"Measure": _measure_title, "Found": "found", "Expected": "expected"}
+    return Table.of(f"Validation for {positive_class_words(results)}", found, columns, note)
 
 
 def calibration_table(calibration: Calibration) -> Table:
-    rows = [(estimated(chance, 0), seen.text, f"{size:,}") for size, chance, seen in calibration.groups]
+    columns: dict[str, Writer] = {
+        "Predicted": lambda group: estimated(group["predicted"], 0),
+        "Really positive": "observed",
+        "n": "n",
+    }
     note = "Specimens are grouped by the probability that they were given. Intervals are Wilson's."
-    return Table("Predicted and observed", ("Predicted", "Really positive", "n"), rows, note)
+    return Table.of("Predicted and observed", records.calibration_records(calibration), columns, note)
 
 
 def candidate_sentence(found: AllThresholds, place: int) -> str:
@@ -139,11 +159,13 @@ def threshold_table(found: AllThresholds) -> Table:
         "FP",
         "TN",
     )
+    direction = {"on": found.name, "positive_when": found.positive_when}
     return Table(
         f"Every cut-off for {found.name}",
         headings,
         LazyRows(found.places, partial(_threshold_row, found)),
         summary(found),
+        LazyRows(records.threshold_records(found), lambda record: {**direction, **record}),
     )
 
 

@@ -1,5 +1,9 @@
 """Tables of the classifiers' errors and predictions, the features' importance, and the prior beside the posterior."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
 import numpy as np
 
 from bayesgui._analysis.feature_importance import FeatureImportance
@@ -7,7 +11,7 @@ from bayesgui._analysis.results import Results
 from bayesgui._analysis.robustness import Robustness
 from bayesgui._assessing.assess import Method
 from bayesgui._assessing.estimators import ESTIMATORS
-from bayesgui._core.arrays import Vector
+from bayesgui._core.arrays import Indices, Vector
 from bayesgui._core.belief import Belief
 from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
@@ -15,10 +19,12 @@ from bayesgui._core.gaussian import GaussianModel
 from bayesgui._core.structures import KNOWN_WORTH
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._preparing.matrix import rows_to_predict
+from bayesgui._presenting import records
 from bayesgui._presenting.sentences import DOUBTFUL, leave_one_out_bound
 from bayesgui._presenting.stopping_words import VERDICT_TITLES, as_addressed
 from bayesgui._presenting.summaries import summary
-from bayesgui._presenting.table import Table
+from bayesgui._presenting.table import LazyRows, Record, Table
+from bayesgui._study.predictor import Predictions
 from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
@@ -34,19 +40,30 @@ def error_table(results: Results, by_class: bool = True) -> Table:
     costs = {name: cost_text(each.cost.overall) for name, each in outcomes.items() if each.cost}
     truths = {name: percent(each.true_error) for name, each in outcomes.items() if each.true_error is not None}
     columns = {heading: cells for heading, cells in (("Expected cost", costs), ("True error", truths)) if cells}
-    rows = []
+    rows, found = [], list[Record]()
     for name, result in outcomes.items():
+        known = {"cost": result.cost and result.cost.overall.mean, "true_error": result.true_error}
+        known = {key: value for key, value in known.items() if value is not None}
+        found.append(
+            {
+                "classifier": name,
+                **({"class": None} if by_class else {}),
+                **records.loss_fields(result.error.overall),
+                **known,
+            }
+        )
         further = [cells.get(name, "") for cells in columns.values()]
         rows.append((CLASSIFIERS[name].label, *_cells(result.error.overall), *further))
         for class_name, loss in zip(results.class_names, result.error.by_class, strict=True) if by_class else ():
             rows.append((f"    {class_name}", *_cells(loss), *[""] * len(columns)))
+            found.append({"classifier": name, "class": class_name, **records.loss_fields(loss)})
     notes = [CLASSIFIERS[name].unavailable(reason) for name, reason in results.unavailable.items()]
     if results.is_optimistic:
         notes.insert(0, "These are optimistic, as the features were chosen on these specimens.")
     if results.bayes_error is not None:
         notes.append(f"The Bayes error is {percent(results.bayes_error)}.")
     headings = ("Classifier", "Error", "RMS", "95% interval", *columns)
-    return Table("Error estimates", headings, rows, " ".join(notes))
+    return Table("Error estimates", headings, rows, " ".join(notes), found)
 
 
 def estimator_table(results: Results) -> Table:
@@ -71,7 +88,22 @@ def estimator_table(results: Results) -> Table:
             f"Assuming nothing, the RMS of leave-one-out for the histogram rule is at most {percent(bound, 0)}."
         )
     labels = (CLASSIFIERS[name].label for name in results.classifiers)
-    return Table("Error estimators", ("Estimator", *labels), rows, " ".join(notes))
+    return Table("Error estimators", ("Estimator", *labels), rows, " ".join(notes), list(_estimator_records(results)))
+
+
+def _estimator_records(results: Results) -> Iterator[Record]:
+    for name, result in results.classifiers.items():
+        bayesian = {"checked_estimate": result.assessment.checked, "model_only": result.assessment.model_only}
+        for key, estimate in bayesian.items():
+            if estimate:
+                yield {
+                    "classifier": name,
+                    "estimator": key,
+                    "error": estimate.overall.mean,
+                    "rms": estimate.overall.rms,
+                }
+        for key, outcome in result.estimators.items():
+            yield {"classifier": name, "estimator": key, **asdict(outcome)}
 
 
 def _with_rms(estimate: LossEstimate | None) -> str:
@@ -113,7 +145,24 @@ def prediction_table(study: Study, results: Results, most: int) -> Table | None:
     notes = [DOUBTFUL] if results.is_doubtful else []
     notes += [f"⚠ is {flag}." for flag in dict.fromkeys(map(found.flag, unknown[:most])) if flag]
     notes += [f"All {len(unknown):,} are in the Specimens panel."] if len(unknown) > most else []
-    return Table("Predictions", ("Specimen", "Predicted", probability_heading(results)), rows, " ".join(notes))
+    headings = ("Specimen", "Predicted", probability_heading(results))
+    return Table("Predictions", headings, rows, " ".join(notes), prediction_records(study, found, unknown))
+
+
+def prediction_records(study: Study, predictions: Predictions, rows: Indices) -> Sequence[Record]:
+    specimens, keys = study.specimens, [f"P({name})" for name in predictions.class_names]
+
+    def record(row: int) -> Record:
+        is_called, label = predictions.labels[row] != NO_CLASS, specimens.labels[row]
+        return {
+            "id": specimens.title(row),
+            "class": None if label == NO_CLASS else study.class_names[label],
+            "predicted": predictions.call(row) if is_called else None,
+            **dict(zip(keys, predictions.probabilities[row].tolist(), strict=True)),
+            "note": (predictions.flag(row) or None) if is_called else "a value is missing",
+        }
+
+    return LazyRows(rows.tolist(), record)
 
 
 def importance_table(importance: FeatureImportance, results: Results) -> Table:
@@ -129,15 +178,27 @@ def importance_table(importance: FeatureImportance, results: Results) -> Table:
     ]
     headings = ("Feature", "Error without it", *(f"{CLASSIFIERS[name].label} weight" for name in linear))
     note = f" Weights are per standard deviation, towards '{results.positive_class}'." if linear else ""
-    return Table("Role of each feature", headings, rows, summary(importance) + note)
+    found = [
+        {"feature": role.feature, "error_without": role.without and role.without.mean, "weights_per_sd": role.weights}
+        for role in importance.roles
+    ]
+    return Table("Role of each feature", headings, rows, summary(importance) + note, found)
 
 
 def parameter_table(results: Results) -> Table:
     """The parameters of the prior and the posterior side by side. A mixture is shown by its heaviest component."""
-    rows: list[tuple[str, ...]] = []
+    rows, found = list[tuple[str, ...]](), list[Record]()
     for index, name in enumerate(results.class_names):
         before, after = _parameters(results.prior, index), _parameters(results.posterior, index)
-        rows += [(name, "", ""), *((f"    {key}", before[key], after[key]) for key in before)]
+        rows += [
+            (name, "", ""),
+            *((f"    {key}", *(_parameter_text(key, each[key]) for each in (before, after))) for key in before),
+        ]
+        found += [
+            {"class": name, "parameter": key, "entry": entry, "prior": prior, "posterior": posterior}
+            for key in before
+            for entry, (prior, posterior) in enumerate(zip(np.ravel(before[key]), np.ravel(after[key]), strict=True), 1)
+        ]
     notes = []
     if len(weights := results.posterior.weights) > 1:
         notes.append(f"The heaviest of {len(weights)} weighted priors, with {percent(weights.max(), 0)} of the weight.")
@@ -145,37 +206,38 @@ def parameter_table(results: Results) -> Table:
             notes.append("It leaves the spread to the specimens, so its κ is below that of a proper prior.")
     if results.logged_features:
         notes.append("Features on a log scale are in natural logarithms.")
-    return Table("Prior and posterior", ("Parameter", "Prior", "Posterior"), rows, " ".join(notes))
+    return Table("Prior and posterior", ("Parameter", "Prior", "Posterior"), rows, " ".join(notes), found)
 
 
-def _parameters(belief: Belief, index: int) -> dict[str, str]:
-    def row(values: Vector) -> str:
-        texts = [number(value, 3) for value in values]
+def _parameter_text(key: str, value: Vector | float) -> str:
+    if isinstance(value, np.ndarray):
+        texts = [number(entry, 3) for entry in value]
         return "; ".join([*texts[:6], "…"] if len(texts) > 6 else texts)  # a comma may be marking thousands
+    return percent(value) if key == "probability" else number(value)
 
+
+def _parameters(belief: Belief, index: int) -> dict[str, Any]:
     model, shares = belief.models[int(belief.weights.argmax())], belief.class_probability
-    share = (
-        {"probability": percent(shares.mean[index])} if shares.known else {"Dirichlet α": number(shares.weights[index])}
-    )
+    share = {"probability": shares.mean[index]} if shares.known else {"Dirichlet α": shares.weights[index]}
     if isinstance(model, DiscreteModel):
-        return {"bin weights": row(model.bin_weights[index]), **share}
+        return {"bin weights": model.bin_weights[index], **share}
     assert isinstance(model, GaussianModel)
     each = model.classes[index]
     if each.structure != "general":
         known = each.structure == "known"
-        spreads = {"SD": row(np.sqrt(each.scatter.diagonal() / (KNOWN_WORTH if known else each.tail_degrees or 1)))}
-        degrees = {} if known else {"degrees of freedom": number(each.tail_degrees)}
-        return {"m": row(each.mean), "ν": number(each.mean_weight), **spreads, **degrees, **share}
+        spreads = {"SD": np.sqrt(each.scatter.diagonal() / (KNOWN_WORTH if known else each.tail_degrees or 1))}
+        degrees = {} if known else {"degrees of freedom": each.tail_degrees}
+        return {"m": each.mean, "ν": each.mean_weight, **spreads, **degrees, **share}
     scatter = (
-        {f"S, row {at}": row(values) for at, values in enumerate(each.scatter, 1)}
+        {f"S, row {at}": values for at, values in enumerate(each.scatter, 1)}
         if 1 < each.dimensions <= 3
-        else {"S" if each.dimensions == 1 else "S diagonal": row(each.scatter.diagonal())}
+        else {"S" if each.dimensions == 1 else "S diagonal": each.scatter.diagonal()}
     )
     return {
-        "m": row(each.mean),
-        "ν": number(each.mean_weight),
+        "m": each.mean,
+        "ν": each.mean_weight,
         **scatter,
-        "κ": number(each.degrees_of_freedom),
+        "κ": each.degrees_of_freedom,
         **share,
     }
 
@@ -192,4 +254,8 @@ def robustness_table(robustness: Robustness) -> Table | None:
         for title, error, verdict, is_yours, _ in robustness.variants
     ]
     headings = ("Prior", "Error", "RMS", "95% interval", "Verdict")
-    return Table("The estimate under other priors", headings, rows) if len(rows) > 1 else None
+    return (
+        Table("The estimate under other priors", headings, rows, "", records.prior_records(robustness))
+        if rows[1:]
+        else None
+    )

@@ -10,15 +10,16 @@ from bayesgui._analysis.results import Results
 from bayesgui._analysis.single_markers import Markers
 from bayesgui._assessing.diagnostics import IntervalEstimate
 from bayesgui._assessing.panels import Comparison, PanelResult
+from bayesgui._presenting import records
 from bayesgui._presenting.sentences import how_chosen
-from bayesgui._presenting.table import Table
+from bayesgui._presenting.table import NONE, Table, Writer
 from bayesgui._presenting.warning_words import message_of
 from bayesgui._study.conditions import condition_words, conditions_words
 from bayesgui._study.settings import Settings
 from bayesgui._wording import listed, p_text
 
 CONTRAST_MEASURES = ("auc", "sensitivity", "specificity")
-_NONE, _DOUBTED = "–", " ⚠"
+_DOUBTED = " ⚠"
 
 
 def filter_sentence(settings: Settings, most: int = 50) -> str:
@@ -51,7 +52,7 @@ def _grouped(
 def _row(
     panel: PanelResult, sizes: Sequence[int], measures: dict[str, IntervalEstimate], is_doubted: bool
 ) -> tuple[str, ...]:
-    cells = (measures[key].text if key in measures else _NONE for key in CONTRAST_MEASURES)
+    cells = (measures[key].text if key in measures else NONE for key in CONTRAST_MEASURES)
     return panel.name + _DOUBTED * is_doubted, "{:,} + {:,}".format(*sizes), *cells
 
 
@@ -63,7 +64,7 @@ def contrast_table(found: Contrasts, settings: Settings, in_validation: bool = F
                 _row(each, each.counts, each.measures, any(one.doubts_headline for one in each.warnings))
                 for each in panels
             ]
-            return rows or [("Not assessed", *[_NONE] * 4)]
+            return rows or [("Not assessed", *[NONE] * 4)]
         return [
             _row(each, tested.counts.sizes, tested.measures, tested.is_doubtful)
             for each in panels
@@ -85,9 +86,15 @@ def contrast_table(found: Contrasts, settings: Settings, in_validation: bool = F
     notes += ["⚠ marks a row with a serious warning."] if any(_DOUBTED in row[0] for row in rows) else []
     notes += [] if found.is_complete else ["More to come…"]
     headings = ("Contrast and panel", "n", "AUC", "Sensitivity", "Specificity")
-    return Table(
-        "Contrasts in validation" if in_validation else "Contrasts", headings, rows, " ".join(filter(None, notes))
-    )
+    kept = records.contrast_records(found)
+    if in_validation:
+        kept = [
+            {"contrast": row["contrast"], "panel": row["panel"], **row["validation"]}
+            for row in kept
+            if row.get("validation")
+        ]
+    title = "Contrasts in validation" if in_validation else "Contrasts"
+    return Table(title, headings, rows, " ".join(filter(None, notes)), kept)
 
 
 def contrast_comparison_table(found: Contrasts) -> Table | None:
@@ -96,13 +103,16 @@ def contrast_comparison_table(found: Contrasts) -> Table | None:
     def row(pair: Comparison) -> tuple[str, ...]:
         cells = [f"{pair.first} − {pair.second}"]
         for each in (pair, pair.in_validation)[: 1 + is_validated]:
-            cells += (f"{each.size:,}", each.auc_difference.text, p_text(each.p)) if each else [_NONE] * 3
+            cells += (f"{each.size:,}", each.auc_difference.text, p_text(each.p)) if each else [NONE] * 3
         return tuple(cells)
 
     headings = ("Contrast and panels", "n", "Difference in AUC", "p", *(("n", "In validation", "p") * is_validated))
     rows = _grouped(found, len(headings), lambda each: list(map(row, each.panels.comparisons)))
     note = "Paired, on the specimens that both panels can use. No p is adjusted for the number of comparisons."
-    return Table("Panels compared in each contrast", headings, rows, note) if rows else None
+    pairs = [
+        {"contrast": each.title, **pair} for each in found.results for pair in records.comparison_records(each.panels)
+    ]
+    return Table("Panels compared in each contrast", headings, rows, note, pairs) if rows else None
 
 
 def contrast_warnings(contrast: ContrastResult) -> list[tuple[str, bool]]:
@@ -119,9 +129,10 @@ def contrast_warnings(contrast: ContrastResult) -> list[tuple[str, bool]]:
 
 
 def class_pair_table(results: Results) -> Table | None:
-    rows = [(f"{each.higher} against {each.lower}", f"{each.size:,}", each.auc.text) for each in results.class_pairs]
+    pairs = records.class_pair_records(results)
+    columns: dict[str, Writer] = {"Pair": lambda pair: " against ".join(pair["classes"][::-1]), "n": "n", "AUC": "auc"}
     note = "How well the one classifier tells each pair apart, as expected of new specimens, with 95% intervals."
-    return Table("Each pair of classes", ("Pair", "n", "AUC"), rows, note) if rows else None
+    return Table.of("Each pair of classes", pairs, columns, note) if pairs else None
 
 
 def class_test_table(markers: Markers, places: Sequence[int]) -> Table | None:
@@ -131,7 +142,8 @@ def class_test_table(markers: Markers, places: Sequence[int]) -> Table | None:
     rows = [row for at in places for row in ((markers.names[at], ""), *_class_tests(markers, at))]
     note = "The Kruskal-Wallis test, and Dunn's for each pair, allowing for the pairs by Holm's method."
     note += " The trend is Cuzick's." * markers.is_ordered + " They take the specimens as unpaired." * markers.is_paired
-    return Table("Among the classes", ("Marker and test", "p"), rows, note)
+    tests = [{"name": markers.names[at], **records.class_test_fields(markers, at)} for at in places]
+    return Table("Among the classes", ("Marker and test", "p"), rows, note, tests)
 
 
 def _class_tests(markers: Markers, at: int) -> Iterator[tuple[str, str]]:
@@ -139,4 +151,4 @@ def _class_tests(markers: Markers, at: int) -> Iterator[tuple[str, str]]:
     tests = {"Any difference": markers.among_classes.kruskal_p[at]}
     tests |= {"Trend": markers.among_classes.trend_p[at]} if markers.is_ordered else {}
     tests |= {f"{higher} against {lower}": p for (lower, higher), p in markers.class_comparisons(at).items()}
-    return ((f"    {name}", _NONE if np.isnan(p) else p_text(p)) for name, p in tests.items())
+    return ((f"    {name}", NONE if np.isnan(p) else p_text(p)) for name, p in tests.items())

@@ -7,8 +7,6 @@ import numpy as np
 
 from bayesgui._analysis.results import Results
 from bayesgui._assessing.covariates import (
-    LEVEL,
-    MOST_LEVELS,
     AddedValue,
     Adjustment,
     Balance,
@@ -16,13 +14,12 @@ from bayesgui._assessing.covariates import (
     CovariateStatus,
 )
 from bayesgui._assessing.diagnostics import IntervalEstimate
-from bayesgui._assessing.subgroups import SUBGROUP_MEASURES, Subgroups
 from bayesgui._assessing.validation import Validation
 from bayesgui._core.arrays import Vector
 from bayesgui._errors import Advice, Remedy
 from bayesgui._preparing.covariates import MOST_COVARIATES
-from bayesgui._presenting.table import Table
-from bayesgui._wording import counted, digits_for, estimated, listed, number, p_is, p_text, percent
+from bayesgui._presenting.table import NONE, Table
+from bayesgui._wording import counted, digits_for, estimated, listed, number, p_text, percent
 
 NOT_ADJUSTED: dict[CovariateStatus, str] = {
     "constant": "the same in every specimen",
@@ -34,7 +31,8 @@ NOT_ADJUSTED: dict[CovariateStatus, str] = {
     "often missing": "missing too often",
     "too few specimens": "too few specimens for more covariates",
 }
-_MOST_LEVELS_SHOWN, _NONE = 12, "–"
+QUARTILE_NAMES = ("lower_quartile", "median", "upper_quartile")
+_MOST_LEVELS_SHOWN = 12
 _ONLY_ONE_WAY = "No analysis can tell the two apart: study cases and controls that are alike in this."
 
 
@@ -163,8 +161,8 @@ def adjustment_table(results: Results) -> Table | None:
     )
     if found.added:
         note += " The last three rows compare two straight-line scores, which need not be the headline's."
-    cells = [(title, each.text, f"{size:,}") for title, each, size in rows]
-    return Table("Is it the markers?", ("Score", "AUC", "n"), cells, note)
+    aucs = [{"score": title, "auc": auc, "n": size} for title, auc, size in rows]
+    return Table.of("Is it the markers?", aucs, {"Score": "score", "AUC": "auc", "n": "n"}, note)
 
 
 def balance_table(results: Results) -> Table | None:
@@ -195,7 +193,20 @@ def _who_was_studied(results: Results, found: Covariates | Validation, counts: S
         f"deviations, and above 0.1 counts as imbalance. p is from {tests}, for each covariate by itself.{against}"
     )
     headings = ("Covariate", *results.class_names, "n", "Standardised difference", "p")
-    return Table("Who was studied", headings, rows, note)
+    levels = [
+        {
+            "column": covariate.name,
+            "level": level,
+            "classes": dict(zip(results.class_names, by_class, strict=True)),
+            "n": covariate.known,
+            "standardised_difference": covariate.difference,
+            "p": covariate.p,
+            "status": covariate.status if isinstance(found, Covariates) else None,
+        }
+        for covariate in found.balance
+        for level, by_class in zip(covariate.levels or QUARTILE_NAMES, covariate.by_class.T.tolist(), strict=True)
+    ]
+    return Table("Who was studied", headings, rows, note, levels)
 
 
 def _balance_rows(each: Balance) -> Iterator[tuple[str, ...]]:
@@ -213,65 +224,16 @@ def _balance_rows(each: Balance) -> Iterator[tuple[str, ...]]:
 
 def _balance_figures(each: Balance) -> tuple[str, str]:
     if each.p is None or each.difference is None:
-        return _NONE, _NONE
+        return NONE, NONE
     return "no overlap" if np.isinf(each.difference) else f"{each.difference:z.2f}".replace("-", "−"), p_text(each.p)
 
 
 def quartiles_text(quartiles: Vector, digits: int) -> str:
     if np.isnan(quartiles).any():
-        return _NONE
+        return NONE
     low, median, high = (number(each, digits).replace("-", "−") for each in quartiles)
     return f"{median} ({low} to {high})"
 
 
 def count_text(count: int, total: int) -> str:
-    return f"{count:,} ({percent(count / total, 0)})" if total else _NONE
-
-
-def subgroups_answer(found: Subgroups | None) -> str:
-    if found is None:
-        return ""
-    if not found.tests:
-        return "There are no two subgroups to compare."
-    allowing = f", allowing for the {len(found.tests)} comparisons" if len(found.tests) > 1 else ""
-    claims = [
-        f"{each.measure.replace('auc', 'the AUC')} differs by {each.column} ({p_is(p_text(each.adjusted_p))})"
-        for each in found.tests
-        if each.adjusted_p < LEVEL
-    ]
-    if claims:
-        sentence = f"{listed(claims, 12)}{allowing}."
-        return sentence[0].upper() + sentence[1:]
-    return (
-        f"No difference between subgroups is shown{allowing}. That does not show them to be alike: see the intervals."
-    )
-
-
-def subgroup_table(found: Subgroups | None, in_validation: bool = False) -> Table | None:
-    if found is None:
-        return None
-    rows: list[tuple[str, ...]] = []
-    for column in dict.fromkeys(each.column for each in found.rows):
-        tests = {each.measure: p_is(p_text(each.adjusted_p)) for each in found.tests if each.column == column}
-        rows.append((column, "", *(tests.get(measure, "") for measure in SUBGROUP_MEASURES)))
-        for each in (each for each in found.rows if each.column == column):
-            cells = (each.measures[name].text if name in each.measures else _NONE for name in SUBGROUP_MEASURES)
-            sizes = "{:,} + {:,}".format(*each.counts.sizes) + ("*" if each.borrows_controls else "")
-            rows.append((f"    {each.level}", sizes, *cells))
-    title = "Subgroups in validation" if in_validation else "Subgroups"
-    return Table(title, ("Subgroup", "n", "Sensitivity", "Specificity", "AUC"), rows, " ".join(_subgroup_notes(found)))
-
-
-def _subgroup_notes(found: Subgroups) -> Iterator[str]:
-    how = ", on specimens held out in cross-validation" if found.is_held_out else ""
-    yield f"The one classifier's calls{how}, with 95% intervals. n is positive + negative."
-    if found.tests:
-        yield "p tests for any difference between a column's subgroups, allowing for all the tests by Holm's method."
-    if any(each.borrows_controls for each in found.rows):
-        yield "* Has no negative specimens of its own, and is set against all of them."
-    if found.at_median:
-        yield f"Cut at the median of the training specimens: {listed(found.at_median)}."
-    if unknown := [f"{column} for {count:,}" for column, count in found.unknown.items() if count]:
-        yield f"Not known: {listed(unknown)}."
-    if found.passed_over:
-        yield f"Passed over, as giving fewer than 2 subgroups or more than {MOST_LEVELS}: {listed(found.passed_over)}."
+    return f"{count:,} ({percent(count / total, 0)})" if total else NONE

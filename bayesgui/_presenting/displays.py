@@ -1,4 +1,4 @@
-"""Every chart, table and sheet of an analysis, by key. The pages, the report and the command line list these keys."""
+"""Every chart and table of an analysis, by key. The pages, the report and the command line list these keys."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -12,7 +12,7 @@ from bayesgui._analysis.results import Results
 from bayesgui._analysis.single_markers import Markers
 from bayesgui._assessing.validation import Validation
 from bayesgui._jobs import Pausing, awaited
-from bayesgui._presenting import accuracy_tables, classifier_tables, marker_tables, sheets
+from bayesgui._presenting import accuracy_tables, classifier_tables, marker_tables, number_tables
 from bayesgui._presenting.charts import accuracy, covariates, estimates, stopping
 from bayesgui._presenting.charts.marks import Chart
 from bayesgui._presenting.charts.overview import components_chart, volcano_chart
@@ -24,22 +24,18 @@ from bayesgui._presenting.contrast_words import (
     contrast_comparison_table,
     contrast_table,
 )
-from bayesgui._presenting.covariate_words import (
-    adjustment_table,
-    balance_table,
-    subgroup_table,
-    validation_balance_table,
-)
+from bayesgui._presenting.covariate_words import adjustment_table, balance_table, validation_balance_table
 from bayesgui._presenting.grey_zone_words import grey_zone_table
 from bayesgui._presenting.interim_looks import looks_table
 from bayesgui._presenting.rule import rule_table
 from bayesgui._presenting.stopping_words import criteria_table
+from bayesgui._presenting.subgroup_words import subgroup_table
 from bayesgui._presenting.summaries import summary
-from bayesgui._presenting.table import Sheet, Table
+from bayesgui._presenting.table import Table
 from bayesgui._study.figures import FigurePanel
 from bayesgui._study.study import Study
 
-Shown = TypeVar("Shown", Chart, Table, Sheet)
+Shown = TypeVar("Shown", Chart, Table)
 _MOST_PREDICTIONS, _MOST_TESTED = 12, 8
 _NO_COVARIATES = "This study has no covariates."
 
@@ -68,7 +64,7 @@ class Analysed:
 
 @dataclass(frozen=True)
 class Display(Generic[Shown]):
-    """How to make one chart, table or sheet, and what it needs."""
+    """How to make one chart or table, and what it needs."""
 
     make: Callable[[Analysed], Shown | None]  # None if the study has nothing for it
     extra: str = ""  # the key in `EXTRAS` of what must be worked out first
@@ -85,8 +81,8 @@ class Display(Generic[Shown]):
         return summary(analysed.extras[self.extra]) if self.extra else self.lacking
 
 
-def _of_results(make: Callable[[Results], Shown | None]) -> Display[Shown]:
-    return Display(lambda each: make(each.results))
+def _of_results(make: Callable[[Results], Shown | None], lacking: str = "") -> Display[Shown]:
+    return Display(lambda each: make(each.results), lacking=lacking)
 
 
 def _of_extra(name: str, make: Callable[[Any], Shown | None], when_complete: bool = False) -> Display[Shown]:
@@ -125,9 +121,9 @@ def _titled(displays: dict[str, tuple[str, Display[Chart]]]) -> dict[str, Displa
     return {key: replace(display, title=title) for key, (title, display) in displays.items()}
 
 
-def _predictions(analysed: Analysed) -> Sheet:
+def _predictions(analysed: Analysed) -> Table:
     rows = np.flatnonzero(analysed.study.is_first_replicate)
-    return sheets.prediction_sheet(analysed.study, analysed.results.predictions, rows)
+    return number_tables.all_predictions(analysed.study, analysed.results.predictions, rows)
 
 
 def _of_validation(make: Callable[[Validation], Chart | None]) -> Display[Chart]:
@@ -186,9 +182,8 @@ TABLES: dict[str, Display[Table]] = {
     "errors": _of_results(lambda results: classifier_tables.error_table(results, by_class=False)),
     "class-errors": _of_results(classifier_tables.error_table),
     "estimators": _of_results(_estimators_so_far),
-    "predictions": Display(
-        lambda each: classifier_tables.prediction_table(each.study, each.results, _MOST_PREDICTIONS)
-    ),
+    "predictions": Display(_predictions),
+    "unknowns": Display(lambda each: classifier_tables.prediction_table(each.study, each.results, _MOST_PREDICTIONS)),
     "parameters": _of_results(classifier_tables.parameter_table),
     "priors": _of_extra("sensitivity", classifier_tables.robustness_table, when_complete=True),
     "importance": Display(lambda each: classifier_tables.importance_table(each.extras["roles"], each.results), "roles"),
@@ -206,14 +201,14 @@ TABLES: dict[str, Display[Table]] = {
         lambda results: accuracy_tables.validation_confusion_table(results) if len(results.counts) > 2 else None
     ),
     "markers": _of_extra("markers", marker_tables.marker_table),
-    "panels": _of_results(marker_tables.panel_table),
+    "panels": _of_results(marker_tables.panel_table, "No panel has been named in this study."),
     "panels-narrow": _of_results(marker_tables.narrow_panel_table),
     "panel-comparisons": _of_results(marker_tables.comparison_table),
     "sizes": _of_extra("sizes", marker_tables.panel_size_table),
-    "balance": _of_results(balance_table),
+    "balance": _of_results(balance_table, _NO_COVARIATES),
     "validation-balance": _of_results(validation_balance_table),
-    "adjustment": _of_results(adjustment_table),
-    "subgroups": _of_results(lambda results: subgroup_table(results.subgroups)),
+    "adjustment": _of_results(adjustment_table, _NO_COVARIATES),
+    "subgroups": _of_results(lambda results: subgroup_table(results.subgroups), "No subgroups have been chosen."),
     "validation-subgroups": _of_results(
         lambda results: subgroup_table(results.validation.subgroups, True) if results.validation else None
     ),
@@ -227,33 +222,26 @@ TABLES: dict[str, Display[Table]] = {
     "grey-zone": _of_results(grey_zone_table),
     "criteria": _of_results(criteria_table),
     "looks": Display(lambda each: looks_table(each.study)),
+    "results": _of_results(number_tables.result_table),
+    "measures": _of_results(number_tables.measure_table),
+    "decision-curve": _of_extra("decision-curve", number_tables.decision_table),
+    "components": Display(lambda each: number_tables.component_table(each.study, each.extras["overview"]), "overview"),
+    "history": _of_extra("history", number_tables.history_table),
 }
 
-# Each with its title in the workbook.
-NUMBER_SHEETS: dict[str, tuple[str, Display[Sheet]]] = {
-    "predictions": ("Predictions", Display(_predictions)),
-    "results": ("Results", _of_results(sheets.result_sheet)),
-    "accuracy": ("Accuracy", _of_results(sheets.accuracy_sheet)),
-    "markers": ("Markers", _of_extra("markers", sheets.marker_sheet)),
-    "thresholds": ("Thresholds", _of_extra("thresholds", sheets.threshold_sheet)),
-    "panels": (
-        "Panels",
-        Display(
-            lambda each: sheets.panel_sheet(each.results.panels) if each.results.panels else None,
-            lacking="No panel has been named in this study.",
-        ),
-    ),
-    "balance": ("Who was studied", Display(lambda each: sheets.balance_sheet(each.results), lacking=_NO_COVARIATES)),
-    "adjustment": ("Adjusted AUC", Display(lambda each: sheets.adjustment_sheet(each.results), lacking=_NO_COVARIATES)),
-    "subgroups": (
-        "Subgroups",
-        Display(lambda each: sheets.subgroup_sheet(each.results), lacking="No subgroups have been chosen."),
-    ),
-    "contrasts": ("Contrasts", _of_extra("contrasts", sheets.contrast_sheet)),
-    "decision-curve": ("Decision curve", _of_extra("decision-curve", sheets.decision_sheet)),
-    "components": (
-        "Principal components",
-        Display(lambda each: sheets.component_sheet(each.study, each.extras["overview"]), "overview"),
-    ),
-    "history": ("Stopping history", _of_extra("history", sheets.history_sheet)),
+# The sheets of the workbook: each one's title, and the tables that it holds, one beneath the other.
+NUMBER_SHEETS: dict[str, tuple[str, tuple[str, ...]]] = {
+    "predictions": ("Predictions", ("predictions",)),
+    "results": ("Results", ("results",)),
+    "accuracy": ("Accuracy", ("measures",)),
+    "markers": ("Markers", ("markers",)),
+    "thresholds": ("Thresholds", ("thresholds",)),
+    "panels": ("Panels", ("panels", "panel-comparisons")),
+    "balance": ("Who was studied", ("balance", "validation-balance")),
+    "adjustment": ("Adjusted AUC", ("adjustment",)),
+    "subgroups": ("Subgroups", ("subgroups", "validation-subgroups")),
+    "contrasts": ("Contrasts", ("contrasts", "contrast-comparisons")),
+    "decision-curve": ("Decision curve", ("decision-curve",)),
+    "components": ("Principal components", ("components",)),
+    "history": ("Stopping history", ("history",)),
 }

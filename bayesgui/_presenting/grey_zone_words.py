@@ -1,9 +1,12 @@
 """A grey zone in sentences and as a table."""
 
+from typing import Any
+
 from bayesgui._analysis.results import Results
 from bayesgui._assessing.grey_zone import GREY_ZONE_MEASURES
+from bayesgui._presenting.records import key_of
 from bayesgui._presenting.sentences import positive_class_words
-from bayesgui._presenting.table import Table
+from bayesgui._presenting.table import Table, Writer
 from bayesgui._wording import given
 
 _TITLES = {
@@ -33,14 +36,18 @@ def grey_zone_answer(results: Results) -> str:
 def grey_zone_table(results: Results) -> Table | None:
     if (zone := results.grey_zone) is None:
         return None
-    columns = {"Expected of new specimens": zone.expected}
-    if results.validation:
-        columns["Found in validation"] = results.validation.grey_zone
-    rows = [
-        (_TITLES[key], *(each[key].text if key in each else "–" for each in columns.values()))
-        for key in GREY_ZONE_MEASURES
+    columns: dict[str, Writer] = {
+        "Measure": lambda record: _TITLES[record["measure"].replace("_", " ")],
+        "Expected of new specimens": "expected",
+    }
+    measures: list[dict[str, Any]] = [
+        {"measure": key_of(name), "expected": zone.expected.get(name)} for name in GREY_ZONE_MEASURES
     ]
+    if results.validation:
+        columns["Found in validation"] = "found"
+        for record, name in zip(measures, GREY_ZONE_MEASURES, strict=True):
+            record["found"] = results.validation.grey_zone.get(name)
     note = "With 95% intervals, which allow for having chosen both cut-offs on these specimens."
     if prevalence := results.settings.prevalence:
         note += f" Predictive values, and the share expected, are for a prevalence of {given(prevalence)}."
-    return Table(f"Grey zone for {positive_class_words(results)}", ("Measure", *columns), rows, note)
+    return Table.of(f"Grey zone for {positive_class_words(results)}", measures, columns, note)

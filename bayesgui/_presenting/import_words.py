@@ -15,7 +15,7 @@ from bayesgui._formats.tables.model import ImportedTable, InformationalNote
 from bayesgui._preparing.matrix import raw_matrix_of
 from bayesgui._preparing.recipe_steps import definition_of
 from bayesgui._study.class_names import lookalikes
-from bayesgui._study.column_list import Column, columns_of
+from bayesgui._study.column_list import ListedColumn, columns_of
 from bayesgui._study.columns import Doubt, Kind, Role
 from bayesgui._study.detection_limits import beyond
 from bayesgui._study.study import Study
@@ -54,19 +54,19 @@ _MOST_CLASSES, _MOST_SEARCHED = 12, 200
 _COLUMN_REMEDIES = {Remedy.FEATURES, Remedy.NAMES, Remedy.HEADINGS, Remedy.SPECIMENS_IN, Remedy.BATCH, Remedy.ENCODING}
 
 
-def role_text(column: Column) -> str:
+def role_text(column: ListedColumn) -> str:
     return f"{column.role} ?" if column.doubt not in ("", "scale") else column.role
 
 
-def kind_text(column: Column) -> str:
+def kind_text(column: ListedColumn) -> str:
     if column.kind == "ordered":
         levels = column.levels if len(column.levels) <= _MOST_LEVELS else (*column.levels[:2], "…", column.levels[-1])
         return " < ".join(levels)
-    text = "Ct" if column.kind == "ct" else column.kind or ""
+    text = "Ct" if column.kind == "ct" else column.kind if column.is_feature else ""
     return f"{text} ?" if column.doubt == "scale" else text
 
 
-def remark_on(study: Study, column: Column) -> str:
+def remark_on(study: Study, column: ListedColumn) -> str:
     specimens, index = study.specimens, column.feature
     remarks = [_DOUBTS.get(column.doubt, "")]
     if column.role == "subject" and not study.once(_subjects_recur):

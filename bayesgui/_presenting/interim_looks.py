@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date
 from itertools import groupby
 
+import msgspec
 import numpy as np
 
 from bayesgui._analysis.pipeline import analyse
@@ -73,4 +74,4 @@ def looks_table(study: Study) -> Table | None:
     if changes and changes[-1].aim != aim_words(study.settings.stopping):
         note += f" Since the last look it has been {aim_words(study.settings.stopping)}."
     headings = ("Date", f"{study.unit.capitalize()}s", "Then", "Verdict")
-    return Table("Recorded looks", headings, rows, note) if rows else None
+    return Table("Recorded looks", headings, rows, note, msgspec.to_builtins(study.looks)) if rows else None

@@ -1,4 +1,4 @@
-"""Results as plain JSON values. The keys are a public interface: add to them, and never rename or remove one."""
+"""Results as plain JSON values. The keys that docs/formats.md shows are public."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -6,19 +6,17 @@ from typing import Any
 
 import msgspec
 
-from bayesgui._analysis.contrasts import Contrasts
 from bayesgui._analysis.extras import Extra
 from bayesgui._analysis.results import Results
 from bayesgui._assessing.assess import Assessment, Method
-from bayesgui._assessing.checks.warning import StudyWarning
-from bayesgui._assessing.diagnostics import MEASURES, Counts, IntervalEstimate
+from bayesgui._assessing.diagnostics import Counts
 from bayesgui._assessing.panels import Panels
 from bayesgui._assessing.validation import Validation
 from bayesgui._core.arrays import Indices
-from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
-from bayesgui._fitting.cut_offs import CutOff
+from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._fitting.equations import Equation, Score
 from bayesgui._formats.prior_file import prior_to_dict
+from bayesgui._presenting import records
 from bayesgui._presenting.grey_zone_words import grey_zone_rule
 from bayesgui._presenting.json_extras import (
     balance_to_json,
@@ -28,16 +26,18 @@ from bayesgui._presenting.json_extras import (
     to_json,
 )
 from bayesgui._presenting.preparation_words import step_sentences
-from bayesgui._presenting.rule import equation_meaning, equation_text, odds_ratio_unit, rule_sentence
+from bayesgui._presenting.records import loss_fields, measure_fields
+from bayesgui._presenting.rule import equation_meaning, equation_text, odds_ratio_fields, rule_sentence
 from bayesgui._presenting.sentences import describe_class_probability, describe_prior, leave_one_out_bound, notes_of
 from bayesgui._presenting.stopping_words import departures, verdict_reason
-from bayesgui._presenting.warning_words import message_of
+from bayesgui._presenting.table import plain
+from bayesgui._presenting.warning_words import warning_record
 from bayesgui._stopping.verdict import Verdict
-from bayesgui._study.column_list import Column, columns_of
+from bayesgui._study.column_list import ListedColumn, columns_of
 from bayesgui._study.conditions import condition_words
+from bayesgui._study.cut_off import CutOff
 from bayesgui._study.settings import ClassifierName
 from bayesgui._study.study import Study
-from bayesgui._wording import listed
 
 _COST_KEYS = {"error": "cost", "error_standard_error": "cost_standard_error"}
 
@@ -53,24 +53,6 @@ def rule_to_dict(results: Results) -> dict[str, Any]:
         "ranges": ranges or None,
         "calculator": results.rule.has_calculator,
     }
-
-
-def linear_fields(results: Results, name: ClassifierName) -> dict[str, Any]:
-    """A classifier's `equation`; and, to come before its `coefficients`, the scale and the class that those are for."""
-    fields: dict[str, Any] = {}
-    if equation := results.rule.equations.get(name):
-        fields["equation"] = _equation(equation)
-    if results.classifiers[name].linear:
-        towards, logged = results.class_names[1], results.logged_features
-        scale = f"the natural logarithms of {listed(logged, 50)}, and any other" if logged else "each"
-        fields["coefficients_note"] = (
-            f"The coefficients and intercept below are for {scale} feature in its own units. A sum above 0 calls "
-            f"'{towards}', allowing for any costs. To quote, use the {'equation' if equation else 'rule'}, which is "
-            f"for '{results.positive_class}'."
-        )
-        fields["coefficients_class"] = towards
-        fields["coefficients_scale"] = {each: "ln" if each in logged else "linear" for each in results.terms}
-    return fields
 
 
 def _equation(equation: Equation) -> dict[str, Any]:
@@ -92,14 +74,7 @@ def _score(equation: Equation, class_name: str, score: Score) -> dict[str, Any]:
         "coefficients": dict(zip(equation.terms, score.coefficients.tolist(), strict=True)),
     }
     if score.odds_ratios:
-        fields["odds_ratios"] = {
-            each.feature: {
-                "value": each.value,
-                "interval": each.interval and list(each.interval),
-                "per": odds_ratio_unit(each),
-            }
-            for each in score.odds_ratios
-        }
+        fields["odds_ratios"] = {ratio.feature: odds_ratio_fields(ratio) for ratio in score.odds_ratios}
     return fields
 
 
@@ -112,15 +87,16 @@ def analysis_to_dict(
     return results_to_dict(results, with_remedies) | looks | {"columns": list(map(_column, columns_of(study)))} | found
 
 
-def _column(column: Column) -> dict[str, Any]:
-    fields = {"name": column.name, "role": column.role, "kind": column.kind, "guessed": column.is_guessed}
+def _column(column: ListedColumn) -> dict[str, Any]:
+    kind = column.kind if column.is_feature else None
+    fields = {"name": column.name, "role": column.role, "kind": kind, "guessed": column.is_guessed}
     return fields | ({"levels": list(column.levels)} if column.levels else {})
 
 
 def results_to_dict(results: Results, with_remedies: Callable[[str], str] = str) -> dict[str, Any]:
     headline, names, settings = results.headline, results.class_names, results.settings
-    guess, guessing_error = results.baseline
-    return {
+    (guess, guessing_error), panels = results.baseline, results.panels or Panels((), (), ())
+    fields = {
         "features": results.features,
         "classes": {
             name: {"n": count, "mean": mean}
@@ -132,31 +108,29 @@ def results_to_dict(results: Results, with_remedies: Callable[[str], str] = str)
             "classifier": results.lead,
             "method": "resampling" if headline.method is Method.RESAMPLED else "bayesian",
             "checked": headline.method is not Method.BAYESIAN,
-            **_loss(headline.estimate.overall),
-            **_both_estimates(headline, lambda estimate: _loss(estimate.overall)),
+            **loss_fields(headline.estimate.overall),
+            **_both_estimates(headline, lambda estimate: loss_fields(estimate.overall)),
         },
         "classifiers": {name: _classifier(name, results) for name in results.classifiers},
         "rule": rule_to_dict(results),
         "unavailable": dict(results.unavailable),
         "stopping": _stopping(results),
-        "warnings": [_warning(each, with_remedies) for each in results.warnings],
+        "warnings": [warning_record(each, with_remedies) for each in results.warnings],
         "notes": list(map(str, notes_of(results))),
         "diagnostics": {
             "positive_class": results.positive_class,
             "positive_class_is_guess": results.positive_is_guess,
             "prevalence": settings.prevalence,
-            **_measures(results.diagnostics),
+            **measure_fields(results.diagnostics),
         },
-        "counted": {"counts": results.two_by_two._asdict(), **_measures(results.counted)},
+        "counted": {"counts": results.two_by_two._asdict(), **measure_fields(results.counted)},
         "cut_off": _cut_off(results.cut_off, results.two_by_two) if results.cut_off else None,
-        **_panels(results.panels or Panels((), (), ())),
+        "panels": records.panel_records(panels),
+        "comparisons": records.comparison_records(panels),
         "grey_zone": _grey_zone(results),
-        "class_pairs": [
-            {"classes": [each.lower, each.higher], "n": each.size, "auc": to_json(each.auc)}
-            for each in results.class_pairs
-        ],
+        "class_pairs": records.class_pair_records(results),
         "other_classes": [
-            {"class": each.name, "n": each.size, "called_positive": to_json(each.called_positive)}
+            {"class": each.name, "n": each.size, "called_positive": each.called_positive}
             for each in results.other_classes
         ],
         "only": [condition_words(each, 1000) for each in settings.only],
@@ -174,21 +148,12 @@ def results_to_dict(results: Results, with_remedies: Callable[[str], str] = str)
         "bayes_error": results.bayes_error,
         "seed": settings.seed,
     }
-
-
-def _loss(loss: LossPosterior) -> dict[str, Any]:
-    return {
-        "error": loss.mean,
-        "rms": loss.rms,
-        "interval": list(loss.interval),
-        "error_standard_error": loss.mean_standard_error,
-        "rms_standard_error": loss.rms_standard_error,
-    }
+    return plain(fields)
 
 
 def _estimate(estimate: LossEstimate, class_names: list[str]) -> dict[str, Any]:
-    by_class = {name: _loss(loss) for name, loss in zip(class_names, estimate.by_class, strict=True)}
-    return {**_loss(estimate.overall), "classes": by_class, "method": estimate.method}
+    by_class = {name: loss_fields(loss) for name, loss in zip(class_names, estimate.by_class, strict=True)}
+    return {**loss_fields(estimate.overall), "classes": by_class, "method": estimate.method}
 
 
 def _both_estimates(assessment: Assessment, fields: Callable[[LossEstimate], dict[str, Any]]) -> dict[str, Any]:
@@ -198,7 +163,7 @@ def _both_estimates(assessment: Assessment, fields: Callable[[LossEstimate], dic
 
 
 def _cost(estimate: LossEstimate) -> dict[str, Any]:
-    return {_COST_KEYS.get(key, key): value for key, value in _loss(estimate.overall).items()}
+    return {_COST_KEYS.get(key, key): value for key, value in loss_fields(estimate.overall).items()}
 
 
 def _classifier(name: ClassifierName, results: Results) -> dict[str, Any]:
@@ -214,7 +179,8 @@ def _classifier(name: ClassifierName, results: Results) -> dict[str, Any]:
     }
     if result.cost and result.cost_assessment:
         fields["expected_cost"] = _cost(result.cost) | _both_estimates(result.cost_assessment, _cost)
-    fields |= linear_fields(results, name)
+    if equation := results.rule.equations.get(name):
+        fields["equation"] = _equation(equation)
     if result.linear:
         fields["coefficients"] = dict(zip(results.terms, result.linear.coefficients.tolist(), strict=True))
         fields["intercept"] = result.linear.intercept
@@ -225,10 +191,6 @@ def _classifier(name: ClassifierName, results: Results) -> dict[str, Any]:
 
 def _confusion(confusion: Indices, names: list[str]) -> dict[str, dict[str, int]]:
     return {true: dict(zip(names, row, strict=True)) for true, row in zip(names, confusion.tolist(), strict=True)}
-
-
-def _measures(measures: dict[str, IntervalEstimate]) -> dict[str, Any]:
-    return {name.replace(" ", "_"): to_json(measures[name]) if name in measures else None for name in MEASURES}
 
 
 def _cut_off(cut_off: CutOff, counts: Counts) -> dict[str, Any]:
@@ -248,69 +210,7 @@ def _grey_zone(results: Results) -> dict[str, Any] | None:
         return None
     low, high = sorted(each.value for each in (zone.rule_out, zone.rule_in))
     where = {"low": low, "high": high, "marker": zone.rule_in.marker, "positive_when": zone.rule_in.positive_when}
-    return {"text": grey_zone_rule(results), **where, **_by_key(zone.expected)}
-
-
-def _by_key(measures: dict[str, IntervalEstimate]) -> dict[str, Any]:
-    return {name.replace(" ", "_"): to_json(each) for name, each in measures.items()}
-
-
-@to_json.register
-def _contrasts(found: Contrasts) -> list[dict[str, Any]]:
-    """A row for each contrast and panel; or one with its `problems`, for a contrast that has none."""
-    rows = []
-    for each in found.results:
-        positive, negative = each.sides or (None, None)
-        common: dict[str, Any] = {
-            "contrast": each.title,
-            "positive": positive,
-            "negative": negative,
-            "leads": each.leads,
-        }
-        common |= {"problems": list(each.panels.problems)}
-        fields = _panels(each.panels)
-        for panel in fields["panels"] or [{"name": None}]:
-            comparisons = [pair for pair in fields["comparisons"] if pair["first"] == panel["name"]]
-            rows.append({**common, "panel": panel.pop("name"), **panel, "comparisons": comparisons})
-    return rows
-
-
-def _counted(validation: Validation | None) -> dict[str, Any] | None:
-    if validation is None:
-        return None
-    return {"n": validation.size, "counts": validation.counts._asdict(), **_measures(validation.measures)}
-
-
-def _panels(panels: Panels) -> dict[str, Any]:
-    results = [
-        {
-            "name": each.name,
-            "features": each.features,
-            "n": each.size,
-            **_measures(each.measures),
-            **_loss(each.error),
-            "cut_off": each.cut_off and {"value": each.cut_off.value, "positive_if": each.cut_off.condition},
-            "validation": _counted(each.validation),
-            "warnings": list(map(_warning, each.warnings)),
-        }
-        for each in panels.results
-    ]
-    comparisons = [
-        {
-            "first": each.first,
-            "second": each.second,
-            "n": each.size,
-            "auc_difference": to_json(each.auc_difference),
-            "p": each.p,
-            "probability_first_is_better": each.chance_of_higher_auc,
-            "error_difference": to_json(each.error_difference),
-            "probability_first_errs_less": each.chance_of_lower_error,
-            "validation": (tested := each.in_validation)
-            and {"n": tested.size, "auc_difference": to_json(tested.auc_difference), "p": tested.p},
-        }
-        for each in panels.comparisons
-    ]
-    return {"panels": results, "comparisons": comparisons}
+    return {"text": grey_zone_rule(results), **where, **measure_fields(zone.expected, list(zone.expected))}
 
 
 def _validation(validation: Validation, results: Results) -> dict[str, Any]:
@@ -321,11 +221,11 @@ def _validation(validation: Validation, results: Results) -> dict[str, Any]:
         "left_out": validation.left_out,
         "counts": validation.counts._asdict(),
         "confusion": _confusion(validation.confusion, results.class_names),
-        **_measures(validation.measures),
-        "error": to_json(validation.error),
+        **measure_fields(validation.measures),
+        "error": validation.error,
         "curve": to_json(validation.curve),
         "calibration": to_json(validation.calibration),
-        "grey_zone": _by_key(validation.grey_zone) or None,
+        "grey_zone": measure_fields(validation.grey_zone, list(validation.grey_zone)) or None,
         "balance": [balance_to_json(each, results.class_names) for each in validation.balance],
         **subgroups_to_json(validation.subgroups),
         "warnings": [each.code for each in validation.warnings],
@@ -351,18 +251,15 @@ def _validation_goal(results: Results) -> dict[str, Any] | None:
 
 
 def _verdict(results: Results, verdict: Verdict) -> dict[str, Any]:
-    class_names = results.class_names
-    criteria = [
-        {
-            "quantity": each.quantity,
-            "class": None if each.class_index is None else class_names[each.class_index],
-            "value": float(each.value),
-            "limit": each.limit,
-            "met": bool(each.is_met),
-        }
-        for each in verdict.criteria
-    ]
-    return {"verdict": verdict.code, "reason": verdict_reason(results, verdict), "criteria": criteria} | _goal(verdict)
+    rule, parts = verdict.rule, records.goal_records(verdict)
+    return {
+        "verdict": verdict.code,
+        "reason": verdict_reason(results, verdict),
+        "criteria": records.criterion_records(verdict, results.class_names),
+        "probability": verdict.probability,
+        "next_class": verdict.next_class,
+        "goal": {"certainty": rule.certainty, "near_miss": rule.near_miss, "parts": parts} if parts else None,
+    }
 
 
 def _preparation(results: Results) -> dict[str, Any]:
@@ -381,34 +278,4 @@ def _preparation(results: Results) -> dict[str, Any]:
         "definitions": dict(found.definitions),
         "normalised_markers": list(found.normalised_markers),
         "subjects_recur": found.subjects_recur,
-    }
-
-
-def _goal(verdict: Verdict) -> dict[str, Any]:
-    rule = verdict.rule
-    parts = [
-        {
-            "quantity": each.quantity,
-            "within" if each.is_precision else "limit": each.target,
-            "value": float(each.value),
-            "probability": float(each.chance),
-            "needed": float(each.needed),
-        }
-        for each in verdict.parts
-    ]
-    return {
-        "probability": verdict.probability,
-        "next_class": verdict.next_class,
-        "goal": {"certainty": rule.certainty, "near_miss": rule.near_miss, "parts": parts} if parts else None,
-    }
-
-
-def _warning(warning: StudyWarning, with_remedies: Callable[[str], str] = str) -> dict[str, Any]:
-    remedy = warning.remedy.label if warning.remedy else None
-    return {
-        "code": warning.code,
-        "message": str(with_remedies(message_of(warning))),
-        "serious": warning.serious,
-        "remedy": remedy,
-        "about": warning.part or "the headline",
     }

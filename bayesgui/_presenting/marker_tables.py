@@ -12,14 +12,14 @@ from bayesgui._analysis.results import Results
 from bayesgui._analysis.single_markers import Markers
 from bayesgui._assessing.diagnostics import IntervalEstimate, Proportion
 from bayesgui._assessing.panels import Comparison
-from bayesgui._assessing.validation import Validation
 from bayesgui._core.arrays import Vector
 from bayesgui._errors import Advice, Remedy
 from bayesgui._preparing.matrix import matrix_of
 from bayesgui._preparing.recipe_steps import title_of
+from bayesgui._presenting import records
 from bayesgui._presenting.charts.specimens import quartiles_by_class
 from bayesgui._presenting.sentences import rank_test_name
-from bayesgui._presenting.table import LazyRows, Table
+from bayesgui._presenting.table import NONE, LazyRows, Record, Table, Writer
 from bayesgui._presenting.terms import TERMS
 from bayesgui._study.columns import LOG_BASES
 from bayesgui._study.study import Study
@@ -157,53 +157,60 @@ def marker_table(markers: Markers, places: Sequence[int] | None = None) -> Table
         note += f" {_adjusted_meaning(markers)}"
     if markers.beyond.any():
         note += f" {_limit_meaning(markers)}"
-    return Table("Each marker alone", ("Marker", *(each.heading for each in columns)), rows, note)
+    return Table(
+        "Each marker alone",
+        ("Marker", *(each.heading for each in columns)),
+        rows,
+        note,
+        records.marker_records(markers, places),
+    )
 
 
 def panel_table(results: Results) -> Table | None:
     if (panels := results.panels) is None:
         return None
-    rows = [
-        (
-            each.name,
-            listed(each.features),
-            f"{each.size:,}",
-            each.auc.text,
-            Proportion(each.error.mean, each.error.interval).text,
-            *([_validated_auc(each.validation)] if results.validation else []),
-        )
-        for each in panels.results
-    ]
+    columns: dict[str, Writer] = {
+        "Panel": "name",
+        "Markers": lambda panel: listed(panel["features"]),
+        "n": "n",
+        "AUC": "auc",
+        "Error": _error_with_interval,
+    }
+    if results.validation:
+        columns["AUC in validation"] = _validated_auc
     note = "As expected of new specimens, with 95% intervals, if each panel was settled before seeing these."
-    headings = ("Panel", "Markers", "n", "AUC", "Error", *(["AUC in validation"] if results.validation else []))
-    return Table("Panels", headings, rows, " ".join([note, *panels.problems]))
+    return Table.of("Panels", records.panel_records(panels), columns, " ".join([note, *panels.problems]))
 
 
-def _validated_auc(validation: Validation | None) -> str:
-    auc = validation.measures.get("auc") if validation else None
-    return f"{auc.text}, n = {validation.size:,}" if validation and auc else "–"
+def _error_with_interval(record: Record) -> str:
+    return Proportion.of(record["error"], record["interval"]).text
+
+
+def _validated_auc(panel: Record) -> str:
+    tested = panel["validation"]
+    return f"{tested['auc'].text}, n = {tested['n']:,}" if tested and tested["auc"] else NONE
 
 
 def comparison_table(results: Results) -> Table | None:
-    rows: list[tuple[str, ...]] = []
-    for each in results.panels.comparisons if results.panels else ():
+    rows, pairs = list[tuple[str, ...]](), records.comparison_records(results.panels) if results.panels else []
+    for pair in pairs:
         rows += [
-            (f"{each.first} − {each.second}", counted(each.size, results.unit)),
-            ("    AUC", each.auc_difference.text),
-            ("    p", p_text(each.p)),
-            ("    Chance that the first is higher", estimated(each.chance_of_higher_auc, 0)),
-            ("    Error, in percentage points", each.error_difference.text),
-            ("    Chance that the first is lower", estimated(each.chance_of_lower_error, 0)),
+            (f"{pair['first']} − {pair['second']}", counted(pair["n"], results.unit)),
+            ("    AUC", pair["auc_difference"].text),
+            ("    p", p_text(pair["p"])),
+            ("    Chance that the first is higher", estimated(pair["probability_first_is_better"], 0)),
+            ("    Error, in percentage points", pair["error_difference"].text),
+            ("    Chance that the first is lower", estimated(pair["probability_first_errs_less"], 0)),
         ]
-        if tested := each.in_validation:
+        if tested := pair["validation"]:
             rows += [
-                (f"    AUC in validation (n = {tested.size:,})", tested.auc_difference.text),
-                ("    p", p_text(tested.p)),
+                (f"    AUC in validation (n = {tested['n']:,})", tested["auc_difference"].text),
+                ("    p", p_text(tested["p"])),
             ]
     note = "Paired, on the specimens that both panels can use, with 95% intervals."
-    if results.panels and len(results.panels.comparisons) > 1:
+    if len(pairs) > 1:
         note += " No p is adjusted for the number of comparisons."
-    return Table("Panels compared", ("First − second", "Difference"), rows, note) if rows else None
+    return Table("Panels compared", ("First − second", "Difference"), rows, note, pairs) if rows else None
 
 
 def comparison_sentence(comparison: Comparison, unit: str) -> str:
@@ -216,12 +223,14 @@ def comparison_sentence(comparison: Comparison, unit: str) -> str:
 
 
 def panel_size_table(sizes: PanelSizes) -> Table:
-    rows = [
-        (str(size), Proportion(error.mean, error.interval).text, listed(sizes.best_first[before:size], 3))
-        for (before, size), error in zip(pairwise([0, *sizes.errors]), sizes.errors.values(), strict=True)
-    ]
+    before = {size: smaller for smaller, size in pairwise([0, *sizes.errors])}
+    columns: dict[str, Writer] = {
+        "Kept": "kept",
+        "Error": _error_with_interval,
+        "Markers added": lambda record: listed(sizes.best_first[before[record["kept"]] : record["kept"]], 3),
+    }
     note = "From cross-validation in which every fold ranks the markers again."
-    return Table("Keeping the best few", ("Kept", "Error", "Markers added"), rows, note)
+    return Table.of("Keeping the best few", records.size_records(sizes), columns, note)
 
 
 def quartile_table(study: Study, feature: int) -> Table | None:
@@ -270,4 +279,4 @@ def narrow_panel_table(results: Results) -> Table | None:
         if (tested := panel.validation) and "auc" in tested.measures:
             rows.append(("    validation", f"{tested.size:,}", tested.measures["auc"].text, ""))
     members = [f"{name}: {markers}." for name, markers, *_ in table.rows]
-    return Table(table.title, ("Panel", "n", "AUC", "Error"), rows, " ".join([*members, table.note]))
+    return Table(table.title, ("Panel", "n", "AUC", "Error"), rows, " ".join([*members, table.note]), table.records)

@@ -58,7 +58,7 @@ def _scatter(scatter: ReplicateScatter) -> str:
     return f"an SD of {number(scatter.sd, 2)}{cv} in {scatter.feature}"
 
 
-def _limits(treated: Counter[tuple[str, float | str]], edition: int) -> str:
+def _limits(treated: Counter[tuple[str, float | str]], moves_limits: bool) -> str:
     def clause(count: int, which: str, taken: float | str) -> str:
         words = taken if isinstance(taken, str) else number(taken, 6)
         return f"{counted(count, 'value')} {which} {'was' if count == 1 else 'were'} taken as {words}"
@@ -66,7 +66,7 @@ def _limits(treated: Counter[tuple[str, float | str]], edition: int) -> str:
     if not treated:
         return "No value of the features in use lay beyond a detection limit."
     numbered = [cell for cell in treated if not isinstance(cell[1], str)]
-    is_moved = edition > 1 and any(text[0] in "<>" for text, _ in numbered)
+    is_moved = moves_limits and any(text[0] in "<>" for text, _ in numbered)
     pooled = set(numbered) if len(numbered) > _MOST_LIMITS else set()
     clauses = [clause(count, f"of '{cell[0]}'", cell[1]) for cell, count in treated.items() if cell not in pooled]
     if pooled:

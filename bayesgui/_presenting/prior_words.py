@@ -20,7 +20,7 @@ PRIORS: dict[PriorName, PriorWords] = {
         "The automatic prior takes its scale from the specimens, and doubts that the classes differ until they show "
         "it.",
         "a weighted mixture of normal-inverse-Wishart priors, scaled and weighted on the data "
-        "(BayesGUI's automatic prior, edition {edition})",
+        "(BayesGUI's automatic prior)",
     ),
     "gaussian": PriorWords(
         "The prior is used exactly as stated.",
@@ -60,4 +60,4 @@ STRUCTURES: dict[Structure, StructureWords] = {
 
 
 def prior_in_methods(prior: PriorSpec) -> str:
-    return PRIORS[prior.name].in_methods.format(edition=prior.edition, family=STRUCTURES[structure_of(prior)].prior)
+    return PRIORS[prior.name].in_methods.format(family=STRUCTURES[structure_of(prior)].prior)

@@ -1,15 +1,18 @@
 """The classifier in words and as an equation, in the user's units and for the positive class."""
 
+from collections.abc import Iterator
+from itertools import zip_longest
+
 from bayesgui._analysis.results import Results
 from bayesgui._assessing.diagnostics import Ratio
 from bayesgui._fitting.classifiers import CLASSIFIERS
-from bayesgui._fitting.cut_offs import CutOff
 from bayesgui._fitting.decision_intervals import where_called
 from bayesgui._fitting.equations import Equation, OddsRatio, Score
 from bayesgui._fitting.model import cost_matrix
 from bayesgui._presenting.preparation_words import definition_sentence
 from bayesgui._presenting.sentences import how_chosen, positive_class_words
-from bayesgui._presenting.table import Table
+from bayesgui._presenting.table import Record, Table
+from bayesgui._study.cut_off import CutOff
 from bayesgui._study.settings import ClassifierName
 from bayesgui._wording import estimated, listed, number
 
@@ -99,7 +102,25 @@ def equation_table(results: Results, name: ClassifierName) -> Table:
         )
     if name != results.lead:
         notes.append(_relation_to_headline(results, name))
-    return Table(f"Equation of {classifier_title(name)}", headings, rows, " ".join(filter(None, notes)))
+    return Table(
+        f"Equation of {classifier_title(name)}",
+        headings,
+        rows,
+        " ".join(filter(None, notes)),
+        list(_term_records(equation)),
+    )
+
+
+def _term_records(equation: Equation) -> Iterator[Record]:
+    for class_name, score in equation.scores.items():
+        yield {"class": class_name, "term": "intercept", "coefficient": score.intercept}
+        for term, coefficient, ratio in zip_longest(equation.terms, score.coefficients.tolist(), score.odds_ratios):
+            odds = {"odds_ratio": odds_ratio_fields(ratio)} if ratio else {}
+            yield {"class": class_name, "term": term, "coefficient": coefficient, **odds}
+
+
+def odds_ratio_fields(ratio: OddsRatio) -> Record:
+    return {"value": ratio.value, "interval": ratio.interval, "per": odds_ratio_unit(ratio)}
 
 
 def base_classifier(results: Results) -> ClassifierName:

@@ -10,11 +10,11 @@ from bayesgui._core.discrete import distribution_free_bound
 from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._errors import Advice, Remedy
 from bayesgui._fitting.classifiers import CLASSIFIERS
-from bayesgui._fitting.cut_offs import CutOff
 from bayesgui._presenting.covariate_words import covariate_notes
 from bayesgui._presenting.prior_words import PRIORS
 from bayesgui._presenting.warning_words import NOT_CONVERGED
-from bayesgui._study.prior import AutomaticPrior, is_outdated
+from bayesgui._study.cut_off import CutOff
+from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.settings import CutOffRule
 from bayesgui._study.specimens import Origin
 from bayesgui._study.study import Study
@@ -66,8 +66,6 @@ def describe_prior(results: Estimated) -> str:
         sentences.append(
             f"Here it gives the classes {spreads} ({percent(min(max(shared, 1 - shared), 0.99), 0)} of its weight)."
         )
-    if is_outdated(results.settings.prior):
-        sentences.append(f"This study keeps its edition {results.settings.prior.edition}.")
     if logged := results.logged_features:
         sentences.append(f"It uses a log scale for {listed(logged)}.")
     return " ".join(sentences)

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesgui._core.arrays import Indices, Mask, Vector
-from bayesgui._fitting.sample import FAR_OUTSIDE, FILTERED_OUT, INDETERMINATE, UNSEEN_LEVEL, Predictions
+from bayesgui._fitting.sample import FILTERED_OUT
 from bayesgui._preparing.matrix import matrix_of, raw_matrix_of, why_missing
 from bayesgui._preparing.recipe_steps import title_of
 from bayesgui._study.column_list import natural_order
+from bayesgui._study.predictor import FAR_OUTSIDE, INDETERMINATE, UNSEEN_LEVEL, Predictions
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Study
 from bayesgui._wording import estimated

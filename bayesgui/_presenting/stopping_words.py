@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from bayesgui._analysis.results import Results
 from bayesgui._assessing.checks.prior import RESTS_ON_PRIOR
+from bayesgui._presenting import records
 from bayesgui._presenting.table import Table
 from bayesgui._presenting.terms import MEASURE_TITLES
 from bayesgui._presenting.warning_words import message_of
@@ -241,7 +242,13 @@ def _goal_table(verdict: Verdict) -> Table:
     if len(rows) > 1 and not rule.near_miss:
         rows.append(("All together", "", "", _chance_cell(verdict.probability or 0, rule.certainty)))
     headings = ("Part", "Now", "Goal", "Probability", "Needed")[: len(rows[0])]
-    return Table("The goal, in validation" if verdict.of_validation else "The goal", headings, rows)
+    return Table(
+        "The goal, in validation" if verdict.of_validation else "The goal",
+        headings,
+        rows,
+        "",
+        records.goal_records(verdict),
+    )
 
 
 def _chance_cell(chance: float, needed: float) -> str:
@@ -257,7 +264,9 @@ def criteria_table(results: Results) -> Table | None:
         return _goal_table(verdict)
     rows = [(*_criterion_texts(each, results.class_names), _state(each)) for each in verdict.criteria]
     title = "Stopping criteria, in validation" if verdict.of_validation else "Stopping criteria"
-    return Table(title, ("Criterion", "Now", "Limit", "State"), rows)
+    return Table(
+        title, ("Criterion", "Now", "Limit", "State"), rows, "", records.criterion_records(verdict, results.class_names)
+    )
 
 
 def _state(criterion: Criterion) -> str:

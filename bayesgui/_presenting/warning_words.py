@@ -54,11 +54,6 @@ WARNINGS: dict[str, str | Callable[..., str]] = {
     "poor_calibration": "The probabilities are {faults}. The calls and the AUC stand, but do not quote them as risks.",
     "no_grey_zone": NO_GREY_ZONE,
     "constant_feature": "Left out of the classifier, as the same in every specimen: {names}.",
-    "older_prior": Advice(
-        "This study keeps the first edition of the automatic prior. The newest classifies better with more than a few "
-        "markers, and changes the results a little.",
-        Remedy.NEWEST_EDITION,
-    ),
     "paper_prior": PAPER_PRIOR_NOTE,
     "rests_on_prior": (
         "The prior is worth {worth} specimens, against {n:,} measured. So the estimate and the verdict rest mostly on "
@@ -215,3 +210,14 @@ def message_of(warning: StudyWarning) -> Advice:
     text = wording(**facts) if callable(wording) else Advice(wording.format(**facts), *remedies_of(wording))
     place = f"In {warning.part}: " if warning.part and not warning.code.startswith("validation_") else ""
     return Advice(place + text, *remedies_of(text), *facts.get("remedies", ()))
+
+
+def warning_record(warning: StudyWarning, with_remedies: Callable[[str], str] = str) -> dict[str, Any]:
+    remedy = warning.remedy.label if warning.remedy else None
+    return {
+        "code": warning.code,
+        "message": str(with_remedies(message_of(warning))),
+        "serious": warning.serious,
+        "remedy": remedy,
+        "about": warning.part or "the headline",
+    }

@@ -21,7 +21,6 @@ from bayesgui._core.intervals import auc_variance
 from bayesgui._core.population import Population
 from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import CLASSIFIERS
-from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import awaited
 from bayesgui._stopping.decision import (
@@ -35,6 +34,7 @@ from bayesgui._stopping.decision import (
 )
 from bayesgui._stopping.goals import BetaRate, ErrorRates, goal_parts, most_helpful
 from bayesgui._stopping.verdict import settle
+from bayesgui._study.fitted import Fitted
 from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.settings import ClassifierName, Settings, StoppingRule
 from bayesgui._study.specimens import Origin, Specimens
@@ -67,7 +67,7 @@ class InitialSample:
         features = tuple(structs.replace(feature, scale="linear") for feature in study.features)
         # The belief is given, so the prior no longer matters, and must not change the scale.
         settings = structs.replace(self.settings, prior=AutomaticPrior(), trust_model=self.settings.trusts_model)
-        return replace(study, features=features, settings=settings)
+        return study.with_features(features, settings=settings)
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,12 +9,12 @@ from bayesgui._assessing.assess import assess_precisely
 from bayesgui._assessing.resampling import Refittable
 from bayesgui._core.estimation.refinement import MEANS_ONLY_EFFORT
 from bayesgui._errors import InputError
-from bayesgui._fitting.cut_offs import CutOff
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing, awaited
 from bayesgui._stopping.goals import goal_holds, goal_parts, goal_probability
 from bayesgui._stopping.verdict import Verdict, assess_test
 from bayesgui._study import edits
+from bayesgui._study.cut_off import CutOff
 from bayesgui._study.settings import CutOffRule
 
 FOR_THE_GOAL, _BALANCED = CutOffRule("goal"), CutOffRule("youden")

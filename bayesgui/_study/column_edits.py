@@ -1,7 +1,7 @@
 """Edits of what the columns are: their roles, their kinds and the order of their levels. Columns go by name."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from msgspec import structs
@@ -12,7 +12,7 @@ from bayesgui._numerals import is_number
 from bayesgui._study import class_edits, edits, formula, recipe_edits
 from bayesgui._study.changing import changed, position_of_name
 from bayesgui._study.column_list import (
-    Column,
+    ListedColumn,
     cells_of,
     columns_named,
     columns_of,
@@ -20,9 +20,8 @@ from bayesgui._study.column_list import (
     natural_order,
     read_cells,
 )
-from bayesgui._study.columns import CATEGORICAL_KINDS, FEATURE_ROLES, Feature, FeatureRole, Kind, Role, TextColumn
+from bayesgui._study.columns import CATEGORICAL_KINDS, FEATURE_ROLES, Column, FeatureRole, Kind, Role
 from bayesgui._study.detection_limits import odd_cells
-from bayesgui._study.recipe_edits import MarkerValueKind
 from bayesgui._study.settings import Panel, Settings
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import SpecimenClass, Study
@@ -69,14 +68,14 @@ def set_kind(study: Study, names: Sequence[str], kind: Kind) -> Study:
             if kind not in CATEGORICAL_KINDS:
                 raise InputError(f"{column.name} holds the classes, so it is no {kind}.")
             study = edits.configure(study, classes_are_ordered=kind == "ordered")
-        elif column.kind and column.kind not in CATEGORICAL_KINDS and kind not in CATEGORICAL_KINDS:
+        elif column.is_numeric and kind not in CATEGORICAL_KINDS:
             numeric.add(column.name)
         elif kind == "ordered":
             study = _with_levels(study, column, levels_in(study, column))
         elif column.kind != kind:
             study = _read_again(study, column.name, kind, ())
     features = tuple(structs.replace(each, kind=kind) if each.name in numeric else each for each in study.features)
-    study = _mark_stated(replace(study, features=features), [each.name for each in columns], kind=True)
+    study = _mark_stated(study.with_features(features), [each.name for each in columns], kind=True)
     return recipe_edits.renormalised(study)
 
 
@@ -87,7 +86,7 @@ def set_levels(study: Study, names: Sequence[str], levels: Sequence[str]) -> Stu
     return study
 
 
-def _with_levels(study: Study, column: Column, levels: Sequence[str]) -> Study:
+def _with_levels(study: Study, column: ListedColumn, levels: Sequence[str]) -> Study:
     if column.role == "class":
         return class_edits.order_classes(study, levels)
     if len(set(levels) - {""}) < max(len(levels), 2):
@@ -102,7 +101,7 @@ def _with_levels(study: Study, column: Column, levels: Sequence[str]) -> Study:
     return recipe_edits.renormalised(study)
 
 
-def levels_in(study: Study, column: Column, strays: bool = True) -> list[str]:
+def levels_in(study: Study, column: ListedColumn, strays: bool = True) -> list[str]:
     """The column's distinct cells, in their present order; and its odd cells, if `strays` are wanted."""
     if column.role == "class":
         return list(column.levels)
@@ -115,7 +114,7 @@ def levels_in(study: Study, column: Column, strays: bool = True) -> list[str]:
     return [*known, *sorted(found - set(known), key=natural_order)]
 
 
-def _eligible(columns: list[Column], is_able: Callable[[Column], bool]) -> list[Column]:
+def _eligible(columns: list[ListedColumn], is_able: Callable[[ListedColumn], bool]) -> list[ListedColumn]:
     """The columns that an edit can apply to, or all if none can: a selection may include the class and the ids."""
     return list(filter(is_able, columns)) or columns
 
@@ -124,19 +123,15 @@ def _mark_stated(study: Study, names: Sequence[str], role: bool = False, kind: b
     """Mark the role or the kind of these columns as no longer a guess."""
     wanted = set(names)
 
-    def stated(feature: Feature) -> Feature:
+    def stated(column: Column) -> Column:
         return structs.replace(
-            feature,
-            role_is_guessed=feature.role_is_guessed and not role,
-            kind_is_guessed=feature.kind_is_guessed and not kind,
-            doubt="" if (kind if feature.doubt == "scale" else role) else feature.doubt,
+            column,
+            role_is_guessed=column.role_is_guessed and not role,
+            kind_is_guessed=column.kind_is_guessed and not kind,
+            doubt="" if (kind if column.doubt == "scale" else role) else column.doubt,
         )
 
-    features = tuple(stated(each) if each.name in wanted else each for each in study.features)
-    texts = {
-        name: TextColumn(each.place) if role and name in wanted else each for name, each in study.text_columns.items()
-    }
-    return edits.record(study, features=features, text_columns=texts)
+    return edits.record(study, columns=tuple(stated(each) if each.name in wanted else each for each in study.columns))
 
 
 def _with_feature_role(study: Study, names: Sequence[str], role: FeatureRole) -> Study:
@@ -147,7 +142,7 @@ def _with_feature_role(study: Study, names: Sequence[str], role: FeatureRole) ->
     features = tuple(
         structs.replace(each, role=role) if at in chosen else each for at, each in enumerate(study.features)
     )
-    study, in_use = replace(study, features=features), set(study.used_features)
+    study, in_use = study.with_features(features), set(study.used_features)
     if role != "marker":
         used = [each for each in study.used_features if each not in chosen]
     else:
@@ -181,9 +176,7 @@ def _read_again(study: Study, name: str, kind: Kind, levels: tuple[str, ...]) ->
         if column.role != "ignore":
             raise InputError(f"{name} is the {column.role} column, which has no kind. Give it another role first.")
         check_limit("cells", len(study.specimens) * (index + 1))
-        study = edits.with_new_feature(
-            _without_text(study, name), Feature(name, role="covariate", role_is_guessed=True)
-        )
+        study = edits.with_new_feature(_without_text(study, name), Column(name, role="covariate", role_is_guessed=True))
     formulas = study.preparation.formulas
     if kind in CATEGORICAL_KINDS and any(index in (at, *formula.inputs_of(text)) for at, text in formulas.items()):
         raise InputError(f"A formula needs {name} as a number.")
@@ -198,18 +191,18 @@ def _read_again(study: Study, name: str, kind: Kind, levels: tuple[str, ...]) ->
     features = (*study.features[:index], read.feature, *study.features[index + 1 :])
     if (cut_off := study.settings.cut_off) and cut_off.marker == index and read.feature != study.features[index]:
         study = edits.configure(study, cut_off=None)  # its number would now mean something else
-    return replace(study, features=features, specimens=replace(specimens, odd_cells=odd))
+    return study.with_features(features, specimens=replace(specimens, odd_cells=odd))
 
 
 def _without_text(study: Study, name: str) -> Study:
     if name in study.settings.suspected_subjects:
         study = edits.configure(study, suspected_subjects=())
     texts = {other: cells for other, cells in study.specimens.texts.items() if other != name}
-    known = {other: each for other, each in study.text_columns.items() if other != name}
-    return replace(study, specimens=replace(study.specimens, texts=texts), text_columns=known)
+    columns = tuple(column for column in study.columns if column.name != name)
+    return replace(study, specimens=replace(study.specimens, texts=texts), columns=columns)
 
 
-def _without_design_role(study: Study, column: Column) -> Study:
+def _without_design_role(study: Study, column: ListedColumn) -> Study:
     """Stop using a column as the id, subject, batch or count. It stays, as text if it is no feature."""
     name, settings = column.name, study.settings
     if column.role == "class":
@@ -228,7 +221,7 @@ def _without_design_role(study: Study, column: Column) -> Study:
     return study
 
 
-def _with_design_role(study: Study, column: Column, role: Role) -> Study:
+def _with_design_role(study: Study, column: ListedColumn, role: Role) -> Study:
     name, cells = column.name, cells_of(study, column)
     if column.role == "class" and role != "subject":
         raise InputError(f"{name} holds the classes. Make another column the class first.")
@@ -265,7 +258,7 @@ def _with_counts_expanded(study: Study, name: str) -> Study:
 
 def expand_counts(specimens: Specimens, counts: Sequence[str], name: str) -> Specimens:
     """Expand a frequency table to one row for each specimen. A row with a count of 0 stays, excluded."""
-    times = read_cells(counts, Feature(name), ".").values
+    times = read_cells(counts, Column(name), ".").values
     times[np.isnan(times) & (specimens.origins != Origin.IMPORTED)] = 1
     if (wrong := ~(times >= 0) | (times % 1 != 0)).any():
         row = int(wrong.argmax())
@@ -289,7 +282,7 @@ def _with_counts_collapsed(study: Study) -> Study:
     return replace(study, specimens=specimens, reading=changed(study.reading, count_column=""))
 
 
-def _with_classes_from(study: Study, column: Column, cells: list[str]) -> Study:
+def _with_classes_from(study: Study, column: ListedColumn, cells: list[str]) -> Study:
     """Take the classes from another column. The old ones become a covariate, and their settings are dropped."""
     names = sorted(set(cells) - {""}, key=natural_order)
     check_limit("classes", len(names), f"{column.name} cannot be the class column.")
@@ -314,29 +307,3 @@ def _with_classes_from(study: Study, column: Column, cells: list[str]) -> Study:
         reading=changed(study.reading, label=column.name),
     )
     return _with_feature_role(_read_again(study, earlier.name, "categories", ()), [earlier.name], "covariate")
-
-
-@dataclass(frozen=True)
-class Statements:
-    """What a user states about the classes and columns, by name, to override the importer's guesses."""
-
-    merges: Sequence[tuple[str, Sequence[str]]] = ()  # a class's name, and the classes that make it up
-    levels: Sequence[tuple[str, Sequence[str]]] = ()
-    roles: Sequence[tuple[str, Role]] = ()
-    values: MarkerValueKind | None = None
-    kinds: Sequence[tuple[str, Kind]] = ()  # these override `values`
-
-
-def with_statements(study: Study, statements: Statements) -> Study:
-    for name, parts in statements.merges:
-        study = class_edits.merge_classes(study, name, parts)
-    for name, kind in statements.kinds:
-        study = set_kind(study, [name], kind)
-    for name, levels in statements.levels:
-        study = set_levels(study, [name], levels)
-    for name, role in statements.roles:
-        study = set_role(study, [name], role)
-    if statements.values:
-        study = recipe_edits.set_values_kind(study, statements.values)
-        study = with_statements(study, Statements(kinds=statements.kinds))
-    return study

@@ -1,4 +1,4 @@
-"""Every column of a study in one list, whether it is stored as numbers or as text; and its cells as words."""
+"""The table of columns as users see it, with the part that each plays in the study; and their cells as words."""
 
 import math
 import re
@@ -13,20 +13,16 @@ from bayesgui._core.arrays import Vector
 from bayesgui._errors import InputError
 from bayesgui._numerals import read_number
 from bayesgui._study.changing import position_of_name
-from bayesgui._study.columns import DesignRole, Doubt, Feature, Kind, Role, TextColumn
+from bayesgui._study.columns import Column, DesignRole, Role
 from bayesgui._study.study import ID_COLUMN, Study
 from bayesgui._wording import listed
 
 
-class Column(NamedTuple):
-    name: str
-    role: Role
-    kind: Kind | None  # None for mere text
-    levels: tuple[str, ...]
-    role_is_guessed: bool
-    kind_is_guessed: bool
-    doubt: Doubt  # only while it matters
-    feature: int | None
+class ListedColumn(Column, frozen=True):
+    """A column with what the rest of the study says of it: any design role, and a derived feature's kind."""
+
+    role: Role = "ignore"  # type: ignore[assignment]
+    feature: int | None = None  # its position among the features
 
     @property
     def is_guessed(self) -> bool:
@@ -35,7 +31,7 @@ class Column(NamedTuple):
 
 
 class ReadCells(NamedTuple):
-    feature: Feature  # with any categories that were new
+    feature: Column  # with any categories that were new
     values: Vector
     odd: dict[int, str]  # by row
 
@@ -61,42 +57,36 @@ def design_roles(study: Study) -> dict[str, DesignRole]:
     return {name: role for role, names in by_role.items() for name in names if name}
 
 
-def columns_of(study: Study) -> list[Column]:
+def columns_of(study: Study) -> list[ListedColumn]:
     """All the study's columns, in the order of its first table."""
     return study.once(_columns)
 
 
-def _columns(study: Study) -> list[Column]:
-    roles, kinds, normalisation = design_roles(study), study.kinds, study.preparation.normalisation
+def _columns(study: Study) -> list[ListedColumn]:
+    roles, normalisation = design_roles(study), study.preparation.normalisation
     summed = set(normalisation.markers) if normalisation and not isinstance(normalisation.by, int) else ()
-    columns = [
-        Column(
-            each.name,
-            roles.get(each.name, each.role),
-            kinds[index],
-            each.levels,
-            each.role_is_guessed,
-            each.kind_is_guessed,
-            "" if each.doubt == "score" and index not in summed else each.doubt,
-            index,
-        )
-        for index, each in enumerate(study.features)
-    ]
-    features = set(study.feature_names)
-    names = [name for name in {**study.text_columns, **roles, **study.specimens.texts} if name not in features]
-    known = {name: study.text_columns.get(name, TextColumn()) for name in names}
-    for name in sorted(names, key=lambda name: known[name].place)[::-1]:
-        role: Role = roles.get(name) or "ignore"
-        text = known[name]
-        kind: Kind | None = None
-        if role == "class":
-            kind = "ordered" if study.settings.classes_are_ordered else "categories"
-        levels = tuple(study.used_class_names) if kind else ()
-        columns.insert(text.place, Column(name, role, kind, levels, text.role_is_guessed, False, text.doubt, None))
-    return columns
+    positions = {name: position for position, name in enumerate(study.feature_names)}
+
+    def listed_column(column: Column) -> ListedColumn:
+        fields, position = structs.asdict(column), positions.get(column.name)
+        fields |= {"role": roles.get(column.name, column.role), "feature": position}
+        if position is not None:
+            fields["kind"] = study.kinds[position]
+            if column.doubt == "score" and position not in summed:  # it matters only in a sum
+                fields["doubt"] = ""
+        elif fields["role"] == "class":
+            fields["kind"] = "ordered" if study.settings.classes_are_ordered else "categories"
+            fields["levels"] = tuple(study.used_class_names)
+        return ListedColumn(**fields)
+
+    # Clicked points have classes and ids too, though no table named those columns.
+    named = {column.name for column in study.columns}
+    unnamed = [Column.of_text(name) for name in {**roles, **study.specimens.texts} if name not in named]
+    first = next((place for place, column in enumerate(study.columns) if column.is_feature), 0)
+    return list(map(listed_column, (*study.columns[:first], *unnamed, *study.columns[first:])))
 
 
-def columns_named(study: Study, names: Sequence[str]) -> list[Column]:
+def columns_named(study: Study, names: Sequence[str]) -> list[ListedColumn]:
     """Look up columns by name. Letter case counts only where it tells two apart."""
     columns = {each.name: each for each in columns_of(study)}
     all_names, found = list(columns), []
@@ -112,14 +102,14 @@ def columns_named(study: Study, names: Sequence[str]) -> list[Column]:
     return found
 
 
-def cells_of(study: Study, column: Column) -> list[str]:
+def cells_of(study: Study, column: ListedColumn) -> list[str]:
     """A column's cells as the user gave them; "" where there is none."""
     if column.role == "class":
         return np.array([*study.class_names, ""], object)[study.specimens.labels].tolist()
     return study.cells(column.name).tolist()
 
 
-def read_cells(cells: Sequence[str], feature: Feature, decimal: str) -> ReadCells:
+def read_cells(cells: Sequence[str], feature: Column, decimal: str) -> ReadCells:
     """The values of `cells` as the feature's kind has them. A word outside an ordered scale is an odd cell."""
     texts, levels = [text for text in dict.fromkeys(cells) if text], list(feature.levels)
     values: dict[str, float] = {}
@@ -142,7 +132,7 @@ def read_cells(cells: Sequence[str], feature: Feature, decimal: str) -> ReadCell
 
 def holds_numbers(cells: Sequence[str]) -> bool:
     """Whether a column of text is one of numbers, perhaps with a few cells such as ">89"."""
-    return 2 * int(np.isfinite(read_cells(cells, Feature(""), ".").values).sum()) > sum(map(bool, cells))
+    return 2 * int(np.isfinite(read_cells(cells, Column(""), ".").values).sum()) > sum(map(bool, cells))
 
 
 def natural_order(text: str) -> tuple[float, list[str | int], str]:

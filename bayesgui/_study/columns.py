@@ -1,21 +1,22 @@
 """What a column is: its role in the study, the kind of its values, and whether those are only guessed."""
 
 import math
-from typing import Literal, TypeAlias, get_args
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Literal, Self, TypeAlias, get_args
 
 from msgspec import Struct
 
 from bayesgui._core.scale import ScaleChoice
-from bayesgui._study.changing import Whole
+from bayesgui._study.references import ESSENTIAL, ColumnName
 
 FeatureRole: TypeAlias = Literal["marker", "covariate", "ignore"]
 DesignRole: TypeAlias = Literal["class", "id", "subject", "batch", "count"]  # these say what a row is
 Role: TypeAlias = FeatureRole | DesignRole
 FEATURE_ROLES: tuple[FeatureRole, ...] = get_args(FeatureRole)
 
-# "log" is a logarithm whose base is not known.
-Kind: TypeAlias = Literal["amount", "log2", "log10", "ln", "log", "ct", "ordered", "categories"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+# "log" is a logarithm whose base is not known. "text" is kept as it was written, as an id or a date is.
+Kind: TypeAlias = Literal["amount", "log2", "log10", "ln", "log", "ct", "ordered", "categories", "text"]
+KINDS: tuple[Kind, ...] = tuple(kind for kind in get_args(Kind) if kind != "text")  # that a user can state
 CATEGORICAL_KINDS: tuple[Kind, ...] = ("ordered", "categories")
 # By how much the amount is multiplied when the value rises by one. A Ct falls as the amount rises.
 LOG_BASES: dict[Kind, float] = {"log2": 2, "log10": 10, "ln": math.e, "log": math.nan, "ct": 0.5}
@@ -35,10 +36,10 @@ KIND_PLURALS: dict[Kind, str] = {
 Doubt: TypeAlias = Literal["", "outcome", "score", "count", "scale", "class"]
 
 
-class Feature(Struct, frozen=True, forbid_unknown_fields=True):
-    """A column whose cells are stored as numbers, so that a classifier could use it."""
+class Column(Struct, frozen=True, forbid_unknown_fields=True):
+    """One column of a study. Unless it is text, it is a feature: stored as numbers, so that a classifier can use it."""
 
-    name: str
+    name: Annotated[ColumnName, ESSENTIAL]
     scale: ScaleChoice = "automatic"
     levels: tuple[str, ...] = ()  # of a worded kind, whose values are positions in this list
     role: FeatureRole = "marker"
@@ -48,18 +49,24 @@ class Feature(Struct, frozen=True, forbid_unknown_fields=True):
     doubt: Doubt = ""
     description: str = ""  # such as an SPSS variable's label
 
+    @classmethod
+    def of_text(cls, name: str, role_is_guessed: bool = False, doubt: Doubt = "") -> Self:
+        return cls(name, role="ignore", kind="text", role_is_guessed=role_is_guessed, doubt=doubt)
+
+    @property
+    def is_feature(self) -> bool:
+        return self.kind != "text"
+
     @property
     def is_numeric(self) -> bool:
-        return self.kind not in CATEGORICAL_KINDS
+        return self.kind not in ("ordered", "categories", "text")
 
     @property
     def has_order(self) -> bool:
-        return self.kind != "categories"
+        return self.kind not in ("categories", "text")
 
 
-class TextColumn(Struct, frozen=True, forbid_unknown_fields=True):
-    """What is known of a column that is no feature, such as the classes, the ids or a date."""
-
-    place: Whole = 0  # how many features stood before it in the file
-    role_is_guessed: bool = False
-    doubt: Doubt = ""
+def with_features(columns: Sequence[Column], features: Iterable[Column]) -> tuple[Column, ...]:
+    """The table with `features` in the places of its own, and any further ones at its end."""
+    remaining = iter(features)
+    return (*(next(remaining) if column.is_feature else column for column in columns), *remaining)

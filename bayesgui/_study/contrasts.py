@@ -78,7 +78,7 @@ def set_contrasts(study: Study, contrasts: Sequence[Contrast]) -> Study:
 
 
 def add_contrast(study: Study, contrast: Contrast) -> Study:
-    """The first that can lead does so, unless the classifier is locked."""
+    """Add a contrast. It gives the headline if it can, no other contrast does yet, and the classifier is not locked."""
     has_leader = any(leads(study, each) for each in study.settings.contrasts)
     study = set_contrasts(study, [*study.settings.contrasts, contrast])
     return lead_with(study, contrast) if can_lead(contrast) and not (has_leader or study.lock) else study
@@ -107,6 +107,8 @@ def lead_with(study: Study, contrast: Contrast) -> Study:
 def study_of_contrast(study: Study, contrast: Contrast) -> Study:
     """The study of just this contrast, with each side as one class."""
     sides, labels = classes_of(study, contrast), study.specimens.labels
+    if study.lock and not leads(study, contrast):
+        study = replace(study, lock=structs.replace(study.lock, classifier=None))
     study = edits.configure(study, only=[*study.settings.only, *contrast.only])
     # The filter is settled before classes are pooled, since it passes a class in which its column is blank.
     exclusions = np.where(study.is_kept, study.specimens.exclusions, "filtered out").astype(object)

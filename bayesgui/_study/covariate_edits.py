@@ -68,7 +68,7 @@ def set_subgroups(study: Study, cuts: Mapping[str, Sequence[float]]) -> Study:
     subgroups = []
     for name, given in cuts.items():
         (column,) = columns_named(study, _checked(study, [name]))
-        is_worded = column.kind is None and not holds_numbers(cells_of(study, column))
+        is_worded = not column.is_feature and not holds_numbers(cells_of(study, column))
         if given and (
             is_worded
             or column.role == "batch"

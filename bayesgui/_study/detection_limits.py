@@ -16,7 +16,7 @@ from bayesgui._numerals import numbers_among, read_number
 from bayesgui._study import formula
 from bayesgui._study.changing import changed
 from bayesgui._study.columns import CATEGORICAL_KINDS, LOG_BASES, Kind
-from bayesgui._study.preparation import Substitute
+from bayesgui._study.preparation import CellRules, Substitute
 from bayesgui._study.study import Study
 
 UNDETECTED = "not detected"
@@ -37,8 +37,7 @@ ABOVE_LIMIT = re.compile(
     r"[>≥]=? ?(u?lo[dq]|max|range)|a?ulo[dq]|alq|oor ?>|ovrflw|overflow|saturated|above (the )?(ulo[dq]|limit|range)",
     re.IGNORECASE,
 )
-# The amount that stands for a value beyond a limit, as a multiple of that limit.
-_MULTIPLES = {LOW: 0.5, HIGH: 1.1}
+_USUAL = CellRules()
 
 
 class BeyondLimit(NamedTuple):
@@ -52,47 +51,40 @@ class BeyondLimit(NamedTuple):
         return bool(self.side) or math.isfinite(self.number)
 
 
-def beyond(text: str, kind: Kind = "amount", decimal: str = ".", edition: int = 2) -> BeyondLimit:
+def beyond(text: str, kind: Kind = "amount", decimal: str = ".", rules: CellRules = _USUAL) -> BeyondLimit:
     """Interpret a cell such as "<5" or "Undetermined". `decimal` is the mark that settles a number such as 1,000."""
-    if kind in CATEGORICAL_KINDS or (edition == 1 and "**" in text):
+    if kind in CATEGORICAL_KINDS or any(mark in text.casefold() for mark in rules.passed_over):
         return BeyondLimit(math.nan, 0)
     if stated := LIMIT_WITH_NUMBER.fullmatch(text):
         readings = (read_number(stated[1] or stated[2], mark) for mark in (decimal, ".", ","))
         limit = next(filter(math.isfinite, readings), math.nan)
         side = LOW if text[0] in "<≤" else HIGH if text[0] in ">≥" else 0
-        is_strict = text[0] in "<>" and text[1] != "=" and edition > 1
-        return BeyondLimit(float(past(np.array(limit), side, kind)) if is_strict else limit, side)
+        is_strict = text[0] in "<>" and text[1] != "="
+        return BeyondLimit(float(past(np.array(limit), side, kind, rules)) if is_strict else limit, side)
     if infinite := _INFINITE.fullmatch(text):
-        return BeyondLimit(math.nan, 0 if edition == 1 else LOW if infinite[1] else HIGH)
+        return BeyondLimit(math.nan, LOW if infinite[1] else HIGH)
     if NO_CT.fullmatch(text):  # of an amount, it does not say which way
-        return BeyondLimit(math.nan, HIGH if kind == "ct" or edition == 1 else 0)
+        return BeyondLimit(math.nan, HIGH if kind == "ct" or rules.no_ct_is_high else 0)
     side = LOW if BELOW_LIMIT.fullmatch(text) else HIGH if ABOVE_LIMIT.fullmatch(text) else 0
     return BeyondLimit(math.nan, -side if kind == "ct" else side)
 
 
-def past(limits: Vector, side: int, kind: Kind, edition: int = 2) -> Vector:
+def past(limits: Vector, side: int, kind: Kind, rules: CellRules = _USUAL) -> Vector:
     """Values just beyond `limits`, so that they keep their order among the measured ones."""
     is_too_little = (side == HIGH) == (kind == "ct")
-    multiple = _MULTIPLES[LOW if is_too_little else HIGH]
-    if edition == 1:
-        if not is_too_little:
-            return limits
-        return np.minimum(limits * multiple, limits) if kind == "amount" else limits + side
+    multiple = rules.multiples[0 if is_too_little else 1]
     if kind == "amount":
         return limits + (multiple - 1) * np.abs(limits)
     return limits + math.log(multiple, 2 if kind == "log" else LOG_BASES[kind])
 
 
-def describe_substitution(side: int, kind: Kind, edition: int) -> str:
+def describe_substitution(side: int, kind: Kind) -> str:
     """Describe for users the value that stands in for cells beyond a limit, at one end of the measured values."""
     if kind == "ct":
-        earlier = "the marker's earliest Ct" if edition == 1 else "just before the marker's earliest Ct"
-        return "one cycle after the marker's latest Ct" if side == HIGH else earlier
+        return "one cycle after the marker's latest Ct" if side == HIGH else "just before the marker's earliest Ct"
     if side == HIGH:
-        return "the marker's highest value" if edition == 1 else "a tenth more than the marker's highest amount"
-    if kind == "amount":
-        return "half the marker's lowest value"
-    return "one below the marker's lowest value" if edition == 1 else "half the marker's lowest amount"
+        return "a tenth more than the marker's highest amount"
+    return "half the marker's lowest value" if kind == "amount" else "half the marker's lowest amount"
 
 
 class OddCell(NamedTuple):
@@ -122,7 +114,7 @@ def _odd_cells(study: Study) -> list[OddCell]:
     listing = zip(rows.tolist(), features.tolist(), specimens.odd_cells.values(), strict=True)
     for row, feature, text in compress(listing, np.isnan(specimens.values[rows, features]).tolist()):
         kind = study.features[feature].kind
-        meaning = meaning_of(text, kind, study.reading.decimal, preparation.edition)
+        meaning = meaning_of(text, kind, study.reading.decimal, preparation.cell_rules)
         fitting = (each for each in substitutes_for(text) if _fits(each, feature, kind, meaning))
         cells.append(OddCell(row, feature, text, meaning, next(fitting, None)))
     return cells

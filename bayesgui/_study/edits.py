@@ -11,10 +11,13 @@ from numpy.typing import ArrayLike
 from bayesgui._errors import InputError
 from bayesgui._limits import check_limit
 from bayesgui._study.changing import changed
-from bayesgui._study.columns import Feature
+from bayesgui._study.columns import Column
 from bayesgui._study.preparation import PANEL_SIZES
-from bayesgui._study.prior import PRESETS, AutomaticPrior, PriorSpec, StatedPrior, checked_prior
-from bayesgui._study.settings import LARGEST_AMOUNT, Condition, Subgrouping
+from bayesgui._study.prior import PRESETS, PriorSpec, StatedPrior, checked_prior, rename_key
+from bayesgui._study.references import (
+    redirected,
+)
+from bayesgui._study.settings import LARGEST_AMOUNT
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Study
 
@@ -102,46 +105,30 @@ def exclude(study: Study, keys: ArrayLike, reason: str) -> Study:
 
 def add_feature(study: Study, name: str) -> Study:
     """Add an empty marker, which is put in use only if no specimen would then lack a value."""
-    wider = with_new_feature(study, Feature(new_name(name, study.feature_names, "feature")))
+    wider = with_new_feature(study, Column(new_name(name, [column.name for column in study.columns], "column")))
     return wider if len(study.specimens) else use_features(wider, [*study.used_features, len(study.features)])
 
 
-def with_new_feature(study: Study, feature: Feature) -> Study:
+def with_new_feature(study: Study, feature: Column) -> Study:
     """Append a feature whose values are all missing."""
     values = np.column_stack([study.specimens.values, np.full(len(study.specimens), np.nan)])
-    return replace(study, features=(*study.features, feature), specimens=replace(study.specimens, values=values))
-
-
-_OfAColumn = TypeVar("_OfAColumn", Condition, Subgrouping)
+    return replace(study, columns=(*study.columns, feature), specimens=replace(study.specimens, values=values))
 
 
 def rename_feature(study: Study, index: int, name: str) -> Study:
     old, prior = study.features[index].name, study.settings.prior
-    name = new_name(name, [other for other in study.feature_names if other != old], "feature")
+    name = new_name(name, [column.name for column in study.columns if column.name != old], "column")
     if isinstance(prior, StatedPrior):
         prior = structs.replace(prior, logged=_renamed(prior.logged, old, name))
-    if prior.features:
+    if prior.features:  # which outlive a deleted column, and so are no references
         study = set_prior(study, structs.replace(prior, features=_renamed(prior.features, old, name)))
-    settings = study.settings
-
-    def following(each: _OfAColumn) -> _OfAColumn:
-        return structs.replace(each, column=name) if each.column == old else each
-
-    study = configure(
-        study,
-        only=list(map(following, settings.only)),
-        validate_on=settings.validate_on and following(settings.validate_on),
-        contrasts=[structs.replace(each, only=tuple(map(following, each.only))) for each in settings.contrasts],
-        adjust_for=settings.adjust_for and _renamed(settings.adjust_for, old, name),
-        consequences=_renamed(settings.consequences, old, name),
-        subgroups=list(map(following, settings.subgroups)),
-    )
-    report = study.report.with_column_renamed(old, name)
-    return replace(study, features=replace_item(study.features, index, name=name), report=report)
+    if old in study.specimens.texts:
+        study = replace(study, specimens=replace(study.specimens, texts=rename_key(study.specimens.texts, old, name)))
+    return redirected(study, name=lambda other: name if other == old else other)
 
 
 def set_scale(study: Study, index: int, scale: str) -> Study:
-    return replace(study, features=replace_item(study.features, index, scale=scale))
+    return study.with_features(replace_item(study.features, index, scale=scale))
 
 
 def use_features(study: Study, features: Sequence[int]) -> Study:
@@ -152,7 +139,7 @@ def unignore_features(study: Study, features: Sequence[int]) -> Study:
     """Make any of these features that is ignored a covariate: usable, but still in no sum of the markers."""
     for index in features:
         if study.features[index].role == "ignore":
-            study = replace(study, features=replace_item(study.features, index, role="covariate"))
+            study = study.with_features(replace_item(study.features, index, role="covariate"))
     return study
 
 
@@ -215,11 +202,6 @@ def set_prior(study: Study, prior: PriorSpec) -> Study:
 def use_preset(study: Study, name: str) -> Study:
     """Switch to a preset prior, keeping the stated class probabilities."""
     return set_prior(study, structs.replace(PRESETS[name], class_probability=study.settings.prior.class_probability))
-
-
-def with_automatic_prior(study: Study) -> Study:
-    """For a variant of the study with other features. An automatic prior keeps its edition, to stay comparable."""
-    return study if isinstance(study.settings.prior, AutomaticPrior) else use_preset(study, "automatic")
 
 
 def record(study: Study, **changes: Any) -> Study:

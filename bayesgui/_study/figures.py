@@ -1,11 +1,12 @@
 """Figures of several panels, as a study keeps them: which charts, and how they are set. They hold no data."""
 
 import math
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
 from bayesgui._errors import InputError
+from bayesgui._study.references import ColumnName
 
 MOST_FIGURE_PANELS = 12
 DOUBLE_COLUMN_MM, FIGURE_FONT_SIZE = 180.0, 8.0
@@ -17,7 +18,7 @@ class FigurePanel(Struct, frozen=True, forbid_unknown_fields=True):
     """One chart of a figure. Whatever is None is left as the chart has it."""
 
     chart: str  # its key
-    markers: tuple[str, ...] = ()  # for a chart of single markers; by default, from those in use
+    markers: tuple[ColumnName, ...] = ()  # for a chart of single markers; by default, from those in use
     title: str | None = None
     x_label: str | None = None
     y_label: str | None = None
@@ -44,12 +45,3 @@ class SavedFigure(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if not 1 <= len(self.panels) <= MOST_FIGURE_PANELS:
             raise InputError(f"A figure has from 1 to {MOST_FIGURE_PANELS} panels, not {len(self.panels):,}.")
-
-    def with_marker_renamed(self, old: str, new: str) -> Self:
-        panels = (
-            structs.replace(
-                panel, markers=tuple(filter(None, (new if each == old else each for each in panel.markers)))
-            )
-            for panel in self.panels
-        )
-        return structs.replace(self, panels=tuple(panels))

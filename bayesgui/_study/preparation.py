@@ -6,6 +6,7 @@ from typing import Annotated, Literal, Self, TypeAlias
 from msgspec import Meta, Struct, structs
 
 from bayesgui._study.changing import Whole
+from bayesgui._study.references import ESSENTIAL, FeaturePosition, Formula
 
 NormalisationMethod: TypeAlias = Literal["sum", "median", "quotient"]
 
@@ -16,12 +17,12 @@ class MissingCode(Struct, frozen=True, forbid_unknown_fields=True):
     """A number that means "not measured"."""
 
     value: float
-    features: tuple[Whole, ...] = ()  # if none, in every feature
+    features: Annotated[tuple[FeaturePosition, ...], ESSENTIAL] = ()  # if none, in every feature
 
 
 class Normalisation(Struct, frozen=True, forbid_unknown_fields=True):
-    by: NormalisationMethod | Whole  # or the reference marker
-    markers: Annotated[tuple[Whole, ...], Meta(min_length=1)]
+    by: NormalisationMethod | FeaturePosition  # or the reference marker
+    markers: Annotated[tuple[FeaturePosition, ...], Meta(min_length=1), ESSENTIAL]
     subtracts: bool = False  # as the markers are logarithms
     fewest: Whole = 1  # markers that a specimen must have, for their sum or median to be like the others'
 
@@ -31,7 +32,16 @@ class Substitute(Struct, frozen=True, forbid_unknown_fields=True):
 
     text: str
     value: float | None  # None is half the feature's smallest positive value
-    features: tuple[Whole, ...] = ()  # if none, in every feature
+    features: Annotated[tuple[FeaturePosition, ...], ESSENTIAL] = ()  # if none, in every feature
+
+
+class CellRules(Struct, frozen=True, forbid_unknown_fields=True):
+    """How cells are read. No option changes these, but a locked classifier keeps those that it was fitted under."""
+
+    multiples: tuple[float, float] = (0.5, 1.1)  # of a limit, for the amount that stands for "<limit" and ">limit"
+    passed_over: tuple[str, ...] = ()  # a cell that holds one of these is not taken as beyond a limit
+    no_ct_is_high: bool = False  # "Undetermined" is a high value, even in a column that is no Ct
+    is_rounded: bool = True  # so that 0.1 + 0.2 ties with 0.3
 
 
 class Preparation(Struct, frozen=True, forbid_unknown_fields=True):
@@ -42,13 +52,12 @@ class Preparation(Struct, frozen=True, forbid_unknown_fields=True):
     treats_limits: bool = False
     normalisation: Normalisation | None = None
     fills_in: bool = False
-    formulas: dict[Whole, str] = {}  # by derived feature, as `formula.parse` writes them
-    # In edition 1, which older studies keep, "<40" is 40, nothing is rounded, and ignored columns count as gaps.
-    edition: Literal[1, 2] = 2
+    formulas: dict[FeaturePosition, Formula] = {}  # by derived feature, as `formula.parse` writes them
+    cell_rules: CellRules = CellRules()
 
     @property
     def has_recipes(self) -> bool:
-        return structs.replace(self, edition=AS_MEASURED.edition) != AS_MEASURED
+        return structs.replace(self, cell_rules=AS_MEASURED.cell_rules) != AS_MEASURED
 
     @property
     def is_learnt(self) -> bool:
@@ -70,10 +79,9 @@ PANEL_SIZES = (1, 2, 3, 4, 5, 7, 10, 15, 20)  # that are compared
 class Selection(Struct, frozen=True, forbid_unknown_fields=True):
     """The features chosen, by position. Choosing on the specimens biases the error downwards, so that is recorded."""
 
-    features: tuple[Whole, ...]  # in use
+    features: tuple[FeaturePosition, ...]  # in use
     select_top: Annotated[int, Meta(ge=1, le=200_000)] | None = None  # only so many of them, the best, are modelled
-    looked_at: tuple[Whole, ...] = ()  # whose ranking guided the choice of `features`
-    ranking: Literal["kruskal", "anova"] = "kruskal"  # studies of format 1 keep "anova"
+    looked_at: tuple[FeaturePosition, ...] = ()  # whose ranking guided the choice of `features`
     chooses_size: bool = False  # cross-validation chooses how many to keep, up to `select_top`
 
     @property

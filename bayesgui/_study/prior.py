@@ -18,8 +18,6 @@ from bayesgui._errors import InputError
 PriorName: TypeAlias = Literal["automatic", "flat", "low", "medium", "high", "binned", "gaussian", "discrete"]
 Information: TypeAlias = Literal["low", "medium", "high"]
 BinCount: TypeAlias = Annotated[int, Meta(ge=2, le=100)]
-Edition: TypeAlias = Literal[1, 2]
-NEWEST_EDITION: Edition = 2
 
 
 class Family(Enum):
@@ -71,8 +69,6 @@ class _Prior(Struct, frozen=True, forbid_unknown_fields=True, kw_only=True, tag_
 
     class_probability: ClassShares | None = None
     features: tuple[str, ...] | None = None  # if given, features are matched by name rather than by position
-    # Of the automatic prior's constants. Under any prior, the first gives scikit-learn the rows in the table's order.
-    edition: Edition = NEWEST_EDITION
 
     @property
     def name(self) -> PriorName:
@@ -164,11 +160,6 @@ def shares_one_covariance(prior: PriorSpec) -> bool:
 
 def structure_of(prior: PriorSpec) -> Structure:
     return prior.structure if isinstance(prior, StatedPrior) else "general"
-
-
-def is_outdated(prior: PriorSpec) -> bool:
-    """Whether it is an automatic prior that has a later edition."""
-    return isinstance(prior, AutomaticPrior) and prior.edition < NEWEST_EDITION
 
 
 def without_key(mapping: Mapping[str, Any], key: str) -> dict[str, Any]:

@@ -12,8 +12,8 @@ from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._study import edits, formula
 from bayesgui._study.changing import changed
 from bayesgui._study.column_list import cells_of, columns_named, columns_of
-from bayesgui._study.columns import Feature, Kind
-from bayesgui._study.preparation import AS_MEASURED, MissingCode, Normalisation, NormalisationMethod, Preparation
+from bayesgui._study.columns import Column, Kind, with_features
+from bayesgui._study.preparation import MissingCode, Normalisation, NormalisationMethod, Preparation
 from bayesgui._study.study import Study
 from bayesgui._study.subjects import STEM, recurs
 
@@ -24,7 +24,7 @@ _FEW_MARKERS = 10  # with fewer, each weighs too much in a sum for a specimen to
 
 @dataclass(frozen=True)
 class RecipeChanges:
-    """Changes to the preprocessing, by name, as any interface asks for them. None leaves a recipe as it is."""
+    """Changes to the preprocessing, by name, as the window's form asks for them. None leaves a recipe as it is."""
 
     subject: Sequence[str] | None = None
     batch: str | None = None  # "" for none
@@ -41,23 +41,19 @@ def prepare(study: Study, changes: RecipeChanges) -> Study:
     if changes.batch is not None:
         study = set_batches(study, changes.batch)
     if changes.missing is not None:
-        kept = [code for code in study.preparation.missing_codes if code.value in changes.missing]
-        added = [MissingCode(value) for value in changes.missing if value not in {code.value for code in kept}]
-        study = set_recipes(study, missing_codes=[*kept, *added])
+        study = set_missing_codes(study, changes.missing)
     if changes.limits is not None:
         study = set_recipes(study, treats_limits=changes.limits)
     if changes.fill_in is not None:
         study = set_recipes(study, fills_in=changes.fill_in)
     if changes.normalise is not None:
-        study = normalise(study, _method_named(study, changes.normalise))
+        study = normalise(study, normalisation_named(study, changes.normalise))
     for name, text in changes.derive:
         study = derive(study, name, text)
     return study
 
 
 def set_recipes(study: Study, **changes: Any) -> Study:
-    if changes.get("treats_limits") and not study.preparation.treats_limits:
-        changes["edition"] = AS_MEASURED.edition
     return _with_preparation(study, changed(study.preparation, **changes))
 
 
@@ -104,6 +100,13 @@ def grouping_columns(study: Study) -> list[str]:
     ]
 
 
+def set_missing_codes(study: Study, values: Sequence[float]) -> Study:
+    """Make just these numbers mean "not measured". One that already does keeps its columns."""
+    kept = [code for code in study.preparation.missing_codes if code.value in values]
+    added = [MissingCode(value) for value in values if value not in {code.value for code in kept}]
+    return set_recipes(study, missing_codes=[*kept, *added])
+
+
 def declare_missing(study: Study, codes: Sequence[MissingCode]) -> Study:
     return set_recipes(study, missing_codes=[*study.preparation.missing_codes, *codes])
 
@@ -113,7 +116,7 @@ def set_values_kind(study: Study, values: MarkerValueKind) -> Study:
     if values not in get_args(MarkerValueKind):
         raise InputError(f"The values must be one of {', '.join(get_args(MarkerValueKind))}, not {values!r}.")
 
-    def stated(marker: Feature) -> Feature:
+    def stated(marker: Column) -> Column:
         kind = values if values != "logarithm" else "log2" if marker.kind in ("amount", "ct") else marker.kind
         return structs.replace(
             marker, kind=kind, kind_is_guessed=False, doubt="" if marker.doubt == "scale" else marker.doubt
@@ -121,7 +124,7 @@ def set_values_kind(study: Study, values: MarkerValueKind) -> Study:
 
     markers = set(study.markers)
     features = tuple(stated(each) if at in markers else each for at, each in enumerate(study.features))
-    return renormalised(edits.record(study, features=features))
+    return renormalised(edits.record(study, columns=with_features(study.columns, features)))
 
 
 def usual_kind(study: Study) -> Kind:
@@ -188,7 +191,9 @@ def derive(study: Study, name: str, text: str) -> Study:
             raise InputError(f"{names[each]} holds words, not numbers.")
     if position == len(names):
         in_use = [each for each in study.used_features if each not in inputs]
-        feature = Feature(edits.new_name(name, names, "feature"), kind_is_guessed=True)
+        feature = Column(
+            edits.new_name(name, [column.name for column in study.columns], "column"), kind_is_guessed=True
+        )
         study = edits.use_features(
             edits.with_new_feature(edits.unignore_features(study, inputs), feature), [*in_use, position]
         )
@@ -202,7 +207,7 @@ def _fewest_markers(study: Study, markers: list[int]) -> int:
     return max(int(np.median(counts)) // 2, 1)
 
 
-def _method_named(study: Study, name: str) -> NormalisationMethod | int | None:
+def normalisation_named(study: Study, name: str) -> NormalisationMethod | int | None:
     if name in study.feature_names:
         return study.feature_names.index(name)
     for way in NORMALISATION_METHODS:

@@ -5,8 +5,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
-from bayesgui._study.changing import Whole
 from bayesgui._study.prior import StatedPrior
+from bayesgui._study.references import ColumnName
 from bayesgui._study.settings import LARGEST_AMOUNT, ChoosableName, Costs, Fraction, StoppingRule, Tuning
 
 _Measurement = Annotated[float, Meta(ge=-LARGEST_AMOUNT, le=LARGEST_AMOUNT)]
@@ -26,9 +26,9 @@ class Source(Struct, frozen=True, forbid_unknown_fields=True):
 class Reading(Struct, frozen=True, forbid_unknown_fields=True):
     """How the first table was read. Later ones are read alike, as far as they have the same columns."""
 
-    label: str = ""
-    id_column: str = ""
-    count_column: str = ""  # each row was written out so many times
+    label: ColumnName = ""
+    id_column: ColumnName = ""
+    count_column: ColumnName = ""  # each row was written out so many times
     long: tuple[str, str] | None = None
     class_columns: str = ""  # the name of the one feature, if each class had a column
     names_column: str = ""  # if each feature had a row
@@ -46,14 +46,7 @@ class HeldOutFile(Struct, frozen=True, forbid_unknown_fields=True):
     """A separate test file. Its specimens stand among the study's own, and no classifier is fitted to them."""
 
     source: Source
-    subject_columns: tuple[str, ...] = ()  # only if it names its subjects by other columns than the study does
-
-
-class Lock(Struct, frozen=True, forbid_unknown_fields=True):
-    """The specimens that a locked classifier is fitted to for good. Any others test it."""
-
-    keys: tuple[Whole, ...]
-    day: date
+    subject_columns: tuple[ColumnName, ...] = ()  # only if it names its subjects by other columns than the study does
 
 
 class RecordedLook(Struct, frozen=True, forbid_unknown_fields=True):

@@ -10,6 +10,7 @@ from msgspec import Meta, Struct, structs
 from bayesgui._errors import InputError
 from bayesgui._study.changing import changed
 from bayesgui._study.prior import AutomaticPrior, ClassShares, PriorSpec
+from bayesgui._study.references import ESSENTIAL, ColumnName, FeaturePosition
 
 # "prevalence" is the least cost at the stated prevalence: the one way in which that moves a threshold.
 Way: TypeAlias = Literal["youden", "sensitivity", "specificity", "costs", "prevalence", "goal", "value"]
@@ -34,7 +35,8 @@ Costs: TypeAlias = dict[str, dict[str, _NotNegative]]  # by true class, then pre
 class CutOffRule(Struct, frozen=True, forbid_unknown_fields=True):
     way: Way
     level: float = 0.0  # the required rate, or the value itself
-    marker: Annotated[int, Meta(ge=0)] | None = None  # the feature whose units a value is in; None for a probability
+    # The feature whose units a value is in; None for a probability.
+    marker: Annotated[FeaturePosition | None, ESSENTIAL] = None
     by_eye: bool = False  # a value that was picked by looking at these specimens
 
     def __post_init__(self) -> None:
@@ -148,20 +150,20 @@ class Panel(Struct, frozen=True, forbid_unknown_fields=True):
     """A named set of markers, to be compared with others."""
 
     name: str
-    features: Annotated[tuple[Annotated[int, Meta(ge=0)], ...], Meta(min_length=1)]
+    features: Annotated[tuple[FeaturePosition, ...], Meta(min_length=1), ESSENTIAL]
 
 
 class Subgrouping(Struct, frozen=True, forbid_unknown_fields=True):
     """A column to split the results by."""
 
-    column: str
+    column: Annotated[ColumnName, ESSENTIAL]
     cuts: Annotated[tuple[float, ...], Meta(max_length=MOST_CUTS)] = ()  # of a number; by default, its median
 
 
 class Condition(Struct, frozen=True, forbid_unknown_fields=True):
     """The specimens that have one of these `values` in a column; or, without any, a number from `low` to `high`."""
 
-    column: str
+    column: Annotated[ColumnName, ESSENTIAL]
     values: tuple[str, ...] = ()
     low: float | None = None
     high: float | None = None
@@ -186,17 +188,19 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     classes_are_ordered: bool = False  # the study lists them from the lowest up
     stopping: StoppingRule = StoppingRule()
     # Rows that agree in these text columns share every split, and are averaged if they are of one class.
-    subject_columns: tuple[str, ...] = ()
-    suspected_subjects: tuple[str, ...] = ()  # columns that seem to be such, until the user says whether they are
-    batch_column: str | None = None
+    subject_columns: tuple[ColumnName, ...] = ()
+    suspected_subjects: tuple[
+        ColumnName, ...
+    ] = ()  # columns that seem to be such, until the user says whether they are
+    batch_column: ColumnName | None = None
     paper_pairs: Annotated[int, Meta(ge=8, le=10**9)] | None = None  # use the paper's sampler with this many pairs
     seed: Annotated[int, Meta(ge=0)] = 0
     trust_model: bool = False  # under the automatic prior too
     cut_off: CutOffRule | None = None
     prevalence: Fraction | None = None  # of the positive class where the test will be used
     panels: Annotated[tuple[Panel, ...], Meta(max_length=MOST_PANELS)] = ()
-    adjust_for: tuple[str, ...] | None = None  # columns; None is every covariate and every column of categories
-    consequences: tuple[str, ...] = ()  # columns that follow from the class, as a symptom does, and so are no cause
+    adjust_for: tuple[ColumnName, ...] | None = None  # columns; None is every covariate and every column of categories
+    consequences: tuple[ColumnName, ...] = ()  # they follow from the class, as a symptom does, and so are no cause
     subgroups: tuple[Subgrouping, ...] = ()
     only: tuple[Condition, ...] = ()  # the filter: specimens take part if they meet all of these
     validate_on: Condition | None = None  # those that meet it only test the classifier

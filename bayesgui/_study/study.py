@@ -1,30 +1,23 @@
 """The document: everything that the user has entered or chosen, and nothing derived from it."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Annotated, Any, Literal, Self, TypeAlias, TypeVar
 
 import numpy as np
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct
 
 from bayesgui._core.arrays import Indices, Mask
 from bayesgui._study import formula
 from bayesgui._study.changing import position_of_name
-from bayesgui._study.columns import Feature, Kind, TextColumn
+from bayesgui._study.columns import Column, Kind, with_features
 from bayesgui._study.conditions import meets
 from bayesgui._study.figures import SavedFigure
+from bayesgui._study.lock import Lock, LockedClassifier
 from bayesgui._study.preparation import AS_MEASURED, Preparation, Selection
-from bayesgui._study.records import (
-    Expectation,
-    HeldOutFile,
-    KnownPopulation,
-    Lock,
-    Reading,
-    RecordedLook,
-    Source,
-    StoredRun,
-)
+from bayesgui._study.records import Expectation, HeldOutFile, KnownPopulation, Reading, RecordedLook, Source, StoredRun
+from bayesgui._study.references import ColumnName
 from bayesgui._study.settings import Settings
 from bayesgui._study.specimens import Origin, Specimens, Texts
 from bayesgui._study.subjects import first_replicate_rows, first_rows, subject_names
@@ -60,18 +53,13 @@ class ReportChoices(Struct, frozen=True, forbid_unknown_fields=True):
     author: str = ""
     omitted_sections: tuple[str, ...] = ()
     paper: Paper = "A4"
-    colour_by: str = ""  # the column that colours the principal components; by default the class
+    colour_by: ColumnName = ""  # the column that colours the principal components; by default the class
     figures: tuple[SavedFigure, ...] = ()
-
-    def with_column_renamed(self, old: str, new: str) -> Self:
-        """With no `new` name, whatever showed the column shows its default."""
-        figures = tuple(each.with_marker_renamed(old, new) for each in self.figures)
-        return structs.replace(self, colour_by=new if self.colour_by == old else self.colour_by, figures=figures)
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    features: tuple[Feature, ...]
+    columns: tuple[Column, ...]  # in the order of the first table
     classes: tuple[SpecimenClass, ...]
     specimens: Specimens
     selection: Selection
@@ -82,7 +70,6 @@ class Study:
     lock: Lock | None = None
     preparation: Preparation = AS_MEASURED
     reading: Reading = field(default_factory=Reading)
-    text_columns: dict[str, TextColumn] = field(default_factory=dict)
     runs: tuple[StoredRun, ...] = field(default=(), metadata=_NOT_ANALYSED)
     looks: tuple[RecordedLook, ...] = field(default=(), metadata=_NOT_ANALYSED)
     expectation: Expectation = field(default_factory=Expectation, metadata=_NOT_ANALYSED)
@@ -91,11 +78,27 @@ class Study:
     @classmethod
     def empty(cls, feature_count: int = 2, class_names: tuple[str, ...] = ("control", "disease")) -> Self:
         return cls(
-            features=tuple(Feature(f"Marker {number + 1}") for number in range(feature_count)),
+            columns=tuple(Column(f"Marker {number + 1}") for number in range(feature_count)),
             classes=tuple(SpecimenClass.numbered(name, position) for position, name in enumerate(class_names)),
             specimens=Specimens.create(np.empty((0, feature_count)), 0, Origin.CLICKED),
             selection=Selection(tuple(range(feature_count))),
         )
+
+    @cached_property
+    def features(self) -> tuple[Column, ...]:
+        """The columns that are stored as numbers, in the order of `specimens.values`."""
+        return tuple(column for column in self.columns if column.is_feature)
+
+    def with_features(self, features: Iterable[Column], **changes: Any) -> Self:
+        return replace(self, columns=with_features(self.columns, features), **changes)
+
+    def positions_of(self, feature_names: Iterable[str]) -> list[int]:
+        positions = {name: position for position, name in enumerate(self.feature_names)}
+        return [positions[name] for name in feature_names]
+
+    @property
+    def locked(self) -> LockedClassifier | None:
+        return self.lock.classifier if self.lock else None
 
     @property
     def class_names(self) -> list[str]:

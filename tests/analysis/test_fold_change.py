@@ -8,10 +8,9 @@ from bayesgui._formats.importing import new_study
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.reader import read_text
 from bayesgui._jobs import finished
-from bayesgui._presenting.json_extras import to_json
+from bayesgui._presenting.json_extras import extra_to_json
 from bayesgui._presenting.marker_tables import marker_table
-from bayesgui._study.column_edits import Statements, with_statements
-from bayesgui._study.recipe_edits import RecipeChanges, prepare
+from bayesgui._study.recipe_edits import RecipeChanges, prepare, set_values_kind
 
 CLASSES = ["control"] * 5 + ["disease"] * 5
 AMOUNTS = np.array([0.3, 0.4, 0.5, 0.9, 1.1, 2.5, 3.5, 4, 7, 9])  # the medians are eight-fold apart
@@ -20,12 +19,13 @@ AMOUNTS = np.array([0.3, 0.4, 0.5, 0.9, 1.1, 2.5, 3.5, 4, 7, 9])  # the medians 
 def wide(columns, values=None, **changes):
     rows = zip(CLASSES, *columns.values(), strict=True)
     text = "\n".join(",".join(map(str, row)) for row in [("Group", *columns), *rows])
-    study = with_statements(new_study(read_text(text), "table"), Statements(values=values))
+    study = new_study(read_text(text), "table")
+    study = set_values_kind(study, values) if values else study
     return finished(markers(prepare(study, RecipeChanges(**changes))))
 
 
 def fold_change(found, name):
-    return next(row["fold_change"] for row in to_json(found) if row["name"] == name)
+    return next(row["fold_change"] for row in extra_to_json(found) if row["name"] == name)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,6 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from making import gaussian_sample, results_of, study_of
-from msgspec import structs
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
@@ -12,7 +9,7 @@ from bayesgui._analysis.single_markers import markers
 from bayesgui._editing.cut_offs_and_panels import set_panel, use_alone
 from bayesgui._jobs import finished
 from bayesgui._presenting.charts.accuracy import panel_chart
-from bayesgui._presenting.json_extras import to_json
+from bayesgui._presenting.json_extras import extra_to_json
 from bayesgui._presenting.marker_tables import marker_table
 from bayesgui._study import edits
 
@@ -24,7 +21,7 @@ def test_markers_cover_every_feature_in_order_of_auc_with_their_false_discovery_
     X = np.exp(X + np.outer(y, [0, -2, 1, 0, 0, 0, 0, 0]))
     X[:, 6], X[y == 1, 7] = 3, np.nan
     found = finished(markers(edits.use_features(study_of(X, y), [0])))
-    rows = to_json(found)
+    rows = extra_to_json(found)
     assert [(row["name"], row["positive_when"]) for row in rows[:2]] == [("Marker 2", "below"), ("Marker 3", "above")]
     assert rows[0]["fold_change"] == pytest.approx(np.median(X[y == 1, 1]) / np.median(X[y == 0, 1]))
     assert [row["q"] for row in rows[:7]] == pytest.approx(
@@ -34,12 +31,11 @@ def test_markers_cover_every_feature_in_order_of_auc_with_their_false_discovery_
     assert marker_table(found).rows[7][:2] == ("Marker 8", "–")
 
 
-def test_skew_cannot_fool_the_ranking_and_an_older_study_keeps_its_own():
+def test_skew_cannot_fool_the_ranking():
     X, y = gaussian_sample(30, 2, 0)
     X = np.column_stack([X[:, 0] + 0.9 * y, np.exp(4 * (X[:, 1] + 2 * y))])
     study = study_of(X, y, select_top=1)
-    older = replace(study, selection=structs.replace(study.selection, ranking="anova"))
-    assert (results_of(study).features, results_of(older).features) == (["Marker 2"], ["Marker 1"])
+    assert results_of(study).features == ["Marker 2"]
 
 
 def test_picking_a_marker_from_the_table_counts_as_selection():

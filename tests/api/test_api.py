@@ -92,12 +92,11 @@ def test_a_prior_matches_numeric_labels_and_takes_arrays():
     assert np.array_equal(by_number, OptimalBayesianClassifier(Prior.from_dict(stated())).fit(X, Y).predict_proba(X))
 
 
-def test_a_prior_and_a_classifier_survive_pickling_by_their_public_names():
+def test_a_prior_and_a_classifier_survive_pickling():
     model = OptimalBayesianClassifier(Prior.from_dict(stated())).fit(X, Y)
     again = pickle.loads(pickle.dumps(model))
     assert again.prior == model.prior == Prior.from_dict(model.prior.to_dict())
     assert np.array_equal(again.predict_proba(X), model.predict_proba(X))
-    assert b"_api" not in pickle.dumps(model.prior)
 
 
 def test_an_analysis_predicts_with_its_selection_and_scales():

@@ -1,5 +1,3 @@
-from datetime import date
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,14 +8,13 @@ from bayesgui._api.classifier import OptimalBayesianClassifier
 from bayesgui._assessing.assess import Method
 from bayesgui._assessing.checks.design import check_copies
 from bayesgui._core.gaussian_priors import LabTerms
-from bayesgui._editing.lock import lock
 from bayesgui._editing.priors import prior_from_unused_features, state_beliefs
-from bayesgui._fitting.sample import Sample, predict
+from bayesgui._fitting.sample import Sample
 from bayesgui._presenting.classifier_tables import estimator_table
 from bayesgui._presenting.stopping_words import verdict_reason
 from bayesgui._presenting.warning_words import message_of
 from bayesgui._study import edits
-from bayesgui._study.prior import AutomaticPrior, FlatPrior
+from bayesgui._study.prior import FlatPrior
 
 
 def warnings_of(study):
@@ -78,17 +75,9 @@ def test_repeated_ids_are_serious():
 
 def test_too_few_specimens_for_the_features_is_serious():
     assert "few_specimens" not in warnings_of(study_of(*gaussian_sample(8, 20, 4)))
-    for size, edition in ((21, 2), (9, 1)):
-        study = study_of(*gaussian_sample(8, size, 4), prior=AutomaticPrior(edition=edition))
-        warning = warnings_of(study)["few_specimens"]
-        assert warning.serious and len(Sample.of(warning.remedy.edit(study)).features) == 4
-
-
-def test_the_newest_edition_is_offered_unless_the_study_is_locked():
-    study = study_of(*gaussian_sample(), prior=AutomaticPrior(edition=1))
-    offer = warnings_of(study)["older_prior"]
-    assert not offer.serious and offer.remedy.edit(study).settings.prior.edition == 2
-    assert "older_prior" not in warnings_of(lock(study, date(2026, 1, 1))) | warnings_of(offer.remedy.edit(study))
+    study = study_of(*gaussian_sample(8, 21, 4))
+    warning = warnings_of(study)["few_specimens"]
+    assert warning.serious and len(Sample.of(warning.remedy.edit(study)).features) == 4
 
 
 def test_a_marker_that_was_never_detected_is_left_out_of_a_panel():
@@ -150,7 +139,9 @@ def test_one_typo_is_named_and_swings_neither_the_boundary_nor_the_answer(name, 
     (X, y), new = gaussian_sample(40, distance=1.8), gaussian_sample(500, distance=1.8, seed=1)[0] + 10
     clean = study_of(X + 10, y, classifiers=[name])
     spoilt = edits.set_values(clean, [5], [0], [wild])
-    calls = [predict(sample := Sample.of(each), sample.fit(name), new).labels for each in (clean, spoilt)]
+    calls = [
+        (sample := Sample.of(each)).decision_rule(sample.fit(name)).predict(new).labels for each in (clean, spoilt)
+    ]
     before, after = results_of(clean), results_of(spoilt)
     assert np.mean(calls[0] != calls[1]) < 0.06
     assert after.headline.estimate.overall.mean == pytest.approx(before.headline.estimate.overall.mean, abs=0.03)

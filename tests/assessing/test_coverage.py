@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
-from making import gaussian_sample, results_of, returned, study_of
+from making import gaussian_sample, results_of, study_of
 from scipy import stats
 
 from bayesgui._assessing.assess import Assessment, assess_precisely, checking_folds, cross_validated
 from bayesgui._assessing.resampling import Refittable, error_of, splits_of
 from bayesgui._core.estimation.refinement import ROUGH_EFFORT
-from bayesgui._fitting.sample import Sample, predict
-from bayesgui._jobs import finished
+from bayesgui._fitting.sample import Sample
+from bayesgui._jobs import finished, returned
 from bayesgui._study import edits
 
 
@@ -65,7 +65,7 @@ def studies(shape, per_class, features=2, count=30, name="obc", select_top=None)
         sample = Sample.of(study_of(*drawn(shape, per_class, features, seed), select_top=select_top, seed=seed))
         refittable = Refittable.of(sample, name)
         assessment = finished(assess_precisely(refittable, effort=ROUGH_EFFORT))
-        wrong = predict(sample, refittable.fitted, new[:, sample.features]).labels != labels
+        wrong = sample.decision_rule(refittable.fitted).predict(new[:, sample.features]).labels != labels
         counted = error_of(returned(cross_validated(refittable)).confusion, np.ones(2))
         found.append(SizingOutcome(assessment, np.array([wrong[labels == label].mean() for label in (0, 1)]), counted))
     return found

@@ -1,7 +1,5 @@
 """Nothing that a fold learns comes from the specimens that it holds out."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -13,7 +11,6 @@ from bayesgui._formats.importing import new_study
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.reader import read_text
 from bayesgui._study import edits
-from bayesgui._study.changing import changed
 from bayesgui._study.recipe_edits import RecipeChanges, prepare
 
 SIZE, MARKERS = 20, 6
@@ -37,8 +34,7 @@ def study_with(seed, recipe, factors):
     rows = [f"{('control', 'disease')[at % 2]},{','.join(row)}" for at, row in enumerate(cells)]
     table = read_text("\n".join(["Group,A,B,C,D,E,F", *rows]), ReadOptions())
     study = edits.use_features(new_study(table, "table"), range(MARKERS))
-    study = edits.select_top(prepare(study, RECIPES[recipe]), 2)
-    return replace(study, selection=changed(study.selection, ranking="anova"))
+    return edits.select_top(prepare(study, RECIPES[recipe]), 2)
 
 
 @pytest.mark.parametrize("recipe", RECIPES)

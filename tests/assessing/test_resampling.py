@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from making import gaussian_sample, results_of, returned, study_of
+from making import gaussian_sample, results_of, study_of
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from bayesgui._api.analysis import analyze
+from bayesgui import analyze
 from bayesgui._assessing.resampling import (
     Bootstrap,
     Folds,
@@ -20,6 +20,7 @@ from bayesgui._assessing.resampling import (
 )
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
+from bayesgui._jobs import returned
 from bayesgui._study import edits
 from bayesgui._study.prior import FlatPrior
 

@@ -2,16 +2,16 @@ from datetime import date
 
 import numpy as np
 import pytest
-from making import gaussian_sample, results_of, study_of
+from making import gaussian_sample, lock, results_of, study_of
 from scipy import stats
 from sklearn.metrics import brier_score_loss, confusion_matrix, roc_auc_score
 
 from bayesgui import InputError, analyze
 from bayesgui._editing.cut_offs_and_panels import set_cut_off, set_panel
-from bayesgui._editing.lock import lock, respecting_lock, unlock
-from bayesgui._formats.study_file import decode_study, encode_study
+from bayesgui._editing.lock import apply, unlock
 from bayesgui._presenting.json_output import results_to_dict
 from bayesgui._presenting.warning_words import message_of
+from bayesgui._storing.study_file import decode_study, encode_study
 from bayesgui._study import class_edits, edits
 from bayesgui._study.settings import CutOffRule
 from bayesgui._study.specimens import NO_CLASS, Origin
@@ -45,7 +45,7 @@ def test_a_test_set_gets_scikit_learns_figures():
 
 def test_specimens_after_a_lock_test_the_classifier_and_do_not_change_it():
     before, after = (
-        results_to_dict(results_of(decode_study(encode_study(each)))) for each in (locked(), extended(locked()))
+        results_to_dict(results_of(decode_study(encode_study(each)).study)) for each in (locked(), extended(locked()))
     )
     expected = analyze(X, Y, **QUICK, cut_off="youden", test=(LATER, LATER_Y)).to_dict()["validation"]
     assert after["validation"]["counts"] == expected["counts"] and "2026-03-01" in after["validation"]["specimens"]
@@ -55,7 +55,7 @@ def test_specimens_after_a_lock_test_the_classifier_and_do_not_change_it():
 
 def test_a_specimen_whose_class_is_learnt_after_the_lock_is_a_test():
     study = locked(extended(study_of(X, Y), [[3, 3]], NO_CLASS))
-    results = results_of(respecting_lock(study, edits.relabel(study, [50], 1)))
+    results = results_of(apply(study, edits.relabel, [50], 1))
     assert results.sample_size == 50 and results.validation.counts == (1, 0, 0, 0) and results.validation.curve is None
 
 
@@ -79,14 +79,14 @@ def test_a_specimen_whose_class_is_learnt_after_the_lock_is_a_test():
 def test_nothing_changes_a_locked_classifier(edit):
     study = extended(locked())
     with pytest.raises(InputError, match="locked"):
-        respecting_lock(study, edit(study))
+        apply(study, edit)
 
 
 def test_what_leaves_it_as_it_is_goes_through():
     before = after = extended(locked())
     after = edits.rename_feature(class_edits.rename_class(edits.delete(after, [60]), 1, "sepsis"), 0, "IL6")
     after = edits.configure(set_panel(after, "one", [0]), prevalence=0.1, classifiers=["obc", "lda"], seed=4)
-    assert results_of(respecting_lock(before, after)).cut_off == results_of(before).cut_off
+    assert results_of(apply(before, lambda _: after)).cut_off == results_of(before).cut_off
 
 
 def test_overlap_is_warned_of_but_not_coarse_values_that_agree_by_chance():

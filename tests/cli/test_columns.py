@@ -13,7 +13,7 @@ from sklearn.metrics import roc_auc_score
 
 from bayesgui import analyze
 from bayesgui.__main__ import main
-from bayesgui._formats.study_file import load_study
+from bayesgui._storing.study_file import load_study
 
 QUICK = ("--classifiers", "obc", "--estimators")
 GRADES = ("neg", "trace", "1+", "2+", "3+")

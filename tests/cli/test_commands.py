@@ -171,12 +171,13 @@ def test_predict_refuses_a_category_that_the_study_has_never_seen(table, run, tm
 
 
 def test_every_remedy_is_a_real_flag_and_no_lower_layer_knows_one(capsys):
-    with pytest.raises(SystemExit):
-        main(["analyze", "--help"])
+    for command in ("analyze", "add"):
+        with pytest.raises(SystemExit):
+            main([command, "--help"])
     offered, flags = capsys.readouterr().out, [FLAGS[remedy].split()[0] for remedy in Remedy]
     assert all(flag in offered for flag in flags)
     package = Path(bayesgui.__file__).parent
-    sources = [path for path in package.rglob("*.py") if "_cli" not in path.parts]
+    sources = [path for path in package.rglob("*.py") if "_cli" not in path.parts and path.name != "options.py"]
     assert [path for path in sources if any(flag in path.read_text("utf-8") for flag in flags)] == []
 
 

@@ -10,7 +10,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from bayesgui.__main__ import main
-from bayesgui._formats.study_file import load_study
+from bayesgui._storing.study_file import load_study
 from bayesgui._study import class_edits, edits
 from bayesgui._study.contrasts import contrast_title
 

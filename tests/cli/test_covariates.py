@@ -9,7 +9,7 @@ from python_calamine import CalamineWorkbook
 
 from bayesgui import analyze
 from bayesgui.__main__ import main
-from bayesgui._formats.study_file import load_study
+from bayesgui._storing.study_file import load_study
 from bayesgui._study import edits
 
 _RNG, Y = np.random.default_rng(1), np.arange(80) % 2

@@ -16,13 +16,13 @@ from bayesgui import analyze
 from bayesgui.__main__ import main
 from bayesgui._editing.examples import load_example
 from bayesgui._export.numbers import export_numbers
-from bayesgui._formats.study_file import load_study
 from bayesgui._jobs import finished
 from bayesgui._presenting.charts.scene import Scene, scene_chart
 from bayesgui._presenting.charts.specimens import quartiles_by_class
 from bayesgui._presenting.charts.view import View
 from bayesgui._presenting.classifier_tables import prediction_table
 from bayesgui._presenting.sentences import DOUBTFUL
+from bayesgui._storing.study_file import load_study
 from bayesgui._study import edits
 
 

@@ -8,7 +8,7 @@ from making import gaussian_sample
 from scipy import stats
 
 from bayesgui.__main__ import main
-from bayesgui._formats.study_file import load_study
+from bayesgui._storing.study_file import load_study
 
 GOAL = ("--stopping", "sensitivity=0.7", "specificity=0.7", "near_miss=0.05", "batch=20")
 QUICK = ("--classifiers", "obc", "--estimators")

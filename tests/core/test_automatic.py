@@ -4,11 +4,8 @@ import numpy as np
 import pytest
 from making import automatic_posterior, gaussian_sample
 from scipy import stats
-from sklearn.datasets import load_wine
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
-from bayesgui._api.classifier import OptimalBayesianClassifier
-from bayesgui._api.prior import Prior
 from bayesgui._core.gaussian import ClassSummaries
 from bayesgui._core.marker_statistics import SortedColumns, anova_scores, rank_scores
 from bayesgui._core.rules import OptimalRule
@@ -41,24 +38,8 @@ def test_classes_share_a_spread_unless_they_show_otherwise(count, ratio, least, 
     assert least <= np.mean([weight_of_sharing(*gaussian_sample(20, 5, seed=seed)) for seed in SEEDS]) <= most
 
 
-@pytest.mark.parametrize(("edition", "fewest"), [(1, 4), (2, 2)])
-def test_a_small_sample_leaves_several_members_in_play(edition, fewest):
-    assert min(len(automatic_posterior(*gaussian_sample(6, seed=seed), edition).weights) for seed in SEEDS) >= fewest
-
-
-@pytest.mark.parametrize(
-    ("rows", "columns", "released"),
-    [
-        (np.s_[::4], [0, 4, 5], [0.22928822331897158, 0.011614596774673294, 0.9950133616059136]),
-        (np.s_[:130:2], [0, 2, 3, 4, 7, 9], [0.9585054195350385, 0.022223629160751882, 0.2574135459557807]),
-    ],
-)
-def test_the_first_edition_gives_the_probabilities_that_it_was_released_with(rows, columns, released):
-    X, y = load_wine(return_X_y=True)
-    first = OptimalBayesianClassifier(Prior.from_dict({"model": "automatic", "edition": 1}))
-    assert first.fit(X[rows][:, columns], y[rows]).predict_proba(X[[21, 61, 73]][:, columns])[:, 0] == pytest.approx(
-        released, abs=1e-12
-    )
+def test_a_small_sample_leaves_several_members_in_play():
+    assert min(len(automatic_posterior(*gaussian_sample(6, seed=seed)).weights) for seed in SEEDS) >= 2
 
 
 def test_with_many_markers_it_is_level_with_a_shrunk_lda_and_its_probabilities_hold():

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from making import automatic_posterior, brute_force_loss, gaussian_sample, posterior_of, scipy_populations
+from making import automatic_posterior, brute_force_loss, gaussian_sample, many_models, posterior_of, scipy_populations
 from scipy import stats
 
 from bayesgui._core.belief import Belief, ClassProbability
@@ -77,7 +77,7 @@ def test_the_obc_matches_brute_force(sample, options, costs):
 
 
 def test_a_weighted_list_of_models_matches_brute_force():
-    belief = automatic_posterior(*gaussian_sample(12, distance=1.2), edition=1)
+    belief = many_models(*gaussian_sample(12, distance=1.2))
     assert len(belief.models) > 3
     found = estimate(belief, box).overall
     assert (found.mean, found.rms) == pytest.approx(brute_force_loss(belief, box, error_loss(2)), rel=0.04)
@@ -129,7 +129,7 @@ def test_a_discrete_class_error_is_exactly_beta():
 @pytest.mark.slow
 @pytest.mark.parametrize(("features", "distance"), [(2, 2), (4, 3.5)])
 def test_pooled_and_focused_points_agree_with_the_papers_sampler_and_know_their_noise(features, distance):
-    belief = automatic_posterior(*gaussian_sample(30, features, distance), edition=1)
+    belief = many_models(*gaussian_sample(30, features, distance))
     rule = OptimalRule(belief)
     papers = estimate(belief, rule, paper_pairs=2**20).overall
     runs = [estimate(belief, rule, seed=seed, first_round=2**13, most_points=1).overall for seed in range(25)]

@@ -11,7 +11,7 @@ from bayesgui._core.population import Population
 from bayesgui._editing import priors
 from bayesgui._fitting.priors import stated_belief
 from bayesgui._formats.prior_file import parse_prior
-from bayesgui._formats.study_file import decode_study, encode_study
+from bayesgui._storing.study_file import decode_study, encode_study
 
 X, Y = gaussian_sample(6, distance=1.5)
 DEGREES, WEIGHT, DRAWS = 5, 2, 3000
@@ -104,7 +104,7 @@ def test_the_file_round_trips_and_the_whole_analysis_runs(structure):
 @pytest.mark.parametrize("structure", SPREADS)
 def test_the_editor_changes_the_structure_and_back(structure):
     general = priors.begin_stating(study_of(X, Y), [0, 1])
-    study = decode_study(encode_study(priors.set_structure(general, [0, 1], structure)))
+    study = decode_study(encode_study(priors.set_structure(general, [0, 1], structure))).study
     assert results_of(study).posterior.gaussians[0].structure == structure
     if structure != "spherical":  # which averages the variances
         assert priors.set_structure(study, [0, 1], "general").settings.prior == general.settings.prior

@@ -10,7 +10,7 @@ from bayesgui._presenting.json_output import results_to_dict
 from bayesgui._stopping.plans import figure_one_plan
 from bayesgui._study import edits
 from bayesgui._study.changing import changed
-from bayesgui._study.columns import Feature
+from bayesgui._study.columns import Column
 from bayesgui._study.records import Source
 from bayesgui._study.settings import StoppingRule
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
@@ -22,7 +22,7 @@ def build_study(features=("IL6", "CRP"), classes=("control", "disease"), count=3
     values = np.random.default_rng(3).normal(10, 1, (count, len(features))) + gap * labels[:, None]
     study = replace(
         Study.empty(len(features), tuple(classes)),
-        features=tuple(map(Feature, features)),
+        columns=tuple(map(Column, features)),
         specimens=Specimens.create(values, labels, Origin.IMPORTED, [f"S{row + 1:02}" for row in range(count)]),
         sources=(Source("plate.csv", "c0ffee12" * 8),),
     )

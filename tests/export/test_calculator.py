@@ -20,11 +20,12 @@ from bayesgui._editing.cut_offs_and_panels import set_cut_off, set_written_cut_o
 from bayesgui._errors import InputError
 from bayesgui._export import calculator
 from bayesgui._export.calculator import export_calculator
-from bayesgui._fitting.sample import FAR_OUTSIDE, Sample, fit_headline, predict
-from bayesgui._formats.study_file import save_study
+from bayesgui._fitting.sample import Sample, fit_headline
 from bayesgui._jobs import finished
+from bayesgui._storing.study_file import save_study
 from bayesgui._study import edits
-from bayesgui._study.columns import Feature
+from bayesgui._study.columns import Column
+from bayesgui._study.predictor import FAR_OUTSIDE
 from bayesgui._study.prior import AutomaticPrior, FlatPrior, UniformBins
 from bayesgui._study.settings import CutOffRule
 from bayesgui._study.study import SpecimenClass
@@ -51,20 +52,20 @@ def made(features=3, classes=2, cut_off=None, scale=lambda points: points, **set
 def with_symbols(study):
     names = ['=HYPERLINK("x")', "{row} *?", "+1"]
     classes = tuple(SpecimenClass.numbered(name, at) for at, name in enumerate(names))
-    features = tuple(map(Feature, ["=1+1", "ln(=1+1)", "@a 对照"]))
-    return edits.configure(replace(study, classes=classes, features=features), positive_class=names[1])
+    features = tuple(map(Column, ["=1+1", "ln(=1+1)", "@a 对照"]))
+    return edits.configure(replace(study, classes=classes, columns=features), positive_class=names[1])
 
 
 def with_categories(prior=UniformBins(), **settings):  # noqa: B008
     study = made(2, scale=lambda points: np.column_stack([points[:, 0], np.digitize(points[:, 1], [-1, 0])]))
-    features = (study.features[0], Feature("site", kind="categories", levels=("a*", "A", "a")))
-    return edits.configure(replace(study, features=features), prior=prior, **settings)
+    features = (study.features[0], Column("site", kind="categories", levels=("a*", "A", "a")))
+    return edits.configure(replace(study, columns=features), prior=prior, **settings)
 
 
 def with_levels(cut_off):
     study = made(1, scale=lambda points: np.digitize(points, [0.6, 1.5, 3]))
-    features = (Feature("Dipstick", kind="ordered", levels=("neg", "trace", "1+", "2+")),)
-    study = replace(study, features=features)
+    features = (Column("Dipstick", kind="ordered", levels=("neg", "trace", "1+", "2+")),)
+    study = replace(study, columns=features)
     return set_written_cut_off(study, cut_off) if cut_off else study
 
 
@@ -149,7 +150,7 @@ def calculated(tmp_path_factory):
 def test_libreoffice_gives_the_programs_probabilities_calls_and_flags(calculated, case):
     study, columns = calculated[case]
     sample = Sample.of(study)
-    expected = predict(sample, fit_headline(sample)[1], new_points(study))
+    expected = sample.decision_rule(fit_headline(sample)[1]).predict(new_points(study))
     calls = list(map(expected.call, range(NEW)))
     assert ("indeterminate" in calls) == ("grey zone" in case)
     assert list(columns["Call"][:NEW]) == calls and len(set(calls)) > 1

@@ -17,8 +17,8 @@ from bayesgui._errors import InputError
 from bayesgui._export.drawing.fonts import Fonts
 from bayesgui._export.drawing.page import FigurePage
 from bayesgui._export.figures import Composition, FigureOptions, FigureSource, render_source
-from bayesgui._formats.study_file import load_study, save_study
 from bayesgui._presenting.displays import Analysed
+from bayesgui._storing.study_file import load_study, save_study
 from bayesgui._study import edits
 from bayesgui._study.changing import changed
 from bayesgui._study.figures import FigurePanel, SavedFigure

@@ -6,13 +6,12 @@ from datetime import date
 
 import numpy as np
 import pytest
-from making import results_of, study_of
+from making import lock, results_of, study_of
 from reports import beside, only, pages, report_text, supplement_text
 from scipy import stats
 
 from bayesgui import analyze
 from bayesgui._editing.cut_offs_and_panels import set_cut_off, set_panel
-from bayesgui._editing.lock import lock
 from bayesgui._export.report import SECTIONS, export_report
 from bayesgui._jobs import finished
 from bayesgui._presenting.report.references import REFERENCES
@@ -20,7 +19,7 @@ from bayesgui._presenting.report.specimens import flows_of
 from bayesgui._presenting.stopping_words import VERDICT_TITLES, verdict_reason
 from bayesgui._study import edits
 from bayesgui._study.changing import changed
-from bayesgui._study.columns import Feature
+from bayesgui._study.columns import Column
 from bayesgui._study.preparation import Selection
 from bayesgui._study.settings import CutOffRule, StoppingRule
 from bayesgui._study.specimens import NO_CLASS, Origin
@@ -39,7 +38,7 @@ def locked():
     points[2, 0], labels[3], later[0, 0] = np.nan, NO_CLASS, np.nan
     met = StoppingRule(rms=0.2, class_rms=0.2, error=0.5, class_error=0.6, batch=20)
     study = study_of(points, labels, classifiers=("obc", "logistic"), stopping=met, prevalence=0.1)
-    study = replace(edits.exclude(study, [0, 1], "clotted"), features=(Feature("IL6"), Feature("CRP")))
+    study = replace(edits.exclude(study, [0, 1], "clotted"), columns=(Column("IL6"), Column("CRP")))
     study = set_cut_off(replace(study, selection=Selection((0,))), CutOffRule("youden"))
     study = lock(set_panel(study, "both", [0, 1]), date(2025, 3, 4))
     return edits.add_points(study, [0, 1], later, LATER_LABELS, Origin.IMPORTED)
@@ -130,15 +129,14 @@ def test_the_methods_cover_all_that_was_done_and_each_number_leads_to_its_refere
     assert {words: authors[int(re.search(rf"{words} \[(\d+)\]", methods)[1])] for words in sources} == sources
 
 
-@pytest.mark.parametrize(
-    ("ranking", "named", "other"), [("kruskal", "Kruskal", "ANOVA"), ("anova", "ANOVA", "Kruskal")]
-)
-def test_the_methods_name_the_studys_own_ranking_and_nothing_that_was_not_done(ranking, named, other, tmp_path):
-    study = replace(study_of(POINTS, LABELS), selection=Selection((0, 1), 1, ranking=ranking))
+def test_the_methods_name_the_ranking_and_nothing_that_was_not_done(tmp_path):
+    study = replace(study_of(POINTS, LABELS), selection=Selection((0, 1), 1))
     text = report_text(only(study, "methods"), tmp_path / "methods.html")
-    assert named in text and REFERENCES["ambroise"] in text and "There was no validation" in text
+    assert "Kruskal" in text and REFERENCES["ambroise"] in text and "There was no validation" in text
     assert "own rule was used: “Call a specimen 'disease' if Marker 1 is" in text
-    assert [each for each in (other, "Youden", "Benjamini", "Brier", "panels", "locked", "Odds") if each in text] == []
+    assert [
+        each for each in ("ANOVA", "Youden", "Benjamini", "Brier", "panels", "locked", "Odds") if each in text
+    ] == []
 
 
 @pytest.mark.slow

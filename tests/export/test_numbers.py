@@ -15,7 +15,7 @@ from bayesgui._formats.importing import new_study
 from bayesgui._formats.tables.reader import read_table
 from bayesgui._jobs import finished
 from bayesgui._study import edits
-from bayesgui._study.columns import Feature
+from bayesgui._study.columns import Column
 from bayesgui._study.prior import FlatPrior
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Study
@@ -91,7 +91,7 @@ def test_the_workbook_has_every_trial_and_prediction(workbook, run, results):
 
 def test_the_history_marks_its_first_crossing_and_follows_the_prior(workbook, study, results, tmp_path):
     history, rows = finished(compute_extra("history", study, results)), workbook["Stopping history"]
-    assert [row["specimens"] for row in rows if row["first crossing"]] == [history.first_crossing]
+    assert [row["n"] for row in rows if row["first_crossing"]] == [history.first_crossing]
     assert [row["rms"] for row in rows] == [step.rms for step in history.steps]
     flat = edits.configure(study, prior=FlatPrior())
     finished(export_numbers(flat, tmp_path / "flat.csv", "history"))
@@ -107,7 +107,7 @@ def test_awkward_specimens_import_again_unchanged(make_study, tmp_path, suffix):
     labels, ids = [*study.specimens.labels[:-1], NO_CLASS], ["007", "-1a", "{=1}", "http://x", *"abcdefgh"]
     study = replace(
         study,
-        features=(*study.features[:3], Feature("group", kind="categories", levels=("-x", "y"))),
+        columns=(*study.features[:3], Column("group", kind="categories", levels=("-x", "y"))),
         specimens=Specimens.create(values, labels, Origin.TYPED, ids, odd_cells={(2, 0): "<LOD", (3, 1): "-inf"}),
     )
     again, _ = round_trip(study, tmp_path / f"specimens.{suffix}")

@@ -8,8 +8,8 @@ from pypdf import PdfReader
 from bayesgui.__main__ import main
 from bayesgui._export.report import SECTIONS
 from bayesgui._export.report_writers import pdf_file
-from bayesgui._formats.study_file import load_study, save_study
 from bayesgui._presenting.report.content import Paragraph, Report
+from bayesgui._storing.study_file import load_study, save_study
 from bayesgui._study.study import ReportChoices
 
 

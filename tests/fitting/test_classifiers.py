@@ -28,7 +28,7 @@ from bayesgui._presenting.classifier_tables import estimator_table
 from bayesgui._presenting.sentences import notes_of
 from bayesgui._presenting.stopping_words import verdict_reason
 from bayesgui._study import edits
-from bayesgui._study.columns import Feature
+from bayesgui._study.columns import Column
 from bayesgui._study.prior import AutomaticPrior, ClassShares, FlatPrior, UniformBins
 from bayesgui._study.settings import ChoosableName, EstimatorName
 
@@ -215,7 +215,7 @@ def test_predictive_values_follow_bayes_rule_at_the_expected_prevalence():
 def test_the_binned_model_counts_categories():
     codes, labels = [0] * 6 + [1] * 2 + [0] * 1 + [1] * 7, [0] * 8 + [1] * 8
     study = replace(
-        study_of(np.c_[codes], labels), features=(Feature("smoker", kind="categories", levels=("no", "yes")),)
+        study_of(np.c_[codes], labels), columns=(Column("smoker", kind="categories", levels=("no", "yes")),)
     )
     assert remedies_of(results_of(edits.use_preset(study, "low")).problem) == (Remedy.BINNED_MODEL,)
     results = results_of(edits.set_prior(study, UniformBins()))

@@ -2,7 +2,7 @@ import json
 
 import numpy as np
 import pytest
-from making import gaussian_sample, results_of, returned, study_of
+from making import gaussian_sample, results_of, study_of
 from scipy import stats
 from sklearn.metrics import roc_auc_score
 
@@ -10,6 +10,7 @@ from bayesgui import InputError, analyze
 from bayesgui._assessing.resampling import Folds, Refittable, splits_of
 from bayesgui._editing.cut_offs_and_panels import set_cut_off
 from bayesgui._fitting.sample import Sample
+from bayesgui._jobs import returned
 from bayesgui._presenting.warning_words import message_of
 from bayesgui._study import edits
 from bayesgui._study.settings import CutOffRule

@@ -1,9 +1,7 @@
 import pytest
-from driver import click_button
 from making import gaussian_sample, study_of
 
 from bayesgui._core.gaussian_priors import LabTerms
-from bayesgui._study.prior import AutomaticPrior
 
 
 def test_the_result_panel_names_the_classifier_and_chooses_another(user):
@@ -13,14 +11,6 @@ def test_the_result_panel_names_the_classifier_and_chooses_another(user):
     user.choose(choice, "Logistic regression")
     user.wait(lambda: list(user.results().classifiers) == ["logistic", "obc"])
     assert user.results().lead == "logistic"
-
-
-def test_an_older_study_is_offered_the_newest_edition(user):
-    user.open(study_of(*gaussian_sample(), prior=AutomaticPrior(edition=1)))
-    user.results()
-    user.settle()
-    click_button(user.window.docks.result, "Use the newest edition")
-    assert user.study.settings.prior == AutomaticPrior()
 
 
 def test_the_number_of_markers_can_be_left_to_the_program(user):

@@ -10,8 +10,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 from bayesgui._assessing.assess import Method
-from bayesgui._formats.study_file import encode_study
 from bayesgui._gui.document import Document
+from bayesgui._storing.study_file import encode_study
 from bayesgui._study import class_edits, edits
 from bayesgui._study.specimens import Origin
 

@@ -14,7 +14,6 @@ from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from bayesgui._errors import Remedy
-from bayesgui._formats.study_file import load_study, save_study
 from bayesgui._formats.tables.reader import read_table
 from bayesgui._gui import theme
 from bayesgui._gui.commands.files import recent_files
@@ -25,6 +24,7 @@ from bayesgui._gui.recovery import Autosave, abandoned_copies
 from bayesgui._gui.remedies import CONTROLS, with_controls
 from bayesgui._presenting.import_words import notes_by_consequence
 from bayesgui._presenting.sentences import answer_sentence
+from bayesgui._storing.study_file import load_study, save_study
 from bayesgui._study import class_edits, edits
 from bayesgui._study.study import Study
 

@@ -8,11 +8,11 @@ from making import gaussian_sample, study_of
 from PySide6.QtWidgets import QApplication, QCheckBox, QLineEdit
 
 from bayesgui._errors import InputError
-from bayesgui._formats.study_file import load_study, save_study
 from bayesgui._gui import recovery
 from bayesgui._gui.dialogs.crash import CrashDialog, report_exception
 from bayesgui._gui.document import Document
 from bayesgui._gui.widgets.fields import Choice
+from bayesgui._storing.study_file import load_study, save_study
 from bayesgui._study import class_edits
 
 

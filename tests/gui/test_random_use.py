@@ -11,7 +11,6 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QFileDialog, QLineEdit, QMessageBox, QPushButton
 
-from bayesgui._formats.study_file import decode_study, encode_study
 from bayesgui._gui.canvas.tools import TOOLS
 from bayesgui._gui.dialogs.help import HelpWindow
 from bayesgui._gui.live import Channel
@@ -21,6 +20,7 @@ from bayesgui._gui.widgets.fields import Choice, NumberField
 from bayesgui._gui.widgets.slider import Slider
 from bayesgui._gui.widgets.table import TickList
 from bayesgui._presenting.charts.specimens import outside
+from bayesgui._storing.study_file import decode_study, encode_study
 from bayesgui._study.study import Study
 
 TEXTS = ["0", "1", "2", "7,5", "-3", "40", "1e9", "", "abc", "<b>", "disease", "对照"]
@@ -220,7 +220,7 @@ def test_random_actions_raise_nothing_and_can_all_be_undone(user, start, tmp_pat
         for _ in range(ACTIONS):
             monkey.random.choice(monkey.actions)()
             QApplication.processEvents()
-            decode_study(encode_study(user.study))  # whatever can be made must open again
+            assert not decode_study(encode_study(user.study)).damage  # whatever can be made must open again
         monkey.wait()
         assert user.document.history.count() > 10 and len(monkey.dialogs) > 1
         while user.document.history.canUndo():

@@ -15,6 +15,7 @@ def test_only_one_step_reads_the_raw_values():
         for path in (package / layer).rglob("*.py")
     ]
     assert {path.name for path in sources if "specimens.values" in path.read_text("utf-8")} == {
+        "inputs.py",
         "matrix.py",
         "recipes.py",
     }

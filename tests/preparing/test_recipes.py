@@ -8,26 +8,25 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from making import gaussian_sample, results_of, study_of
+from making import gaussian_sample, lock, results_of, study_of
 from sklearn.impute import SimpleImputer
 
 from bayesgui._assessing.resampling import Bootstrap, Folds, HoldOut, LeaveOneOut, splits_of
 from bayesgui._editing.cut_offs_and_panels import set_cut_off
-from bayesgui._editing.lock import lock, respecting_lock
+from bayesgui._editing.lock import apply
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
 from bayesgui._formats import appending, importing
-from bayesgui._formats.study_file import decode_study, encode_study
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.reader import read_text
 from bayesgui._preparing.feature_ranks import Ranking
 from bayesgui._preparing.matrix import matrix_of
 from bayesgui._preparing.recipes import Recipes, _medians
 from bayesgui._presenting.warning_words import message_of
+from bayesgui._storing.study_file import decode_study, encode_study
 from bayesgui._study import edits, formula, recipe_edits
-from bayesgui._study.column_edits import Statements, with_statements
 from bayesgui._study.detection_limits import substitute
-from bayesgui._study.recipe_edits import RecipeChanges, prepare
+from bayesgui._study.recipe_edits import RecipeChanges, prepare, set_values_kind
 from bayesgui._study.settings import CutOffRule
 
 quick = settings(derandomize=True, deadline=None, max_examples=25, database=None)
@@ -47,7 +46,8 @@ def table_of(frame, options=ReadOptions(subject=("Cage",), features=tuple(MARKER
 
 
 def imported(frame, values=None, **changes):
-    study = with_statements(importing.new_study(table_of(frame), "first.csv"), Statements(values=values))
+    study = importing.new_study(table_of(frame), "first.csv")
+    study = set_values_kind(study, values) if values else study
     return prepare(study, RecipeChanges(**changes))
 
 
@@ -74,7 +74,7 @@ NORMALISED = {
 @given(seeds, st.sampled_from(list(NORMALISED)))
 def test_replicates_are_averaged_and_then_normalised_without_the_age(seed, way):
     study = imported(frame := frame_of(seed), values=way[0], normalise=way[1])
-    for each in (study, decode_study(encode_study(study))):
+    for each in (study, decode_study(encode_study(study)).study):
         assert Sample.of(each).points == pytest.approx(NORMALISED[way](means_of(frame)).to_numpy())
     assert np.array_equal(study.specimens.values[:, :5], frame[MARKERS])
 
@@ -128,7 +128,7 @@ def test_new_specimens_are_prepared_by_what_the_study_learnt():
     sample = Sample.of(appending.with_test_table(study, table, "test.csv"))
     assert sample.validation().points == pytest.approx(expected.to_numpy())
     locked = lock(study, date(2026, 1, 1))
-    sample = Sample.of(respecting_lock(locked, appending.append_table(locked, table, "later.csv")))
+    sample = Sample.of(apply(locked, appending.append_table, table, "later.csv"))
     assert sample.validation().points == pytest.approx(expected.to_numpy())
     assert np.array_equal(sample.points, Sample.of(study).points)
     for changes in (
@@ -137,7 +137,7 @@ def test_new_specimens_are_prepared_by_what_the_study_learnt():
         RecipeChanges(derive=[("r", "m0 + m1")]),
     ):
         with pytest.raises(InputError, match="locked"):
-            respecting_lock(locked, prepare(locked, changes))
+            apply(locked, prepare, changes)
     with pytest.raises(InputError, match="'m4', which is in use"):
         appending.append_table(study, table_of(later.drop(columns="m4"), appending.options_like(study)), "short.csv")
 
@@ -228,7 +228,7 @@ def test_a_derived_feature_follows_its_inputs_and_says_why_it_has_no_value():
     study = prepare(
         study_of([[1, 2], [3, 0], [5, 4], [7, 8]], [0, 0, 1, 1]), RecipeChanges(derive=[("r", "Marker 1 / Marker 2")])
     )
-    study = edits.set_values(edits.rename_feature(decode_study(encode_study(study)), 0, "IL6"), [0], [0], [6])
+    study = edits.set_values(edits.rename_feature(decode_study(encode_study(study)).study, 0, "IL6"), [0], [0], [6])
     np.testing.assert_array_equal(matrix_of(study, features=study.used_features)[:, 0], [3, np.nan, 1.25, 0.875])
     assert [each.reason for each in Sample.of(study).skipped()] == ["the formula for r gives no number"]
     with pytest.raises(InputError, match="worked out by a formula"):

@@ -11,14 +11,14 @@ import bayesgui
 from bayesgui._analysis.extras import EXTRAS, Unavailable, compute_extra
 from bayesgui._editing.cut_offs_and_panels import set_panel
 from bayesgui._jobs import finished
-from bayesgui._presenting.displays import CHARTS, NUMBER_SHEETS, TABLES, Analysed
+from bayesgui._presenting.displays import CHARTS, TABLES, Analysed
 from bayesgui._presenting.warning_words import WARNINGS
 from bayesgui._study import edits
 from bayesgui._study.covariate_edits import set_subgroups
 from bayesgui._study.settings import Contrast
 
 PACKAGE = Path(bayesgui.__file__).parent
-DISPLAYS = [*CHARTS.items(), *TABLES.items(), *((key, display) for key, (_, display) in NUMBER_SHEETS.items())]
+DISPLAYS = [*CHARTS.items(), *TABLES.items()]
 
 
 @pytest.mark.slow
@@ -38,8 +38,13 @@ def test_each_display_needs_only_the_extra_that_it_names():
         "class-tests",
         "confusion",
         "looks",
-        "predictions",
+        "unknowns",
     }
+    for key in TABLES.keys() - lacking:
+        columns = TABLES[key].of(Analysed(study, results, extras=extras)).columns()
+        cells = [cell for column in columns.values() for cell in column]
+        assert {type(cell) for cell in cells} <= {str, int, float, bool, type(None)}, key
+        assert any(type(cell) in (int, float) for cell in cells), key
     refused = Analysed(study, results, extras=dict.fromkeys(EXTRAS, Unavailable("Too few.")))
     assert {(each.of(refused), each.why_not(refused)) for _, each in DISPLAYS if each.extra} == {(None, "Too few.")}
 

@@ -23,7 +23,7 @@ from bayesgui._presenting.json_output import results_to_dict
 from bayesgui._presenting.rule import rates_sentence, rule_sentence, rule_table
 from bayesgui._presenting.warning_words import message_of
 from bayesgui._study import edits, recipe_edits
-from bayesgui._study.columns import Feature
+from bayesgui._study.columns import Column
 from bayesgui._study.prior import ClassShares, FlatPrior
 from bayesgui._study.settings import CutOffRule, Tuning
 
@@ -33,7 +33,7 @@ def glucose_study(classes=2, size=60, offset=0.0, **settings):
     rng, labels = np.random.default_rng(1), np.arange(size) % classes
     glucose, age = np.exp(rng.normal(5 - 0.3 * labels, 0.25)), rng.normal(offset + 50 + 4 * labels, 9)
     study = study_of(np.column_stack([glucose, age]), labels, classifiers=("logistic",), positive_class="control")
-    study = replace(study, features=(Feature("Glucose", "log"), Feature("Age", "linear")))
+    study = replace(study, columns=(Column("Glucose", "log"), Column("Age", "linear")))
     return edits.configure(study, **settings)
 
 
@@ -80,9 +80,6 @@ def test_exported_logistic_coefficients_are_named_for_their_scale_and_the_positi
     assert slope > 0 and found["coefficients / Glucose"] == pytest.approx(-slope)
     assert found["equation / for / control / odds_ratios / Glucose / value"] == pytest.approx(2**slope)
     assert found["equation / for / control / odds_ratios / Glucose / per"] == "doubling"
-    assert found["coefficients_class"] == "disease" and found["coefficients_scale / Glucose"] == "ln"
-    assert "logarithms of Glucose" in found["coefficients_note"] and "calls 'disease'" in found["coefficients_note"]
-    assert 0 < list(found).index("coefficients / Glucose") - list(found).index("coefficients_note") < 5
 
 
 def logistic_equation(study):

@@ -1,9 +1,12 @@
+from datetime import date
+
 import numpy as np
 from making import gaussian_sample, results_of, study_of
 
 from bayesgui._presenting.classifier_tables import parameter_table
+from bayesgui._storing.migrations import Editions
+from bayesgui._storing.old_locks import OldLock, with_old_lock
 from bayesgui._study import edits
-from bayesgui._study.prior import AutomaticPrior
 
 
 def test_parameters_in_the_thousands_can_be_told_apart():
@@ -18,9 +21,10 @@ def test_parameters_in_the_thousands_can_be_told_apart():
 def test_the_note_on_an_improper_member_concerns_the_one_shown():
     points, labels = gaussian_sample()
     for stretch, improper in ((1, True), (1.8, False)):
-        results = results_of(
-            study_of(points * np.where(labels, stretch, 1)[:, None], labels, prior=AutomaticPrior(edition=1))
-        )
+        study = study_of(points * np.where(labels, stretch, 1)[:, None], labels)
+        # The prior of an old lock has members of both kinds.
+        old = OldLock(tuple(range(len(labels))), date(2026, 1, 1))
+        results = results_of(with_old_lock(study, old, Editions(True, False, False)))
         table = parameter_table(results)
         degrees = next(float(row[1]) for row in table.rows if row[0].strip() == "κ")
         assert results.prior.improper_classes and ("proper prior" in table.note) == (degrees <= 1) == improper

@@ -7,9 +7,9 @@ from scipy import stats
 
 from bayesgui import InputError, analyze
 from bayesgui._core.estimation.checking import smoothed_error_rate
-from bayesgui._formats.study_file import decode_study, encode_study
 from bayesgui._presenting.interim_looks import looks_table, record_look
 from bayesgui._stopping.goals import ErrorRates, goal_parts, goal_probability, most_helpful
+from bayesgui._storing.study_file import decode_study, encode_study
 from bayesgui._study import edits
 from bayesgui._study.settings import StoppingRule
 
@@ -143,7 +143,7 @@ def test_looks_are_kept_as_they_were():
     first = record_look(study, results_of(study), date(2026, 1, 5))
     assert record_look(first, results_of(first), date(2026, 1, 5)) is first and first.analyses_like(study)
     fewer = edits.configure(edits.delete(first, [0, 1]), stopping={})
-    table = looks_table(decode_study(encode_study(record_look(fewer, results_of(fewer), date(2026, 2, 5)))))
+    table = looks_table(decode_study(encode_study(record_look(fewer, results_of(fewer), date(2026, 2, 5)))).study)
     assert table.rows[0][:2] == ("2026-01-05", "control: 20; disease: 20") and len(table.rows) == 2
     assert (
         "2026-01-05 the aim was to show that sensitivity" in table.note

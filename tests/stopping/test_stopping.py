@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from making import gaussian_sample, results_of, returned, study_of
+from making import gaussian_sample, results_of, study_of
 from msgspec import structs
 from scipy import stats
 from sklearn.metrics import roc_auc_score
@@ -13,7 +13,7 @@ from bayesgui._assessing.resampling import Refittable
 from bayesgui._core.estimation.refinement import Effort
 from bayesgui._editing.examples import paper_setting
 from bayesgui._fitting.sample import Sample
-from bayesgui._jobs import finished
+from bayesgui._jobs import finished, returned
 from bayesgui._presenting.summaries import summary
 from bayesgui._stopping.decision import criteria_of
 from bayesgui._stopping.verdict import settle

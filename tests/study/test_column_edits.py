@@ -12,10 +12,10 @@ from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
 from bayesgui._formats.appending import append_table, options_like, with_test_table
 from bayesgui._formats.importing import new_study
-from bayesgui._formats.study_file import decode_study, encode_study
 from bayesgui._formats.tables.reader import read_text
 from bayesgui._preparing.matrix import matrix_of
 from bayesgui._presenting.import_words import ROLE_MEANINGS, kind_text
+from bayesgui._storing.study_file import decode_study, encode_study
 from bayesgui._study import class_edits, edits
 from bayesgui._study.column_edits import set_kind, set_levels, set_role
 from bayesgui._study.column_list import columns_of
@@ -66,7 +66,7 @@ def test_an_empty_column_of_categories_takes_no_numbers_which_would_spoil_its_fi
         edits.add_points(study, [0, 1], [[1.5, 2.0]], 0, Origin.CLICKED)
     with pytest.raises(InputError, match="Marker 1 has no categories yet"):
         edits.set_values(study, [0], [0], [1.5])
-    assert len(decode_study(encode_study(edits.set_values(study, [0], [0], [np.nan]))).specimens) == 1
+    assert len(decode_study(encode_study(edits.set_values(study, [0], [0], [np.nan]))).study.specimens) == 1
 
 
 def test_levels_must_leave_out_no_word():
@@ -141,7 +141,7 @@ def test_no_run_of_edits_loses_a_column_or_spoils_the_file(steps):
     for edit, *arguments in steps:
         with suppress(InputError):
             study = edit(study, *arguments)
-    again = decode_study(encode_study(study))
+    again = decode_study(encode_study(study)).study
     assert columns_of(again) == columns_of(study) and len(roles_of(study)) == len(columns_of(study))
     assert set(roles_of(study)) - {"r"} == set(roles_of(imported()))
     assert all(study.features[each].role != "ignore" for each in study.used_features)

@@ -3,7 +3,7 @@ import pytest
 from making import gaussian_sample, study_of
 
 from bayesgui._errors import InputError
-from bayesgui._formats.study_file import encode_study
+from bayesgui._storing.study_file import encode_study
 from bayesgui._study import edits
 from bayesgui._study.feature_deletion import delete_derived
 from bayesgui._study.preparation import MissingCode

@@ -32,7 +32,6 @@ from bayesgui._assessing.checks.distributions import check_dependence, check_out
 from bayesgui._assessing.checks.prior import (
     check_conflict,
     check_constants,
-    check_edition,
     check_paper_prior,
     check_prior_weight,
     check_size,
@@ -60,7 +59,6 @@ _SAMPLE_CHECKS = (
     check_size,
     check_conflict,
     check_constants,
-    check_edition,
     check_paper_prior,
     check_prior_weight,
     check_dependence,

@@ -10,11 +10,11 @@ from bayesgui._core.arrays import Mask, Vector
 from bayesgui._core.marker_statistics import marker_statistics, ranked
 from bayesgui._fitting.sample import Sample
 from bayesgui._preparing.recipe_steps import divisor_name
-from bayesgui._preparing.recipes import Measurements, overall_level
+from bayesgui._preparing.recipes import Measurements, overall_level, typical_specimen
 from bayesgui._study import class_edits, column_edits, edits, recipe_edits
 from bayesgui._study.class_names import lookalikes, means_unknown
 from bayesgui._study.column_list import class_column_of
-from bayesgui._study.columns import KIND_PLURALS, TextColumn
+from bayesgui._study.columns import KIND_PLURALS
 from bayesgui._study.detection_limits import beyond_limits
 from bayesgui._study.preparation import Normalisation
 from bayesgui._wording import listed
@@ -42,7 +42,7 @@ def check_classes(sample: Sample) -> Iterator[StudyWarning]:
             denial = Fix("It is a class", partial(class_edits.confirm_classes, names=[name]))
             yield StudyWarning("unknown_as_class", {"name": name}, True, fix, denial=denial)
     name = class_column_of(study)
-    if study.text_columns.get(name, TextColumn()).doubt:
+    if any(column.name == name and column.doubt == "class" for column in study.columns):
         yield StudyWarning("guessed_class", {"name": name}, denial=_confirming("It does", [name]))
 
 
@@ -144,7 +144,8 @@ def _blamed(sample: Sample, normalisation: Normalisation, is_inside: Mask, auc: 
     weights = np.abs(found.positive_median - found.negative_median) if normalisation.by == "sum" else found.auc
     suspects = ranked(np.where(found.p < _LEVEL, weights, 0))[: min(_MOST_BLAMED, len(markers) - 1)]
     for count in range(1, len(suspects) + 1):
-        rest = overall_level(np.delete(values, suspects[:count], axis=1), normalisation, np.arange(len(values)))
+        others = np.delete(values, suspects[:count], axis=1)
+        rest = overall_level(others, normalisation, typical_specimen(others, np.arange(len(values))))
         without = marker_statistics(rest[:, None], is_inside)
         if without.auc[0] - 0.5 < (auc - 0.5) / 2 or (without.p[0] >= _LEVEL and found.auc[suspects[0]] > auc - 0.05):
             return markers[suspects[:count]].tolist()

@@ -1,14 +1,13 @@
 """Does the prior suit these specimens, and are there enough of them for it?"""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 
 from bayesgui._assessing.checks.warning import USE_AUTOMATIC, Fix, StudyWarning
 from bayesgui._core.scale import Binning
 from bayesgui._fitting.sample import Sample
 from bayesgui._study import edits
-from bayesgui._study.prior import AutomaticPrior, PaperPrior, is_outdated
+from bayesgui._study.prior import AutomaticPrior, PaperPrior
 from bayesgui._study.specimens import Origin
 from bayesgui._wording import counted, listed, number
 
@@ -16,7 +15,7 @@ RESTS_ON_PRIOR = "rests_on_prior"
 SPECIMENS_PER_BIN = 2
 FEWEST_OF_A_CLASS = 5
 _CONFLICT_LEVEL = 0.002
-_SPECIMENS_PER_FEATURE = 3  # that the first edition needs, and that the remedy leaves
+_SPECIMENS_PER_FEATURE = 3  # that the remedy leaves
 _MOST_FEATURES_PER_SPECIMEN = 1.25
 _FLAT_SPECIMENS_PER_FEATURE = 10  # in each class
 
@@ -31,7 +30,7 @@ def check_size(sample: Sample) -> Iterator[StudyWarning]:
             yield StudyWarning("few_specimens/bins", {**whole, "bins": bins}, serious=True)
     elif isinstance(model.spec, AutomaticPrior):
         affordable = (len(sample) - len(sample.classes)) // _SPECIMENS_PER_FEATURE
-        if size > (affordable if model.spec.edition == 1 else _MOST_FEATURES_PER_SPECIMEN * len(sample)):
+        if size > _MOST_FEATURES_PER_SPECIMEN * len(sample):
             keep = Fix(f"Keep the best {affordable}", partial(edits.select_top, count=affordable))
             yield StudyWarning("few_specimens/features", whole | features, True, keep if affordable >= 2 else None)
         elif smallest < FEWEST_OF_A_CLASS:
@@ -45,11 +44,6 @@ def check_constants(sample: Sample) -> Iterator[StudyWarning]:
         yield StudyWarning(
             "constant_feature", {"names": listed([sample.study.features[at].name for at in sample.constants])}
         )
-
-
-def check_edition(sample: Sample) -> Iterator[StudyWarning]:
-    if is_outdated(sample.model.spec) and not sample.study.lock:
-        yield StudyWarning("older_prior", remedy=replace(USE_AUTOMATIC, label="Use the newest edition"))
 
 
 def check_paper_prior(sample: Sample) -> Iterator[StudyWarning]:

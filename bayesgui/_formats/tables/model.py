@@ -6,11 +6,12 @@ from functools import cached_property
 from bayesgui._core.arrays import Matrix
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._study.changing import position_of_name
-from bayesgui._study.columns import Feature, TextColumn
+from bayesgui._study.columns import Column
 from bayesgui._study.records import Reading, SkippedPart
 from bayesgui._study.study import cell_text
 
 CLASS_COLUMNS = "class-columns"
+PASTED = "Pasted text"
 
 
 class InformationalNote(str):
@@ -65,8 +66,7 @@ class ImportedTable:
     """The specimens of one file."""
 
     options: ReadOptions  # as used, with the guesses filled in
-    columns: tuple[str, ...]
-    features: tuple[Feature, ...]  # in file order, each with its guessed role and kind
+    columns: tuple[Column, ...]  # in file order, each with its guessed role and kind
     values: Matrix  # (specimens, features); NaN if missing or odd; positions among any levels
     odd_cells: dict[tuple[int, int], str]  # (specimen, feature) -> text such as "<LOD"
     labels: tuple[str | None, ...]
@@ -75,7 +75,6 @@ class ImportedTable:
     notes: tuple[str, ...]
     exclusions: tuple[str, ...]  # by specimen: the reason, or ""
     texts: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the other columns, and any subject or batch
-    text_columns: dict[str, TextColumn] = field(default_factory=dict)
     subject: tuple[str, ...] = ()  # the columns that name subjects, as the user or the layout says
     suspected: tuple[str, ...] = ()  # columns that only seem to name subjects
     skipped: tuple[SkippedPart, ...] = ()
@@ -83,13 +82,21 @@ class ImportedTable:
     checksum: str = ""  # SHA-256 of the bytes
 
     @cached_property
+    def features(self) -> tuple[Column, ...]:
+        return tuple(column for column in self.columns if column.is_feature)
+
+    @cached_property
+    def column_names(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns)
+
+    @cached_property
     def feature_names(self) -> tuple[str, ...]:
         return tuple(feature.name for feature in self.features)
 
     def cells(self, name: str) -> list[str] | None:
         """A column as words, whatever it was taken for; None if there is no such column."""
-        if (place := position_of_name(name, self.columns)) is not None:
-            name = self.columns[place]
+        if (place := position_of_name(name, self.column_names)) is not None:
+            name = self.column_names[place]
         if name in self.texts:
             return list(self.texts[name])
         if name in (self.options.id_column, self.options.label):

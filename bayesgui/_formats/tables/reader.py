@@ -26,6 +26,7 @@ from bayesgui._formats.tables.layouts.layout import Layout, MissingColumnError, 
 from bayesgui._formats.tables.layouts.long import check_long_size
 from bayesgui._formats.tables.model import (
     CLASS_COLUMNS,
+    PASTED,
     ImportedTable,
     InformationalNote,
     Notes,
@@ -36,7 +37,7 @@ from bayesgui._formats.tables.model import (
 from bayesgui._formats.tables.reshaping import reshaped, value_name
 from bayesgui._formats.tables.sample_sheet import candidate_layouts_of_file
 from bayesgui._formats.tables.vocabulary import folded, quoted_list
-from bayesgui._study.columns import TextColumn
+from bayesgui._study.columns import Column
 
 _GUESS_ALL = ReadOptions()
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 50, 60
@@ -51,9 +52,9 @@ def read_table(path: Path, options: ReadOptions = _GUESS_ALL) -> ImportedTable:
     return reader.run(Path(path))
 
 
-def read_text(text: str, options: ReadOptions = _GUESS_ALL) -> ImportedTable:
+def read_text(text: str, options: ReadOptions = _GUESS_ALL, name: str = PASTED) -> ImportedTable:
     """Read pasted text, which may be a single row with no header."""
-    return _Reader(options).run(text)
+    return _Reader(options).run(text, name)
 
 
 def preview(source: Path | str, options: ReadOptions = _GUESS_ALL) -> Preview:
@@ -93,7 +94,7 @@ class _Reader:
         self._folder = Path()
         self._book: Workbook | None = None
 
-    def run(self, source: Path | str) -> ImportedTable:
+    def run(self, source: Path | str, name: str = PASTED) -> ImportedTable:
         try:
             self.options = checked_options(self.options)
             data = source.encode(errors="replace") if isinstance(source, str) else _read_bytes(source)
@@ -104,7 +105,7 @@ class _Reader:
                 self._folder = source.parent
                 table = self._from_bytes(unpacked(data, bool(self.options.long)))
         except InputError as error:
-            name = "Pasted text" if isinstance(source, str) else source.name
+            name = name if isinstance(source, str) else source.name
             sheet = f", sheet {self.options.sheet!r}" if self.options.sheet in self.sheets else ""
             raise located(f"{name}{sheet}", error) from None
         self.options = table.options
@@ -306,16 +307,14 @@ class _Reader:
         )
         table, asked = table_of(layout, roles, self.options, self.notes), self._asked
         given = set(map(folded, filter(None, (asked.label, asked.id_column, asked.batch, *(asked.subject or ())))))
-        texts = {
-            name: TextColumn(each.place) if folded(name) in given else each for name, each in table.text_columns.items()
-        }
-        features = tuple(
-            structs.replace(each, role_is_guessed=False)
-            if each.role != "marker" and folded(each.name) in given
-            else each
-            for each in table.features
-        )
-        return replace(table, text_columns=texts, features=features)
+
+        def stated(column: Column) -> Column:
+            if not column.is_feature:
+                return Column.of_text(column.name)
+            return column if column.role == "marker" else structs.replace(column, role_is_guessed=False)
+
+        columns = tuple(stated(column) if folded(column.name) in given else column for column in table.columns)
+        return replace(table, columns=columns)
 
     def _with_statements(self, layout: Layout) -> Layout:
         stated = frozenset(

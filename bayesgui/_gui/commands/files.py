@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QApplication, QWidget
 from bayesgui._editing.examples import EXAMPLES, load_example
 from bayesgui._errors import InputError
 from bayesgui._formats.files import readable
-from bayesgui._formats.study_file import SUFFIX, is_study_file, load_study, save_study
 from bayesgui._gui.commands.imports import ImportCommands
 from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.document import Document
@@ -19,6 +18,7 @@ from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.recovery import Autosave, abandoned_copies
 from bayesgui._gui.storage import preferences
 from bayesgui._gui.widgets.text import ask, tell
+from bayesgui._storing.study_file import SUFFIX, is_study_file, load_study, open_study, save_study
 from bayesgui._study.study import Study
 
 _MOST_RECENT = 8
@@ -67,9 +67,14 @@ class FileCommands(QObject):
             if study := self._imports.new_study(path):
                 self._document.open(study, path.stem)
                 _remember(path)
-        elif study := self._jobs.run(f"Opening {path.name}", load_study, path):
+        elif (opened := self._jobs.run(f"Opening {path.name}", open_study, path)) and opened.damage:
+            if ask(self._window, f"{path.name} cannot be opened as it is. {opened.damage}", "Open without the lock"):
+                self._document.open(opened.study, f"{path.stem} (recovered)")  # so that Save spares the original
+                self._document.history.resetClean()
+        elif opened:
             self._stamp = stamp
-            self._document.open(study, path.stem, path.absolute())
+            self._document.open(opened.study, path.stem, path.absolute())
+            self._document.noted.emit(opened.notice)
             _remember(path)
 
     def drop(self, path: Path) -> None:

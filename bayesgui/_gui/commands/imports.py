@@ -15,8 +15,7 @@ from bayesgui._editing.priors import prior_from_pilot
 from bayesgui._errors import InputError
 from bayesgui._formats import appending, importing
 from bayesgui._formats.growing_sheet import LaterTable
-from bayesgui._formats.importing import PASTED
-from bayesgui._formats.tables.model import ImportedTable, Preview, ReadOptions
+from bayesgui._formats.tables.model import PASTED, ImportedTable, Preview, ReadOptions
 from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.modal_jobs import ModalJobs
@@ -24,6 +23,7 @@ from bayesgui._gui.widgets.layouts import run_dialog
 from bayesgui._presenting.import_words import added_sentence, remarks_on_later_table
 from bayesgui._presenting.interim_looks import is_a_batch, looks_around_a_batch
 from bayesgui._study import edits
+from bayesgui._study.columns import with_features
 from bayesgui._study.specimens import Origin
 from bayesgui._study.study import Study
 from bayesgui._wording import counted, listed
@@ -63,7 +63,7 @@ class ImportCommands(QObject):
         if table and table.options.header_row == 0 and len(table.feature_names) == len(names):
             # Without a header, the columns are the features in use, in order.
             features = (structs.replace(each, name=name) for each, name in zip(table.features, names, strict=True))
-            named = replace(table, features=tuple(features))
+            named = replace(table, columns=with_features(table.columns, features))
             if self._document.attempt("paste", appending.append_table, named, PASTED, Origin.TYPED):
                 self._document.noted.emit(f"Pasted {counted(len(table.ids), 'specimen')} as {listed(names)}.")
         else:

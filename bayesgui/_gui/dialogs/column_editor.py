@@ -27,7 +27,7 @@ from bayesgui._gui.widgets.table import TickList, check_state, make_compact
 from bayesgui._gui.widgets.text import Text, plain_label, run_or_explain, tooltip
 from bayesgui._presenting.import_words import KIND_MEANINGS, ROLE_MEANINGS, kind_text, remark_on, role_text
 from bayesgui._study import class_edits, column_edits
-from bayesgui._study.column_list import Column, columns_of
+from bayesgui._study.column_list import ListedColumn, columns_of
 from bayesgui._study.columns import Kind, Role
 from bayesgui._study.study import SpecimenClass, Study
 from bayesgui._wording import listed, number, shortened
@@ -150,7 +150,7 @@ class ColumnEditor(QWidget):
         self.table.setColumnWidth(KIND, 2 * self.table.columnWidth(ROLE) - 20)
 
     @property
-    def selected(self) -> list[Column]:
+    def selected(self) -> list[ListedColumn]:
         selection, shown = self.table.selectionModel().selection(), self.model.shown
         spans = (selection.at(place) for place in range(selection.count()))
         return [shown[at] for at in sorted({at for span in spans for at in range(span.top(), span.bottom() + 1)})]
@@ -196,7 +196,7 @@ class ColumnEditor(QWidget):
         else:
             run_or_explain(self, partial(self._order, selected))
 
-    def _order(self, selected: Sequence[Column]) -> None:
+    def _order(self, selected: Sequence[ListedColumn]) -> None:
         """Ask for one order of levels for all the selected columns, such as the items of a questionnaire."""
         levels = dict.fromkeys(level for each in selected for level in column_edits.levels_in(self.model.study, each))
         if order := ask_order(self, listed([each.name for each in selected], 3), list(levels)):
@@ -228,7 +228,7 @@ class _Table(QTableView):
         return super().event(event)
 
 
-def can_be_used(column: Column) -> bool:
+def can_be_used(column: ListedColumn) -> bool:
     return column.feature is not None and column.role in ("marker", "covariate")
 
 
@@ -236,7 +236,7 @@ class ColumnModel(QAbstractTableModel):
     def __init__(self, parent: QWidget, tick: Callable[[int, bool], object]) -> None:
         super().__init__(parent)
         self.study = Study.empty()
-        self.shown: list[Column] = []
+        self.shown: list[ListedColumn] = []
         self._tick, self._search = tick, ""
         self._used: Container[int] = ()
         self._scores: Vector | None = None
@@ -250,7 +250,7 @@ class ColumnModel(QAbstractTableModel):
         self._search = search.strip().casefold()
         self._arrange(self._listed())
 
-    def _listed(self) -> list[Column]:
+    def _listed(self) -> list[ListedColumn]:
         columns = columns_of(self.study)
         if (scores := self._scores) is not None:
             order = ranked(
@@ -262,7 +262,7 @@ class ColumnModel(QAbstractTableModel):
         about = {each.name: each.description for each in self.study.features if each.description}
         return [each for each in columns if self._search in f"{each.name} {about.get(each.name, '')}".casefold()]
 
-    def _arrange(self, shown: list[Column]) -> None:
+    def _arrange(self, shown: list[ListedColumn]) -> None:
         """Show these rows. If their names are unchanged, the selection is kept."""
         if shown and (shown is self.shown or [each.name for each in shown] == [each.name for each in self.shown]):
             self.shown = shown
@@ -309,7 +309,7 @@ class ColumnModel(QAbstractTableModel):
             self._tick(feature, feature not in self._used)
         return True
 
-    def remark_on(self, shown: Column) -> str:
+    def remark_on(self, shown: ListedColumn) -> str:
         """A column's remark, with the levels and score that a narrow table has no room for."""
         score = np.nan if self._scores is None or shown.feature is None else self._scores[shown.feature]
         levels = kind_text(shown) if shown.kind == "ordered" else ""
@@ -320,7 +320,7 @@ class ColumnModel(QAbstractTableModel):
         ]
         return "; ".join(filter(None, parts))
 
-    def _text(self, shown: Column, section: int) -> str:
+    def _text(self, shown: ListedColumn, section: int) -> str:
         if section == REMARK:
             return remark_on(self.study, shown)
         return shown.name if section == NAME else role_text(shown) if section == ROLE else kind_text(shown)

@@ -13,8 +13,8 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QTableWidget, QTableWidgetItem
 from bayesgui._engine.worker import Failure
 from bayesgui._errors import InputError, Remedy, advice_of, remedies_of
 from bayesgui._formats import table_facts
-from bayesgui._formats.importing import PASTED, draft_study, ready_to_analyse, with_classes_chosen
-from bayesgui._formats.tables.model import ImportedTable, Preview, ReadOptions
+from bayesgui._formats.importing import draft_study, ready_to_analyse, with_classes_chosen
+from bayesgui._formats.tables.model import PASTED, ImportedTable, Preview, ReadOptions
 from bayesgui._formats.tables.reader import preview
 from bayesgui._gui import theme
 from bayesgui._gui.dialogs.column_editor import ClassEditor, ColumnEditor

@@ -73,7 +73,7 @@ class Docks:
             window.setWindowState(Qt.WindowState.WindowMaximized)
         self.reset()
         window.restoreState(stored_state("layout"))
-        self.reveal("result")  # an older layout may have it closed, or behind a tab
+        self.reveal("result")  # it may have been left behind a tab
 
     def remember(self) -> None:
         stored = preferences()
@@ -82,7 +82,7 @@ class Docks:
 
     def _frame(self, key: str, title: str) -> QDockWidget:
         frame, content = QDockWidget(title, self._window), getattr(self, key)
-        frame.setObjectName("features" if key == "columns" else key)  # as stored layouts know it
+        frame.setObjectName(key)
         assert isinstance(content, QWidget)
         frame.setWidget(_FixedHintContainer(content))
         # Qt keeps a panel behind a tab "visible", only off the screen; it would go on refreshing and asking for work.

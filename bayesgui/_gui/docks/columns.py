@@ -1,8 +1,8 @@
 """The Columns panel: each column's role and kind, the features and classes in use, and the markers' ranking."""
 
 from bayesgui._core.arrays import Vector
+from bayesgui._editing.lock import Edit
 from bayesgui._gui.dialogs.column_editor import ClassEditor, ColumnEditor
-from bayesgui._gui.document import Edit
 from bayesgui._gui.live_views import Context, LiveWidget
 from bayesgui._gui.widgets.fields import NumberGrid, Row
 from bayesgui._gui.widgets.layouts import checkbox, column

@@ -161,7 +161,7 @@ class Details(ResultsView):
         left_out = [f"Left out: {listed(skipped, 4)}."] if skipped else []
         self.caveats.say("\n".join([*preparation_sentences(results), *left_out, *unsettled]))
         analysed = self.analysed(results)
-        self.predictions.show_table(analysed.table("predictions"))
+        self.predictions.show_table(analysed.table("unknowns"))
         rms = rms_text(results.headline.estimate.overall.rms)
         self.uncertainty.say(f"Uncertainty {rms} (RMS). {headline_method_words(results)}.")
         self._posterior.show_chart(analysed.chart("error"))

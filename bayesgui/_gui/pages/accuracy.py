@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from bayesgui._analysis.curves import AllThresholds
+from bayesgui._analysis.locking import new_lock, with_lock
 from bayesgui._analysis.results import Results
-from bayesgui._editing.lock import lock, unlock
+from bayesgui._editing.lock import unlock
 from bayesgui._editing.subsets import validate_on
 from bayesgui._gui.live_views import Context, LiveChart, LiveSummary, LiveTable, LiveText, LiveWidget
 from bayesgui._gui.pages.covariates import CovariateSections
@@ -62,7 +63,8 @@ class ValidationControls(LiveWidget):
         study = self.document.study
         warning = "The later specimens will join the others, and can no longer validate the classifier."
         if not study.lock:
-            self.document.apply("lock the classifier", lock, date.today())
+            if made := self.context.modal_jobs.run("Locking the classifier", new_lock, study, date.today()):
+                self.document.apply("lock the classifier", with_lock, *made)
         elif not len(rows_after_lock(study)) or ask(self.window(), warning, "Unlock"):
             self.document.apply("unlock the classifier", unlock)
 

@@ -11,7 +11,8 @@ from bayesgui._gui.widgets.fields import Choice
 from bayesgui._gui.widgets.layouts import checkbox, clear, scrolling
 from bayesgui._gui.widgets.text import plain_label, run_or_explain
 from bayesgui._preparing.covariates import MOST_COVARIATES
-from bayesgui._presenting.covariate_words import covariates_answer, subgroups_answer
+from bayesgui._presenting.covariate_words import covariates_answer
+from bayesgui._presenting.subgroup_words import subgroups_answer
 from bayesgui._study.column_list import columns_named
 from bayesgui._study.columns import CATEGORICAL_KINDS
 from bayesgui._study.covariate_edits import covariate_names, cuts_in, set_subgroups, set_use, use_of

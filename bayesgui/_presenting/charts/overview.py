@@ -22,7 +22,7 @@ from bayesgui._presenting.charts.marks import (
     padded,
 )
 from bayesgui._presenting.summaries import summary
-from bayesgui._study.column_list import Column, columns_of
+from bayesgui._study.column_list import ListedColumn, columns_of
 from bayesgui._study.study import COLOURS, Study
 from bayesgui._wording import number, percent, shortened
 
@@ -60,7 +60,7 @@ def volcano_chart(markers: Markers, chosen: int | None = None) -> Chart | None:
     return Chart("Volcano plot", label, "−log₁₀ p", tuple(marks), *ranges, caption=lacking)
 
 
-def colouring_column(study: Study, name: str) -> Column:
+def colouring_column(study: Study, name: str) -> ListedColumn:
     """The column of this name, or else that of the classes."""
     return min(columns_of(study), key=lambda each: (each.name != name, each.role != "class"))
 
@@ -77,7 +77,7 @@ def components_chart(study: Study, found: Overview, colour_by: str) -> Chart:
     return Chart(title, first, second, tuple(marks), padded(x), padded(y), caption=summary(found))
 
 
-def _groups(study: Study, column: Column, found: Overview) -> Iterator[tuple[str, str, Mask]]:
+def _groups(study: Study, column: ListedColumn, found: Overview) -> Iterator[tuple[str, str, Mask]]:
     """The name, colour and members of each of the commonest levels, or of each quarter of a number; then the rest."""
     covariate = read_covariate(study, column)
     values, groups = covariate.values[found.rows], {}

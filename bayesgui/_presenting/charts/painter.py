@@ -21,10 +21,10 @@ from bayesgui._core.scale import LogScale
 from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.closed_form import base_classifier
-from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.sample import Sample, fit_headline
 from bayesgui._presenting.charts.marks import DASH_DOT, DASHED, DOTTED, INK, SOLID, Dash, Mark
 from bayesgui._presenting.charts.view import LAYERS, View
+from bayesgui._study.fitted import Fitted
 from bayesgui._study.prior import StatedBins
 from bayesgui._study.settings import ClassifierName
 
@@ -112,7 +112,7 @@ class Painter(ABC):
     @cached_property
     def headline(self) -> tuple[ClassifierName, Fitted]:
         """The headline classifier, or the one that its cut-off is built on."""
-        return base_classifier(self.sample, *fit_headline(self.sample))
+        return base_classifier(*fit_headline(self.sample))
 
     @abstractmethod
     def probabilities(self) -> Matrix:

@@ -15,7 +15,6 @@ from bayesgui._core.scale import LogScale
 from bayesgui._core.separation import discriminant_directions
 from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import CLASSIFIERS
-from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.sample import Sample
 from bayesgui._preparing.matrix import matrix_of
 from bayesgui._presenting.charts import painter
@@ -24,6 +23,7 @@ from bayesgui._presenting.charts.marks import DASH_DOT, Dash, Image, Line, Mark,
 from bayesgui._presenting.charts.painter import TRUTH_COLOUR, Painter, classifier_style, rgb
 from bayesgui._presenting.charts.specimens import beeswarm
 from bayesgui._presenting.charts.view import LAYERS, Placement, View, axis_title
+from bayesgui._study.fitted import Fitted
 from bayesgui._study.settings import ClassifierName
 from bayesgui._wording import listed, shortened
 

@@ -9,7 +9,6 @@ import numpy as np
 from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order
-from bayesgui._fitting.fitted import Fitted
 from bayesgui._fitting.sample import PriorAlone, Sample, fit_headline
 from bayesgui._jobs import finished
 from bayesgui._presenting.charts import plane
@@ -29,6 +28,7 @@ from bayesgui._presenting.charts.strip import Strip
 from bayesgui._presenting.charts.view import RIVALS, Framing, Placement, View, around_the_prior, framed
 from bayesgui._presenting.sentences import provenance
 from bayesgui._study.figures import FigurePanel
+from bayesgui._study.fitted import Fitted
 from bayesgui._study.prior import PaperPrior, StatedPrior
 from bayesgui._study.study import Study
 from bayesgui._wording import shortened

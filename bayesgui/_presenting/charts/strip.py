@@ -11,11 +11,11 @@ from bayesgui._core.population import Population
 from bayesgui._core.rules import best_class
 from bayesgui._core.scale import LogScale
 from bayesgui._fitting.classifiers import CLASSIFIERS
-from bayesgui._fitting.fitted import Fitted
 from bayesgui._presenting.charts.marks import DASH_DOT, MUTED, SOLID, Band, Dash, Guide, Line, Mark, joined
 from bayesgui._presenting.charts.painter import TRUTH_COLOUR, Painter, classifier_style, mixture_density
 from bayesgui._presenting.charts.view import LAYERS, STRIP_RANGE
 from bayesgui._presenting.sentences import cut_off_words
+from bayesgui._study.fitted import Fitted
 from bayesgui._study.settings import ClassifierName
 
 _DENSITY_HEIGHT = 0.7

@@ -93,12 +93,12 @@ def _data(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
     yield provenance(study)
     if results.selected_from:
         how = "as the highest in" if study.selection.select_top else "after seeing"
-        is_anova = study.selection.ranking == "anova"
-        statistic = "one-way ANOVA F statistic" if is_anova else f"Kruskal-Wallis statistic {cite('kruskal')}"
         yield (
-            f"Features were chosen from {results.selected_from:,} candidates {how} a ranking by the {statistic} on "
-            "the same specimens."
+            f"Features were chosen from {results.selected_from:,} candidates {how} a ranking by the "
+            f"Kruskal-Wallis statistic {cite('kruskal')} on the same specimens."
         )
+    if study.lock and study.lock.methods:
+        yield study.lock.methods
     if study.selection.chooses_size:
         yield (
             f"The number kept was the least, up to {study.selection.size}, whose Brier score in an inner 5-fold "

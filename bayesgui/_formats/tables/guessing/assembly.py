@@ -1,6 +1,5 @@
 """The last step of reading: a layout and the roles of its columns become an `ImportedTable`."""
 
-from bisect import bisect_left
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +17,7 @@ from bayesgui._formats.tables.model import ImportedTable, Notes, ReadOptions
 from bayesgui._formats.tables.vocabulary import COUNT_NAME, folded, quoted_list, tidy
 from bayesgui._numerals import numbers_among, read_number
 from bayesgui._study.column_list import ReadCells, read_cells
-from bayesgui._study.columns import Feature, TextColumn
+from bayesgui._study.columns import Column
 from bayesgui._study.detection_limits import LIMIT_WITH_NUMBER
 
 _LOWEST_CODE_FOR_NO_CLASS = 9  # 0 may mean "not measured" and still be a class
@@ -179,12 +178,15 @@ def table_of(layout: Layout, roles: ColumnRoles, options: ReadOptions, notes: No
         ignored = [name for name in texts if name not in of_the_design]
         notes.extend(notes_on_features(unexplained, {features[at].name for at in in_use}, ignored))
     ids = [""] * len(values) if roles.id_column is None else map(tidy, body.cells[:, roles.id_column])
+    by_place = dict(zip(columns, features, strict=True))
+    for place in text_names:
+        is_doubted = place == roles.label and roles.class_is_doubted
+        by_place[place] = Column.of_text(names[place], role_is_guessed=True, doubt="class" if is_doubted else "")
     return ImportedTable(
         options=replace(
             options, decimal=decimal, batch=design.batch, features=tuple(features[at].name for at in in_use)
         ),
-        columns=names,
-        features=tuple(features),
+        columns=tuple(by_place[place] for place in range(len(names))),
         values=values,
         odd_cells=odd_cells,
         labels=tuple(design.labels),
@@ -192,12 +194,6 @@ def table_of(layout: Layout, roles: ColumnRoles, options: ReadOptions, notes: No
         rows=tuple(body.row_numbers.tolist()),
         exclusions=tuple(design.exclusions),
         texts={name: tuple(column) for name, column in (texts | design.texts).items()},
-        text_columns={
-            names[column]: TextColumn(
-                bisect_left(columns, column), True, "class" if column == roles.label and roles.class_is_doubted else ""
-            )
-            for column in text_names
-        },
         subject=design.subject,
         suspected=design.suspected,
         notes=tuple(notes),
@@ -249,7 +245,7 @@ def _read_levels(
         order = LevelOrder(tuple(dict.fromkeys(layout.levels[name])), {}, is_of_an_assay=False)
     if order:
         cells = [order.spellings.get(cell or "", cell) for cell in cells]
-    feature = Feature(
+    feature = Column(
         name,
         kind="ordered" if order else "categories",
         levels=order.levels if order else tuple(dict.fromkeys(labelled)),

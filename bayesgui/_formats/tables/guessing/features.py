@@ -20,7 +20,7 @@ from bayesgui._formats.tables.layouts.layout import Layout
 from bayesgui._formats.tables.levels import LevelOrder
 from bayesgui._formats.tables.vocabulary import quoted_list, words
 from bayesgui._limits import LIMITS
-from bayesgui._study.columns import KIND_PLURALS, Doubt, Feature, FeatureRole, Kind
+from bayesgui._study.columns import KIND_PLURALS, Column, Doubt, FeatureRole, Kind
 from bayesgui._study.detection_limits import LOW, NO_CT, beyond
 from bayesgui._study.recipe_edits import MarkerValueKind
 from bayesgui._study.subjects import first_occurrences
@@ -122,7 +122,7 @@ class FeatureGuesses:
     def _words(self, place: int) -> str:
         return self._layout.words[self._columns[place]]
 
-    def _feature(self, place: int) -> Feature:
+    def _feature(self, place: int) -> Column:
         layout, column = self._layout, self._columns[place]
         name, found = layout.names[column], self._levels.get(place, ())
         role, doubt = self._role(place)
@@ -134,7 +134,7 @@ class FeatureGuesses:
         else:
             kind = "amount"
         description = layout.descriptions.get(name, "")
-        return Feature(name, "automatic", levels, role, kind, True, True, doubt if is_sure else "scale", description)
+        return Column(name, "automatic", levels, role, kind, True, True, doubt if is_sure else "scale", description)
 
     def _role(self, place: int) -> tuple[FeatureRole, Doubt]:
         layout, column = self._layout, self._columns[place]
@@ -214,11 +214,11 @@ class FeatureGuesses:
         return None
 
 
-def guessed_from_name(name: str, values: MarkerValueKind | None) -> Feature:
+def guessed_from_name(name: str, values: MarkerValueKind | None) -> Column:
     """A marker for a column given by a program. Its name can only draw a warning, or give a logarithm's base."""
     is_outcome = vocabulary.OUTCOME_NAME.search(words(name)) and not vocabulary.has_unit(name)
     kind = (logarithm_named(name) if values == "logarithm" else None) or "amount"
-    return Feature(name, kind=kind, role_is_guessed=True, kind_is_guessed=True, doubt="outcome" if is_outcome else "")
+    return Column(name, kind=kind, role_is_guessed=True, kind_is_guessed=True, doubt="outcome" if is_outcome else "")
 
 
 def holds_codes(layout: Layout, column: int) -> bool:
@@ -230,7 +230,7 @@ def holds_codes(layout: Layout, column: int) -> bool:
     return len(codes) <= _MOST_CODES and all(code.removesuffix(".0").isdigit() for code in codes)
 
 
-def notes_on_features(features: Sequence[Feature], in_use: Container[str], texts: Iterable[str]) -> Iterator[Advice]:
+def notes_on_features(features: Sequence[Column], in_use: Container[str], texts: Iterable[str]) -> Iterator[Advice]:
     """Notes that name, once each, the columns that are not ordinary markers. `texts` are the non-feature columns."""
     by_phrase: dict[tuple[str, Remedy], list[str]] = {("Ignored", Remedy.ROLE): list(texts)}
     for feature in features:

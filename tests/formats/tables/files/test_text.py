@@ -94,13 +94,13 @@ def test_places_are_those_of_the_file_and_skipped_rows_are_noted(read):
 
 
 def test_the_header_can_be_chosen_by_hand(read):
-    assert read("a,b,c,d\n" + CLEAN, header_row=1).columns == ("a", "b", "c", "d")
-    assert read("a,b,c,d\n" + CLEAN, header_row=2).columns == ("id", "IL6", "CRP", "group")
+    assert read("a,b,c,d\n" + CLEAN, header_row=1).column_names == ("a", "b", "c", "d")
+    assert read("a,b,c,d\n" + CLEAN, header_row=2).column_names == ("id", "IL6", "CRP", "group")
 
 
 def test_columns_without_a_header_are_numbered_and_the_first_specimen_is_kept(read):
     table = read(BODY.replace("1.5", "ND"))
-    assert (table.options.header_row, table.columns, table.labels) == (0, ("1", "2", "3", "4"), LABELS)
+    assert (table.options.header_row, table.column_names, table.labels) == (0, ("1", "2", "3", "4"), LABELS)
 
 
 def test_wavelengths_can_be_names(read):
@@ -111,7 +111,7 @@ def test_wavelengths_can_be_names(read):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("name", ["Größe", "µg/L", "°C", "±", "m²"])
 def test_usual_encodings_are_recognised(read, encoding, name):
-    assert read(f"{name};g\n1;A\n2;B\n".encode(encoding)).columns == (name, "g")
+    assert read(f"{name};g\n1;A\n2;B\n".encode(encoding)).column_names == (name, "g")
 
 
 def test_another_encoding_can_be_named(read):

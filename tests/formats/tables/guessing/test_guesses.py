@@ -106,7 +106,7 @@ def test_columns_of_words_are_listed_and_share_one_note_on_na():
 def test_a_clinics_sheet_opens_despite_stray_cells_and_says_that_its_class_is_a_guess():
     columns = {"PCOS (Y/N)": [0, 1] * 6, "Blood Group": [11, 13, 15] * 4, "Pregnant": [0, 0, 1] * 4, "AMH": X}
     table = read(columns | {"": [7, *[""] * 10, 9]})
-    assert table.options.label == "PCOS (Y/N)" and table.text_columns["PCOS (Y/N)"].doubt
+    assert table.options.label == "PCOS (Y/N)" and table.columns[table.column_names.index("PCOS (Y/N)")].doubt
     assert table.options.features == ("Pregnant", "AMH")
     assert "guessed_class" in [each.code for each in results_of(new_study(table, "pcos")).warnings]
 

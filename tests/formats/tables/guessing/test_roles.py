@@ -106,7 +106,7 @@ def test_a_column_of_numbers_with_units_is_not_dropped_in_silence():
 
 
 def test_columns_with_the_same_name_are_told_apart():
-    assert read_text("x,x,x (2),group\n1,2,3,A\n4,5,6,B").columns == ("x", "x (3)", "x (2)", "group")
+    assert read_text("x,x,x (2),group\n1,2,3,A\n4,5,6,B").column_names == ("x", "x (3)", "x (2)", "group")
 
 
 def test_columns_that_describe_the_run_are_offered_but_not_used():

@@ -1,22 +1,51 @@
 """Older study files, as plain dictionaries, brought forward one version at a time.
 
-These use no live type, since they must go on describing the files as they were.
+These use no live type and no live guess, since they must go on describing the files as they were.
 """
 
-from typing import Any, TypeAlias
+import re
+from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 
-from bayesgui._formats.tables.kind_names import logarithm_named
-from bayesgui._formats.tables.vocabulary import OUTCOME_NAME, is_bookkeeping, words
-
+VERSION = 4
 _Fields: TypeAlias = dict[str, Any]
 
 
-def migrated(study: _Fields, version: int) -> _Fields:
-    for step in _STEPS[version - 1 :]:
-        step(study)
-    return study
+# How version 2 read a column's name, each time that it was used.
+_WORD = re.compile(r"[^\W_]+|#")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_OF_THE_RUN = re.compile(
+    r"(well|plate|batch|run|injection|lane|site|cent(re|er)|cage|rack|slide|chip|visit"
+    r"|(assay|study|analytical|analysis|extraction|hybridi[sz]ation|ms|pcr) (plate|batch|run|site|cent(re|er))"
+    r"|(tech(nical)? ?)?(rep|repl|replicate|repeat|duplicate)s?|(bio|biol|biological) ?(rep|repl|replicate)s?)"
+    r"( ?(position|pos|number|num|no|nr|#|order|id|name|code|bar ?code))?"
+    r"|(sample|injection) volume|((sample|acquisition|analysis|measurement) )?order|dilution( factor)?|(.* )?qc( .*)?"
+    r"|.+ complete|redcap .*|(.* )?(efficiency|warning)|omit|flags?|((plate|max) )?[lu]?lo[dq]|missing freq"
+)
+_OUTCOME = re.compile(
+    r"\b(surv|survival|survtime|futime|fustat|death|died|dead|deceased|mortality|relapsed?|recurrence|outcome"
+    r"|follow ?up|(time|days|months|years) (to|until)|length of stay|vital status|censor(ed|ing)?)\b"
+    r"|^(os|pfs|dfs|rfs|efs|dss|dmfs)( (time|days|months|years|status|event))?$"
+)
+_LOGARITHM = re.compile(r"\b(log ?(?:2|10)(?!\d)|(?:npx|ln|log)\b)")
+
+
+class Editions(NamedTuple):
+    """Which methods a study of version 3 or earlier was fitted with. Later versions store what a lock needs."""
+
+    is_first_prior: bool
+    is_first_preparation: bool
+    ranks_by_anova: bool
+
+
+def migrated(study: _Fields, version: int) -> Editions | None:
+    """Bring `study` to today's version, in place. Any lock of version 3 or earlier still lacks its classifier."""
+    if version < 2:
+        _from_version_1(study)
+    if version < 3:
+        _from_version_2(study)
+    return _from_version_3(study) if version < 4 else None
 
 
 def _from_version_1(study: _Fields) -> None:
@@ -52,8 +81,7 @@ def _from_version_2(study: _Fields) -> None:
     """Version 3 gives each feature a role and a kind, and keeps the test file's specimens among the others."""
     study["settings"].setdefault("prior", {"source": "automatic"})["edition"] = 1
     preparation, reading = study.setdefault("preparation", {}), study.get("reading", {})
-    if study.get("lock") or preparation.get("treats_limits") or preparation.get("fills_in"):
-        preparation["edition"] = 1
+    preparation["edition"] = 1
     heading = reading["long"][1] if reading.get("long") else reading.get("headings", "")
     chosen = set(study["selection"]["features"]).union(
         *(each["features"] for each in study["settings"].get("panels", ()))
@@ -68,17 +96,26 @@ def _from_version_2(study: _Fields) -> None:
 
 def _give_role_and_kind(feature: _Fields, heading: str, is_in_use: bool) -> None:
     """Store a feature's role and kind. Version 2 inferred logarithm bases and non-markers from the name at each use."""
-    quantity, levels, name = feature.pop("quantity", "amount"), feature.pop("categories", []), words(feature["name"])
+    quantity, levels, name = feature.pop("quantity", "amount"), feature.pop("categories", []), _words(feature["name"])
     role, kind = "marker", quantity
     if levels or quantity == "other":
         role, kind = (
-            "ignore" if is_bookkeeping(name) and not is_in_use else "covariate",
+            "ignore" if _OF_THE_RUN.fullmatch(name) and not is_in_use else "covariate",
             "categories" if levels else "amount",
         )
     elif quantity == "logarithm":
-        kind = logarithm_named(heading) or logarithm_named(feature["name"]) or "log2"
-    doubt = "outcome" if OUTCOME_NAME.search(name) else ""
+        kind = _logarithm_named(heading) or _logarithm_named(feature["name"]) or "log2"
+    doubt = "outcome" if _OUTCOME.search(name) else ""
     feature.update(levels=levels, role=role, kind=kind, role_is_guessed=True, kind_is_guessed=True, doubt=doubt)
+
+
+def _words(name: str) -> str:
+    return " ".join(_WORD.findall(_CAMEL_HUMP.sub(" ", name).lower()))
+
+
+def _logarithm_named(heading: str) -> str | None:
+    found = _LOGARITHM.search(_words(heading))
+    return found[1].replace(" ", "").replace("npx", "log2") if found else None
 
 
 def _add_test_specimens(study: _Fields, held_out: _Fields) -> None:
@@ -108,5 +145,19 @@ def _add_test_specimens(study: _Fields, held_out: _Fields) -> None:
     study["test_file"] = {"source": held_out["source"], "subject_columns": [] if is_alike else list(theirs)}
 
 
-_STEPS = (_from_version_1, _from_version_2)
-VERSION = len(_STEPS) + 1
+def _from_version_3(study: _Fields) -> Editions:
+    """Version 4 has one table of columns, and no editions."""
+    columns = study["columns"] = study.pop("features")
+    names = {column["name"] for column in columns}
+    texts = sorted(study.pop("text_columns", {}).items(), key=lambda item: item[1].get("place", 0))
+    for name, text in reversed(texts):
+        place = text.pop("place", 0)
+        if name not in names:
+            columns.insert(place, {**text, "name": name, "role": "ignore", "kind": "text"})
+    for prior in (prior for run in study["runs"] for prior in run["plan"]["priors"]):
+        prior.pop("edition", None)
+    return Editions(
+        is_first_prior=study["settings"].get("prior", {}).pop("edition", 2) == 1,
+        is_first_preparation=study.get("preparation", {}).pop("edition", 2) == 1,
+        ranks_by_anova=study["selection"].pop("ranking", "kruskal") == "anova",
+    )

@@ -5,32 +5,26 @@ import dataclasses
 import re
 from collections.abc import Sized
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
 import numpy as np
 from msgspec import Meta, Raw, Struct
 
 from bayesgui import __version__
-from bayesgui._errors import InputError
+from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.files import read_bytes, write_atomically
-from bayesgui._formats.migrations import VERSION, migrated
 from bayesgui._limits import check_limit
+from bayesgui._storing.lock_file import decode_lock, encode_lock
+from bayesgui._storing.migrations import VERSION, Editions, migrated
+from bayesgui._storing.old_locks import OldLock, with_old_lock
 from bayesgui._study import formula
 from bayesgui._study.changing import Whole
-from bayesgui._study.columns import Feature, TextColumn
-from bayesgui._study.preparation import AS_MEASURED, Preparation, Selection
+from bayesgui._study.columns import Column
+from bayesgui._study.preparation import AS_MEASURED, CellRules, Preparation, Selection
 from bayesgui._study.prior import checked_prior
-from bayesgui._study.records import (
-    Expectation,
-    HeldOutFile,
-    KnownPopulation,
-    Lock,
-    Reading,
-    RecordedLook,
-    Source,
-    StoredRun,
-)
+from bayesgui._study.records import Expectation, HeldOutFile, KnownPopulation, Reading, RecordedLook, Source, StoredRun
+from bayesgui._study.references import references_in
 from bayesgui._study.settings import Settings
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import ReportChoices, SpecimenClass, Study
@@ -39,7 +33,17 @@ SUFFIX = ".bayes"
 _FORMAT = "bayesgui-study"
 
 _ROW = msgspec.json.Decoder(list[float | None])
-_UNCONVERTED_FIELDS = [each.name for each in dataclasses.fields(Study) if each.name != "specimens"]
+_UNCONVERTED_FIELDS = [each.name for each in dataclasses.fields(Study) if each.name not in ("specimens", "lock")]
+# The lock is the last line, so that the rest can be read whatever has become of it.
+_BEFORE_LOCK = b',\n"lock":'
+_TODAYS_METHODS = (
+    "This study is from an earlier release. It is not locked, so it gets today's methods, and its numbers may differ "
+    "from those that you saw. Save it, and this will not be said again."
+)
+_DAMAGED_LOCK = (
+    "Its locked classifier is damaged: {}. The specimens are whole, and it can be opened without the lock. Any that "
+    "were added to test the classifier then join the others."
+)
 _UNKNOWN = re.compile(r"unknown field `(.*?)`|Invalid (?:enum )?value '(.*?)'")
 
 
@@ -49,11 +53,7 @@ def consistent(study: Study) -> Study:
     checked_prior(study.settings.prior)
     require(bool((np.diff(specimens.keys) > 0).all()), "its specimens' keys do not rise")
     require(specimens.labels.max(initial=NO_CLASS) < len(study.classes), "a specimen has a class that is not listed")
-    referred = [*study.selection.candidates, *(feature for _, feature in specimens.odd_cells)]
-    referred += [feature for panel in study.settings.panels for feature in panel.features]
-    if study.settings.cut_off:
-        referred.append(study.settings.cut_off.marker or 0)
-    referred += _features_in(study.preparation)
+    referred = references_in(study)[1].union(feature for _, feature in specimens.odd_cells)
     require(max(referred, default=0) < size, "it refers to a feature that is not listed")
     require(bool(np.isin([key for key, _ in specimens.odd_cells], specimens.keys).all()), "an odd cell has no specimen")
     for derived, text in study.preparation.formulas.items():
@@ -76,14 +76,6 @@ def consistent(study: Study) -> Study:
     return study
 
 
-def _features_in(preparation: Preparation) -> list[int]:
-    features = [*preparation.formulas, *(each for code in preparation.missing_codes for each in code.features)]
-    features += [each for substitute in preparation.substitutes for each in substitute.features]
-    if normalisation := preparation.normalisation:
-        features += [*normalisation.markers, normalisation.by if isinstance(normalisation.by, int) else 0]
-    return features
-
-
 def require(holds: bool, fault: str) -> None:
     if not holds:
         raise ValueError(fault)
@@ -92,6 +84,12 @@ def require(holds: bool, fault: str) -> None:
 class _Header(Struct):
     format: str = ""
     version: int = 0
+
+
+class Opened(NamedTuple):
+    study: Study
+    notice: str = ""  # for the user, if it came from an earlier release
+    damage: str = ""  # what is wrong with its lock, which `study` then lacks
 
 
 class _Specimens(Struct, forbid_unknown_fields=True):
@@ -111,7 +109,7 @@ class _File(Struct, forbid_unknown_fields=True):
     format: str
     version: int
     written_by: str
-    features: Annotated[tuple[Feature, ...], Meta(min_length=1)]
+    columns: Annotated[tuple[Column, ...], Meta(min_length=1)]
     classes: tuple[SpecimenClass, ...]
     selection: Selection
     settings: Settings
@@ -121,12 +119,10 @@ class _File(Struct, forbid_unknown_fields=True):
     report: ReportChoices
     runs: tuple[StoredRun, ...]
     specimens: _Specimens
-    lock: Lock | None = None
     looks: tuple[RecordedLook, ...] = ()
     expectation: Expectation = Expectation()
     preparation: Preparation = AS_MEASURED
     reading: Reading = Reading()
-    text_columns: dict[str, TextColumn] = {}
 
 
 def is_study_file(path: Path) -> bool:
@@ -139,6 +135,17 @@ def save_study(study: Study, path: Path) -> Path:
 
 
 def load_study(path: Path) -> Study:
+    refuse_if_damaged(opened := open_study(path), path)
+    return opened.study
+
+
+def refuse_if_damaged(opened: Opened, path: Path) -> None:
+    if opened.damage:
+        raise InputError(Advice(f"{path} cannot be opened as it is. {opened.damage}", Remedy.UNLOCK))
+
+
+def open_study(path: Path) -> Opened:
+    """Read a study. One whose lock alone is damaged comes without it, for the caller to refuse or to offer."""
     content = read_bytes(path)
     try:
         return decode_study(content)
@@ -161,11 +168,30 @@ def encode_study(study: Study) -> bytes:
         texts={name: column.tolist() for name, column in specimens.texts.items()},
     )
     fields = {name: getattr(study, name) for name in _UNCONVERTED_FIELDS}
-    return msgspec.json.encode(_File(_FORMAT, VERSION, f"BayesGUI {__version__}", **fields, specimens=stored)) + b"\n"
+    content = msgspec.json.encode(_File(_FORMAT, VERSION, f"BayesGUI {__version__}", **fields, specimens=stored))
+    return content[:-1] + _BEFORE_LOCK + (encode_lock(study.lock) if study.lock else b"null") + b"}\n"
 
 
-def decode_study(content: bytes) -> Study:
-    content = content.removeprefix(codecs.BOM_UTF8)  # as some editors save it
+def decode_study(content: bytes) -> Opened:
+    content, has_lock, last_line = content.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n").partition(_BEFORE_LOCK)
+    study, editions, lock = _decode_without_lock(content + b"}" if has_lock else content)
+    if has_lock:
+        lock = last_line.rstrip().removesuffix(b"}")
+    if lock == b"null":
+        return Opened(study, _TODAYS_METHODS if editions else "")
+    try:
+        if editions:
+            return Opened(with_old_lock(study, msgspec.json.decode(lock, type=OldLock), editions))
+        return Opened(dataclasses.replace(study, lock=decode_lock(lock, study)))
+    except (ValueError, LookupError, TypeError, AttributeError, AssertionError, RecursionError) as error:
+        study = dataclasses.replace(
+            study, preparation=msgspec.structs.replace(study.preparation, cell_rules=CellRules())
+        )
+        return Opened(study, damage=_DAMAGED_LOCK.format(str(error).rstrip(".")))
+
+
+def _decode_without_lock(content: bytes) -> tuple[Study, Editions | None, bytes]:
+    """The study, any editions that it had, and its lock as it stands in the file."""
     try:
         header = msgspec.json.decode(content, type=_Header)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
@@ -180,9 +206,12 @@ def decode_study(content: bytes) -> Study:
         )
     try:
         require(header.version >= 1, "it has no version")
-        stored = msgspec.convert(migrated(_plain_fields(content), header.version), _File, str_keys=True)
+        plain, lock = _plain_fields(content)
+        editions = migrated(plain, header.version)
+        stored = msgspec.convert(plain, _File, str_keys=True)
         fields = {name: getattr(stored, name) for name in _UNCONVERTED_FIELDS}
-        return consistent(Study(**fields, specimens=_specimens(stored.specimens, len(stored.features))))
+        specimens = _specimens(stored.specimens, sum(column.is_feature for column in stored.columns))
+        return consistent(Study(**fields, specimens=specimens)), editions, lock
     except (LookupError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"The study is damaged: a part is missing or misshapen ({error}).") from None
     except (ValueError, msgspec.DecodeError) as error:
@@ -194,13 +223,14 @@ def decode_study(content: bytes) -> Study:
         raise InputError(f"The study is damaged: {str(error).rstrip('.')}.") from None
 
 
-def _plain_fields(content: bytes) -> dict[str, Any]:
-    """Decode a study file to dictionaries and lists, but leave the rows of values undecoded."""
+def _plain_fields(content: bytes) -> tuple[dict[str, Any], bytes]:
+    """Decode a study file to dictionaries and lists, but leave the rows of values and the lock undecoded."""
     parts = msgspec.json.decode(content, type=dict[str, Raw])
+    lock = bytes(parts.pop("lock", b"null"))
     columns = msgspec.json.decode(parts.pop("specimens"), type=dict[str, Raw])
     rows = msgspec.json.decode(columns.pop("values"), type=list[Raw])
     specimens = {name: msgspec.json.decode(raw) for name, raw in columns.items()} | {"values": rows}
-    return {name: msgspec.json.decode(raw) for name, raw in parts.items()} | {"specimens": specimens}
+    return {name: msgspec.json.decode(raw) for name, raw in parts.items()} | {"specimens": specimens}, lock
 
 
 def _specimens(stored: _Specimens, feature_count: int) -> Specimens:

@@ -10,22 +10,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from making import gaussian_sample, results_of, study_of
-from msgspec import structs
 
-from bayesgui import __version__
 from bayesgui._cli.printing import with_flags
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
 from bayesgui._formats import appending, importing
 from bayesgui._formats.growing_sheet import LaterTable
-from bayesgui._formats.migrations import VERSION
 from bayesgui._formats.prior_file import parse_prior, prior_to_dict
-from bayesgui._formats.study_file import decode_study, encode_study, load_study, save_study
 from bayesgui._formats.tables.reader import read_text
 from bayesgui._formats.typed_cells import ID, LABEL, type_block
 from bayesgui._preparing.matrix import matrix_of
 from bayesgui._preparing.recipe_steps import steps_of
 from bayesgui._presenting.preparation_words import step_sentence
+from bayesgui._storing.lock_file import encode_lock
+from bayesgui._storing.migrations import VERSION
+from bayesgui._storing.study_file import decode_study, encode_study, load_study, save_study
 from bayesgui._study import class_edits, edits
 from bayesgui._study.detection_limits import odd_texts, substitute
 from bayesgui._study.preparation import Selection
@@ -40,8 +39,9 @@ TABLE = "id,IL6,smoker,group\na,1.5,no,Control\nb,<LOD,yes,Control\nc,4,no,sick\
 
 def assert_same(one, other):
     for field in fields(one):
-        if field.name != "specimens":
+        if field.name not in ("specimens", "lock"):
             assert getattr(one, field.name) == getattr(other, field.name)
+    assert (one.lock and encode_lock(one.lock)) == (other.lock and encode_lock(other.lock))
     for field in fields(one.specimens):
         np.testing.assert_equal(getattr(one.specimens, field.name), getattr(other.specimens, field.name))
 
@@ -60,7 +60,19 @@ def assert_holds_all_of(stored, study):
         feature["levels"] = feature.pop("categories")
         feature.pop("quantity", None)
     del stored["version"], stored["written_by"]
-    assert holds(stored, json.loads(encode_study(edits.remove_test_file(study))))
+    stored.get("selection", {}).pop("ranking", None)
+    assert holds(stored, as_version_3(edits.remove_test_file(study)))
+
+
+def as_version_3(study):
+    """The study's file, with its columns as earlier versions listed them."""
+    fields, features, texts = json.loads(encode_study(study)), [], {}
+    for column in fields.pop("columns"):
+        if column["kind"] == "text":
+            texts[column["name"]] = {**column, "place": len(features)}
+        else:
+            features.append(column)
+    return fields | {"features": features, "text_columns": texts}
 
 
 def assert_gives(study, probabilities, confusion):
@@ -91,11 +103,11 @@ def test_a_study_round_trips(rows, name, seed):
     for x, y, label, text, origin in rows:
         study = edits.add_points(study, [0, 1], [[x, y]], label, origin)
         study = edits.exclude(edits.name_specimens(study, [-1], [text]), [1], text)
-    assert_same(decode_study(encode_study(study := edits.delete(study, [0]))), study)
+    assert_same(decode_study(encode_study(study := edits.delete(study, [0]))).study, study)
 
 
 def test_there_is_a_sample_of_every_format_version():
-    assert sorted(path.name for path in SAMPLES.iterdir()) == [f"version-{at + 1}.bayes" for at in range(VERSION)]
+    assert sorted(path.name for path in SAMPLES.glob("*.bayes")) == [f"version-{at + 1}.bayes" for at in range(VERSION)]
 
 
 def test_version_1_opens_whole():
@@ -104,8 +116,8 @@ def test_version_1_opens_whole():
 
     moved = {"used_features": stored.pop("used_features"), "prior": stored["settings"].pop("prior")}
     assert (stored["settings"].pop("select_top"), stored["settings"].pop("picked_from_ranking")) == (None, False)
-    assert study.selection == Selection(tuple(moved["used_features"]), ranking="anova")
-    assert study.settings.prior == structs.replace(parse_prior(moved["prior"]), edition=1)
+    assert study.selection == Selection(tuple(moved["used_features"]))
+    assert study.settings.prior == parse_prior(moved["prior"])
     for old, new in zip(stored["runs"], study.runs, strict=True):
         assert new.plan.priors == tuple(map(parse_prior, old["plan"].pop("priors")))
     assert_holds_all_of(stored, study)
@@ -144,7 +156,9 @@ def test_damaged_files_never_give_a_traceback(version):
         damaged = bytearray(content)
         damaged[rng.integers(len(content))] = rng.choice(list(b'0189-.e,[]{}":\xff'))
         try:
-            Sample.of(decode_study(bytes(damaged))).skipped()
+            opened = decode_study(bytes(damaged))
+            Sample.of(opened.study).skipped()
+            refused += bool(opened.damage)
         except InputError:
             refused += 1
     assert 500 < refused < 1500
@@ -215,7 +229,7 @@ def test_a_note_names_no_flag_until_the_command_line_words_it():
     table = read_text("a,b,side,colour\n" + "1.5,2.5,f,x\n2.5,1.5,m,y\n3.5,1.5,f,y\n0.5,3.5,m,x\n" * 2 + "\n")
     note = pickle.loads(pickle.dumps(table.notes[0]))
     assert with_flags(note) == f"{note} See --label." and "--" not in note
-    assert decode_study(encode_study(importing.new_study(table, "a.csv"))).sources[0].notes[0] == note
+    assert decode_study(encode_study(importing.new_study(table, "a.csv"))).study.sources[0].notes[0] == note
 
 
 def test_limits_are_refused_at_once():
@@ -238,7 +252,7 @@ def test_pasted_values_without_a_class_are_never_trained_on():
 def version_1(**settings):
     fields = json.loads((SAMPLES / "version-1.bayes").read_bytes())
     fields["settings"] |= settings
-    return decode_study(json.dumps(fields).encode())
+    return decode_study(json.dumps(fields).encode()).study
 
 
 @pytest.mark.parametrize(
@@ -253,14 +267,12 @@ def version_1(**settings):
 def test_a_prior_of_version_1_means_what_it_does_in_a_priors_file(prior):
     unused = {"covariance": "per-class", "classes": {}, "class_probability": None, "features": None, "bins": 3}
     migrated = version_1(prior=unused | prior).settings.prior
-    assert (
-        migrated == structs.replace(parse_prior(prior), edition=1) and prior_to_dict(migrated).items() >= prior.items()
-    )
+    assert migrated == parse_prior(prior) and prior_to_dict(migrated).items() >= prior.items()
 
 
 def test_a_selection_of_version_1_keeps_its_candidates():
-    assert version_1(select_top=1).selection == Selection((0, 1), 1, ranking="anova")
-    assert version_1(picked_from_ranking=True).selection == Selection((0, 1), None, (0, 1), "anova")
+    assert version_1(select_top=1).selection == Selection((0, 1), 1)
+    assert version_1(picked_from_ranking=True).selection == Selection((0, 1), None, (0, 1))
 
 
 def test_a_later_field_in_a_file_of_version_1_survives_the_migration_to_be_refused():
@@ -271,7 +283,7 @@ def test_a_later_field_in_a_file_of_version_1_survives_the_migration_to_be_refus
 @pytest.mark.slow
 def test_version_2_opens_whole():
     content = (SAMPLES / "version-2.bayes").read_bytes()
-    study, stored = decode_study(content), json.loads(content)
+    study, stored = decode_study(content).study, json.loads(content)
     assert_holds_all_of(stored, study)
     assert_gives(study, [0.6396001452604022, 0.38920585174234135, 0.48724416802475057], [[2, 0], [2, 0]])
     assert [(each.role, each.kind) for each in study.features[1:3]] == [("marker", "log2"), ("covariate", "categories")]
@@ -292,19 +304,22 @@ def test_the_positive_class_always_starts_with_one_colour(names, positive):
 
 def test_version_3_opens_whole():
     content = (SAMPLES / "version-3.bayes").read_bytes()
-    study, stored = decode_study(content), json.loads(content)
-    assert holds({**stored, "written_by": f"BayesGUI {__version__}"}, json.loads(encode_study(study)))
+    study, stored = decode_study(content).study, json.loads(content)
+    del stored["version"], stored["written_by"], stored["selection"]["ranking"], stored["preparation"]["edition"]
+    assert holds(stored, as_version_3(study))
     assert {each.kind for each in study.features} >= {"amount", "log10", "ordered", "categories"}
-    assert all([study.preparation.substitutes, study.classes[1].aliases, study.text_columns, study.lock])
+    assert all(
+        [study.preparation.substitutes, study.classes[1].aliases, set(study.columns) - set(study.features), study.lock]
+    )
     assert results_of(study).validation.size == 6
 
 
-@pytest.mark.parametrize(("is_treated", "value"), [(True, 40), (False, 20)])
-def test_an_older_study_keeps_the_values_that_its_limits_had(is_treated, value):
+@pytest.mark.parametrize("is_treated", [True, False])
+def test_an_unlocked_older_study_gets_todays_value_for_a_limit(is_treated, value=20):
     stored = json.loads((SAMPLES / "version-2.bayes").read_bytes()) | {"lock": None}
     stored["preparation"] = {"treats_limits": is_treated}
     stored["settings"] |= {"subject_columns": [], "suspected_subjects": []}
     stored["features"][0]["quantity"], stored["specimens"]["values"][0][0] = "amount", None
     stored["specimens"]["odd_cells"] = [[stored["specimens"]["keys"][0], 0, "<40"]]
-    study = set_recipes(decode_study(json.dumps(stored).encode()), treats_limits=True)
+    study = set_recipes(decode_study(json.dumps(stored).encode()).study, treats_limits=True)
     assert matrix_of(study)[0, 0] == value

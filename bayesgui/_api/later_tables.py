@@ -1,0 +1,118 @@
+"""Tables that come after the first: adding their specimens to a study, or calling them with its classifier."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bayesgui._analysis.pipeline import headline_warnings
+from bayesgui._api.opening import read_options
+from bayesgui._api.option_edits import names
+from bayesgui._api.sources import Reader, Source, source_name
+from bayesgui._core.arrays import Indices
+from bayesgui._errors import Advice, InputError, Remedy, remedies_of
+from bayesgui._fitting.sample import Sample, predictor_of
+from bayesgui._formats import importing
+from bayesgui._formats.appending import append_table, needed_columns, options_like
+from bayesgui._formats.growing_sheet import KnownRows, LaterTable
+from bayesgui._formats.table_facts import subject_count
+from bayesgui._formats.tables.model import ReadOptions
+from bayesgui._jobs import finished
+from bayesgui._preparing.inputs import prepared_values
+from bayesgui._preparing.matrix import why_missing
+from bayesgui._presenting.import_words import added_sentence, remarks_on_later_table
+from bayesgui._presenting.table import Table
+from bayesgui._presenting.warning_words import message_of
+from bayesgui._study import edits
+from bayesgui._study.predictor import Predictions, Predictor
+from bayesgui._study.specimens import NO_CLASS
+from bayesgui._study.study import Study
+from bayesgui._wording import counted, estimated, listed
+
+
+def with_table(
+    study: Study, source: Source, options: Mapping[str, Any], known_rows: KnownRows | None, reader: Reader
+) -> Study:
+    """The study with the table's new specimens. A study that is only a plan takes it as its first."""
+    name = source_name(source)
+    if not len(study.specimens):
+        table = reader.table(source, read_options(options, ReadOptions()))
+        for note in table.notes:
+            reader.tell(Advice.of("Note: ", note))
+        first = importing.new_study(table, name, positive="".join(names(options.get("positive_class"))) or None)
+        return importing.ready_to_analyse(importing.with_plan_of(first, study))
+    table = reader.table(source, read_options(options, options_like(study)))
+    later = LaterTable.of(study, table, name)
+    if later.differences and not known_rows:
+        raise InputError(Advice(f"{later.difference_sentence} Nothing was added.", Remedy.KNOWN_ROWS))
+    added = later.added(known_rows or "keep")
+    for sentence in (added_sentence(later, known_rows or "keep"), *remarks_on_later_table(later, table, added)):
+        reader.tell(sentence)
+    return added
+
+
+class Predicted(NamedTuple):
+    """The calls of a table's specimens."""
+
+    predictor: Predictor
+    study: Study  # with the table's rows after its own
+    predictions: Predictions  # for all its rows
+    rows: Indices  # those of the table, with replicates counting once
+
+    @property
+    def table(self) -> Table:
+        columns: dict[str, Any] = {"Row": lambda record: str(record["row"]), "Id": "id"}
+        columns["Class"] = lambda record: record["class"] or ""
+        for name in self.predictions.class_names:
+            columns[f"P({name})"] = lambda record, name=name: (
+                estimated(record["probabilities"][name], 0) if record["probabilities"] else ""
+            )
+        columns["Warning"] = lambda record: record["warning"] or ""
+        return Table.of("Predictions", list(map(self._record, self.rows.tolist())), columns)
+
+    def warning(self, row: int) -> str:
+        if self.predictions.labels[row] != NO_CLASS:
+            return self.predictions.flag(row)
+        return why_missing(self.study, row, np.array(self.study.positions_of(self.predictor.inputs.feature_names)))
+
+    def _record(self, row: int) -> dict[str, Any]:
+        found, specimens = self.predictions, self.study.specimens
+        is_called = found.labels[row] != NO_CLASS
+        probabilities = dict(zip(found.class_names, found.probabilities[row].tolist(), strict=True))
+        return {
+            "row": int(specimens.rows[row]),
+            "id": specimens.names[row],
+            "class": found.call(row) if is_called else None,
+            "probabilities": probabilities if is_called else None,
+            "warning": self.warning(row) or None,
+        }
+
+
+def predict_table(saved: Study, source: Source, options: Mapping[str, Any], reader: Reader) -> Predicted:
+    sample = Sample.of(saved)
+    predictor = predictor_of(sample)
+    for doubt in (warning for warning in finished(headline_warnings(sample)) if warning.doubts_headline):
+        reader.alert(f"Serious warning about the study: {message_of(doubt)}")
+    reading = replace(
+        read_options(options, options_like(saved)), label="", features=needed_columns(saved, sample.features)
+    )
+    table = reader.table(source, reading)
+    for note in (note for note in table.notes if Remedy.SUBJECT in remedies_of(note)):
+        reader.tell(Advice.of("Note: ", note))
+    # The study's own specimens with no class must not be averaged with these.
+    known = edits.delete(saved, saved.specimens.keys[saved.specimens.labels == NO_CLASS])
+    study = append_table(known, table, source_name(source))
+    for before, now in ((saved.features[feature], study.features[feature]) for feature in sample.features):
+        if saved.settings.prior.is_discrete and not now.has_order and (strays := now.levels[len(before.levels) :]):
+            levels = ", ".join(before.levels)
+            raise InputError(f"{source_name(source)}: {before.name} is '{strays[0]}', not one of {levels}.")
+    rows = np.flatnonzero(study.is_first_replicate & (np.arange(len(study.specimens)) >= len(known.specimens)))
+    if len(rows) < len(table.ids):
+        reader.tell(
+            f"Note: Replicates were averaged: {len(table.ids):,} rows became {counted(len(rows), 'prediction')}."
+        )
+    elif table.suspected and subject_count(table, table.suspected) < len(rows):
+        reader.tell(Advice(f"Note: Rows that share {listed(table.suspected)} were not averaged.", Remedy.SUBJECT))
+    predictions = predictor.rule.predict(prepared_values(predictor.inputs, study))
+    return Predicted(predictor, study, replace(predictions, class_names=sample.class_names), rows)

@@ -1,0 +1,378 @@
+"""The edit that each option makes. Each takes the study, the option's value as Python gives it, and the request."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from msgspec import structs
+
+from bayesgui._api.facts import by_row, checked_cuts, named_columns, with_facts
+from bayesgui._api.flags import NONE
+from bayesgui._api.inputs import BATCH, SUBJECT, checked_seed, with_test_arrays
+from bayesgui._api.prior import spec_of
+from bayesgui._api.sources import Reader, source_name
+from bayesgui._editing import subsets
+from bayesgui._editing.cut_offs_and_panels import set_cut_off, set_panel, set_written_cut_off
+from bayesgui._errors import InputError, Remedy, remedies_of
+from bayesgui._fitting.priors import check_same_classes
+from bayesgui._formats.appending import needed_columns, options_like, with_test_table
+from bayesgui._formats.prior_file import load_prior
+from bayesgui._formats.tables.model import ReadOptions
+from bayesgui._numerals import parse_number
+from bayesgui._study import class_edits, column_edits, covariate_edits, detection_limits, edits, recipe_edits
+from bayesgui._study import contrasts as contrast_edits
+from bayesgui._study.changing import changed, class_name, position_of_name
+from bayesgui._study.class_names import means_unknown
+from bayesgui._study.column_list import columns_named, columns_of
+from bayesgui._study.columns import FEATURE_ROLES, KINDS
+from bayesgui._study.prior import PRESETS, PriorSpec
+from bayesgui._study.settings import Condition, with_stopping
+from bayesgui._study.study import Study
+from bayesgui._wording import listed
+
+ROLES = (*FEATURE_ROLES, "count")  # the others have options of their own
+_MOST_SUBJECT_COLUMNS = 5  # a longer list has an entry for each row
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options that were given together, since some bear on others."""
+
+    options: Mapping[str, Any]
+    reader: Reader
+    first_reading: ReadOptions | None = None  # if the study is being made of a table just now
+
+    @property
+    def derived_names(self) -> set[str]:
+        return {str(name).strip() for name, _ in pairs(self.options.get("derive"))}
+
+
+def names(value: Any) -> list[str]:
+    """One name or several, as a list of text."""
+    return list(map(class_name, _items(value)))
+
+
+def pairs(value: Any) -> list[tuple[Any, Any]]:
+    """A mapping's items. The command line gives them as a list, in which a name can recur."""
+    items = list(value.items()) if isinstance(value, Mapping) else _items(value)
+    if not all(isinstance(item, tuple | list) and len(item) == 2 for item in items):
+        raise InputError(f"Give a dictionary, as in {{name: value}}, in place of {value!r}.")
+    return [(key, item) for key, item in items]
+
+
+def is_by_row(value: Any) -> bool:
+    """Whether this holds an entry for each row, as `analyze` takes subjects, and not the names of columns."""
+    if value is None or isinstance(value, str):
+        return False
+    is_names = isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
+    return not is_names or len(value) > _MOST_SUBJECT_COLUMNS
+
+
+def _items(value: Any) -> list[Any]:
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def setting(field: str, convert: Callable[[Any], Any] = lambda value: value) -> Callable[..., Study]:
+    return lambda study, value, request: edits.configure(study, **{field: convert(value)})
+
+
+def recipe(field: str) -> Callable[..., Study]:
+    return lambda study, value, request: recipe_edits.set_recipes(study, **{field: value})
+
+
+def _column_name(study: Study, column: Any) -> str:
+    """A column is given by its name, or a feature by its position."""
+    return study.features[_feature(study, column)].name if isinstance(column, Integral) else str(column)
+
+
+def _feature(study: Study, column: Any) -> int:
+    if isinstance(column, Integral):
+        if not 0 <= int(column) < len(study.features):
+            raise InputError(f"There is no column {column}. Give a name, or a position below {len(study.features)}.")
+        return int(column)
+    if (position := position_of_name(str(column), study.feature_names)) is None:
+        raise InputError(f"There is no feature '{column}'. There are: {', '.join(study.feature_names[:20])}.")
+    return position
+
+
+def _class(study: Study, label: Any) -> str:
+    return study.class_names[class_edits.class_named(study, class_name(label))]
+
+
+def _stated(study: Study, value: Any, choices: Sequence[str], request: Request) -> list[tuple[str, Any]]:
+    """Each column's name with its choice. A feature that is still to be derived has to wait."""
+    if wrong := [choice for _, choice in pairs(value) if choice not in choices]:
+        raise InputError(f"Give a column and then one of {', '.join(choices)}, not {wrong[0]!r}.")
+    waiting = request.derived_names - set(study.feature_names)
+    return [(_column_name(study, column), choice) for column, choice in pairs(value) if column not in waiting]
+
+
+def merge(study: Study, value: Any, request: Request) -> Study:
+    for name, given in pairs(value):
+        if not (parts := names(given)):
+            raise InputError(f"Give the classes that are to be called '{name}'.")
+        if request.options.get("test") is not None:  # some classes may only come with it
+            parts = [part for part in parts if study.position_of_class(part) is not None]
+        study = class_edits.merge_classes(study, class_name(name), parts) if parts else study
+    return study
+
+
+def kinds(study: Study, value: Any, request: Request) -> Study:
+    for name, kind in _stated(study, value, KINDS, request):
+        study = column_edits.set_kind(study, [name], kind)
+    return study
+
+
+def levels(study: Study, value: Any, request: Request) -> Study:
+    for column, order in pairs(value):
+        study = column_edits.set_levels(study, [_column_name(study, column)], names(order))
+    return study
+
+
+def roles(study: Study, value: Any, request: Request) -> Study:
+    panel_columns = (column for _, columns in pairs(request.options.get("panels")) for column in names(columns))
+    wanted = {*names(request.options.get("features")), *panel_columns}
+    for name, role in _stated(study, value, ROLES, request):
+        if name in wanted and role in ("ignore", "count"):
+            raise InputError(f"{name} is asked for as a feature, but its role keeps it out of every classifier.")
+        study = column_edits.set_role(study, [name], role)
+    return study
+
+
+def values(study: Study, value: Any, request: Request) -> Study:
+    return kinds(recipe_edits.set_values_kind(study, value), request.options.get("kinds"), request)
+
+
+def subjects(study: Study, value: Any, request: Request) -> Study:
+    if is_by_row(value):
+        study, value = (
+            edits.set_text_column(study, SUBJECT, by_row(study, value, "subjects")),
+            SUBJECT,
+        )
+    return recipe_edits.set_subjects(study, names(value))
+
+
+def batches(study: Study, value: Any, request: Request) -> Study:
+    if is_by_row(value):
+        study, value = edits.set_text_column(study, BATCH, by_row(study, value, "batches")), BATCH
+    return recipe_edits.set_batches(study, "".join(names(value)[:1]))
+
+
+def missing(study: Study, value: Any, request: Request) -> Study:
+    return recipe_edits.set_missing_codes(study, list(map(parse_number, names(value))))
+
+
+def normalise(study: Study, value: Any, request: Request) -> Study:
+    if isinstance(value, Integral):
+        return recipe_edits.normalise(study, _feature(study, value))
+    return recipe_edits.normalise(study, recipe_edits.normalisation_named(study, str(value or "")))
+
+
+def derive(study: Study, value: Any, request: Request) -> Study:
+    for name, formula in pairs(value):
+        study = recipe_edits.derive(study, str(name), str(formula))
+    for keyword, edit in (("kinds", kinds), ("roles", roles)):
+        waited = [pair for pair in pairs(request.options.get(keyword)) if pair[0] in request.derived_names]
+        study = edit(study, waited, request)
+    return study
+
+
+def features(study: Study, value: Any, request: Request) -> Study:
+    return edits.use_features(study, list(dict.fromkeys(_feature(study, column) for column in _items(value))))
+
+
+def classes(study: Study, value: Any, request: Request) -> Study:
+    study = class_edits.use_classes(study, names(value))
+    return class_edits.confirm_classes(study, list(filter(means_unknown, study.used_class_names)))
+
+
+def test(study: Study, value: Any, request: Request) -> Study:
+    if value is None or (isinstance(value, str | Path) and str(value) == NONE):
+        return edits.remove_test_file(study)
+    if isinstance(value, tuple):
+        return with_test_arrays(study, *value)
+    reading = replace(options_like(study), features=needed_columns(study, study.used_features))
+    if first := request.first_reading:
+        reading = replace(reading, decimal=first.decimal, encoding=first.encoding)
+        if first.sample_sheet:  # wherever it is, it may list the test specimens too
+            reading = replace(reading, like=changed(study.reading, sample_sheet=first.sample_sheet))
+    else:
+        reading = replace(reading, label=request.options.get("label"))
+    table, name = request.reader.table(value, reading), source_name(value)
+    for note in (note for note in table.notes if Remedy.SUBJECT in remedies_of(note)):
+        request.reader.tell(f"Note on {name}: {note}")
+    return merge(with_test_table(study, table, name), request.options.get("merge"), replace(request, options={}))
+
+
+def exclude(study: Study, value: Any, request: Request) -> Study:
+    specimens = study.specimens
+    titles = np.array(list(map(specimens.title, range(len(specimens)))), object)
+    for specimen, reason in pairs(value):
+        name = class_name(specimen)
+        rows = np.flatnonzero(titles == name)
+        rows = rows if len(rows) else np.flatnonzero([f"row {row}" == name for row in specimens.rows.tolist()])
+        if not len(rows):
+            raise InputError(f"There is no specimen '{name}'. There are: {listed(titles[:20].tolist(), 8)}.")
+        if len(set(study.first_replicate[rows].tolist())) > 1 and not specimens.exclusions[rows].any():
+            raise InputError(f"{len(rows)} specimens go by '{name}'. Give its row, or leave it out in the window.")
+        study = edits.exclude(study, specimens.keys[rows], "" if reason in (None, NONE) else str(reason))
+    return study
+
+
+def _conditions(study: Study, value: Any) -> tuple[Condition, ...]:
+    return tuple(subsets.written_condition(study, str(column), names(kept)) for column, kept in pairs(value))
+
+
+def contrasts(study: Study, value: Any, request: Request) -> Study:
+    if any(isinstance(sides, str) or len(sides) not in (2, 3) for sides in _items(value)):
+        raise InputError("A contrast needs a positive class and a negative one.")
+    written = [
+        structs.replace(
+            contrast_edits.written_contrast(study, ",".join(names(positive)), ",".join(names(negative))),
+            only=_conditions(study, next(iter(kept), None)),
+        )
+        for positive, negative, *kept in _items(value)
+    ]
+    study = contrast_edits.set_contrasts(study, written)
+    leader = next(filter(contrast_edits.can_lead, written), None)
+    keeps_classes = "classes" in request.options or study.lock
+    return contrast_edits.lead_with(study, leader) if leader and not keeps_classes else study
+
+
+def only(study: Study, value: Any, request: Request) -> Study:
+    return subsets.keep_only(study, _conditions(study, value))
+
+
+def validate_on(study: Study, value: Any, request: Request) -> Study:
+    if len(conditions := _conditions(study, value)) > 1:
+        raise InputError("Specimens are kept for validation by one column only.")
+    return subsets.validate_on(study, next(iter(conditions), None))
+
+
+def select_top(study: Study, value: Any, request: Request) -> Study:
+    return edits.select_top(study, value)
+
+
+def prior_named(value: Any) -> PriorSpec:
+    """A `Prior`, a preset's name, a prior's file, or None for the automatic prior."""
+    if not isinstance(value, str | PathLike) or value in PRESETS:
+        return spec_of(value)
+    if not Path(value).exists():
+        raise InputError(f"The prior {value} is neither a file nor one of {', '.join(PRESETS)}.")
+    return load_prior(Path(value))
+
+
+def prior(study: Study, value: Any, request: Request) -> Study:
+    check_same_classes(spec := prior_named(value), study.used_class_names)
+    return edits.set_prior(study, spec)
+
+
+def log(study: Study, value: Any, request: Request) -> Study:
+    if "log" not in study.settings.prior.scales:
+        raise InputError("A log scale needs the automatic or the flat prior; a stated one names its 'log_features'.")
+    return _on_scale(study, value, "log")
+
+
+def no_log(study: Study, value: Any, request: Request) -> Study:
+    return _on_scale(study, value, "linear")
+
+
+def _on_scale(study: Study, columns: Any, scale: str) -> Study:
+    for column in _items(columns):
+        study = edits.set_scale(study, _feature(study, column), scale)
+    return study
+
+
+def leading(study: Study, value: Any, request: Request) -> Study:
+    return edits.lead_with(study, value)
+
+
+def positive_class(study: Study, value: Any, request: Request) -> Study:
+    return edits.configure(study, positive_class=_class(study, value))
+
+
+def costs(study: Study, value: Any, request: Request) -> Study:
+    for true, row in pairs(value):
+        for predicted, cost in pairs(row):
+            if not isinstance(cost, Real):
+                raise InputError(f"A cost must be a number, not {cost!r}.")
+            study = edits.set_cost(study, _class(study, true), _class(study, predicted), float(cost))
+    return study
+
+
+def stopping(study: Study, value: Any, request: Request) -> Study:
+    return edits.configure(
+        study, stopping=with_stopping(study.settings.stopping, dict(pairs(value)), study.class_names)
+    )
+
+
+def tuning(study: Study, value: Any, request: Request) -> Study:
+    return edits.configure(study, tuning=changed(study.settings.tuning, **dict(pairs(value))))
+
+
+def random_state(study: Study, value: Any, request: Request) -> Study:
+    return edits.configure(study, seed=checked_seed(value))
+
+
+def _with_columns_given(study: Study, value: Any) -> tuple[Study, list[str]]:
+    """The columns' names. If they come with their values, as `analyze` takes them, they join the study."""
+    if not hasattr(value, "keys"):
+        return study, names(value)
+    return with_facts(study, named_columns(value).items()), list(named_columns(value))
+
+
+def covariates(study: Study, value: Any, request: Request) -> Study:
+    study, chosen = _with_columns_given(study, value)
+    return covariate_edits.adjust_for(study, None if chosen == ["all"] else chosen)
+
+
+def consequences(study: Study, value: Any, request: Request) -> Study:
+    return covariate_edits.set_consequences(study, names(value))
+
+
+def subgroups(study: Study, value: Any, request: Request) -> Study:
+    study, chosen = _with_columns_given(study, value)
+    known, cuts = {column.name for column in columns_of(study)}, dict[str, list[float]]()
+    for text in chosen:
+        name, _, numbers = text.rpartition("=")
+        is_plain = not name or text in known  # a column's own name may hold an equals sign
+        cuts |= {text: []} if is_plain else {name: covariate_edits.cuts_in(numbers)}
+    return covariate_edits.set_subgroups(study, cuts)
+
+
+def split_at(study: Study, value: Any, request: Request) -> Study:
+    before = {subgrouping.column: subgrouping.cuts for subgrouping in study.settings.subgroups}
+    return covariate_edits.set_subgroups(study, checked_cuts(list(before), before | dict(pairs(value))))
+
+
+def panels(study: Study, value: Any, request: Request) -> Study:
+    study = edits.configure(study, panels=())
+    for name, columns in pairs(value):
+        study = set_panel(study, str(name), [_feature(study, column) for column in _items(columns)])
+    return study
+
+
+def substitute(study: Study, value: Any, request: Request) -> Study:
+    for text, number in pairs(value):
+        taken = None if number in (None, "half-min") else parse_number(str(number))
+        study = detection_limits.substitute(study, class_name(text), taken)
+    return study
+
+
+def cut_off(study: Study, value: Any, request: Request) -> Study:
+    return set_cut_off(study, None) if value is None else set_written_cut_off(study, value)
+
+
+def colour_by(study: Study, value: Any, request: Request) -> Study:
+    (column,) = columns_named(study, [str(value)])
+    return edits.record(study, report=changed(study.report, colour_by=column.name))
+
+
+def paper(study: Study, value: Any, request: Request) -> Study:
+    return edits.record(study, report=changed(study.report, paper=value))

@@ -1,0 +1,1 @@
+"""A study's file: writing it, checking it, and bringing those of earlier releases forward."""
