@@ -42,6 +42,7 @@ class Remedy(Enum):
     HIDDEN = auto()
     COVARIATES = auto()
     KNOWN_ROWS = auto()
+    ONLY = auto()
 
 
 class Advice(str):

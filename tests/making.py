@@ -12,8 +12,11 @@ from bayesgui._analysis.pipeline import analyse
 from bayesgui._core.automatic_prior import fit_automatic
 from bayesgui._core.belief import Belief, ClassProbability, split_by_class
 from bayesgui._core.gaussian import ClassSummaries, GaussianModel, NormalInverseWishart
+from bayesgui._editing.deciding import with_first_decisions
 from bayesgui._export.jobs import Progress
+from bayesgui._formats.importing import new_study
 from bayesgui._jobs import finished
+from bayesgui._presenting.decisions import decisions_of
 from bayesgui._storing.old_locks import _FirstSample
 from bayesgui._study import edits
 from bayesgui._study.specimens import Origin
@@ -111,3 +114,13 @@ def write_ods(path, rows):
             f'<office:document-content {spaces}><office:body><office:spreadsheet><table:table table:name="Data">'
             f"{rows}</table:table></office:spreadsheet></office:body></office:document-content>",
         )
+
+
+def first_study(table):
+    """A table's study, with all that is decided for the user."""
+    return with_first_decisions(new_study(table, "table.csv"), are_features_chosen=False)
+
+
+def decided_of(table):
+    """What is decided for the user about a table, by code."""
+    return {decision.code: decision.message for decision in decisions_of(first_study(table))}

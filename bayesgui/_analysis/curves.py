@@ -151,7 +151,11 @@ class DecisionCurves:
 
 
 def decision_curves(sample: Sample, results: Results) -> Iterator[DecisionCurves]:
-    curve = partial(DecisionCurve.of, prevalence=results.settings.prevalence)
+    if (prevalence := results.settings.prevalence) is None:
+        raise InputError(
+            "Net benefit needs a prevalence. State one, or that the specimens came as they do in practice."
+        )
+    curve = partial(DecisionCurve.of, prevalence=None if prevalence == "sample" else prevalence)
     panels, validation = results.panels or Panels((), (), ()), results.validation
     yield DecisionCurves(
         curve(_held_out_risks(sample, results)),

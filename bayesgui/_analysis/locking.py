@@ -17,6 +17,7 @@ from bayesgui._core.rules import error_loss
 from bayesgui._fitting.sample import Sample, fit_headline, predictor_of
 from bayesgui._jobs import Pausing, awaited
 from bayesgui._preparing.matrix import eligible_rows
+from bayesgui._reviewing import refuse_if_unanswered
 from bayesgui._stopping.verdict import assess_test
 from bayesgui._study import edits
 from bayesgui._study.lock import Lock, LockedClassifier
@@ -26,6 +27,7 @@ from bayesgui._study.study import Study
 
 def new_lock(study: Study, day: date) -> Iterator[tuple[Lock, str] | None]:
     """A job that gives the lock and the name of its positive class, for `with_lock`."""
+    refuse_if_unanswered(study)
     sample = Sample.of(study)
     classifier = yield from locked_classifier(sample)
     yield Lock(_known_keys(study), day, classifier), sample.class_names[sample.positive]

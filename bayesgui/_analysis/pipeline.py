@@ -17,20 +17,20 @@ from bayesgui._analysis.results import (
 from bayesgui._assessing.assess import assess, assess_precisely, checking_folds, cross_validated
 from bayesgui._assessing.calibration import Calibration, Risks, check_calibration
 from bayesgui._assessing.checks import check_specimens_set_aside, run_checks
+from bayesgui._assessing.checks.columns import check_open_matters
 from bayesgui._assessing.checks.covariates import check_covariates
 from bayesgui._assessing.checks.warning import StudyWarning
 from bayesgui._assessing.covariates import Covariates, assess_covariates
-from bayesgui._assessing.diagnostics import diagnostics_of, share_of
+from bayesgui._assessing.diagnostics import expected_measures, share_of
 from bayesgui._assessing.discrimination import class_pairs, empirical_auc
 from bayesgui._assessing.estimators import measure, resample_for
 from bayesgui._assessing.grey_zone import assess_grey_zone
 from bayesgui._assessing.panels import compare_panels
-from bayesgui._assessing.replicates_and_batches import Batches, held_out_batches, replicates_and_batches_of
+from bayesgui._assessing.replicates_and_batches import Batches, replicates_and_batches_of
 from bayesgui._assessing.resampling import Refittable, resample_together
 from bayesgui._assessing.subgroups import training_subgroups
 from bayesgui._assessing.true_errors import true_errors
 from bayesgui._assessing.validation import validate
-from bayesgui._core.arrays import random_stream
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, SECONDARY_EFFORT, Effort
 from bayesgui._errors import InputError, advice_of
 from bayesgui._fitting.classifiers import classifier_order
@@ -39,6 +39,7 @@ from bayesgui._fitting.sample import Sample, fit_headline
 from bayesgui._jobs import Pausing, awaited
 from bayesgui._preparing.feature_ranks import feature_scores
 from bayesgui._preparing.matrix import matrix_of, rows_to_predict
+from bayesgui._reviewing import Unanswered, refuse_if_unanswered
 from bayesgui._stopping.decision import criteria_of
 from bayesgui._stopping.offered_cut_off import better_cut_off
 from bayesgui._stopping.validation_verdict import judge_validation
@@ -62,7 +63,8 @@ def analyse(study: Study) -> Iterator[Described | None]:
     try:
         yield from _stages(sample, described)
     except InputError as error:
-        yield Refused(**vars(replace(described, finished=True)), problem=advice_of(error))
+        questions = error.questions if isinstance(error, Unanswered) else ()
+        yield Refused(**vars(replace(described, finished=True)), problem=advice_of(error), questions=questions)
 
 
 def whole_results(study: Study) -> Iterator[Results | None]:
@@ -88,6 +90,7 @@ def _describe(sample: Sample) -> Described:
 
 
 def _stages(sample: Sample, described: Described) -> Iterator[Estimated | None]:
+    refuse_if_unanswered(sample.study)
     lead, fitted = fit_headline(sample)
     refittable = Refittable.of(sample, lead, fitted)
     for result in refined(refittable, gives_verdict=True):
@@ -162,17 +165,20 @@ def _checked(
     """The warnings about the headline, serious ones first; and the covariates, which some of them rest on."""
     warnings = yield from run_checks(refittable, assessed.errors, batches)
     covariates = yield from assess_covariates(refittable, assessed.discrimination)
-    warnings = (*warnings, *check_covariates(refittable.sample, covariates))
+    warnings = (
+        *check_open_matters(refittable.sample.study),
+        *warnings,
+        *check_covariates(refittable.sample, covariates),
+    )
     return tuple(sorted(warnings, key=lambda warning: not warning.serious)), covariates
 
 
-def headline_warnings(sample: Sample) -> Iterator[tuple[StudyWarning, ...] | None]:
-    """A job that gives just the warnings that bear on the headline classifier, to go with its predictions."""
-    refittable = Refittable.of(sample, *fit_headline(sample))
-    result = yield from awaited(refined(refittable, gives_verdict=True))
-    assessed = yield from assess_test(refittable, result.assessment, effort_for(sample))
-    warnings, _ = yield from _checked(refittable, assessed, (yield from held_out_batches(refittable)))
-    yield warnings
+def results_to_verdict(study: Study) -> Iterator[Results | None]:
+    """A job that stops once there is a verdict, and so the findings that must go with a figure or a prediction."""
+    for stage in whole_results(study):
+        yield stage
+        if stage:
+            return
 
 
 def _with_verdict(estimated: Estimated, refittable: Refittable) -> Pausing[Results]:
@@ -181,8 +187,7 @@ def _with_verdict(estimated: Estimated, refittable: Refittable) -> Pausing[Resul
     replicates = yield from replicates_and_batches_of(refittable)
     warnings, covariates = yield from _checked(refittable, assessed, replicates.batches)
     subgroups = yield from training_subgroups(refittable, assessed.discrimination)
-    shares, rng = estimated.posterior.class_probability, random_stream(settings.seed, "ratios")
-    diagnostics = diagnostics_of(assessed.wrong_side.estimate, shares, sample.positive, settings.prevalence, rng)
+    diagnostics = expected_measures(assessed.wrong_side.estimate, sample)
     counted = estimated.two_by_two.measures(settings.prevalence)
     if discrimination := assessed.discrimination:
         diagnostics["auc"] = discrimination.auc
@@ -218,7 +223,7 @@ def _with_verdict(estimated: Estimated, refittable: Refittable) -> Pausing[Resul
         other_classes=tuple(_other_classes(sample, predictions)),
         is_locked=sample.study.lock is not None,
         error_rates=assessed.error_rates,
-        verdict=judge(assessed, warnings),
+        verdict=judge(assessed, warnings, refittable.confusion),
         validation_verdict=judge_validation(sample, validation, assessed.error_rates),
     )
 

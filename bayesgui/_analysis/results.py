@@ -1,5 +1,6 @@
 """What an analysis finds, in stages whose types say what is known. These are plain values, to be sent from a worker."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.half_space import LinearRule
 from bayesgui._fitting.equations import PlainRule
 from bayesgui._fitting.sample import Skipped
+from bayesgui._reviewing.matter import Matter
 from bayesgui._stopping.forecast import ForecastStart
 from bayesgui._stopping.goals import ErrorRates
 from bayesgui._stopping.offered_cut_off import OfferedCutOff
@@ -96,6 +98,7 @@ class Refused(Described):
     """The last stage of an analysis that could not be done."""
 
     problem: str
+    questions: Sequence[Matter] = ()  # if it is only waiting for their answers
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -124,6 +127,10 @@ class Estimated(Described):
     def sides(self) -> tuple[str, str]:
         """The names of the positive class and of the rest."""
         return self.positive_class, name_of_the_rest(self.class_names, self.positive_class)
+
+    @property
+    def prevalence(self) -> float | None:
+        return self.settings.prevalence_among(self.counts, self.class_names.index(self.positive_class))
 
     @property
     def learnt_nothing(self) -> bool:

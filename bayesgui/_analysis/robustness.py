@@ -9,6 +9,7 @@ from msgspec import structs
 from bayesgui._analysis.results import Results
 from bayesgui._assessing.assess import Method, assess_precisely
 from bayesgui._assessing.checks import run_checks
+from bayesgui._assessing.checks.columns import check_open_matters
 from bayesgui._assessing.checks.covariates import check_covariates
 from bayesgui._assessing.resampling import Refittable
 from bayesgui._core.estimation.estimate import LossPosterior
@@ -66,7 +67,8 @@ def robustness(sample: Sample, results: Results) -> Iterator[Robustness | None]:
                 continue
             assessed = yield from assess_test(refittable, assessment, VARIANT_EFFORT)
             covariates = check_covariates(other, results.covariates)  # no prior undoes confounding
-            verdict = judge(assessed, (*(yield from run_checks(refittable, assessment)), *covariates))
+            warnings = (*check_open_matters(other.study), *(yield from run_checks(refittable, assessment)), *covariates)
+            verdict = judge(assessed, warnings, refittable.confusion)
             variant = PriorVariant(title, assessment.estimate.overall, verdict.code, False, assessment.method)
         yield (found := Robustness((*found.variants, variant)))
 

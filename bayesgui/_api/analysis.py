@@ -33,7 +33,7 @@ from bayesgui._jobs import finished, returned
 from bayesgui._preparing.inputs import prepared_values
 from bayesgui._presenting.displays import TABLES, Analysed
 from bayesgui._presenting.json_output import analysis_to_dict
-from bayesgui._presenting.printed_summary import Part, as_text, summary_parts, warning_lines
+from bayesgui._presenting.printed_summary import Part, as_text, finding_lines, summary_parts
 from bayesgui._presenting.table import Table, with_nan
 from bayesgui._study import edits
 from bayesgui._study.predictor import INDETERMINATE, UNSEEN_LEVEL, Predictions, Predictor
@@ -120,7 +120,7 @@ class Analysis:
     @cached_property
     def _parts(self) -> list[Part]:
         analysed = self._with_extras(())
-        return [*warning_lines(analysed), *summary_parts(analysed)]
+        return [*finding_lines(analysed), *summary_parts(analysed)]
 
     def _with_extras(self, names: Sequence[str]) -> Analysed:
         """The results with just these extras, and any that the study implies. Each is worked out only once."""

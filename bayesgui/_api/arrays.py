@@ -1,5 +1,6 @@
 """The whole analysis of arrays, as scikit-learn would take them."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any, Literal
@@ -25,6 +26,9 @@ from bayesgui._api.prior import Prior
 from bayesgui._api.sources import Reader
 from bayesgui._errors import InputError
 from bayesgui._formats.tables.guessing.features import guessed_from_name
+from bayesgui._presenting.decisions import PYTHON_ANSWER, question_words
+from bayesgui._presenting.printed_summary import finding_lines
+from bayesgui._reviewing import questions_of
 from bayesgui._study.changing import class_name
 from bayesgui._study.columns import FeatureRole, Kind
 from bayesgui._study.recipe_edits import MarkerValueKind
@@ -46,7 +50,7 @@ def analyze(
     tuning: Mapping[str, float | str] | None = None,
     trust_model: bool = False,
     cut_off: str | float | None = None,
-    prevalence: float | None = None,
+    prevalence: float | Literal["sample"] | None = None,
     panels: Mapping[str, Sequence[str | int]] | None = None,
     test: tuple[ArrayLike, ArrayLike] | tuple[ArrayLike, ArrayLike, ArrayLike] | None = None,
     subjects: ArrayLike | None = None,
@@ -62,6 +66,7 @@ def analyze(
     split_at: Mapping[str, float | Sequence[float]] | None = None,
     test_subgroups: Mapping[str, ArrayLike] | None = None,
     grey_zone: tuple[float, float] | None = None,
+    answers: Mapping[str, Literal["yes", "no"]] | None = None,
 ) -> Analysis:
     """Estimate each classifier's error, check the model, and say whether to stop collecting.
 
@@ -71,9 +76,9 @@ def analyze(
     estimate the headline, in place of the one that is checked against the specimens.
 
     `cut_off` is "youden", "sensitivity=0.9", "specificity=0.9", "costs", "prevalence" or a number: on the marker if
-    there is one, and else on P(positive | x). `prevalence` sets the predictive values. `panels` names sets of columns
-    to compare, and `test` is the X, y and any subjects of specimens to validate on. `grey_zone` is the sensitivity
-    at which to rule out, and the specificity at which to rule in.
+    there is one, and else on P(positive | x). Predictive values need a `prevalence`, which is "sample" if the specimens
+    came as they do in practice. `panels` names sets of columns to compare, and `test` is the X, y and any subjects of
+    specimens to validate on. `grey_zone` is the sensitivity at which to rule out, and the specificity to rule in.
 
     `subjects` and `batches` have an entry for each row. Rows of one subject and class are averaged, and a subject never
     straddles a split. `normalise` is "sum", "median", "quotient" or a column, and subtracts if `values` is "logarithm"
@@ -86,7 +91,8 @@ def analyze(
     `covariates` and `subgroups` give, by name, a number or a word for each row, or None where it is not known. The AUC
     is adjusted for the `covariates`, unless they are among the `consequences` of the disease. Accuracy is given for
     each of the `subgroups`; a number is cut at its median, or at its values in `split_at`. `test_subgroups` are those
-    of `test`. Input that cannot be used raises `InputError`.
+    of `test`. Input that cannot be used raises `InputError`, as does a question that `answers` does not settle. Each
+    finding is given as a warning.
 
     >>> from sklearn.datasets import load_iris
     >>> from bayesgui import analyze
@@ -141,4 +147,10 @@ def analyze(
     study = with_options(study, Request({key: value for key, value in given.items() if value is not None}, Reader()))
     if test is not None:
         study = with_test_facts(with_test_arrays(study, *test), named_columns(test_subgroups))
-    return Analysis(study, data.classes)
+    study = with_options(study, Request({"answers": answers}, Reader()))
+    if questions := questions_of(study):
+        raise InputError(question_words(questions, {}, PYTHON_ANSWER.format))
+    analysis = Analysis(study, data.classes)
+    for line in finding_lines(analysis._analysed):
+        warnings.warn(line, stacklevel=2)
+    return analysis

@@ -64,6 +64,10 @@ def share(text: str) -> float:
     return parse_number(text[:-1]) / 100 if text.endswith("%") else parse_number(text)
 
 
+def prevalence(text: str) -> float | str:
+    return text if text == "sample" else share(text)
+
+
 def count_or_auto(text: str) -> int | str | None:
     return text if text == "auto" else int(text)
 

@@ -6,11 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayesgui._analysis.pipeline import headline_warnings
+from bayesgui._analysis.pipeline import results_to_verdict
+from bayesgui._analysis.results import Results
 from bayesgui._api.opening import read_options
-from bayesgui._api.option_edits import names
+from bayesgui._api.option_edits import Request, answers, names, pairs
 from bayesgui._api.sources import Reader, Source, source_name
 from bayesgui._core.arrays import Indices
+from bayesgui._editing.deciding import decided, with_first_decisions
 from bayesgui._errors import Advice, InputError, Remedy, remedies_of
 from bayesgui._fitting.sample import Sample, predictor_of
 from bayesgui._formats import importing
@@ -21,10 +23,14 @@ from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._jobs import finished
 from bayesgui._preparing.inputs import prepared_values
 from bayesgui._preparing.matrix import why_missing
+from bayesgui._presenting.classifier_tables import predictions_note
 from bayesgui._presenting.import_words import added_sentence, remarks_on_later_table
 from bayesgui._presenting.table import Table
-from bayesgui._presenting.warning_words import message_of
+from bayesgui._presenting.warning_words import finding_line, findings_among
+from bayesgui._reviewing import OF_CELLS, Unanswered, new_questions
+from bayesgui._reviewing.values import other_units
 from bayesgui._study import edits
+from bayesgui._study.changing import class_name
 from bayesgui._study.predictor import Predictions, Predictor
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
@@ -41,14 +47,28 @@ def with_table(
         for note in table.notes:
             reader.tell(Advice.of("Note: ", note))
         first = importing.new_study(table, name, positive="".join(names(options.get("positive_class"))) or None)
-        return importing.ready_to_analyse(importing.with_plan_of(first, study))
+        first = with_first_decisions(importing.with_plan_of(first, study), are_features_chosen=False)
+        return importing.ready_to_analyse(_answered(study, first, options, reader))
     table = reader.table(source, read_options(options, options_like(study)))
     later = LaterTable.of(study, table, name)
-    if later.differences and not known_rows:
+    if later.needs_an_answer and not known_rows:
         raise InputError(Advice(f"{later.difference_sentence} Nothing was added.", Remedy.KNOWN_ROWS))
-    added = later.added(known_rows or "keep")
+    added = _answered(study, later.added(known_rows or "keep"), options, reader)
+    if len(added.sources) == len(study.sources) and later.new_rows:
+        reader.tell(f"{name} was not added.")
+        return study
     for sentence in (added_sentence(later, known_rows or "keep"), *remarks_on_later_table(later, table, added)):
         reader.tell(sentence)
+    return added
+
+
+def _answered(before: Study, added: Study, options: Mapping[str, Any], reader: Reader) -> Study:
+    """The study with a new table, once all that the table raises is decided or answered."""
+    if added is before:
+        return before
+    added = decided(answers(added, options.get("answers"), Request(options, reader)))
+    if questions := new_questions(before, added):
+        raise Unanswered(questions)
     return added
 
 
@@ -59,6 +79,7 @@ class Predicted(NamedTuple):
     study: Study  # with the table's rows after its own
     predictions: Predictions  # for all its rows
     rows: Indices  # those of the table, with replicates counting once
+    results: Results  # of the study, whose findings go with each call
 
     @property
     def table(self) -> Table:
@@ -69,7 +90,9 @@ class Predicted(NamedTuple):
                 estimated(record["probabilities"][name], 0) if record["probabilities"] else ""
             )
         columns["Warning"] = lambda record: record["warning"] or ""
-        return Table.of("Predictions", list(map(self._record, self.rows.tolist())), columns)
+        return Table.of(
+            "Predictions", list(map(self._record, self.rows.tolist())), columns, predictions_note(self.results)
+        )
 
     def warning(self, row: int) -> str:
         if self.predictions.labels[row] != NO_CLASS:
@@ -90,10 +113,10 @@ class Predicted(NamedTuple):
 
 
 def predict_table(saved: Study, source: Source, options: Mapping[str, Any], reader: Reader) -> Predicted:
-    sample = Sample.of(saved)
+    results, sample = finished(results_to_verdict(edits.configure(saved, panels=()))), Sample.of(saved)
     predictor = predictor_of(sample)
-    for doubt in (warning for warning in finished(headline_warnings(sample)) if warning.doubts_headline):
-        reader.alert(f"Serious warning about the study: {message_of(doubt)}")
+    for finding in findings_among(results.warnings):
+        reader.alert(finding_line(finding))
     reading = replace(
         read_options(options, options_like(saved)), label="", features=needed_columns(saved, sample.features)
     )
@@ -102,7 +125,12 @@ def predict_table(saved: Study, source: Source, options: Mapping[str, Any], read
         reader.tell(Advice.of("Note: ", note))
     # The study's own specimens with no class must not be averaged with these.
     known = edits.delete(saved, saved.specimens.keys[saved.specimens.labels == NO_CLASS])
-    study = append_table(known, table, source_name(source))
+    study = decided(append_table(known, table, source_name(source)), OF_CELLS)
+    replies = {class_name(topic): reply for topic, reply in pairs(options.get("answers"))}
+    for matter in other_units(study):
+        is_denied = any(replies.get(topic) in ("no", False) for topic in (matter.code, *matter.columns))
+        if not (is_denied or matter.is_settled_in(study)):
+            raise Unanswered([matter])
     for before, now in ((saved.features[feature], study.features[feature]) for feature in sample.features):
         if saved.settings.prior.is_discrete and not now.has_order and (strays := now.levels[len(before.levels) :]):
             levels = ", ".join(before.levels)
@@ -115,4 +143,4 @@ def predict_table(saved: Study, source: Source, options: Mapping[str, Any], read
     elif table.suspected and subject_count(table, table.suspected) < len(rows):
         reader.tell(Advice(f"Note: Rows that share {listed(table.suspected)} were not averaged.", Remedy.SUBJECT))
     predictions = predictor.rule.predict(prepared_values(predictor.inputs, study))
-    return Predicted(predictor, study, replace(predictions, class_names=sample.class_names), rows)
+    return Predicted(predictor, study, replace(predictions, class_names=sample.class_names), rows, results)

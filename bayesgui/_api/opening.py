@@ -7,16 +7,16 @@ from typing import Any
 from bayesgui._api.option_edits import Request, is_by_row, names, pairs
 from bayesgui._api.options import OPTIONS, Group, with_options
 from bayesgui._api.sources import Reader, Source, source_name
+from bayesgui._editing.deciding import decided, with_first_decisions
 from bayesgui._errors import Advice, Remedy
 from bayesgui._formats.importing import draft_study, is_too_wide, ready_to_analyse, with_classes_chosen
 from bayesgui._formats.table_facts import notes_on_classes
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._presenting.import_words import wide_table_note
-from bayesgui._study import edits
-from bayesgui._study.column_list import columns_named
-from bayesgui._study.columns import CATEGORICAL_KINDS, FEATURE_ROLES
+from bayesgui._study import class_edits, edits, recipe_edits
+from bayesgui._study.columns import CATEGORICAL_KINDS
+from bayesgui._study.records import Settled
 from bayesgui._study.study import Study
-from bayesgui._wording import listed
 
 _LISTS = ("long", "subject", "missing")  # fields of `ReadOptions`
 
@@ -59,19 +59,21 @@ def study_of_table(source: Source, options: Mapping[str, Any], reader: Reader) -
         reader.tell(Advice.of("Note: ", note))
 
     study = with_options(draft_study(table, source_name(source)), request, Group.COLUMNS)
-    if not measured:
-        by_role = [name for name, role in roles if role in FEATURE_ROLES and isinstance(name, str)]
-        study = _used_by_role(study, [name for name in by_role if name not in request.derived_names], reader)
     classes, positive = names(options.get("classes")) or None, "".join(names(options.get("positive_class")))
-    study = with_classes_chosen(study, classes, positive or None)
+    study = class_edits.confirm_classes(with_classes_chosen(study, classes, positive or None), classes or ())
     for note in notes_on_classes(study.class_names, study.used_class_names):
         reader.tell(Advice.of("Note: ", note))
     if measured:
         study = edits.use_features(study, study.positions_of(table.options.features or ()))
+    if "missing" in options and not names(options["missing"]):
+        study = edits.settle(study, Settled("missing_code"))
+    if options.get("limits") is False:
+        study = recipe_edits.set_limits(study, are_treated=False)
+    study = with_first_decisions(study, are_features_chosen=bool(wanted))
     if not request.derived_names:  # or else they are chosen again, as a derived feature takes its inputs' place
         request = replace(request, options={key: value for key, value in request.options.items() if key != "features"})
     study = with_options(study, request, Group.PREPARING, Group.SPECIMENS, Group.METHOD)
-    return narrowed(study, options, reader)
+    return narrowed(decided(study), options, reader)
 
 
 def narrowed(study: Study, options: Mapping[str, Any], reader: Reader) -> Study:
@@ -80,13 +82,3 @@ def narrowed(study: Study, options: Mapping[str, Any], reader: Reader) -> Study:
         return study
     reader.tell(Advice(f"Note: {wide_table_note(study)}", Remedy.KEEP_BEST))
     return ready_to_analyse(study)
-
-
-def _used_by_role(study: Study, column_names: list[str], reader: Reader) -> Study:
-    """Let a stated role alone decide whether a new table's column is in use, whatever its name suggested."""
-    columns = [column for column in columns_named(study, column_names) if column.feature is not None]
-    used = {column.feature for column in columns if column.role == "marker" and column.kind != "categories"}
-    if unused := [column.name for column in columns if column.role != "ignore" and column.feature not in used]:
-        reader.tell(Advice(f"Note: Not in the classifier: {listed(unused)}.", Remedy.FEATURES))
-    others = set(study.used_features) - {column.feature for column in columns}
-    return edits.use_features(study, sorted(feature for feature in used | others if feature is not None))

@@ -17,19 +17,22 @@ from bayesgui._api.prior import spec_of
 from bayesgui._api.sources import Reader, source_name
 from bayesgui._editing import subsets
 from bayesgui._editing.cut_offs_and_panels import set_cut_off, set_panel, set_written_cut_off
+from bayesgui._editing.deciding import decided
 from bayesgui._errors import InputError, Remedy, remedies_of
 from bayesgui._fitting.priors import check_same_classes
 from bayesgui._formats.appending import needed_columns, options_like, with_test_table
 from bayesgui._formats.prior_file import load_prior
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._numerals import parse_number
+from bayesgui._presenting.decisions import decisions_of
+from bayesgui._reviewing import open_matters
 from bayesgui._study import class_edits, column_edits, covariate_edits, detection_limits, edits, recipe_edits
 from bayesgui._study import contrasts as contrast_edits
 from bayesgui._study.changing import changed, class_name, position_of_name
-from bayesgui._study.class_names import means_unknown
 from bayesgui._study.column_list import columns_named, columns_of
 from bayesgui._study.columns import FEATURE_ROLES, KINDS
 from bayesgui._study.prior import PRESETS, PriorSpec
+from bayesgui._study.records import Settled
 from bayesgui._study.settings import Condition, with_stopping
 from bayesgui._study.study import Study
 from bayesgui._wording import listed
@@ -141,7 +144,8 @@ def roles(study: Study, value: Any, request: Request) -> Study:
     for name, role in _stated(study, value, ROLES, request):
         if name in wanted and role in ("ignore", "count"):
             raise InputError(f"{name} is asked for as a feature, but its role keeps it out of every classifier.")
-        study = column_edits.set_role(study, [name], role)
+        is_marker = role == "marker"
+        study = column_edits.use_as_markers(study, [name]) if is_marker else column_edits.set_role(study, [name], role)
     return study
 
 
@@ -165,7 +169,14 @@ def batches(study: Study, value: Any, request: Request) -> Study:
 
 
 def missing(study: Study, value: Any, request: Request) -> Study:
-    return recipe_edits.set_missing_codes(study, list(map(parse_number, names(value))))
+    if not (given := list(map(parse_number, names(value)))):
+        return edits.settle(recipe_edits.set_missing_codes(study, []), Settled("missing_code"))
+    found = [code.value for code in study.preparation.missing_codes if code.features and code.value not in given]
+    return recipe_edits.set_missing_codes(study, [*found, *given])
+
+
+def limits(study: Study, value: Any, request: Request) -> Study:
+    return recipe_edits.set_limits(study, value)
 
 
 def normalise(study: Study, value: Any, request: Request) -> Study:
@@ -188,8 +199,7 @@ def features(study: Study, value: Any, request: Request) -> Study:
 
 
 def classes(study: Study, value: Any, request: Request) -> Study:
-    study = class_edits.use_classes(study, names(value))
-    return class_edits.confirm_classes(study, list(filter(means_unknown, study.used_class_names)))
+    return class_edits.confirm_classes(class_edits.use_classes(study, names(value)), names(value))
 
 
 def test(study: Study, value: Any, request: Request) -> Study:
@@ -376,3 +386,19 @@ def colour_by(study: Study, value: Any, request: Request) -> Study:
 
 def paper(study: Study, value: Any, request: Request) -> Study:
     return edits.record(study, report=changed(study.report, paper=value))
+
+
+def answers(study: Study, value: Any, request: Request) -> Study:
+    for topic, reply in pairs(value):
+        if reply not in ("yes", "no", True, False):
+            raise InputError(f"The answer for {topic} must be yes or no, not {reply!r}.")
+        study, topic, is_yes = decided(study), class_name(topic), reply in ("yes", True)
+        matters = [matter for matter in open_matters(study) if topic in (matter.code, *matter.columns)]
+        made = [made for made in decisions_of(study) if topic == made.code or topic in made.flags[1:2]]
+        for matter in matters:
+            study = matter.answered(study, is_yes)
+        for decision in () if matters or is_yes else made:
+            study = decision.undo.edit(study)
+        if not (matters or made):
+            request.reader.tell(f"Note: There is no question about '{topic}' to answer.")
+    return study

@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any, ClassVar, Self, get_args
 
 from bayesgui._analysis.locking import new_lock, with_lock
+from bayesgui._analysis.pipeline import results_to_verdict
 from bayesgui._api.analysis import Analysis
 from bayesgui._api.later_tables import Predicted, predict_table, with_table
 from bayesgui._api.opening import narrowed, study_of_table
-from bayesgui._api.option_edits import Request
+from bayesgui._api.option_edits import Request, pairs
 from bayesgui._api.options import GROUPS, READING_KEYWORDS, Group, checked_options, remedy_names, with_options
 from bayesgui._api.sources import Reader, Source
+from bayesgui._editing.deciding import decided
 from bayesgui._editing.examples import EXAMPLES, load_example
 from bayesgui._editing.lock import Edit, apply, unlock
 from bayesgui._errors import InputError, Remedy, advice_of, with_remedies
@@ -21,16 +23,23 @@ from bayesgui._export.calculator import export_calculator
 from bayesgui._export.jobs import Progress
 from bayesgui._export.numbers import export_numbers
 from bayesgui._export.report import export_report
+from bayesgui._formats.files import STUDY_SUFFIX
 from bayesgui._formats.growing_sheet import KnownRows
 from bayesgui._jobs import finished
+from bayesgui._presenting.decisions import PYTHON_ANSWER, question_words
 from bayesgui._presenting.interim_looks import looks_around_a_batch, record_look
+from bayesgui._presenting.printed_summary import finding_lines
 from bayesgui._presenting.table import with_nan
-from bayesgui._storing.study_file import SUFFIX, is_study_file, open_study, refuse_if_damaged, save_study
-from bayesgui._study import edits
+from bayesgui._reviewing import Unanswered
+from bayesgui._storing.replacing import save_keeping_another
+from bayesgui._storing.study_file import is_study_file, open_study, refuse_if_damaged
+from bayesgui._study import column_edits, edits
 from bayesgui._study.study import Study as Snapshot
+from bayesgui._study.tries import with_try_counted
 from bayesgui._wording import by_class, counted, listed
 
 _Path = str | PathLike[str]
+_CHOSEN_BEFOREHAND = "chosen_on_results", "no"
 
 
 class Study:
@@ -50,11 +59,23 @@ class Study:
         Remedy.KNOWN_ROWS: '`known_rows`, which is "update", "keep" or "repeat"',
     }
 
-    def __init__(self, _snapshot: Snapshot, _notes: Sequence[str] = (), _made_of: Sequence[Any] = ()) -> None:
+    @staticmethod
+    def _answering(topic: str) -> str:
+        return PYTHON_ANSWER.format(topic)
+
+    def __init__(
+        self,
+        _snapshot: Snapshot,
+        _notes: Sequence[str] = (),
+        _made_of: Sequence[Any] = (),
+        _files: set[bytes] | None = None,
+    ) -> None:
         """Use `open`."""
         self._snapshot, self._notes = _snapshot, tuple(_notes)
         # While it is just a table with options: the table, and then each set of options, so that it can be read again.
         self._made_of = tuple(_made_of)
+        # The fingerprint of each file that it was opened from or saved as. All that are made from it share this set.
+        self._files = set() if _files is None else _files
 
     @classmethod
     def open(cls, source: Source, **options: Any) -> Self:
@@ -83,14 +104,26 @@ class Study:
             reading = {option.keyword for option in GROUPS[Group.READING]}.intersection(options)
             if reading and self._made_of:
                 return self._read_again({key: options.pop(key) for key in reading}).with_options(**options)
-            if reading - ({"label"} if "test" in options else set()):  # which is then the test file's
+            if reading - {"label"}:
                 raise InputError("Options on how to read a table do not apply to a study or an example.")
 
-            def edit(snapshot: Snapshot) -> Snapshot:
-                return narrowed(with_options(snapshot, Request(options, reader)), options, reader)
+            def edit(before: Snapshot) -> Snapshot:
+                after = before
+                if "label" in options and "test" not in options:  # whose column it would be
+                    after = column_edits.set_role(after, [str(options["label"])], "class")
+                after = narrowed(decided(with_options(after, Request(options, reader))), options, reader)
+                if self._made_of:  # these options are as if given with the table
+                    return after
+                is_choosing = options.keys() & {"features", "derive"} and _CHOSEN_BEFOREHAND not in pairs(
+                    options.get("answers")
+                )
+                return with_try_counted(before, edits.with_choice_counted(before, after) if is_choosing else after)
 
-            snapshot = apply(unlock(self._snapshot) if options.get("lock") is False else self._snapshot, edit)
-            study = type(self)(snapshot, (*self._notes, *reader.notes), self._made_of and (*self._made_of, options))
+            snapshot = unlock(self._snapshot) if options.get("lock") is False else self._snapshot
+            made_of = self._made_of and (*self._made_of, options)
+            study = type(self)(
+                apply(snapshot, edit) if options else snapshot, (*self._notes, *reader.notes), made_of, self._files
+            )
             return study.lock() if options.get("lock") else study
 
     @property
@@ -123,11 +156,14 @@ class Study:
 
     def record_look(self) -> Self:
         """Keep today's date, size and verdict for the report."""
-        return self._edited(record_look, self.analyze()._analysed.results, date.today())
+        return self._edited(record_look, finished(results_to_verdict(self._snapshot)), date.today())
 
     def analyze(self) -> Analysis:
         with self._naming_remedies():
-            return Analysis(self._snapshot)
+            analysis = Analysis(self._snapshot)
+        for line in finding_lines(analysis._with_extras(())):
+            self._reader_type().alert(line)
+        return analysis
 
     def predict(self, source: Source, **options: Any) -> dict[str, list[Any]]:
         """Call a table's specimens. Gives the columns "row", "id", "class", the probabilities and "warning"."""
@@ -158,8 +194,12 @@ class Study:
         return self
 
     def save(self, path: _Path) -> Self:
+        """Write the study. Another study that stood at `path` is kept beside it, with a warning."""
         check_study_path(Path(path))
-        save_study(self._snapshot, Path(path))
+        written, message = save_keeping_another(self._snapshot, Path(path), frozenset(self._files))
+        self._files.add(written)
+        if message:
+            self._reader_type().alert(f"Note: {message}")
         return self
 
     def __repr__(self) -> str:
@@ -177,14 +217,14 @@ class Study:
                 refuse_if_damaged(opened, path)
         for message in filter(None, (opened.notice, opened.damage)):
             cls._reader_type().alert(f"Note: {message}")
-        return cls(opened.study)
+        return cls(opened.study, _files=set() if opened.damage else {opened.fingerprint})
 
     def _run(self, export: Iterator[Progress | None]) -> None:
         for warning in finished(export).warnings:
             self._reader_type().alert(warning)
 
     def _edited(self, edit: Edit, *arguments: Any, **options: Any) -> Self:
-        return type(self)(apply(self._snapshot, edit, *arguments, **options), self._notes)
+        return type(self)(apply(self._snapshot, edit, *arguments, **options), self._notes, _files=self._files)
 
     def _read_again(self, reading: Mapping[str, Any]) -> Self:
         source, first, *later = self._made_of
@@ -198,11 +238,11 @@ class Study:
             if known_rows not in (None, *get_args(KnownRows)):
                 raise InputError(f"known_rows must be one of {', '.join(get_args(KnownRows))}, not {known_rows!r}.")
             options, reader = (
-                checked_options(options, (*READING_KEYWORDS, "positive_class")),
+                checked_options(options, (*READING_KEYWORDS, "positive_class", "answers")),
                 self._reader_type(is_quiet=True),
             )
             snapshot = apply(self._snapshot, with_table, source, options, known_rows, reader)
-        return type(self)(snapshot, (*self._notes, *reader.notes))
+        return type(self)(snapshot, (*self._notes, *reader.notes), _files=self._files)
 
     def _with_looks_since(self, before: "Study") -> Self:
         return self._edited(
@@ -212,7 +252,7 @@ class Study:
     def _predicted(self, source: Source, options: Mapping[str, Any]) -> Predicted:
         with self._naming_remedies():
             return predict_table(
-                self._snapshot, source, checked_options(options, READING_KEYWORDS), self._reader_type()
+                self._snapshot, source, checked_options(options, (*READING_KEYWORDS, "answers")), self._reader_type()
             )
 
     @classmethod
@@ -221,10 +261,12 @@ class Study:
         """Add to an error's message the options that would answer it."""
         try:
             yield
+        except Unanswered as error:
+            raise InputError(question_words(error.questions, cls._remedies, cls._answering)) from None
         except InputError as error:
             raise InputError(str(with_remedies(advice_of(error), cls._remedies))) from None
 
 
 def check_study_path(path: Path) -> None:
     if not is_study_file(path):
-        raise InputError(f"{path} must end in {SUFFIX}, so that it opens as a study.")
+        raise InputError(f"{path} must end in {STUDY_SUFFIX}, so that it opens as a study.")

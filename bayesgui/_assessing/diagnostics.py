@@ -7,11 +7,13 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesgui._core.arrays import Indices, Matrix
+from bayesgui._core.arrays import Indices, Matrix, random_stream
 from bayesgui._core.belief import ClassProbability
 from bayesgui._core.estimation.estimate import TAILS, LossEstimate
 from bayesgui._core.intervals import proportion_ratio_interval, wilson
 from bayesgui._core.rules import at_prevalence
+from bayesgui._fitting.sample import Sample
+from bayesgui._study.settings import Prevalence
 from bayesgui._wording import estimated, extra_digits, number, percent, range_text
 
 MEASURES = (
@@ -109,11 +111,11 @@ class Counts(NamedTuple):
         """The numbers of positive and of negative specimens."""
         return self.tp + self.fn, self.fp + self.tn
 
-    def measures(self, prevalence: float | None = None) -> dict[str, IntervalEstimate]:
-        """The measures that these counts allow. Predictive values are at `prevalence`, or else at their own mix."""
+    def measures(self, prevalence: Prevalence = None) -> dict[str, IntervalEstimate]:
+        """The measures that these counts allow. Predictive values need a `prevalence`."""
         tp, fn, fp, tn = self
         shares = {"sensitivity": (tp, fn), "specificity": (tn, fp)}
-        if prevalence is None:
+        if prevalence == "sample":
             shares |= {"positive predictive value": (tp, fp), "negative predictive value": (tn, fn)}
         found: dict[str, IntervalEstimate] = {name: share_of(*cells) for name, cells in shares.items() if sum(cells)}
         for side, (hits, other_hits) in {"positive": (tp, fp), "negative": (fn, tn)}.items():
@@ -121,7 +123,7 @@ class Counts(NamedTuple):
                 value = hits * (fp + tn) / (other_hits * (tp + fn)) if other_hits else np.inf
                 ratio = Ratio.of(value, proportion_ratio_interval(hits, tp + fn, other_hits, fp + tn))
                 found[f"{side} likelihood ratio"] = ratio
-                if prevalence is not None:
+                if prevalence is not None and prevalence != "sample":
                     found[f"{side} predictive value"] = _predictive_value(side, ratio, prevalence)
         return found
 
@@ -148,11 +150,20 @@ def positive_or_not_loss(class_count: int, positive: int) -> Matrix:
     return (is_positive[:, None] != is_positive).astype(float)
 
 
+def expected_measures(mistakes: LossEstimate, sample: Sample) -> dict[str, IntervalEstimate]:
+    settings, shares = sample.study.settings, sample.model.posterior.class_probability
+    if settings.prevalence == "sample" and shares.known:  # as under a goal, whose shares are not the specimens'
+        shares = ClassProbability(sample.model.counts + 1.0)
+    return diagnostics_of(
+        mistakes, shares, sample.positive, settings.prevalence, random_stream(settings.seed, "ratios")
+    )
+
+
 def diagnostics_of(
     mistakes: LossEstimate,
     class_probability: ClassProbability,
     positive: int,
-    prevalence: float | None,
+    prevalence: Prevalence,
     rng: np.random.Generator,
 ) -> dict[str, IntervalEstimate]:
     """The diagnostic measures to expect of new specimens. `mistakes` is the estimate of `positive_or_not_loss`.
@@ -168,13 +179,12 @@ def diagnostics_of(
     return {
         name: (Ratio if name.endswith("ratio") else Proportion).of(value, np.quantile(ranges[name], TAILS))
         for name, value in values.items()
+        if prevalence or "predictive" not in name
     }
 
 
-def _diagnostic_measures(
-    mistakes: Matrix, shares: Matrix, positive: int, prevalence: float | None
-) -> dict[str, Matrix]:
-    shares = shares if prevalence is None else at_prevalence(shares, positive, prevalence)
+def _diagnostic_measures(mistakes: Matrix, shares: Matrix, positive: int, prevalence: Prevalence) -> dict[str, Matrix]:
+    shares = shares if prevalence is None or prevalence == "sample" else at_prevalence(shares, positive, prevalence)
     wrong = mistakes * shares
     missed, false_alarms = wrong[:, positive], np.delete(wrong, positive, axis=1).sum(axis=1)
     found, cleared = shares[:, positive] - missed, 1 - shares[:, positive] - false_alarms

@@ -9,12 +9,12 @@ from bayesgui._assessing.diagnostics import (
     Counts,
     IntervalEstimate,
     Proportion,
-    diagnostics_of,
+    expected_measures,
     positive_or_not_loss,
     share_of,
 )
 from bayesgui._assessing.resampling import Refittable, confusion_of
-from bayesgui._core.arrays import Indices, Mask, random_stream
+from bayesgui._core.arrays import Indices, Mask
 from bayesgui._core.estimation.refinement import MEANS_ONLY_EFFORT
 from bayesgui._core.intervals import wilson
 from bayesgui._fitting.cut_off_classifier import grey_zone_rules
@@ -50,23 +50,17 @@ def assess_ends(sample: Sample) -> Pausing[list[Assessment]]:
 
 
 def assess_grey_zone(sample: Sample) -> Pausing[GreyZone | None]:
-    settings, shares = sample.study.settings, sample.model.posterior.class_probability
+    shares = sample.model.posterior.class_probability
     if sample.grey_zone is None:
         return None
     ends = yield from assess_ends(sample)
-    rates = [
-        diagnostics_of(
-            end.estimate, shares, sample.positive, settings.prevalence, random_stream(settings.seed, "ratios")
-        )
-        for end in ends
-    ]
-    ruling_out, ruling_in = rates
+    ruling_out, ruling_in = (expected_measures(end.estimate, sample) for end in ends)
     between = np.clip(
         [ruling_out[key].value - ruling_in[key].value for key in ("sensitivity", "specificity")] * np.array([1, -1]),
         0,
         1,
     )
-    positives = settings.prevalence or float(shares.mean[sample.positive])
+    positives = sample.prevalence or float(shares.mean[sample.positive])
     weights, sizes = np.array([positives, 1 - positives]), np.bincount(sample.labels != sample.positive)
     share = Proportion.of(weights @ between, wilson(weights @ between, 1 / (weights**2 / sizes).sum()))
     return GreyZone(*sample.grey_zone.cut_offs, _measures(share, ruling_out, ruling_in))

@@ -15,12 +15,17 @@ from bayesgui._assessing.checks import run_checks
 from bayesgui._assessing.checks.covariates import check_covariates
 from bayesgui._assessing.checks.warning import A_PANEL, StudyWarning
 from bayesgui._assessing.covariates import assess_covariates
-from bayesgui._assessing.diagnostics import IntervalEstimate, PercentagePoints, diagnostics_of, positive_or_not_loss
+from bayesgui._assessing.diagnostics import (
+    IntervalEstimate,
+    PercentagePoints,
+    expected_measures,
+    positive_or_not_loss,
+)
 from bayesgui._assessing.discrimination import Discrimination, paired_variance, scores_for
 from bayesgui._assessing.replicates_and_batches import held_out_batches
 from bayesgui._assessing.resampling import Refittable
 from bayesgui._assessing.validation import Validation, validate
-from bayesgui._core.arrays import Indices, Vector, random_stream
+from bayesgui._core.arrays import Indices, Vector
 from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._core.estimation.refinement import MEANS_ONLY_EFFORT
 from bayesgui._core.intervals import Z_LIMITS, newcombe
@@ -86,7 +91,7 @@ class Panels:
         """Each warning that the headline does not share, once, with the panels that it is about."""
         said = list(known)
         for warning in (each for panel in self.results for each in panel.warnings):
-            if not warning.is_allowed_for and not any(map(warning.says_the_same, said)):
+            if warning.is_finding and not any(map(warning.says_the_same, said)):
                 said.append(warning)
                 names = [f"'{each.name}'" for each in self.results if any(map(warning.says_the_same, each.warnings))]
                 yield replace(warning, part=f"{A_PANEL}{'s' if names[1:] else ''} {listed(names, MOST_PANELS)}")
@@ -159,10 +164,7 @@ def _result(panel: Panel, assessed: _AssessedPanel, checks_covariates: bool) -> 
     if len(sample.classes) > 2:
         loss = positive_or_not_loss(len(sample.classes), sample.positive)
         mistakes = yield from awaited(assess_precisely(refittable, loss, MEANS_ONLY_EFFORT))
-    settings, shares, auc = sample.study.settings, sample.model.posterior.class_probability, assessed.discrimination.auc
-    rates = diagnostics_of(
-        mistakes.estimate, shares, sample.positive, settings.prevalence, random_stream(settings.seed, "ratios")
-    )
+    rates, auc = expected_measures(mistakes.estimate, sample), assessed.discrimination.auc
     return PanelResult(
         name=panel.name,
         features=[sample.study.features[each].name for each in panel.features],

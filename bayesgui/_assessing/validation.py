@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesgui._assessing.calibration import Calibration, Risks, check_calibration
 from bayesgui._assessing.checks import check_specimens_set_aside
-from bayesgui._assessing.checks.warning import Fix, StudyWarning
+from bayesgui._assessing.checks.warning import StudyWarning
 from bayesgui._assessing.covariates import Balance, balance_in_validation
 from bayesgui._assessing.diagnostics import Counts, IntervalEstimate, Share, share_of
 from bayesgui._assessing.discrimination import empirical_auc, scores_for
@@ -16,18 +16,25 @@ from bayesgui._assessing.grey_zone import counted_grey_zone
 from bayesgui._assessing.resampling import Refittable, confusion_of
 from bayesgui._assessing.subgroups import Calls, Subgroups, subgroups_of
 from bayesgui._core.arrays import Indices, Matrix
-from bayesgui._core.coincidence import MOST_COMPARED, shared_rows
 from bayesgui._core.marker_statistics import marker_statistics
 from bayesgui._core.paired import has_pairs
 from bayesgui._core.roc import Curve
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample, unseen_levels
-from bayesgui._preparing.matrix import matrix_of, raw_matrix_of, rows_after_lock, rows_of_test_file, validation_rows
+from bayesgui._preparing.matrix import (
+    repeats_training,
+    rows_after_lock,
+    rows_of_test_file,
+    validation_rows,
+)
+from bayesgui._reviewing.matter import Fix
 from bayesgui._study import class_edits
 from bayesgui._study.class_names import lookalikes, means_unknown
 from bayesgui._study.conditions import condition_words
 from bayesgui._study.predictor import Predictions
 from bayesgui._study.specimens import NO_CLASS
+from bayesgui._study.study import Study
+from bayesgui._study.tries import classifiers_tried
 from bayesgui._wording import counted, listed, number
 
 _SHIFT_LEVEL = 0.01  # for all features together
@@ -35,27 +42,19 @@ _LEAST_SHIFT = 0.64  # the AUC of half a standard deviation
 
 
 def check_overlap(sample: Sample, new: Sample) -> Iterator[StudyWarning]:
-    """Warn if the validation specimens `new` repeat training specimens."""
     study, names = sample.study, sample.study.specimens.names
-    measured = np.flatnonzero(~np.isnan(raw_matrix_of(study, new.rows)).all(axis=0))
-    columns = np.union1d(sample.features, measured[:MOST_COMPARED])
-    old = matrix_of(study, sample.rows, columns)
-    in_both = ~np.isnan(old).all(axis=0)
-    copies = shared_rows(matrix_of(study, new.rows, columns[in_both]), old[:, in_both])
+    if count := len(_repeats(study)):
+        yield StudyWarning("validation_repeats", {"count": counted(count, "specimen")})
     # Two files may each number their rows from 1.
     known = {name for name in names[sample.rows] if name and not name.isdigit()}
-    repeated = [name for name in dict.fromkeys(names[new.rows]) if name in known]
-    returning = [
-        study.subject_names[row] for row in np.intersect1d(study.subjects[sample.rows], study.subjects[new.rows])
-    ]
-    if study.is_tested_on_itself:
-        yield StudyWarning("validation_overlap/file")
-    elif returning:
-        yield StudyWarning("validation_overlap/subjects", {"names": listed(list(map(" ".join, sorted(returning))))})
-    elif repeated:
-        yield StudyWarning("validation_overlap/ids", {"names": listed(repeated)})
-    elif copies:
-        yield StudyWarning("validation_overlap/values", {"copies": copies, "n": len(new)})
+    if repeated := [name for name in dict.fromkeys(names[new.rows]) if name in known]:
+        yield StudyWarning("validation_overlap", {"names": listed(repeated)})
+    if (count := classifiers_tried(study)) > 1:
+        yield StudyWarning("validation_reused", {"count": count})
+
+
+def _repeats(study: Study) -> Indices:
+    return np.flatnonzero(repeats_training(study) & study.is_first_replicate)
 
 
 def check_shift(sample: Sample, new: Sample) -> Iterator[StudyWarning]:
@@ -101,7 +100,7 @@ def check_other_classes(sample: Sample) -> Iterator[StudyWarning]:
 class Validation:
     origin: str  # of its specimens
     rows: Indices
-    left_out: int  # of another class, or lacking a value
+    left_out: int  # of another class, lacking a value, or repeating a training specimen
     confusion: Indices
     counts: Counts
     measures: dict[str, IntervalEstimate]
@@ -140,6 +139,8 @@ def validate(refittable: Refittable) -> Validation | None:
     if not (origin := " or ".join(origins)):
         return None
     new = sample.validation()
+    if not len(new) and len(_repeats(study)):
+        raise InputError(f"The specimens {origin} are training specimens, or of their subjects, and so test nothing.")
     if not len(new):
         raise InputError(f"No specimen {origin} is of these classes and has every feature in use.")
     points, is_positive = new.points, new.labels == sample.positive
@@ -157,7 +158,7 @@ def validate(refittable: Refittable) -> Validation | None:
         origin=origin,
         rows=new.rows,
         unit=new.unit,
-        left_out=len(np.union1d(validation_rows(study), rows_of_test_file(study))) - len(new),
+        left_out=len({*validation_rows(study), *rows_of_test_file(study), *_repeats(study)}) - len(new),
         confusion=confusion,
         counts=counts,
         measures=measures,

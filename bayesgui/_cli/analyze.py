@@ -4,14 +4,18 @@ from argparse import Namespace
 from dataclasses import replace
 from datetime import date
 
+from bayesgui._analysis.single_markers import Markers
 from bayesgui._api.study import check_study_path
 from bayesgui._cli.printing import print_json, show, warn, with_flags
 from bayesgui._cli.study import CommandStudy, check_outputs, options_of
-from bayesgui._errors import InputError, located
+from bayesgui._errors import Advice, InputError, located
 from bayesgui._export.figures import Composition, FigureOptions, FigureSource, export_source, figure_of_charts
 from bayesgui._presenting.interim_looks import record_look
 from bayesgui._presenting.json_output import analysis_to_dict
-from bayesgui._presenting.printed_summary import summary_parts, warning_lines
+from bayesgui._presenting.marker_tables import markers_warning
+from bayesgui._presenting.printed_summary import summary_parts
+from bayesgui._presenting.warning_words import findings_note
+from bayesgui._reviewing import questions_of
 from bayesgui._study import edits
 from bayesgui._study.changing import changed
 from bayesgui._study.figures import SavedFigure
@@ -26,7 +30,7 @@ def analyze_command(arguments: Namespace) -> int:
     check_outputs([arguments.file, arguments.test, arguments.sample_sheet], [arguments.figure, *exports.values()])
     opening = CommandStudy.open if arguments.file else CommandStudy.example
     study, figure = _with_figure(opening(arguments.file or arguments.example, **options), arguments)
-    if arguments.save:
+    if arguments.save and not questions_of(study._snapshot):
         study.save(arguments.save)
     try:
         analysed = study.analyze()._with_extras(arguments.extras)
@@ -35,12 +39,13 @@ def analyze_command(arguments: Namespace) -> int:
     if arguments.record_look:
         study = study._edited(record_look, analysed.results, date.today()).save(arguments.save)
         analysed = replace(analysed, study=study._snapshot)
-    for line in warning_lines(analysed):
-        warn(line)
+    if isinstance(markers := analysed.extras.get("markers"), Markers) and markers_warning(markers):
+        warn(Advice.of("Finding: ", markers_warning(markers)))
     if arguments.figure:
         # With extras of its own, since those of its charts are not to be printed.
         source = FigureSource(
-            Composition(replace(analysed, extras=dict(analysed.extras)), figure) if figure else analysed.study
+            Composition(replace(analysed, extras=dict(analysed.extras)), figure) if figure else analysed.study,
+            findings=findings_note(analysed.results.warnings),
         )
         for text in export_source(source, source.suited(FigureOptions(font=arguments.font)), arguments.figure):
             warn(text)

@@ -96,7 +96,7 @@ def _add(parser: ArgumentParser) -> None:
     known("--update", const="update", help="where known specimens differ, take the table's values")
     known("--keep", const="keep", help="where known specimens differ, keep the study's values")
     known("--as-new", const="repeat", help="add every row, even if its id is known")
-    _option_flags(parser, "positive_class")
+    _option_flags(parser, "positive_class", "answers")
     parser.add_argument("--json", action="store_true", help="print the analysis as JSON, in place of the verdict")
     _option_flags(parser.add_argument_group(Group.READING.value), *READING_KEYWORDS)
 
@@ -106,6 +106,7 @@ def _predict(parser: ArgumentParser) -> None:
     parser.add_argument("table", type=Path, metavar="TABLE", help="new specimens, with the study's column names")
     parser.add_argument("--output", type=Path, metavar="FILE", help="write the predictions (.csv or .xlsx)")
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
+    _option_flags(parser, "answers")
     reading = (keyword for keyword in READING_KEYWORDS if keyword != "label")
     _option_flags(parser.add_argument_group(Group.READING.value), *reading)
 

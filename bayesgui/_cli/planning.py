@@ -35,6 +35,7 @@ from bayesgui._presenting.protocol import (
 )
 from bayesgui._stopping.plans import figure_one_plan, is_figure_one, plan_from_prior, published
 from bayesgui._stopping.trials import Run
+from bayesgui._storing.replacing import sole_use_of
 from bayesgui._storing.study_file import load_study, save_study
 from bayesgui._study import edits
 from bayesgui._study.changing import changed
@@ -51,9 +52,10 @@ def plan_command(arguments: Namespace) -> int:
     planned = prepared(study, goal, expected, arguments.random_state)
     sizing = finished(plan_size(planned))
     if path := arguments.adopt:
-        before = load_study(path) if path.exists() else Study.empty(class_names=PLANNED_CLASSES)
-        adopting = edits.record(before, expectation=planned.expectation)
-        save_study(apply(adopting, adopt_plan, sizing, arguments.fixed, date.today()), path)
+        with sole_use_of(path):
+            before = load_study(path) if path.exists() else Study.empty(class_names=PLANNED_CLASSES)
+            adopting = edits.record(before, expectation=planned.expectation)
+            save_study(apply(adopting, adopt_plan, sizing, arguments.fixed, date.today()), path)
     if arguments.figure:
         for text in export_figure([sizing_chart(sizing)], FigureOptions(font=arguments.font), arguments.figure):
             warn(text)

@@ -1,6 +1,7 @@
 """The public `Study`, as the commands use it: it prints its notes, shows progress, and names flags."""
 
 import queue
+import shlex
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -14,6 +15,7 @@ from bayesgui._engine.lane import Lane
 from bayesgui._engine.worker import Reply
 from bayesgui._errors import InputError
 from bayesgui._export.jobs import Progress
+from bayesgui._formats.files import refuse_to_replace_a_study
 from bayesgui._formats.tables.model import ImportedTable, ReadOptions
 from bayesgui._formats.tables.reader import read_table
 from bayesgui._jobs import Stage, tell_stage
@@ -49,6 +51,10 @@ class _TerminalReader(Reader):
 class CommandStudy(Study):
     _reader_type, _remedies = _TerminalReader, FLAGS
 
+    @staticmethod
+    def _answering(topic: str) -> str:
+        return shlex.join(["--answer", topic, "yes"])
+
     def _run(self, export: Iterator[Progress | None]) -> None:
         run_export(export)
 
@@ -60,9 +66,10 @@ def options_of(arguments: Namespace) -> dict[str, Any]:
 
 
 def check_outputs(inputs: Sequence[Path | str | None], outputs: Sequence[Path | None]) -> None:
-    """Refuse, before any work, an output that has no folder or would overwrite an input."""
+    """Refuse, before any work, an output that has no folder, or would overwrite an input or a study."""
     for path in filter(None, outputs):
         if not path.parent.is_dir():
             raise InputError(f"{path} cannot be written: there is no folder {path.parent}.")
         if any(path.resolve() == Path(source).resolve() for source in filter(None, inputs)):
             raise InputError(f"{path} is also an input. Write to another file.")
+        refuse_to_replace_a_study(path)

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import scipy
 
 from bayesgui._core.arrays import Indices, Matrix, Vector
 
@@ -10,6 +11,7 @@ MOST_COMPARED = 50  # the most columns that are worth comparing
 _FEWEST_DISTINCT = 6
 # Features go together, which makes coincidences commoner than independence would.
 _MARGIN = 4
+_LEVEL = 0.001
 _MISSING = -1e300  # unlike NaN, it equals itself
 
 
@@ -32,9 +34,23 @@ def copies_beyond_chance(values: Matrix) -> Indices:
     return repeats if len(repeats) > _MARGIN * by_chance else repeats[:0]
 
 
+def are_too_many_for_chance(count: int, one: Matrix, other: Matrix) -> bool:
+    """Whether so many rows of one table would hardly be found in the other, were they of different specimens."""
+    pairs = max(_pairs(len(one)) + _pairs(len(other)), 1)
+    columns = zip(*(np.nan_to_num(table, nan=_MISSING).T[:MOST_COMPARED] for table in (one, other)), strict=True)
+    rates = sorted(min((_tied_pairs(left) + _tied_pairs(right) + 1) / pairs, 1) for left, right in columns)
+    by_chance = _MARGIN * len(one) * len(other) * math.prod(rates[:3])
+    return count > 0 and bool(scipy.special.pdtrc(count - 1, by_chance) < _LEVEL)
+
+
+def kinds_of_rows(values: Matrix) -> Indices:
+    """A number for each row, which equal rows share."""
+    return np.unique(np.nan_to_num(values, nan=_MISSING), return_inverse=True, axis=0)[1]
+
+
 def shared_rows(one: Matrix, other: Matrix) -> int:
     """How many rows of `one` are also in `other`, if that is more than ties within each would lead one to expect."""
-    kinds = np.unique(np.nan_to_num(np.vstack([one, other]), nan=_MISSING), return_inverse=True, axis=0)[1]
+    kinds = kinds_of_rows(np.vstack([one, other]))
     left, right = kinds[: len(one)], kinds[len(one) :]
     shared = int(np.isin(left, right).sum())
     rate = (_tied_pairs(left) + _tied_pairs(right) + 0.5) / max(_pairs(len(left)) + _pairs(len(right)), 1)

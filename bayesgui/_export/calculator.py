@@ -14,6 +14,7 @@ from bayesgui._analysis.pipeline import whole_results
 from bayesgui._analysis.results import Results
 from bayesgui._core.arrays import Matrix
 from bayesgui._errors import InputError
+from bayesgui._export.anonymity import anonymous
 from bayesgui._export.calculator_formulas import PARAMETER_SHEET, ROW, Formulas
 from bayesgui._export.jobs import Progress, checked_format
 from bayesgui._export.spreadsheets import LONGEST_CELL, add_exact_sheet
@@ -28,7 +29,8 @@ from bayesgui._presenting.preparation_words import definition_sentence, step_sen
 from bayesgui._presenting.rule import base_classifier, classifier_title, rates_sentence, rule_sentence
 from bayesgui._presenting.sentences import answer_sentence, describe_class_probability, provenance
 from bayesgui._presenting.table import Cell
-from bayesgui._presenting.warning_words import message_of
+from bayesgui._presenting.warning_words import findings_among, findings_note, message_of
+from bayesgui._reviewing import refuse_if_unanswered
 from bayesgui._study import edits
 from bayesgui._study.predictor import Predictions
 from bayesgui._study.study import Study
@@ -145,11 +147,12 @@ def _row_height(text: str) -> int:
 
 def export_calculator(study: Study, path: Path) -> Iterator[Progress | None]:
     checked_format(path, FORMATS)
-    return _export(study, path)
+    return _export(anonymous(study), path)
 
 
 def _export(study: Study, path: Path) -> Iterator[Progress | None]:
     yield Progress(0, "Analysing")
+    refuse_if_unanswered(study)
     sample = Sample.of(study)
     if needs_own_specimens(sample):
         raise InputError(
@@ -165,11 +168,11 @@ def _export(study: Study, path: Path) -> Iterator[Progress | None]:
     titles = [f"Example: typical {name}" for name in sample.class_names]
     checks = list(_check_sentences(titles, sample.decision_rule(fitted).predict(points), bool(formulas.shown_classes)))
     examples = [[title, *_cells(sample, point)] for title, point in zip(titles, points, strict=True)]
-    about = _about(sample, results, bool(formulas.shown_classes), checks)
-    doubt = "Not to be relied on: see the warnings on the next sheet. " if results.is_doubtful else ""
+    about = _about(sample, results, formulas, checks)
+    rule = f"{findings_note(results.warnings)} {_rule(results)}".strip()
     headings = [definition_of(study, each) or study.features[each].name for each in sample.features.tolist()]
     by_hand = " Work out each heading's value before typing it." if results.replicates_and_batches.definitions else ""
-    content = calculator_file(Contents(doubt + _rule(results) + by_hand, headings, formulas, examples, about))
+    content = calculator_file(Contents(rule + by_hand, headings, formulas, examples, about))
     yield None  # the last chance to cancel
     write_atomically(path, content)
     lacking = f"The calculator gives the call alone: {classifier_title(base_classifier(results))} has no formula."
@@ -201,12 +204,12 @@ def _cells(sample: Sample, point: Sequence[float]) -> list[Cell]:
     return [each.levels[int(value)] if each.levels else value for each, value in features]
 
 
-def _about(sample: Sample, results: Results, has_chances: bool, checks: list[str]) -> list[tuple[str, str]]:
+def _about(sample: Sample, results: Results, formulas: Formulas, checks: list[str]) -> list[tuple[str, str]]:
     sizes = f"{counted(results.sample_size, results.unit)} ({by_class(results.class_names, results.counts)})."
     chances = (
         f"{describe_class_probability(results)} The probabilities hold only where the classes are about that common."
     )
-    if results.settings.prevalence is not None:
+    if formulas.has_prevalence:
         chances += " The first of them is instead for the stated prevalence, which does not change the call."
     if results.cut_off:
         chances += f" They come from {classifier_title(results.cut_off.base)}; the call follows the cut-off alone."
@@ -223,10 +226,13 @@ def _about(sample: Sample, results: Results, has_chances: bool, checks: list[str
         ("Accuracy", f"{answer_sentence(results)} {rates_sentence(results)} Ranges are 95% intervals."),
         *([("Grey zone", grey_zone_answer(results))] if results.grey_zone else []),
         *([("Validation", validation_sentence(results.validation))] if results.validation else []),
-        *(("Serious warning" if each.serious else "Warning", message_of(each)) for each in results.warnings),
+        *(
+            ("Serious finding" if each.serious else "Finding", message_of(each))
+            for each in findings_among(results.warnings)
+        ),
         ("Fitted to", f"{sizes} {provenance(sample.study)}".strip()),
         ("Values seen", "; ".join(ranges)),
-        *([("Probabilities", chances)] if has_chances else []),
+        *([("Probabilities", chances)] if formulas.shown_classes else []),
         ("To check it", " ".join(checks)),
         ("How it works", _HOW_IT_WORKS),
         ("Made by", f"BayesGUI {__version__}, {date.today().isoformat()}"),

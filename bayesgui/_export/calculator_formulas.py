@@ -59,7 +59,9 @@ class Formulas:
         self.working: list[Column] = []
         others = [label for label in range(len(self._names)) if label != sample.positive]
         self.shown_classes = [] if form.chances is None else [sample.positive, *others]
-        prevalence = sample.study.settings.prevalence if self.shown_classes else None
+        is_own_mix = sample.study.settings.prevalence == "sample" and not sample.model.class_probability.known
+        prevalence = sample.prevalence if self.shown_classes and not is_own_mix else None
+        self.has_prevalence = prevalence is not None
         self.first_working = len(sample.features) + len(self.shown_classes) + (prevalence is not None) + 4
         self._classes = self._parameter("Classes", self._names)
         self._parameter("Markers, as the model sees them", term_names(sample))

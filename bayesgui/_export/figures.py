@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from bayesgui._analysis.pipeline import whole_results
+from bayesgui._analysis.pipeline import results_to_verdict, whole_results
 from bayesgui._errors import InputError
 from bayesgui._export.drawing import DEFAULT_FONT
 from bayesgui._export.jobs import checked_format
@@ -23,6 +23,8 @@ from bayesgui._presenting.displays import Analysed
 from bayesgui._presenting.protocol import run_table
 from bayesgui._presenting.report.content import Flow, Picture
 from bayesgui._presenting.table import Table
+from bayesgui._presenting.warning_words import findings_note
+from bayesgui._reviewing import refuse_if_unanswered
 from bayesgui._stopping.trials import Run
 from bayesgui._study.figures import DOUBLE_COLUMN_MM, FIGURE_FONT_SIZE, MOST_FIGURE_PANELS, FigurePanel, SavedFigure
 from bayesgui._study.study import Study
@@ -124,6 +126,7 @@ def _drawn(
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `fonts` says so once, in plainer words
         shown, lettered = in_grey(charts) if options.greyscale else charts, options.lettered and len(charts) > 1
         page = FigurePage(shown, options.width_mm * points, fonts, options.font_size, options.columns, lettered)
+        page.add_note(charts[0].findings)
         if options.caption:
             page.add_note(lettered_caption(charts) if lettered else caption_of(charts))
         if table:
@@ -138,7 +141,7 @@ def _drawn(
 def _texts(charts: Sequence[Chart], table: Table | None) -> Iterator[str]:
     yield f"{TICK_CHARACTERS}…"
     for chart in charts:
-        yield from (chart.title, chart.x_label, chart.y_label, chart.caption)
+        yield from (chart.title, chart.x_label, chart.y_label, chart.caption, chart.findings)
         yield from (*(mark.label for mark in chart.marks), *(each.text for each in chart.brackets))
         yield from (name for _, name in (*(chart.x_ticks or ()), *(chart.y_ticks or ())))
     if table:
@@ -191,6 +194,7 @@ class FigureSource:
 
     content: Chart | Run | Study | Composition
     view: View | None = None  # of a study
+    findings: str = ""  # of the study; a composition has its own
 
     def hides(self, layer: str) -> bool:
         return self.view is not None and layer in self.view.hidden
@@ -215,8 +219,13 @@ class FigureSource:
             return charts, run_table(content)
         if isinstance(content, Composition):
             returned(content.analysed.work_out(extras_of(content.figure)))
-            return figure_charts(*content), None
-        return [content if isinstance(content, Chart) else main_chart(content, self.view)], None
+            charts, findings = figure_charts(*content), findings_note(content.analysed.results.warnings)
+        else:
+            charts, findings = (
+                [content if isinstance(content, Chart) else main_chart(content, self.view)],
+                self.findings,
+            )
+        return [replace(chart, findings=findings) for chart in charts], None
 
 
 def render_source(source: FigureSource, options: FigureOptions, format: str) -> Rendered:
@@ -228,6 +237,15 @@ def export_source(source: FigureSource, options: FigureOptions, path: Path) -> t
     """Write the figure of `source`, and return any warnings for the user."""
     charts, table = source.contents()
     return export_figure(charts, options, path, table)
+
+
+def findings_of(study: Study) -> Iterator[str | None]:
+    """A job that gives what must go with a figure of the study. One that cannot yet be analysed can still be drawn."""
+    refuse_if_unanswered(study)
+    try:
+        yield findings_note((yield from awaited(results_to_verdict(study))).warnings)
+    except InputError:
+        yield ""
 
 
 def analysed_afresh(study: Study) -> Iterator[Analysed | None]:

@@ -12,9 +12,12 @@ from bayesgui._export.jobs import Progress, checked_format
 from bayesgui._export.spreadsheets import LONGEST_CELL, csv_file, fits_a_workbook, has_too_long_a_cell, workbook_file
 from bayesgui._formats.files import write_atomically
 from bayesgui._jobs import awaited
+from bayesgui._presenting.classifier_tables import predictions_note
 from bayesgui._presenting.displays import NUMBER_SHEETS, TABLES, Analysed
 from bayesgui._presenting.number_tables import all_predictions, trial_table
 from bayesgui._presenting.table import Columns, Table
+from bayesgui._presenting.warning_words import findings_note
+from bayesgui._reviewing import refuse_if_unanswered
 from bayesgui._study.covariate_edits import covariate_names
 from bayesgui._study.predictor import Predictions
 from bayesgui._study.study import Study
@@ -36,19 +39,23 @@ def export_numbers(study: Study, path: Path, sheet: str | None = None) -> Iterat
         raise InputError(f"There is no sheet {sheet!r}. Choose from {', '.join(SHEETS)}.")
     lacking = {"trials": not study.runs, "panels": not study.settings.panels, "subgroups": not study.settings.subgroups}
     lacking |= dict.fromkeys(("balance", "adjustment"), not covariate_names(study))
+    lacking["decision-curve"] = study.settings.prevalence is None
     lacking |= {"contrasts": not study.settings.contrasts, "components": not is_wide(study)}
     wanted = [key for key in SHEETS if not lacking.get(key)] if is_workbook else [sheet or "specimens"]
     return _export(study, path, wanted, is_workbook)
 
 
-def export_predictions(study: Study, predictions: Predictions, rows: Indices, path: Path) -> None:
+def export_predictions(study: Study, predictions: Predictions, rows: Indices, path: Path, note: str) -> None:
     """Write the predictions for `rows` alone, though `predictions` cover every specimen of the study."""
-    is_workbook, sheet = checked_format(path, FORMATS) == "xlsx", all_predictions(study, predictions, rows).columns()
+    is_workbook = checked_format(path, FORMATS) == "xlsx"
+    sheet = _with_note(all_predictions(study, predictions, rows).columns(), note)
     write_atomically(path, workbook_file({SHEETS["predictions"]: sheet}) if is_workbook else csv_file(sheet))
 
 
 def _export(study: Study, path: Path, wanted: list[str], is_workbook: bool) -> Iterator[Progress | None]:
-    found = yield from _sheets(study, wanted)
+    if wanted != ["specimens"]:  # which are no results, and the way to get them out of a study
+        refuse_if_unanswered(study)
+    found = yield from _sheets(study, wanted, is_workbook)
     sheets, reasons = {}, {}
     for key in wanted:
         if isinstance(each := found[key], str):
@@ -68,15 +75,17 @@ def _export(study: Study, path: Path, wanted: list[str], is_workbook: bool) -> I
     yield Progress(0.8, f"Writing {path.name}")
     write_atomically(path, workbook_file(sheets) if is_workbook else csv_file(*sheets.values()))
     if specimen_sheet.TITLE in sheets:
-        warnings += specimen_sheet.round_trip_warnings(study, path)
+        warnings += specimen_sheet.round_trip_warnings(study, path, only_analysed=is_workbook)
     yield Progress(1, f"Wrote {path.name}", tuple(warnings))
 
 
-def _sheets(study: Study, wanted: list[str]) -> Generator[Progress | None, None, dict[str, Columns | str]]:
+def _sheets(
+    study: Study, wanted: list[str], is_workbook: bool
+) -> Generator[Progress | None, None, dict[str, Columns | str]]:
     """Each wanted sheet, or the reason that there is none, by key."""
     found: dict[str, Columns | str] = {}
     if "specimens" in wanted:
-        found["specimens"] = specimen_sheet.specimen_sheet(study)
+        found["specimens"] = specimen_sheet.specimen_sheet(study, only_analysed=is_workbook)
     if "trials" in wanted:
         found["trials"] = trial_table(study).columns() if study.runs else "No simulation has been run in this study."
     if not (analysed := [key for key in wanted if key in NUMBER_SHEETS]):
@@ -94,7 +103,8 @@ def _sheets(study: Study, wanted: list[str]) -> Generator[Progress | None, None,
             yield Progress(0.5, f"Working out the {title.lower()}")
             yield from analysis.work_out([first.extra])
         tables = {name: table for name in table_keys if (table := analysis.table(name))}
-        found[key] = _stacked(tables, len(table_keys) > 1) if tables else first.why_not(analysis)
+        note = predictions_note(results) if key == "predictions" else findings_note(results.warnings)
+        found[key] = _with_note(_stacked(tables, len(table_keys) > 1), note) if tables else first.why_not(analysis)
     return found
 
 
@@ -103,3 +113,8 @@ def _stacked(tables: dict[str, Table], names_them: bool) -> Columns:
         {"table": key, **record} if names_them else record for key, table in tables.items() for record in table.records
     ]
     return Table.of_numbers("", records).columns()
+
+
+def _with_note(sheet: Columns, note: str) -> Columns:
+    """In every row, so that none can be copied without it."""
+    return {**sheet, "caution": [note] * max(map(len, sheet.values()), default=0)} if note else sheet

@@ -8,6 +8,7 @@ from pathlib import Path
 from bayesgui import __version__
 from bayesgui._analysis.pipeline import whole_results
 from bayesgui._errors import InputError
+from bayesgui._export.anonymity import anonymous, anonymous_command
 from bayesgui._export.figures import Rendered
 from bayesgui._export.jobs import Progress, checked_format
 from bayesgui._formats.files import write_atomically
@@ -41,7 +42,7 @@ def export_report(
         raise InputError("The report and its supplement need different names.")
     for each in filter(None, (path, supplement)):
         checked_format(each, FORMATS)
-    return _export(study, path, supplement, command, view)
+    return _export(anonymous(study), path, supplement, command and anonymous_command(command, study), view)
 
 
 def _export(

@@ -12,6 +12,8 @@ from bayesgui._preparing.matrix import matrix_of
 from bayesgui._presenting.sentences import provenance
 from bayesgui._presenting.table import Cell, Columns
 from bayesgui._study import edits
+from bayesgui._study.column_list import columns_of
+from bayesgui._study.covariate_edits import covariate_names
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Study
 from bayesgui._wording import counted, listed
@@ -21,11 +23,11 @@ TITLE = "Specimens"
 _NOTES = "notes on excluded or unmeasured points"
 
 
-def specimen_sheet(study: Study) -> Columns:
-    return dict(_columns(edits.remove_test_file(study)))
+def specimen_sheet(study: Study, only_analysed: bool) -> Columns:
+    return dict(_columns(edits.remove_test_file(study), only_analysed))
 
 
-def round_trip_warnings(study: Study, path: Path) -> list[str]:
+def round_trip_warnings(study: Study, path: Path, only_analysed: bool) -> list[str]:
     """What would change if the written file were imported. It is read back, as only that shows the guesses."""
     from bayesgui._formats.tables.reader import read_table
 
@@ -44,13 +46,15 @@ def round_trip_warnings(study: Study, path: Path) -> list[str]:
         again = dict(_columns(new_study(table, path.name)))
     except InputError as error:
         return [*warnings, f"The specimens will not import again as they are. {error}"]
-    columns = [(name, cells) for name, cells in _columns(study) if name not in (_NOTES, *study.specimens.texts)]
+    columns = [
+        (name, cells) for name, cells in _columns(study, only_analysed) if name not in (_NOTES, *study.specimens.texts)
+    ]
     if changed := [repr(name) for name, cells in columns if again.get(name) != cells]:
         warnings.append(f"When importing the specimens again, check {listed(changed)}: the guesses read it otherwise.")
     return warnings
 
 
-def _columns(study: Study) -> list[tuple[str, list[Cell]]]:
+def _columns(study: Study, only_analysed: bool = False) -> list[tuple[str, list[Cell]]]:
     specimens, names = study.specimens, study.feature_names
     labels = np.where(specimens.exclusions == "", specimens.labels, NO_CLASS).tolist()
     class_names: list[Cell] = [*study.class_names, None]
@@ -65,6 +69,14 @@ def _columns(study: Study) -> list[tuple[str, list[Cell]]]:
     rest = [(name, [text or None for text in each]) for name, each in specimens.texts.items() if name not in taken]
     # A count column is dropped: the rows that it stood for are written out, and must not be counted again.
     rest = [each for each in (*rest, *zip(names, _values(study), strict=True)) if each[0] != study.reading.count_column]
+    if only_analysed:
+        settings = study.settings
+        used = {
+            *covariate_names(study),
+            *(condition.column for condition in (*settings.only, settings.validate_on) if condition),
+        }
+        ignored = {column.name for column in columns_of(study) if column.role == "ignore"} - used
+        rest = [(name, cells) for name, cells in rest if name not in ignored]
     if any(notes):
         rest.append((_NOTES, notes))
     # Of several columns that are named like a class, the importer prefers the last.

@@ -85,8 +85,8 @@ def _criterion(rule: CutOffRule, model: Model, settings: Settings, positive: int
         return criterion_for_goal(settings.stopping, share, positives, len(model.labels) - positives)
     shares, costs = model.class_shares, cost_matrix(settings.costs, model.class_names)
     costs = error_loss(len(shares)) if costs is None else costs
-    if rule.way == "prevalence" and settings.prevalence is not None:
-        shares = at_prevalence(shares, positive, settings.prevalence)
+    if rule.way == "prevalence" and (prevalence := settings.prevalence_among(model.counts.tolist(), positive)):
+        shares = at_prevalence(shares, positive, prevalence)
     others = np.arange(len(shares)) != positive
     missing = shares[positive] * np.average(costs[positive] - costs[positive, positive], weights=shares * others)
     alarming = (shares * others) @ (costs[:, positive] - costs.diagonal())

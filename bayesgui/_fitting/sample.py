@@ -19,12 +19,14 @@ from bayesgui._fitting.priors import stated_belief
 from bayesgui._limits import LARGEST_VALUE
 from bayesgui._preparing.covariates import covariates_of
 from bayesgui._preparing.feature_ranks import Ranking, Ranks, chosen_features
+from bayesgui._preparing.formula_choice import rederived
 from bayesgui._preparing.inputs import inputs_for
 from bayesgui._preparing.matrix import (
     complete_rows,
     eligible_rows,
     own_validation_rows,
     recipes_of,
+    repeats_training,
     rows_to_predict,
     subjects_of,
     validation_rows,
@@ -127,11 +129,14 @@ class Sample:
         rows, is_learnt = self.rows[positions], self.study.preparation.is_learnt
         recipes = self.recipes.refitted(rows)
         part = replace(self, rows=rows, recipes=recipes, stand_in=self.repeatable_cut_off)
-        if self.ranks:
-            study, prior, features = self.study, self.study.settings.prior, self.ranks.choose(rows, recipes)
+        if ranks := self.ranks:
+            study, prior = rederived(self.study, rows, recipes), self.study.settings.prior
+            if study is not self.study:
+                recipes, ranks = Recipes.fit(study, rows), replace(ranks, ranking=Ranking(study, ranks.candidates))
+            features = ranks.choose(rows, recipes)
             if prior.features and not {study.features[index].name for index in features} <= set(prior.features):
                 study = edits.use_preset(study, "automatic")  # the stated prior says nothing of these features
-            part = replace(part, study=study, features=features)
+            part = replace(part, study=study, features=features, recipes=recipes)
         if self.ranks or is_learnt:
             part = replace(part, rows=complete_rows(recipes, rows, part.features))
         if isinstance(part.study.settings.prior, AutomaticPrior) and len(part):
@@ -202,6 +207,10 @@ class Sample:
     @cached_property
     def positive(self) -> int:
         return positive_position(self.class_names, self.study.settings.positive_class)
+
+    @property
+    def prevalence(self) -> float | None:
+        return self.study.settings.prevalence_among(self.model.counts.tolist(), self.positive)
 
     @cached_property
     def model(self) -> Model:
@@ -359,6 +368,8 @@ class Sample:
             return "it has no class, so it is predicted"
         if not (group := self.study.classes[specimens.labels[row]]).used:
             return f"the class '{group.name}' is not in use"
+        if repeats_training(self.study)[row]:
+            return "it repeats a training specimen or its subject, and so cannot test the classifier"
         return why_missing(self.study, row, self.features)
 
 

@@ -10,12 +10,13 @@ from msgspec import structs
 
 from bayesgui._errors import InputError
 from bayesgui._formats.files import readable
-from bayesgui._formats.table_facts import class_names_in, usual_classes
+from bayesgui._formats.table_facts import class_names_in, proposed_subject, usual_classes
 from bayesgui._formats.tables.levels import Scale, scale_of
 from bayesgui._formats.tables.model import ImportedTable, Preview, ReadOptions
 from bayesgui._limits import check_limit
 from bayesgui._numerals import is_number, numbers_among, read_number
 from bayesgui._study import class_edits, edits, recipe_edits
+from bayesgui._study.class_names import are_synonyms
 from bayesgui._study.column_edits import expand_counts
 from bayesgui._study.column_list import ReadCells, cells_of, columns_of, natural_order, read_cells
 from bayesgui._study.columns import Column
@@ -24,6 +25,7 @@ from bayesgui._study.preparation import MissingCode
 from bayesgui._study.records import HeldOutFile, Source
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Study
+from bayesgui._study.subjects import ALIKE
 
 _OTHER_MARK = str.maketrans(".,", ",.")
 
@@ -42,7 +44,7 @@ def append_table(study: Study, table: ImportedTable, name: str, origin: Origin =
             study = class_edits.add_class(study, label, is_used)
     study, texts = _with_design(study, table)
     study, more = _specimens_of(study, table, name, origin, texts)
-    return replace(edits.append(study, more), sources=(*study.sources, _source(table, name)))
+    return replace(edits.append(study, more), sources=(*study.sources, _source(study, more, table, name)))
 
 
 def with_test_table(study: Study, table: ImportedTable, name: str) -> Study:
@@ -54,12 +56,12 @@ def with_test_table(study: Study, table: ImportedTable, name: str) -> Study:
         if study.position_of_class(label) is None:
             study = class_edits.add_class(study, label, used=False)
     # Only a study with no subjects of its own lets the test file name them in its own way.
-    own_subjects = () if study.settings.subject_columns else table.subject
+    own_subjects = () if study.settings.subject_columns else proposed_subject(table) or table.subject
     texts = _texts_of(study, table) | {each: table.texts[each] for each in own_subjects}
     study, more = _specimens_of(study, table, name, Origin.IMPORTED, texts)
     more = replace(more, is_test=np.ones(len(more), bool)).subset(more.labels != NO_CLASS)
     more = replace(more, texts={each: cells for each, cells in more.texts.items() if cells.any()})
-    return replace(edits.append(study, more), test_file=HeldOutFile(_source(table, name), own_subjects))
+    return replace(edits.append(study, more), test_file=HeldOutFile(_source(study, more, table, name), own_subjects))
 
 
 def unmatched_columns(study: Study, table: ImportedTable) -> list[str]:
@@ -153,7 +155,7 @@ def _specimens_of(
 
 
 def _read_as(feature: Column, cells: list[str], table: ImportedTable, name: str, must_fit: bool) -> ReadCells:
-    read = read_cells(cells, feature, table.options.decimal or ".")
+    read = read_cells(_spelt_as(feature.levels, cells), feature, table.options.decimal or ".")
     if read.odd and feature.kind == "ordered" and (rank_of := scale_of(feature.levels)):
         read = _with_unseen_levels(read, rank_of)
     given = [cell for cell in cells if cell]
@@ -162,6 +164,17 @@ def _read_as(feature: Column, cells: list[str], table: ImportedTable, name: str,
     if must_fit and given and (is_foreign or (feature.is_numeric and len(read.odd) == len(given))):
         raise InputError(f"'{feature.name}' holds numbers in one of the study and {name}, and text in the other.")
     return read
+
+
+def _spelt_as(levels: Sequence[str], cells: list[str]) -> list[str]:
+    """The cells, with "F" for "female" if that is the study's spelling. Numbers are codes, and match no word."""
+    words = [level for level in levels if not is_number(level)]
+    matches = {
+        cell: [level for level in words if are_synonyms(cell, level)]
+        for cell in set(cells) - {"", *levels}
+        if words and not is_number(cell)
+    }
+    return [matches[cell][0] if len(matches.get(cell, ())) == 1 else cell for cell in cells]
 
 
 def _with_unseen_levels(read: ReadCells, rank_of: Scale) -> ReadCells:
@@ -204,8 +217,9 @@ def _check_needed(study: Study, found: set[int], name: str) -> None:
         raise InputError(f"{name} has none of the study's features as a column.")
 
 
-def _source(table: ImportedTable, name: str) -> Source:
-    return Source(readable(name), table.checksum, tuple(map(str, table.notes)), table.skipped)
+def _source(study: Study, more: Specimens, table: ImportedTable, name: str) -> Source:
+    keys = study.specimens.next_key, study.specimens.next_key + more.next_key
+    return Source(readable(name), table.checksum, tuple(map(str, table.notes)), table.skipped, keys)
 
 
 def _matching_columns(study: Study, table: ImportedTable) -> dict[int, int]:
@@ -229,7 +243,7 @@ def options_like(study: Study) -> ReadOptions:
         skip_hidden=reading.skip_hidden or None,
         stated=tuple(each.name for each in study.features if each.role != "ignore" and not each.role_is_guessed),
         like=reading,
-        like_subject=settings.subject_columns,
+        like_subject=tuple(name for name in settings.subject_columns if name != ALIKE),
         like_batch=settings.batch_column or "",
     )
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bayesgui._errors import InputError
 
+STUDY_SUFFIX, STUDY_FORMAT = ".bayes", "bayesgui-study"
 _DRAFT_DIGITS = 12
 _OLDEST_DRAFT = 600  # seconds; a younger one may be another window's, and still being written
 _IN_USE = (5, 32)  # Windows' codes for "access denied" and "sharing violation"
@@ -24,6 +25,8 @@ def read_bytes(path: Path) -> bytes:
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Write so that `path` holds either all of `content` or just what it held before."""
+    if not starts_like_a_study(content):
+        refuse_to_replace_a_study(path)
     target = Path(os.path.realpath(path))  # write through a link, rather than over it
     draft = target.with_name(f".{secrets.token_hex(_DRAFT_DIGITS // 2)}.part")
     _clear_old_drafts(target.parent)
@@ -45,6 +48,27 @@ def write_atomically(path: Path, content: bytes) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def is_a_file(path: Path) -> bool:
+    with suppress(OSError, ValueError):  # a name that is too long, or no name at all
+        return path.is_file()
+    return False
+
+
+def starts_like_a_study(content: bytes) -> bool:
+    return STUDY_FORMAT.encode() in content[:100]
+
+
+def refuse_to_replace_a_study(path: Path) -> None:
+    """A file of another kind never takes a study's place, whatever that is called."""
+    head = b""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                head = file.read(100)
+    if starts_like_a_study(head) or (head and path.suffix.lower() == STUDY_SUFFIX):
+        raise InputError(f"{readable(str(path))} is a study, and would be lost. Write to another file.")
 
 
 def readable(name: str) -> str:

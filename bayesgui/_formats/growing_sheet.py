@@ -1,7 +1,6 @@
 """A table that repeats the study's specimens, as a lab's growing sheet does: which rows are new, and which differ."""
 
-from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, Self, TypeAlias
@@ -11,15 +10,17 @@ from msgspec import structs
 
 from bayesgui._core.arrays import Indices, Mask
 from bayesgui._formats.appending import append_table, unmatched_columns
+from bayesgui._formats.row_matching import matched_rows
 from bayesgui._formats.tables.model import ImportedTable
 from bayesgui._study import edits
+from bayesgui._study.column_list import id_column_of
+from bayesgui._study.records import Settled
 from bayesgui._study.specimens import NO_CLASS, Specimens
 from bayesgui._study.study import Study, cell_text
 from bayesgui._wording import counted, listed
 
 KnownRows: TypeAlias = Literal["update", "keep", "repeat"]  # what becomes of rows that the study already has
 LEFT_OUT_COLUMNS = "Columns that the study lacks were left out: {}."
-_SAME_SHEET = 0.8  # of rows without ids must be distinct and stand where they stood
 _ROUNDING = 1e-12
 
 
@@ -41,6 +42,7 @@ class LaterTable:
     grown: Study  # with every row of the table added
     known: Indices  # the study's rows that the table repeats
     repeats: Indices  # the rows of `grown` that repeat them
+    is_sure: bool  # or else they may agree by chance
 
     @classmethod
     def of(cls, study: Study, table: ImportedTable, name: str) -> Self:
@@ -48,13 +50,14 @@ class LaterTable:
             table = replace(table, notes=(*table.notes, LEFT_OUT_COLUMNS.format(listed(columns))))
         grown, count = append_table(study, table, name), len(study.specimens)
         ours, theirs = np.flatnonzero(~study.specimens.is_test), np.arange(count, len(grown.specimens))
-        specimens, is_same_file = grown.specimens, table.checksum in {each.checksum for each in study.sources} - {""}
-        known, repeats = _matched(specimens.names, ours, theirs)
-        if not len(known) and (is_same_file or not study.reading.count_column):
-            known, repeats = _matched(specimens.rows, ours[specimens.names[ours] == ""], theirs)
-            if not (is_same_file or _are_one_sheet(specimens, known, repeats)):
-                known = repeats = known[:0]
-        return cls(study, grown, known, repeats)
+        is_same_file = table.checksum in {source.checksum for source in study.sources} - {""}
+        by_values = not study.reading.count_column  # whose rows are alike by design
+        return cls(study, grown, *matched_rows(grown.specimens, ours, theirs, is_same_file, by_values))
+
+    @property
+    def needs_an_answer(self) -> bool:
+        """Whether the user must say what becomes of the known rows."""
+        return bool(self.differences) or not self.is_sure
 
     @property
     def new_rows(self) -> int:
@@ -66,7 +69,11 @@ class LaterTable:
 
     @property
     def difference_sentence(self) -> str:
-        differences = self.differences
+        if not (differences := self.differences):
+            return (
+                f"{len(self.known):,} rows of {self.grown.sources[-1].name} have the values of specimens that the "
+                "study has. They may be the same specimens, or agree by chance."
+            )
         specimens = counted(len({each.specimen for each in differences}), "known specimen")
         cells = listed(list(map(str, differences)), 12)
         return f"{self.grown.sources[-1].name} differs from the study in {specimens}: {cells}."
@@ -74,12 +81,21 @@ class LaterTable:
     def added(self, known_rows: KnownRows) -> Study:
         """The study with the new rows."""
         differences = self.differences if known_rows == "update" else []
-        if known_rows == "repeat" or not (self.new_rows or differences):
-            return self.grown if known_rows == "repeat" else self.study
+        if known_rows == "repeat":
+            return self._with_ids_apart(self.grown)
+        if not (self.new_rows or differences):
+            return self.study
         study, source = self._updated() if differences else self.grown, self.grown.sources[-1]
         notes = (*source.notes, *(f"Updated {each}." for each in differences))
         study = replace(study, sources=(*study.sources[:-1], structs.replace(source, notes=notes)))
-        return edits.delete(study, study.specimens.keys[self.repeats])
+        return self._with_ids_apart(edits.delete(study, study.specimens.keys[self.repeats]))
+
+    def _with_ids_apart(self, added: Study) -> Study:
+        """New specimens that only reuse earlier ids, as in a sheet numbered afresh, are not their replicates."""
+        old, new = np.split(added.specimens.names, [len(self.study.specimens)])
+        if added.subject_columns or set(old.tolist()).isdisjoint(set(new.tolist()) - {""}):
+            return added
+        return edits.settle(added, Settled("repeated_subjects", (id_column_of(added),)))
 
     @property
     def _given_features(self) -> Indices:
@@ -137,25 +153,5 @@ class LaterTable:
         return replace(self.grown, specimens=replace(specimens, texts=texts, odd_cells=odd_cells))
 
 
-def _matched(marks: np.ndarray, ours: Indices, theirs: Indices) -> tuple[Indices, Indices]:
-    """The pairs of rows with the same id or row number. One that recurs, as a replicate's may, is matched in turn."""
-
-    def numbered(rows: Indices) -> Iterable[tuple[tuple[Hashable, int], int]]:
-        seen = Counter[Hashable]()
-        for row, mark in zip(rows.tolist(), marks[rows].tolist(), strict=True):
-            seen[mark] += 1
-            if mark:
-                yield (mark, seen[mark]), row
-
-    known = dict(numbered(ours))
-    pairs = np.array([(known[mark], row) for mark, row in numbered(theirs) if mark in known], int).reshape(-1, 2)
-    return pairs[:, 0], pairs[:, 1]
-
-
 def _are_equal(specimens: Specimens, known: Indices, repeats: Indices) -> Mask:
     return np.isclose(specimens.values[known], specimens.values[repeats], rtol=_ROUNDING, atol=0, equal_nan=True)
-
-
-def _are_one_sheet(specimens: Specimens, known: Indices, repeats: Indices) -> bool:
-    agreeing = known[_are_equal(specimens, known, repeats).all(axis=1)]
-    return len(np.unique(np.nan_to_num(specimens.values[agreeing]), axis=0)) > max(_SAME_SHEET * len(known), 2)

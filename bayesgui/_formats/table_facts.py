@@ -29,6 +29,11 @@ def notes_on_classes(found: Sequence[str], compared: Sequence[str]) -> list[str]
     ]
 
 
+def proposed_subject(table: ImportedTable) -> tuple[str, ...]:
+    """The columns that seem to name the subjects, if they put the rows into fewer."""
+    return table.suspected if subject_count(table, table.suspected) < subject_count(table, table.subject) else ()
+
+
 def with_subjects(table: ImportedTable, columns: tuple[str, ...]) -> ImportedTable:
     """The table with `columns` confirmed as naming its subjects."""
     return replace(table, subject=columns, suspected=())

@@ -13,6 +13,7 @@ from bayesgui._editing.lock import Edit, apply
 from bayesgui._errors import InputError
 from bayesgui._formats.files import readable
 from bayesgui._study.study import Study
+from bayesgui._study.tries import with_try_counted
 
 _UNDO_STEPS = 500
 _UNDO_BYTES = 2 * 10**9  # each step may hold its own copy of the values
@@ -35,6 +36,7 @@ class Document(QObject):
         self.name = "Untitled"
         self.selection: Indices = np.empty(0, int)
         self.active_class = 0
+        self._gesture: object = None
 
     @property
     def is_modified(self) -> bool:
@@ -79,8 +81,10 @@ class Document(QObject):
             self.active_class = index
             self.active_class_changed.emit()
 
-    def _show(self, study: Study) -> None:
-        self.study = study
+    def _show(self, study: Study, gesture: object = None) -> None:
+        # Undoing a try does not undo having seen its result. All the steps of one drag are one try.
+        is_same_drag, self._gesture = gesture is not None and gesture is self._gesture, gesture
+        self.study = study if is_same_drag else with_try_counted(self.study, study)
         self.active_class = max(min(self.active_class, len(study.classes) - 1), 0)
         self.changed.emit()
         if len(self.selection):
@@ -102,7 +106,7 @@ class _ReplaceStudyCommand(QUndoCommand):
         return False
 
     def redo(self) -> None:
-        self._document._show(self._after)
+        self._document._show(self._after, self._gesture)
 
     def undo(self) -> None:
         self._document._show(self._before)

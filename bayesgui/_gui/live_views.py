@@ -24,7 +24,7 @@ from bayesgui._presenting.summaries import summary
 from bayesgui._presenting.terms import TERMS
 from bayesgui._stopping.forecast import Forecast
 
-WORKING = "Working…"
+WORKING, AWAITING_ANSWERS = "Working…", "There is no number until you answer this, as it changes the result."
 _FOREST_MARGIN, _FOREST_ROW = 130, 30  # pixels
 _TONES = {"stop": "good", "unreliable": "bad", "futile": "caution", "limit": "caution", "continue": "ink"}
 
@@ -103,7 +103,9 @@ class ResultsView(LiveWidget):
     def refresh(self) -> None:
         results, extra = self.live.shown_results(), self.live.extra(self.extra_name)
         problem = self.live.failure or (results.problem if isinstance(results, Refused) else "")
-        if problem:
+        if isinstance(results, Refused) and results.questions:
+            self._say(AWAITING_ANSWERS if self.tells_problems else "")
+        elif problem:
             self._say(with_controls(problem) if self.tells_problems else "")
         elif isinstance(extra, Unavailable):
             self._say(summary(extra) if self.explains else "")

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile, QObject, QSysInfo, QTimer, Signal
 
-from bayesgui._formats.files import write_atomically
+from bayesgui._formats.files import STUDY_SUFFIX, write_atomically
 from bayesgui._gui.document import Document
 from bayesgui._gui.storage import home
-from bayesgui._storing.study_file import SUFFIX, save_study
+from bayesgui._storing.study_file import save_study
 from bayesgui._study.study import Study
 
 _DELAY_MS, _RETRY_MS = 1000, 4000
@@ -57,17 +57,19 @@ class RecoveryCopy:
         save_study(study, self.path)
 
     def delete(self) -> None:
-        for suffix in (SUFFIX, ".name", *([".lock"] if self.may_be_open else [])):
+        for suffix in (STUDY_SUFFIX, ".name", *([".lock"] if self.may_be_open else [])):
             with suppress(OSError):
                 self.path.with_suffix(suffix).unlink()
 
 
 def abandoned_copies() -> list[RecoveryCopy]:
     """The recovery files that no running program is known to hold, newest first."""
-    for path in (each.with_suffix(SUFFIX) for each in _folder().glob("*.lock")):
+    for path in (each.with_suffix(STUDY_SUFFIX) for each in _folder().glob("*.lock")):
         if not path.exists() and (stale := RecoveryCopy.claim(path)):  # its program was killed with nothing unsaved
             stale.lock.unlock()
-    copies = [copy for path in _folder().glob(f"*{SUFFIX}") if (copy := RecoveryCopy.claim(path)) and path.exists()]
+    copies = [
+        copy for path in _folder().glob(f"*{STUDY_SUFFIX}") if (copy := RecoveryCopy.claim(path)) and path.exists()
+    ]
     return sorted(copies, key=lambda copy: -copy.path.stat().st_mtime)
 
 
@@ -122,7 +124,7 @@ class Autosave(QObject):
             return None
         with suppress(OSError):
             _folder().mkdir(parents=True, exist_ok=True)
-        self._copy = self._copy or RecoveryCopy.claim(_folder() / f"{uuid.uuid4().hex}{SUFFIX}")
+        self._copy = self._copy or RecoveryCopy.claim(_folder() / f"{uuid.uuid4().hex}{STUDY_SUFFIX}")
         if not self._copy:
             self._ended.emit(f"{_folder()} cannot be written.")
             return None

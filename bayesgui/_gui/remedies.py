@@ -1,7 +1,8 @@
 """Names the window's control for each `Remedy`, so that a message can say where to fix its problem."""
 
-from bayesgui._assessing.checks.warning import FILL_IN, TREAT_LIMITS
+from bayesgui._assessing.checks.warning import FILL_IN
 from bayesgui._errors import Advice, Remedy, remedies_of, with_remedies
+from bayesgui._reviewing.values import TREAT_LIMITS
 
 CONTROLS = {
     Remedy.LABEL: "Class column",
@@ -38,6 +39,7 @@ CONTROLS = {
     Remedy.COVARIATES: "Accuracy > Covariates",
     Remedy.KNOWN_ROWS: "Add specimens",
     Remedy.GOAL: "When to stop",
+    Remedy.ONLY: "Data > Keep only some specimens",
 }
 
 

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesgui._core.arrays import Indices, Mask, Matrix
+from bayesgui._core.coincidence import MOST_COMPARED, are_too_many_for_chance, kinds_of_rows
 from bayesgui._preparing.inputs import RecipesUnderLock
 from bayesgui._preparing.recipes import Measurements, Recipes
 from bayesgui._study import formula
 from bayesgui._study.study import Study
+from bayesgui._study.subjects import subject_names
 from bayesgui._wording import number
 
 
@@ -74,12 +76,42 @@ def rows_after_lock(study: Study) -> Indices:
 
 def validation_rows(study: Study) -> Indices:
     """The labelled rows that are set aside for testing: from the test file, by a column, or added after the lock."""
-    return np.flatnonzero(_is_labelled(study) & study.is_set_aside)
+    return np.flatnonzero(_is_labelled(study) & study.is_set_aside & ~repeats_training(study))
+
+
+def repeats_training(study: Study) -> Mask:
+    """The rows that are set aside, but can test nothing: they are training specimens again, or of their subjects."""
+    return study.once(_repeats_training)
+
+
+def _repeats_training(study: Study) -> Mask:
+    is_labelled = _is_of_a_used_class(study) & study.takes_part
+    old, new = (np.flatnonzero(is_labelled & (study.is_set_aside == is_new)) for is_new in (False, True))
+    is_repeat = np.zeros(len(is_labelled), bool)
+    if not (len(old) and len(new)):
+        return is_repeat
+    before, after = raw_matrix_of(study, old), raw_matrix_of(study, new)
+    is_measured = ~np.isnan(before).all(axis=0) & ~np.isnan(after).all(axis=0)
+    shared = np.flatnonzero(is_measured & np.array([column.role != "ignore" for column in study.features]))[
+        :MOST_COMPARED
+    ]
+    before, after = before[:, shared], after[:, shared]
+    kinds = kinds_of_rows(np.vstack([before, after]))
+    is_copy = np.isin(kinds[len(old) :], kinds[: len(old)]) & ~np.isnan(after).all(axis=1)
+    is_same_file = is_copy & study.specimens.is_test[new] & study.is_tested_on_itself
+    is_repeat[new] = is_copy if are_too_many_for_chance(int(is_copy.sum()), before, after) else is_same_file
+    is_repeat[new] |= np.isin(study.subjects[new], study.subjects[old])
+    if suspected := study.settings.suspected_subjects:  # two files may each number their subjects from 1
+        names = subject_names(study.specimens, suspected)
+        known = {names[row] for row in old.tolist() if not "".join(names[row]).isdigit()} - {()}
+        is_repeat[new] |= [names[row] in known for row in new.tolist()]
+    return np.isin(study.first_replicate, study.first_replicate[is_repeat])
 
 
 def own_validation_rows(study: Study) -> Indices:
     """The `validation_rows` that are not from the test file."""
-    return np.flatnonzero(_is_labelled(study) & study.is_set_aside & ~study.specimens.is_test)
+    rows = validation_rows(study)
+    return rows[~study.specimens.is_test[rows]]
 
 
 def rows_of_test_file(study: Study) -> Indices:

@@ -11,13 +11,15 @@ from bayesgui._assessing.diagnostics import MEASURES, Counts, Proportion
 from bayesgui._assessing.validation import Validation
 from bayesgui._core.arrays import Indices
 from bayesgui._presenting import records
-from bayesgui._presenting.sentences import DOUBTFUL, positive_class_words, positive_if
+from bayesgui._presenting.sentences import positive_class_words, positive_if, prevalence_text
 from bayesgui._presenting.summaries import summary
 from bayesgui._presenting.table import LazyRows, Record, Table, Writer
 from bayesgui._presenting.terms import MEASURE_TITLES
-from bayesgui._wording import counted, estimated, given, listed, number_within, percent
+from bayesgui._presenting.warning_words import with_finding
+from bayesgui._wording import counted, estimated, listed, number_within, percent
 
 _OPTIMISM_NOTE = "The classifier was made from these same specimens, so the counts are optimistic."
+LEFT_OUT_OF_VALIDATION = "lacked a value, were of another class or repeated training specimens"
 _IN_VALIDATION = "Calls in validation"
 
 
@@ -29,6 +31,7 @@ def accuracy_table(results: Results) -> Table:
             "counted": results.counted.get(name),
         }
         for name in MEASURE_TITLES
+        if results.prevalence or "predictive" not in name
     ]
     columns: dict[str, Writer] = {
         "Measure": _measure_title,
@@ -40,7 +43,7 @@ def accuracy_table(results: Results) -> Table:
         "With 95% intervals. The expected values are the estimates; the counted ones are optimistic.",
         _prevalence_note(results),
     ]
-    if results.settings.prevalence is None:  # the error is not at that prevalence
+    if results.settings.prevalence in (None, "sample"):  # the error is not at any other
         notes.append(f"Always guessing '{guess}' gives an error of {percent(error, 1 if error < 0.1 else 0)}.")
     return Table.of(f"Accuracy for {positive_class_words(results)}", found, columns, " ".join(notes))
 
@@ -50,13 +53,9 @@ def _measure_title(record: Record) -> str:
 
 
 def _prevalence_note(results: Results) -> str:
-    if (prevalence := results.settings.prevalence) is not None:
-        return f"Predictive values are for a prevalence of {given(prevalence)}."
-    shares = results.posterior.class_probability
-    share = percent(shares.mean[results.class_names.index(results.positive_class)], 0)
-    if shares.known:
-        return f"Expected predictive values are for a class probability of {share}, and counted ones for this mix."
-    return f"Predictive values hold only where about {share} are positive, as here."
+    if results.prevalence is None:
+        return "There are no predictive values, as no prevalence was stated."
+    return f"Predictive values are for a prevalence of {prevalence_text(results)}."
 
 
 def two_by_two_table(results: Results, counts: Counts | None = None) -> Table:
@@ -98,9 +97,10 @@ def validation_sentence(validation: Validation) -> str:
     found = [f"{name} {validation.measures[name].text}" for name in MEASURES[:2] if name in validation.measures]
     found.append(f"error {validation.error.text}")
     sentence = f"Validation on {counted(validation.size, validation.unit)} {validation.origin}: {listed(found)}."
+    sentence = with_finding(sentence, validation.warnings)
     if validation.left_out:
-        sentence += f" Another {validation.left_out:,} lacked a value or were of another class."
-    return f"{DOUBTFUL} {sentence}" if validation.is_doubtful else sentence
+        sentence += f" Another {validation.left_out:,} {LEFT_OUT_OF_VALIDATION}."
+    return sentence
 
 
 def validation_counts_table(results: Results) -> Table | None:
@@ -119,12 +119,12 @@ def validation_table(results: Results) -> Table | None:
     error = results.headline.estimate.overall
     found.append({"measure": "error", "found": validation.error, "expected": Proportion(error.mean, error.interval)})
     note = f"With 95% intervals, on {counted(validation.size, validation.unit)} {validation.origin}."
-    mixed = "The errors and the predictive values" if results.settings.prevalence is None else "The errors"
+    mixed = "The errors and the predictive values" if results.settings.prevalence == "sample" else "The errors"
     if results.posterior.class_probability.known:
         note += f" {mixed} found are for their own mix of classes; those expected, for the assumed shares."
     else:
         note += f" {mixed} of each set are for its own mix of classes."
-    if results.settings.prevalence is not None:
+    if results.settings.prevalence != "sample":
         note += f" {_prevalence_note(results)}"
     columns: dict[str, Writer] = {"Measure": _measure_title, "Found": "found", "Expected": "expected"}
     return Table.of(f"Validation for {positive_class_words(results)}", found, columns, note)

@@ -20,10 +20,11 @@ from bayesgui._core.structures import KNOWN_WORTH
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._preparing.matrix import rows_to_predict
 from bayesgui._presenting import records
-from bayesgui._presenting.sentences import DOUBTFUL, leave_one_out_bound
+from bayesgui._presenting.sentences import leave_one_out_bound, mix_sentence
 from bayesgui._presenting.stopping_words import VERDICT_TITLES, as_addressed
 from bayesgui._presenting.summaries import summary
 from bayesgui._presenting.table import LazyRows, Record, Table
+from bayesgui._presenting.warning_words import findings_note
 from bayesgui._study.predictor import Predictions
 from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.specimens import NO_CLASS
@@ -132,6 +133,12 @@ def probability_text(results: Results, row: int) -> str:
     return "" if np.isnan(chance) else estimated(chance, 0)
 
 
+def predictions_note(results: Results) -> str:
+    """What must go with the headline classifier's predictions."""
+    mix = mix_sentence(results.class_names, results.posterior.class_probability.mean)
+    return f"{findings_note(results.warnings)} {mix}".strip()
+
+
 def prediction_table(study: Study, results: Results, most: int) -> Table | None:
     """Predictions for the first `most` specimens that have no class in use, if there are any."""
     found, unknown = results.predictions, np.flatnonzero(rows_to_predict(study))
@@ -142,7 +149,7 @@ def prediction_table(study: Study, results: Results, most: int) -> Table | None:
         call = "lacks a value" if found.labels[row] == NO_CLASS else found.call(row)
         is_flagged = found.flag(row) or (results.is_doubtful and found.labels[row] != NO_CLASS)
         rows.append((study.specimens.title(row), call, probability_text(results, row) + " ⚠" * bool(is_flagged)))
-    notes = [DOUBTFUL] if results.is_doubtful else []
+    notes = [predictions_note(results)]
     notes += [f"⚠ is {flag}." for flag in dict.fromkeys(map(found.flag, unknown[:most])) if flag]
     notes += [f"All {len(unknown):,} are in the Specimens panel."] if len(unknown) > most else []
     headings = ("Specimen", "Predicted", probability_heading(results))

@@ -83,7 +83,7 @@ def contrast_table(found: Contrasts, settings: Settings, in_validation: bool = F
         threshold = "The given cut-off applies to the markers in use; any other panel has its own threshold."
     source = "As counted on the validation specimens" if in_validation else "As expected of new specimens"
     notes = [f"{source}, with 95% intervals. n is positive + negative.", "" if in_validation else threshold]
-    notes += ["⚠ marks a row with a serious warning."] if any(_DOUBTED in row[0] for row in rows) else []
+    notes += ["⚠ marks a row with a serious finding."] if any(_DOUBTED in row[0] for row in rows) else []
     notes += [] if found.is_complete else ["More to come…"]
     headings = ("Contrast and panel", "n", "AUC", "Sensitivity", "Specificity")
     kept = records.contrast_records(found)
@@ -119,7 +119,7 @@ def contrast_warnings(contrast: ContrastResult) -> list[tuple[str, bool]]:
     """Each warning once, with the panels that it is about unless it is about all; and whether it is serious."""
     panels, about = contrast.panels.results, defaultdict(list)
     for panel in panels:
-        for warning in (each for each in panel.warnings if not each.is_allowed_for):
+        for warning in (each for each in panel.warnings if each.is_finding):
             about[str(message_of(warning)), warning.serious].append(f"'{panel.name}'")
     warnings = [
         (text if len(names) == len(panels) else f"For {listed(names, 8)}: {text}", is_serious)

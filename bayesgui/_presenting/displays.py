@@ -32,6 +32,7 @@ from bayesgui._presenting.stopping_words import criteria_table
 from bayesgui._presenting.subgroup_words import subgroup_table
 from bayesgui._presenting.summaries import summary
 from bayesgui._presenting.table import Table
+from bayesgui._presenting.warning_words import findings_note
 from bayesgui._study.figures import FigurePanel
 from bayesgui._study.study import Study
 
@@ -59,7 +60,11 @@ class Analysed:
         return CHARTS[key].of(self)
 
     def table(self, key: str) -> Table | None:
-        return TABLES[key].of(self)
+        table = TABLES[key].of(self)
+        return table and self.with_findings(table)
+
+    def with_findings(self, table: Table) -> Table:
+        return replace(table, findings=findings_note(self.results.warnings))
 
 
 @dataclass(frozen=True)

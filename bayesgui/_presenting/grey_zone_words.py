@@ -3,11 +3,9 @@
 from typing import Any
 
 from bayesgui._analysis.results import Results
-from bayesgui._assessing.grey_zone import GREY_ZONE_MEASURES
 from bayesgui._presenting.records import key_of
-from bayesgui._presenting.sentences import positive_class_words
+from bayesgui._presenting.sentences import positive_class_words, prevalence_text
 from bayesgui._presenting.table import Table, Writer
-from bayesgui._wording import given
 
 _TITLES = {
     "share": "Indeterminate",
@@ -41,13 +39,13 @@ def grey_zone_table(results: Results) -> Table | None:
         "Expected of new specimens": "expected",
     }
     measures: list[dict[str, Any]] = [
-        {"measure": key_of(name), "expected": zone.expected.get(name)} for name in GREY_ZONE_MEASURES
+        {"measure": key_of(name), "expected": zone.expected[name]} for name in zone.expected
     ]
     if results.validation:
         columns["Found in validation"] = "found"
-        for record, name in zip(measures, GREY_ZONE_MEASURES, strict=True):
+        for record, name in zip(measures, zone.expected, strict=True):
             record["found"] = results.validation.grey_zone.get(name)
     note = "With 95% intervals, which allow for having chosen both cut-offs on these specimens."
-    if prevalence := results.settings.prevalence:
-        note += f" Predictive values, and the share expected, are for a prevalence of {given(prevalence)}."
+    if results.prevalence:
+        note += f" Predictive values, and the share expected, are for a prevalence of {prevalence_text(results)}."
     return Table.of(f"Grey zone for {positive_class_words(results)}", measures, columns, note)

@@ -5,22 +5,20 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from bayesgui._assessing.checks.values import repeated_codes
 from bayesgui._errors import Advice, Remedy, remedies_of
 from bayesgui._formats.appending import unmatched_columns
 from bayesgui._formats.growing_sheet import LEFT_OUT_COLUMNS, KnownRows, LaterTable
-from bayesgui._formats.importing import KEPT_OF_A_WIDE_TABLE, is_too_wide
+from bayesgui._formats.importing import KEPT_OF_A_WIDE_TABLE
 from bayesgui._formats.table_facts import class_names_in, notes_on_classes, subject_count, subject_keys, usual_classes
 from bayesgui._formats.tables.model import ImportedTable, InformationalNote
 from bayesgui._preparing.matrix import raw_matrix_of
 from bayesgui._preparing.recipe_steps import definition_of
-from bayesgui._study.class_names import lookalikes
-from bayesgui._study.column_list import ListedColumn, columns_of
+from bayesgui._study.column_list import ListedColumn
 from bayesgui._study.columns import Doubt, Kind, Role
 from bayesgui._study.detection_limits import beyond
 from bayesgui._study.study import Study
 from bayesgui._study.subjects import recurs
-from bayesgui._wording import by_class, counted, listed, number
+from bayesgui._wording import by_class, counted, listed
 
 ROLE_MEANINGS: dict[Role, str] = {
     "marker": "Measured in the specimen. Only markers are ranked, normalised or summed.",
@@ -44,13 +42,17 @@ KIND_MEANINGS: dict[Kind, str] = {
 }
 _DOUBTS: dict[Doubt, str] = {
     "outcome": "named like an outcome, which a new specimen would lack",
+    "cut": "may be what the classes were cut from",
+    "serial": "looks like a serial number",
+    "date": "looks like a date",
+    "prediction": "looks like a saved prediction",
     "score": "looks like a clinical score, and is in the sum for normalising",
     "count": "may count the specimens that each row stands for",
     "scale": "its kind is a guess that could change the answer",
     "class": "another column may hold the classes",
 }
 _MOST_LEVELS = 6
-_MOST_CLASSES, _MOST_SEARCHED = 12, 200
+_MOST_CLASSES = 12
 _COLUMN_REMEDIES = {Remedy.FEATURES, Remedy.NAMES, Remedy.HEADINGS, Remedy.SPECIMENS_IN, Remedy.BATCH, Remedy.ENCODING}
 
 
@@ -112,18 +114,6 @@ def _summary(names: Sequence[str], counts: Counter[str | None], unit: str, rows:
     return f"{counted(counts.total(), unit)} ({'; '.join(filter(None, sizes))}){from_rows}"
 
 
-def questions_on(draft: Study) -> Iterator[str]:
-    """Questions for the user about those guesses of a first import that would change the answer."""
-    if name := draft.reading.count_column:
-        yield f"Does {name} count the specimens that each row stands for? If not, give it another role."
-    for first, second in lookalikes(draft.used_class_names[:_MOST_CLASSES]):
-        yield f"Are '{first}' and '{second}' one class? Then merge them."
-    if doubted := [each.name for each in columns_of(draft) if each.doubt]:
-        yield f"Check the guesses that are marked ?, for {listed(doubted)}."
-    if is_too_wide(draft):
-        yield f"{wide_table_note(draft)} The Columns panel changes that number."
-
-
 def wide_table_note(study: Study) -> str:
     return (
         f"{len(study.used_features):,} markers are too many for one classifier, so the best {KEPT_OF_A_WIDE_TABLE} are "
@@ -131,16 +121,12 @@ def wide_table_note(study: Study) -> str:
     )
 
 
-def proposed_subject(table: ImportedTable) -> tuple[str, ...]:
-    return table.suspected if subject_count(table, table.suspected) < subject_count(table, table.subject) else ()
-
-
-def subject_question(table: ImportedTable) -> str:
+def subject_note(table: ImportedTable) -> str:
     columns = table.suspected
-    return (
-        f"Are rows with the same {listed(columns)} of one subject? Then these {len(table.ids):,} rows are of "
-        f"{counted(subject_count(table, columns), 'subject')}, and those of one class will be averaged. If not, set "
-        "“Subject” to none."
+    return Advice(
+        f"Going by {listed(columns)}, these {len(table.ids):,} rows are of "
+        f"{counted(subject_count(table, columns), 'subject')}. Those of one subject and class will be averaged.",
+        Remedy.SUBJECT,
     )
 
 
@@ -177,16 +163,6 @@ def non_numeric_note(table: ImportedTable, treats_limits: bool) -> list[str]:
         "specimens are left out while those features are in use."
     )
     return [Advice(message, Remedy.LIMITS if has_limits(table) and not treats_limits else Remedy.SUBSTITUTE)]
-
-
-def missing_code_note(table: ImportedTable, declared: Sequence[float]) -> list[str]:
-    """A note on any values that look like undeclared codes for a missing value."""
-    numeric = [at for at in range(len(table.feature_names)) if table.features[at].is_numeric][:_MOST_SEARCHED]
-    values = table.values[:, numeric]
-    found = repeated_codes(np.where(np.isin(values, declared), np.nan, values))
-    codes = [number(code, 8).replace(",", "") for code in found]
-    message = f"Far from the other values, as a code for 'not measured' would be: {listed(codes)}."
-    return [Advice(message, Remedy.MISSING)] if codes else []
 
 
 def added_sentence(later: LaterTable, known_rows: KnownRows) -> str:

@@ -17,6 +17,7 @@ from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._fitting.equations import Equation, Score
 from bayesgui._formats.prior_file import prior_to_dict
 from bayesgui._presenting import records
+from bayesgui._presenting.decisions import decisions_of
 from bayesgui._presenting.grey_zone_words import grey_zone_rule
 from bayesgui._presenting.json_extras import (
     balance_to_json,
@@ -28,10 +29,16 @@ from bayesgui._presenting.json_extras import (
 from bayesgui._presenting.preparation_words import step_sentences
 from bayesgui._presenting.records import loss_fields, measure_fields
 from bayesgui._presenting.rule import equation_meaning, equation_text, odds_ratio_fields, rule_sentence
-from bayesgui._presenting.sentences import describe_class_probability, describe_prior, leave_one_out_bound, notes_of
+from bayesgui._presenting.sentences import (
+    answer_sentence,
+    describe_class_probability,
+    describe_prior,
+    leave_one_out_bound,
+    notes_of,
+)
 from bayesgui._presenting.stopping_words import departures, verdict_reason
 from bayesgui._presenting.table import plain
-from bayesgui._presenting.warning_words import warning_record
+from bayesgui._presenting.warning_words import findings_among, warning_record
 from bayesgui._stopping.verdict import Verdict
 from bayesgui._study.column_list import ListedColumn, columns_of
 from bayesgui._study.conditions import condition_words
@@ -84,7 +91,11 @@ def analysis_to_dict(
     """What --json prints. `with_remedies` adds to a warning what would answer it, such as the command line's flags."""
     found = {name.replace("-", "_"): extra_to_json(extra) for name, extra in extras.items()}
     looks = {"looks": msgspec.to_builtins(list(study.looks)), "departures": departures(study)}
-    return results_to_dict(results, with_remedies) | looks | {"columns": list(map(_column, columns_of(study)))} | found
+    done = {
+        "decisions": [decision.record for decision in decisions_of(study)],
+        "columns": list(map(_column, columns_of(study))),
+    }
+    return results_to_dict(results, with_remedies) | looks | done | found
 
 
 def _column(column: ListedColumn) -> dict[str, Any]:
@@ -105,6 +116,7 @@ def results_to_dict(results: Results, with_remedies: Callable[[str], str] = str)
         "skipped": [{"row": each.row, "reason": each.reason} for each in results.skipped],
         "preparation": _preparation(results),
         "headline": {
+            "text": answer_sentence(results),
             "classifier": results.lead,
             "method": "resampling" if headline.method is Method.RESAMPLED else "bayesian",
             "checked": headline.method is not Method.BAYESIAN,
@@ -115,12 +127,12 @@ def results_to_dict(results: Results, with_remedies: Callable[[str], str] = str)
         "rule": rule_to_dict(results),
         "unavailable": dict(results.unavailable),
         "stopping": _stopping(results),
-        "warnings": [warning_record(each, with_remedies) for each in results.warnings],
+        "warnings": [warning_record(each, with_remedies) for each in findings_among(results.warnings)],
         "notes": list(map(str, notes_of(results))),
         "diagnostics": {
             "positive_class": results.positive_class,
             "positive_class_is_guess": results.positive_is_guess,
-            "prevalence": settings.prevalence,
+            "prevalence": results.prevalence,
             **measure_fields(results.diagnostics),
         },
         "counted": {"counts": results.two_by_two._asdict(), **measure_fields(results.counted)},
@@ -228,7 +240,7 @@ def _validation(validation: Validation, results: Results) -> dict[str, Any]:
         "grey_zone": measure_fields(validation.grey_zone, list(validation.grey_zone)) or None,
         "balance": [balance_to_json(each, results.class_names) for each in validation.balance],
         **subgroups_to_json(validation.subgroups),
-        "warnings": [each.code for each in validation.warnings],
+        "warnings": [each.code for each in validation.warnings if each.is_finding],
     }
 
 

@@ -1,7 +1,7 @@
 """What was done with replicates, pairs, batches and recipes, in words."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from bayesgui._analysis.results import Results
 from bayesgui._assessing.replicates_and_batches import ReplicateScatter
@@ -10,6 +10,7 @@ from bayesgui._study.preparation import MOST_FILLED_IN, Normalisation
 from bayesgui._wording import counted, given, listed, number, percent
 
 _MOST_LIMITS = 3  # that are quoted one by one
+_DECISIONS = {"limits": "limits", "missing codes": "missing_code", "normalised": "raw_counts"}  # by the step's key
 MOST_MARKERS_NAMED = 12  # of a sum, in a sentence
 
 
@@ -39,8 +40,16 @@ def batch_sentences(results: Results) -> Iterator[str]:
             yield f"With whole batches held out, the error over the {which} was {percent(batches.error, 0)}."
 
 
-def preparation_sentences(results: Results) -> list[str]:
-    return [*subject_sentences(results), *step_sentences(results), *batch_sentences(results)]
+def preparation_sentences(results: Results, decided: Container[str] = ()) -> list[str]:
+    """All that was done to the values, but for the `decided` steps, by their codes, which have their own sentences."""
+    subjects = list(subject_sentences(results))
+    is_averaged = results.replicates_and_batches.rows > results.sample_size
+    steps = [step for step in results.replicates_and_batches.steps if _DECISIONS.get(step.key) not in decided]
+    return [
+        *subjects["repeated_subjects" in decided and is_averaged :],
+        *map(step_sentence, steps),
+        *batch_sentences(results),
+    ]
 
 
 def definition_sentence(results: Results) -> str:

@@ -6,15 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeAlias
 
-from bayesgui._analysis.single_markers import Markers
-from bayesgui._errors import Advice
 from bayesgui._fitting.sample import FILTERED_OUT
 from bayesgui._presenting.contrast_words import contrast_warnings, filter_sentence, other_classes_sentence
 from bayesgui._presenting.covariate_words import covariates_answer
+from bayesgui._presenting.decisions import decisions_of, other_steps
 from bayesgui._presenting.displays import Analysed
 from bayesgui._presenting.grey_zone_words import grey_zone_answer
-from bayesgui._presenting.marker_tables import markers_warning
-from bayesgui._presenting.preparation_words import preparation_sentences
 from bayesgui._presenting.rule import rule_paragraph
 from bayesgui._presenting.sentences import (
     answer_sentence,
@@ -27,7 +24,7 @@ from bayesgui._presenting.stopping_words import progress_sentence, verdict_reaso
 from bayesgui._presenting.subgroup_words import subgroups_answer
 from bayesgui._presenting.summaries import summary
 from bayesgui._presenting.table import Table
-from bayesgui._presenting.warning_words import message_of
+from bayesgui._presenting.warning_words import finding_line, findings_among
 from bayesgui._wording import by_class, counted, listed
 
 Part: TypeAlias = str | Table
@@ -58,14 +55,11 @@ _TABLES_OF_EXTRAS = {
 _MOST_MARKERS = 30
 
 
-def warning_lines(analysed: Analysed) -> Iterator[str]:
-    for warning in analysed.results.warnings:
-        yield Advice.of("Serious warning: " if warning.serious else "Warning: ", message_of(warning))
-    for contrast in analysed.extras["contrasts"].results if analysed.study.settings.contrasts else ():
+def finding_lines(analysed: Analysed) -> Iterator[str]:
+    yield from map(finding_line, findings_among(analysed.results.warnings))
+    for contrast in analysed.extras["contrasts"].results if "contrasts" in analysed.extras else ():
         for text in (text for text, is_serious in contrast_warnings(contrast) if is_serious):
-            yield f"Serious warning for {contrast.title}: {text}"
-    if isinstance(markers := analysed.extras.get("markers"), Markers) and markers_warning(markers):
-        yield Advice.of("Warning: ", markers_warning(markers))
+            yield f"Serious finding for {contrast.title}: {text}"
 
 
 def verdict_paragraph(analysed: Analysed) -> str:
@@ -89,7 +83,7 @@ def _main_parts(analysed: Analysed) -> Iterator[Part | None]:
     sizes = f"{counted(results.sample_size, results.unit)} ({by_class(results.class_names, results.counts)})"
     yield f"{sizes}; features: {listed(results.features, 12)}. {filter_sentence(results.settings)}".strip()
     yield f"{answer_sentence(results)} ({headline_method_words(results)}.) {prevalence_caveat(results)}"
-    yield " ".join(preparation_sentences(results))
+    yield _what_was_done(analysed)
     yield rule_paragraph(results)
     yield analysed.table("rule")
     yield verdict_paragraph(analysed)
@@ -101,6 +95,12 @@ def _main_parts(analysed: Analysed) -> Iterator[Part | None]:
         shown = [f"{f'row {each.row}' if each.is_in_study else each.title} ({each.reason})" for each in skipped]
         yield f"Left out: {listed(shown, 20)}."
     yield from notes_of(results)
+
+
+def _what_was_done(analysed: Analysed) -> str:
+    decided = (f"{made.message} (To undo: {made.record['undo']})" for made in decisions_of(analysed.study))
+    done = " ".join([*decided, *other_steps(analysed.study, analysed.results)])
+    return done and f"What was done: {done}"
 
 
 def as_text(part: Part) -> str:

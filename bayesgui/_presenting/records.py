@@ -17,7 +17,7 @@ from bayesgui._assessing.subgroups import SUBGROUP_MEASURES, Subgroups
 from bayesgui._assessing.validation import Validation
 from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._presenting.table import LazyRows, Record
-from bayesgui._presenting.warning_words import warning_record
+from bayesgui._presenting.warning_words import findings_among, warning_record
 from bayesgui._stopping.verdict import Verdict
 
 
@@ -49,7 +49,7 @@ def panel_records(panels: Panels) -> list[dict[str, Any]]:
             **loss_fields(panel.error),
             "cut_off": panel.cut_off and {"value": panel.cut_off.value, "positive_if": panel.cut_off.condition},
             "validation": panel.validation and _counted(panel.validation),
-            "warnings": list(map(warning_record, panel.warnings)),
+            "warnings": list(map(warning_record, findings_among(panel.warnings))),
         }
         for panel in panels.results
     ]

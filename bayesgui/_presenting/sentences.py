@@ -1,18 +1,20 @@
 """Sentences about the results, as users read them in the window, on the command line and in the report."""
 
+from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
 
 from bayesgui._analysis.results import Estimated, Results
 from bayesgui._analysis.single_markers import Markers
+from bayesgui._core.arrays import Vector
 from bayesgui._core.discrete import distribution_free_bound
 from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._errors import Advice, Remedy
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._presenting.covariate_words import covariate_notes
 from bayesgui._presenting.prior_words import PRIORS
-from bayesgui._presenting.warning_words import NOT_CONVERGED
+from bayesgui._presenting.warning_words import NOT_CONVERGED, message_of, with_finding
 from bayesgui._study.cut_off import CutOff
 from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.settings import CutOffRule
@@ -20,7 +22,6 @@ from bayesgui._study.specimens import Origin
 from bayesgui._study.study import Study
 from bayesgui._wording import SMALLEST_SHOWN, by_class, counted, given, listed, percent, shortened
 
-DOUBTFUL = "Not to be relied on (see the warnings)."
 CITATION = "Dalton LA. Application of the sample-conditioned MSE to non-linear classification and censored sampling."
 _BEST_IS_OPTIMISTIC = "The estimate for the best of several classifiers is optimistic: part of its lead is chance."
 
@@ -79,15 +80,28 @@ def describe_class_probability(results: Estimated) -> str:
     return f"The classes' shares are {'taken as known' if shares.known else 'learnt from the sample'} ({each})."
 
 
+def prevalence_text(results: Estimated) -> str:
+    """The prevalence, which must have been stated."""
+    stated, share = results.settings.prevalence, results.prevalence or 0
+    return f"{percent(share, 0)}, as among these {results.unit}s" if stated == "sample" else given(share)
+
+
+def mix_sentence(class_names: Sequence[str], shares: Vector) -> str:
+    """The mix of classes that a classifier's probabilities are for."""
+    mix = listed([f"{percent(share, 0)} are '{name}'" for name, share in zip(class_names, shares, strict=True)], 12)
+    return f"The probabilities hold where {mix}."
+
+
 def prevalence_caveat(results: Estimated) -> str:
     """A caveat if the error is for another prevalence than the stated one, which a reader would assume."""
-    prevalence, positive = results.settings.prevalence, results.class_names.index(results.positive_class)
+    prevalence, positive = results.prevalence, results.class_names.index(results.positive_class)
     share = float(results.posterior.class_probability.mean[positive])
-    if prevalence is None or percent(share, 0) == percent(prevalence, 0):
+    is_own_mix = results.settings.prevalence == "sample" and not results.posterior.class_probability.known
+    if prevalence is None or is_own_mix or percent(share, 0) == percent(prevalence, 0):
         return ""
     return (
         f"That error holds where {percent(share, 0)} are '{results.positive_class}', and not at the stated prevalence "
-        f"of {given(prevalence)}."
+        f"of {prevalence_text(results)}."
     )
 
 
@@ -98,13 +112,14 @@ def headline_sentence(error: LossPosterior, unit: str = "specimen") -> str:
     of = 100 if error.mean >= 0.02 and high - low >= 0.03 else 1000
     about = f"About {error.mean * of:.0f}" if error.mean * of >= 1 else "Fewer than 1"
     ends = f"{low * of:.0f} to {max(high * of, 1):.0f}"
-    return f"{about} in {of:,} new {unit}s would be misclassified; plausibly {ends}."
+    return f"{about} in {of:,} new {unit}s would be misclassified, plausibly {ends}."
 
 
 def answer_sentence(results: Estimated) -> str:
-    """The headline in plain words. It never stands alone if a serious warning speaks against it."""
+    """The headline in plain words, with the gravest finding about it."""
+    warnings = results.warnings if isinstance(results, Results) else ()
     sentence = headline_sentence(results.headline.estimate.overall, results.unit)
-    return f"{DOUBTFUL} {sentence}" if results.is_doubtful else sentence
+    return with_finding(sentence, (warning for warning in warnings if not warning.part))
 
 
 def headline_method_words(results: Estimated) -> str:
@@ -133,12 +148,16 @@ def provenance(study: Study) -> str:
 
 
 def notes_of(results: Results) -> list[str]:
+    return [*(message_of(note) for note in results.warnings if not note.is_finding), *notes_on_methods(results)]
+
+
+def notes_on_methods(results: Results) -> list[str]:
     notes = [_BEST_IS_OPTIMISTIC] if len(results.classifiers) > 1 else []
     if results.positive_is_guess:
         guess = (
             f"That '{results.positive_class}' is the positive class is a guess. Check it before quoting a sensitivity."
         )
-        notes.insert(0, Advice(guess, Remedy.POSITIVE_CLASS))
+        notes.append(Advice(guess, Remedy.POSITIVE_CLASS))
     if results.replicates_and_batches.subject_columns and not results.replicates_and_batches.subjects_recur:
         columns = listed(results.replicates_and_batches.subject_columns)
         notes.append(f"No two rows have the same {columns}, so none were averaged.")

@@ -21,7 +21,7 @@ _WORTH_OFFERING = 0.02  # of probability
 VERDICT_TITLES: dict[VerdictCode, str] = {
     "unreliable": "No verdict yet",
     "stop": "You can stop collecting",
-    "futile": "Precise, but the error is above the limits",
+    "futile": "These markers are unlikely to reach the limits",
     "limit": "The largest sample is reached",
     "continue": "Keep collecting",
 }
@@ -36,7 +36,7 @@ _NEXT_STEPS: dict[VerdictCode, str] = {
     "stop": "Next, export the report.",
     "futile": "More specimens are unlikely to help. Try other markers, or ask less of them.",
     "limit": "Report the answer with its range, or allow a larger sample.",
-    "unreliable": "First deal with the warning in red.",
+    "unreliable": "First deal with the finding in red.",
     "continue": "By general limits, the answer is not yet good or sure enough. Set your own goal under When to stop.",
 }
 
@@ -121,7 +121,7 @@ def verdict_title(results: Results) -> str:
         return as_addressed(VERDICT_TITLES[verdict.code])
     if verdict.parts:
         return f"{'This test is' if verdict.is_settled else 'These markers are'} unlikely to reach the goal"
-    return "Precise, but the threshold may be at fault" if results.offered_cut_off else VERDICT_TITLES["futile"]
+    return "The threshold may be at fault" if results.offered_cut_off else VERDICT_TITLES["futile"]
 
 
 def verdict_reason(results: Results, verdict: Verdict | None = None) -> str:

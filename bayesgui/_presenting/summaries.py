@@ -55,7 +55,7 @@ def _history_summary(history: History) -> str:
     what, has = ("goal", "has") if history.rule.goal else ("criteria", "have")
     parts = [f"The {what} first held at {crossing} {history.unit}s." if crossing else f"The {what} {has} not held yet."]
     if not history.is_reliable:
-        parts = [f"While a serious warning stands, no step counts as meeting the {what}."]
+        parts = [f"While a serious finding stands, no step counts as meeting the {what}."]
     if history.stride > history.rule.batch:
         parts.append(f"There is a step every {history.stride} {history.unit}s.")
     if history.sorted_by_class:
@@ -113,7 +113,7 @@ def _across_priors(robustness: Robustness) -> str:
         return f"Across these priors the estimate {_span(robustness.variants)}. The one in use gives no verdict."
     sound = [variant for variant in robustness.variants if variant.verdict != "unreliable"]
     if len(sound) == 1:
-        return "Every other prior draws a serious warning on these specimens, so none can confirm the verdict."
+        return "Every other prior draws a serious finding on these specimens, so none can confirm the verdict."
     change = "the verdict holds"
     if differing := next((each for each in sound if each.verdict != yours.verdict), None):
         change = f"the verdict changes ({differing.title}: “{as_addressed(VERDICT_TITLES[differing.verdict])}”)"

@@ -28,6 +28,7 @@ class Table:
     note: str = ""
     # There may be fewer than rows, where the text has subheadings. A table that is only words has none.
     records: Sequence[Record] = field(default=(), compare=False)
+    findings: str = ""  # of its study, which go with a copy of it
 
     @classmethod
     def of(cls, title: str, records: Sequence[Record], columns: Mapping[str, Writer], note: str = "") -> Self:
@@ -43,6 +44,10 @@ class Table:
     def of_numbers(cls, title: str, records: Sequence[Record]) -> Self:
         """A table that is only for programs and workbooks."""
         return cls(title, (), (), records=records)
+
+    def copied_rows(self) -> list[tuple[str, ...]]:
+        rows = [tuple(map(str.strip, row)) for row in (self.headings, *self.rows)]
+        return [*rows, (self.findings,)] if self.findings else rows
 
     def columns(self) -> Columns:
         """The records with one value to a cell. An estimate `auc` becomes `auc`, `auc_low` and `auc_high`."""

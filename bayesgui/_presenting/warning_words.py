@@ -1,13 +1,14 @@
-"""Every warning's sentence, by the key that its check gives it."""
+"""Each finding and note in a sentence, and each finding in a clause that can go with a number."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from bayesgui._assessing.checks.warning import StudyWarning
+from bayesgui._assessing.covariates import Balance
 from bayesgui._errors import Advice, Remedy, remedies_of
 from bayesgui._presenting.covariate_words import classes_differ_warning, confounded_warning, no_overlap_warning
 from bayesgui._presenting.prior_words import PAPER_PRIOR_NOTE
-from bayesgui._wording import listed
+from bayesgui._wording import counted, listed
 
 NO_GREY_ZONE = "There is no grey zone, as one cut-off already has both the sensitivity and the specificity asked for."
 NOT_CONVERGED = "did not converge, so its boundary is not the best one. Lower its setting C."
@@ -19,22 +20,15 @@ _SELECTED = (
 )
 _NO_SIGNAL = "These specimens give no evidence that the markers tell the classes apart at all."
 _BOUNDARIES = "The classifier has {count} boundaries on {marker}: it calls a specimen '{name}' {where}. "
-_DIVIDED = "The markers were normalised by dividing, but {}. Logarithms are normalised by subtracting."
 _HEAVY_TAILS = "Extreme values of {names} are commoner than the model expects."
-_NO_TEST = " The same specimens are no test, and make the validation optimistic."
 
 
-def _divisor_separates(divisor: str, auc: float, blamed: list[str], names: str) -> str:
+def _divisor_separates(divisor: str, auc: float, blamed: list[str]) -> str:
     owing = f", mostly through {listed(blamed)}" if blamed else ""
     return (
         f"The markers are normalised by {divisor}, which by itself tells the classes apart (AUC {auc:.2f}){owing}. "
         "Any marker then seems to, even pure noise."
     )
-
-
-def _guessed_divisor(**facts: Any) -> str:
-    guess = f"That {facts['names']} belongs among the markers is only a guess."
-    return Advice(f"{_divisor_separates(**facts)} {guess}", Remedy.ROLE)
 
 
 def _ties(most: int, piles: list[str]) -> str:
@@ -81,40 +75,13 @@ WARNINGS: dict[str, str | Callable[..., str]] = {
         "{call}."
     ),
     # The columns and classes
-    "one_class_twice": Advice(
-        "'{rare}' and '{common}' seem to be one class, written in two ways, but they count as two.",
-        Remedy.MERGE,
-        Remedy.CLASSES,
-    ),
-    "unknown_as_class": Advice(
-        "'{name}' counts as a class, though it seems to mean that the class is not known.", Remedy.CLASSES
-    ),
-    "guessed_class": Advice("That {name} holds the classes is a guess among several columns.", Remedy.LABEL),
-    "count_column": Advice(
-        "{name} seems to count the specimens that each row stands for, but each row is taken as one specimen until "
-        "its role is count.",
-        Remedy.ROLE,
-    ),
     "outcome_as_marker": Advice(
-        "{name} is named like an outcome. If it is known only after the class is, it will not be there for a new "
-        "specimen, and understates the error.",
+        "{name} is in the classifier, though it {seems}. If so, a new specimen will be called far less well.",
         Remedy.FEATURES,
         Remedy.ROLE,
     ),
-    "guessed_kind": Advice("The result rests on a guess: that the values of {names} are {kind}.", Remedy.KIND),
-    "divided_logarithms/logarithm": Advice(_DIVIDED.format("many are negative, as logarithms can be"), Remedy.KIND),
-    "divided_logarithms/ct": Advice(_DIVIDED.format("they look like Ct values"), Remedy.KIND),
     "divisor_separates": _divisor_separates,
-    "divisor_separates/guessed": _guessed_divisor,
-    "score_in_divisor": Advice(
-        "The markers are normalised by {divisor}, which takes in {names}. That looks like a score.", Remedy.ROLE
-    ),
     # The design
-    "repeated_subjects": Advice(
-        "These {n:,} specimens seem to be of only {subjects:,} subjects, going by {columns}. Replicates and repeated "
-        "samples are not independent, so every estimate looks surer than it is.",
-        Remedy.SUBJECT,
-    ),
     "no_subject": Advice(
         "No {columns} is given for {rows}. Each counts as a subject by itself, which is wrong if they are replicates.",
         Remedy.SUBJECT,
@@ -131,15 +98,6 @@ WARNINGS: dict[str, str | Callable[..., str]] = {
     "batch_effect": (
         "With each {column} held out whole, the error is {error}, not {usual}. Expect that of a new batch; "
         "normalising may help."
-    ),
-    "repeated_ids": Advice(
-        "Some ids occur more than once: {ids}. Replicates of one specimen are not independent; average them, or keep "
-        "one of each.",
-        Remedy.SUBJECT,
-    ),
-    "copies": (
-        "{copies:,} of the {n:,} rows are exact copies of earlier ones, too many for chance. A copy is no new "
-        "specimen, so every estimate looks surer than it is. Keep one of each."
     ),
     "ties": lambda most, piles: f"{_ties(most, piles)} The model expects no such pile.",
     "ties/allowed": lambda most, piles: f"{_ties(most, piles)} {_ALLOWED_FOR}",
@@ -160,11 +118,6 @@ WARNINGS: dict[str, str | Callable[..., str]] = {
         "features meaningless."
     ),
     # The values
-    "missing_code": Advice(
-        "{code} stands in {cells} of {names}, far from the other values. It looks like a code for 'not measured', but "
-        "counts as a measurement until it is declared missing.",
-        Remedy.MISSING,
-    ),
     "left_out": (
         "{lacking:,} of {offered} lack a value and are left out, for want of {causes}. The result holds only for "
         "specimens that can be measured."
@@ -178,17 +131,16 @@ WARNINGS: dict[str, str | Callable[..., str]] = {
         "leans away from that limit.",
         Remedy.LIMITS,
     ),
-    "failed_replicates": (
-        "In {rows}, {names} lies beyond a detection limit, though the replicates are far from it. If a well failed, "
-        "the number that it was given drags the subject's average."
-    ),
     # The validation
     "no_validation": "There is no validation. {problem}",
-    "validation_overlap/file": "The test file is the very file that the classifier was fitted to." + _NO_TEST,
-    "validation_overlap/subjects": "Some validation specimens are of training subjects: {names}." + _NO_TEST,
-    "validation_overlap/ids": "Some validation specimens have the ids of training specimens: {names}." + _NO_TEST,
-    "validation_overlap/values": (
-        "{copies:,} of the {n:,} validation specimens have exactly the values of training ones." + _NO_TEST
+    "validation_repeats": "Left out of the validation, as training specimens or of their subjects: {count}.",
+    "validation_overlap": (
+        "Some validation specimens have the ids of training specimens: {names}. If they are the same specimens, "
+        "measured again, the validation is optimistic."
+    ),
+    "validation_reused": (
+        "{count:,} classifiers have been tried on the same validation specimens. The best of several is optimistic, "
+        "so only new specimens can now test this one."
     ),
     "validation_shift": (
         "Markers have shifted in the validation specimens: {shifts}. Check the units, the assay and the population; "
@@ -204,9 +156,109 @@ WARNINGS: dict[str, str | Callable[..., str]] = {
 }
 
 
+# What each finding says of a number, in words that follow "but". By key or else by code, the gravest first.
+_CLAUSES: dict[str, str | Callable[..., str]] = {
+    "outcome_as_marker": "{name} {seems}",
+    "batch_is_class": "{column} nearly gives the class away",
+    "confounded": lambda covariates, **_: f"the separation may come from {_names(covariates)}",
+    "no_overlap": lambda covariates, **_: f"the classes hardly overlap in {_names(covariates)}",
+    "few_specimens": "there are too few specimens",
+    "prior_conflict": "the prior disagrees with the specimens",
+    "cross_validation_differs": "checked against the specimens, the error is {checked}",
+    "selection": "the features were chosen on these same specimens",
+    "not_converged": "the classifier's fit did not converge",
+    "no_signal": "there is no evidence that the markers tell the classes apart",
+    "divisor_separates": "{divisor}, which the markers are normalised by, differs between the classes",
+    "left_out/unequal": "missing values leave out far more '{name}' than others",
+    "validation_reused": "{count:,} classifiers were tried on the same validation specimens",
+    "validation_overlap": "some validation specimens have the ids of training ones",
+    "validation_shift": "the markers have shifted in the validation specimens",
+    "batch_effect": "in a new {column}, expect an error of {error}",
+    "uneven_batches": "the classes are spread unevenly over {column}",
+    "no_subject": "many rows name no subject",
+    "rests_on_prior": "the estimate rests mostly on the prior",
+    "paper_prior": "the prior is one that was made for simulations",
+    "left_out": "{lacking:,} of {offered} were left out for want of a value",
+    "limits_ignored": "values beyond a detection limit were passed over",
+    "ties": "many specimens share one extreme value",
+    "skewed": "the model ignores the skew of {names}",
+    "heavy_tails": "the model ignores the extreme values of {names}",
+    "cut_off_beyond": "every specimen is called {call}",
+    "cut_off_unused": "the cut-off could not be used",
+    "two_boundaries": "the classifier has {count} boundaries on {marker}",
+    "poor_calibration": "the probabilities are {faults}",
+    "no_validation": "there is no validation",
+    "validation_level": "the validation specimens have a new category",
+    "validation_class": "the test file's '{name}' were left out",
+}
+
+
+# Of a question that cannot be answered, as under a lock.
+_OPEN_CLAUSES = {
+    **dict.fromkeys(("repeated_subjects", "replicates", "new_replicates", "copies"), "some rows seem to repeat others"),
+    **dict.fromkeys(("two_units", "other_units"), "{names} may be in more than one unit"),
+    **dict.fromkeys(("limits", "missing_code", "failed_replicates"), "some cells of {names} are no measurements"),
+    **dict.fromkeys(("not_a_marker", "score_in_divisor", "count_column"), "{names} may be no marker"),
+    **dict.fromkeys(("one_class_twice", "unknown_as_class"), "one of the classes may be none"),
+    "divided_logarithms": "the values seem to be logarithms, and were divided",
+}
+_UNRELIABLE = ", so this cannot be relied on"
+
+
+def _names(covariates: Iterable[Balance]) -> str:
+    return listed([covariate.name for covariate in covariates], 3)
+
+
+def findings_among(warnings: Iterable[StudyWarning]) -> list[StudyWarning]:
+    """The findings, the gravest first."""
+
+    def gravity(finding: StudyWarning) -> tuple[bool, bool, int]:
+        place = -1 if _is_open(finding) else list(_CLAUSES).index(_clause_key(finding))
+        return not finding.serious, bool(finding.part), place
+
+    return sorted((warning for warning in warnings if warning.is_finding), key=gravity)
+
+
+def with_finding(sentence: str, warnings: Iterable[StudyWarning]) -> str:
+    """A sentence that gives a number, with the gravest finding in it."""
+    if not (findings := findings_among(warnings)):
+        return sentence
+    gravest, more = findings[0], f" ({counted(len(findings) - 1, 'more finding')})" if findings[1:] else ""
+    return f"{sentence.removesuffix('.')}; but {_clause_of(gravest)}{_UNRELIABLE * gravest.serious}{more}."
+
+
+def findings_note(warnings: Iterable[StudyWarning]) -> str:
+    """All the findings in a line, to go with a figure, a table or a prediction; empty if there are none."""
+    if not (findings := findings_among(warnings)):
+        return ""
+    clauses = dict.fromkeys(
+        _clause_of(finding) + (f" (in {finding.part})" if finding.part else "") for finding in findings
+    )
+    is_doubtful = any(finding.doubts_headline for finding in findings)
+    return f"{'Not to be relied on' if is_doubtful else 'Caution'}: {'; '.join(clauses)}."
+
+
+def _is_open(warning: StudyWarning) -> bool:
+    return warning.key.endswith("/open")
+
+
+def _clause_key(finding: StudyWarning) -> str:
+    return finding.key if finding.key in _CLAUSES else finding.code
+
+
+def _clause_of(finding: StudyWarning) -> str:
+    if _is_open(finding):
+        return _OPEN_CLAUSES[finding.code].format(names=listed(finding.facts["columns"], 3))
+    wording = _CLAUSES[_clause_key(finding)]
+    return wording(**finding.facts) if callable(wording) else wording.format(**finding.facts)
+
+
 def message_of(warning: StudyWarning) -> Advice:
     """The warning's sentence, with its remedies: those of its wording, and any among its facts."""
-    wording, facts = WARNINGS[warning.key], warning.facts
+    facts = warning.facts
+    if _is_open(warning):
+        return Advice(f"{facts['evidence']} {facts['question']}", *remedies_of(facts["evidence"]))
+    wording = WARNINGS[warning.key]
     text = wording(**facts) if callable(wording) else Advice(wording.format(**facts), *remedies_of(wording))
     place = f"In {warning.part}: " if warning.part and not warning.code.startswith("validation_") else ""
     return Advice(place + text, *remedies_of(text), *facts.get("remedies", ()))
@@ -221,3 +273,7 @@ def warning_record(warning: StudyWarning, with_remedies: Callable[[str], str] = 
         "remedy": remedy,
         "about": warning.part or "the headline",
     }
+
+
+def finding_line(finding: StudyWarning) -> Advice:
+    return Advice.of("Serious finding: " if finding.serious else "Finding: ", message_of(finding))

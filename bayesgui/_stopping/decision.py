@@ -87,9 +87,10 @@ class StoppingEvidence:
     criteria: Sequence[Criterion] = ()  # which decide if the rule has no goal
     error_rates: ErrorRates | None = None  # which decide if it has
     roc: RocCurves | None = None  # without it, only a settled test's goal is found futile
-    is_reliable: Mask | bool = True  # no serious warning stands
+    is_reliable: Mask | bool = True  # no serious finding stands
     is_settled: bool = False  # its cut-off cannot move, so no other is tried
     is_enough: bool = True  # there are specimens enough of each class to stop on
+    room_to_learn: float | None = None  # by how much more specimens could still lower the error, if that is known
 
     @cached_property
     def parts(self) -> list[GoalPart]:
@@ -122,7 +123,7 @@ def decide(evidence: StoppingEvidence) -> NDArray[np.str_]:
     """Each study's `VerdictCode`. docs/stopping.md has the table that this follows."""
     rule, size = evidence.rule, evidence.counts.sum(axis=-1)
     holds = evidence.holds
-    is_futile = _fails_at_every_cut_off(evidence) if evidence.parts else _is_surely_too_high(evidence.criteria)
+    is_futile = _fails_at_every_cut_off(evidence) if evidence.parts else _cannot_reach_the_limits(evidence)
     outcomes: dict[VerdictCode, Any] = {
         "unreliable": np.logical_not(evidence.is_reliable),
         "stop": holds & (size >= rule.smallest) & evidence.is_enough & ~evidence.is_overrun,
@@ -144,6 +145,15 @@ def _fails_at_every_cut_off(evidence: StoppingEvidence) -> Mask:
             elsewhere = goal_parts(evidence.roc(is_futile, _CUT_OFFS[::step]), rule)
             is_futile[is_futile] = np.atleast_2d(_fails(elsewhere, evidence.counts[is_futile], rule)).all(axis=0)
     return is_futile
+
+
+def _cannot_reach_the_limits(evidence: StoppingEvidence) -> Mask:
+    """An error that is still uncertain may be so high that no amount of learning would bring it within its limit."""
+    if evidence.room_to_learn is not None and evidence.counts.min() >= FEWEST_FOR_FUTILITY:
+        overall = next(each for each in evidence.criteria if (each.quantity, each.class_index) == ("error", None))
+        if overall.loss.is_surely_above(min(overall.limit + evidence.room_to_learn, 1)):
+            return np.array(True)
+    return _is_surely_too_high(evidence.criteria)
 
 
 def _is_surely_too_high(criteria: Sequence[Criterion]) -> Mask:

@@ -104,7 +104,7 @@ def forecast(sample: Sample, present: ForecastStart) -> Iterator[Forecast | None
     validation = present.validation
     verdict, size = (validation.verdict.code, validation.verdict.size) if validation else (present.verdict, len(sample))
     if verdict == "unreliable":
-        raise InputError("There is no forecast while a serious warning stands.")
+        raise InputError("There is no forecast while a serious finding stands.")
     if verdict != "continue":
         raise InputError("No forecast is needed.")
     usual = _GOAL_HORIZON if rule.goal else _HORIZON

@@ -46,7 +46,7 @@ class History:
     stride: int
     sorted_by_class: bool
     unit: str = "specimen"
-    is_reliable: bool = True  # no serious warning stands against the study
+    is_reliable: bool = True  # no serious finding stands against the study
     parts: tuple[GoalPart, ...] = ()  # of the goal, as they stand now
 
     @property

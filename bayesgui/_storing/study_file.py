@@ -2,6 +2,7 @@
 
 import codecs
 import dataclasses
+import hashlib
 import re
 from collections.abc import Sized
 from pathlib import Path
@@ -12,8 +13,9 @@ import numpy as np
 from msgspec import Meta, Raw, Struct
 
 from bayesgui import __version__
+from bayesgui._editing.deciding import with_first_decisions
 from bayesgui._errors import Advice, InputError, Remedy
-from bayesgui._formats.files import read_bytes, write_atomically
+from bayesgui._formats.files import STUDY_FORMAT, STUDY_SUFFIX, read_bytes, starts_like_a_study, write_atomically
 from bayesgui._limits import check_limit
 from bayesgui._storing.lock_file import decode_lock, encode_lock
 from bayesgui._storing.migrations import VERSION, Editions, migrated
@@ -23,14 +25,20 @@ from bayesgui._study.changing import Whole
 from bayesgui._study.columns import Column
 from bayesgui._study.preparation import AS_MEASURED, CellRules, Preparation, Selection
 from bayesgui._study.prior import checked_prior
-from bayesgui._study.records import Expectation, HeldOutFile, KnownPopulation, Reading, RecordedLook, Source, StoredRun
+from bayesgui._study.records import (
+    Expectation,
+    HeldOutFile,
+    KnownPopulation,
+    Reading,
+    RecordedLook,
+    Settled,
+    Source,
+    StoredRun,
+)
 from bayesgui._study.references import references_in
 from bayesgui._study.settings import Settings
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import ReportChoices, SpecimenClass, Study
-
-SUFFIX = ".bayes"
-_FORMAT = "bayesgui-study"
 
 _ROW = msgspec.json.Decoder(list[float | None])
 _UNCONVERTED_FIELDS = [each.name for each in dataclasses.fields(Study) if each.name not in ("specimens", "lock")]
@@ -90,6 +98,7 @@ class Opened(NamedTuple):
     study: Study
     notice: str = ""  # for the user, if it came from an earlier release
     damage: str = ""  # what is wrong with its lock, which `study` then lacks
+    fingerprint: bytes = b""  # of its file
 
 
 class _Specimens(Struct, forbid_unknown_fields=True):
@@ -123,10 +132,16 @@ class _File(Struct, forbid_unknown_fields=True):
     expectation: Expectation = Expectation()
     preparation: Preparation = AS_MEASURED
     reading: Reading = Reading()
+    settled: tuple[Settled, ...] = ()
+    tried: tuple[str, ...] = ()
 
 
 def is_study_file(path: Path) -> bool:
-    return path.suffix.lower() == SUFFIX
+    return path.suffix.lower() == STUDY_SUFFIX
+
+
+def fingerprint(content: bytes) -> bytes:
+    return hashlib.sha256(content).digest()
 
 
 def save_study(study: Study, path: Path) -> Path:
@@ -148,7 +163,7 @@ def open_study(path: Path) -> Opened:
     """Read a study. One whose lock alone is damaged comes without it, for the caller to refuse or to offer."""
     content = read_bytes(path)
     try:
-        return decode_study(content)
+        return decode_study(content)._replace(fingerprint=fingerprint(content))
     except InputError as error:
         raise InputError(f"{path} cannot be opened. {error}") from None
 
@@ -168,7 +183,7 @@ def encode_study(study: Study) -> bytes:
         texts={name: column.tolist() for name, column in specimens.texts.items()},
     )
     fields = {name: getattr(study, name) for name in _UNCONVERTED_FIELDS}
-    content = msgspec.json.encode(_File(_FORMAT, VERSION, f"BayesGUI {__version__}", **fields, specimens=stored))
+    content = msgspec.json.encode(_File(STUDY_FORMAT, VERSION, f"BayesGUI {__version__}", **fields, specimens=stored))
     return content[:-1] + _BEFORE_LOCK + (encode_lock(study.lock) if study.lock else b"null") + b"}\n"
 
 
@@ -178,7 +193,11 @@ def decode_study(content: bytes) -> Opened:
     if has_lock:
         lock = last_line.rstrip().removesuffix(b"}")
     if lock == b"null":
-        return Opened(study, _TODAYS_METHODS if editions else "")
+        return (
+            Opened(with_first_decisions(study, are_features_chosen=True), _TODAYS_METHODS)
+            if editions
+            else Opened(study)
+        )
     try:
         if editions:
             return Opened(with_old_lock(study, msgspec.json.decode(lock, type=OldLock), editions))
@@ -195,10 +214,10 @@ def _decode_without_lock(content: bytes) -> tuple[Study, Editions | None, bytes]
     try:
         header = msgspec.json.decode(content, type=_Header)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
-        if _FORMAT.encode() in content[:100]:
+        if starts_like_a_study(content):
             raise InputError(f"The study is cut short or damaged: {error}.") from None
         header = _Header()
-    if header.format != _FORMAT:
+    if header.format != STUDY_FORMAT:
         raise InputError("It is not a BayesGUI study." if content else "It is empty.")
     if header.version > VERSION:
         raise InputError(

@@ -93,6 +93,22 @@ def merge_classes(study: Study, name: str, parts: Sequence[str]) -> Study:
     return rename_class(study, study.class_names.index(merged[0].name), name)
 
 
+def merge_spellings(study: Study, name: str, spelling: str) -> Study:
+    """Merge two spellings of a class. Each specimen's own is kept, so that `split_spelling` can part them again."""
+    if (column := study.reading.label) and column not in study.specimens.texts:
+        written = np.array([*study.class_names, ""], object)[study.specimens.labels]
+        study = edits.set_text_column(study, column, written.tolist())
+    return merge_classes(study, name, [spelling])
+
+
+def split_spelling(study: Study, spelling: str) -> Study:
+    merged, specimens = class_named(study, spelling), study.specimens
+    rows = (specimens.text(study.reading.label) == spelling) & (specimens.labels == merged)
+    aliases = [alias for alias in study.classes[merged].aliases if alias != spelling]
+    study = add_class(change_class(study, merged, aliases=aliases), spelling)
+    return replace(study, specimens=specimens.with_column("labels", rows, len(study.classes) - 1))
+
+
 def use_classes(study: Study, names: Sequence[str]) -> Study:
     """Compare only the named classes. Specimens of any other class are predicted."""
     chosen = {class_named(study, name) for name in names}

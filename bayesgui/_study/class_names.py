@@ -32,13 +32,15 @@ _SYNONYMS = (
     {"negative", "neg", "n", "-", "-ve", "0"},
     {"yes", "y", "1"},
     {"no", "n", "0"},
-    {"control", "ctrl", "ctl", "healthy control", "hc"},
-    {"healthy", "healthy control", "hc"},
+    {"control", "ctrl", "ctl"},
+    {"healthy control", "hc"},
     {"wild type", "wt"},
     {"knockout", "ko"},
     {"male", "m"},
     {"female", "f"},
 )
+# A study may have healthy controls beside others.
+_NEAR_SYNONYMS = ({"control", "ctrl", "ctl", "healthy control", "hc"}, {"healthy", "healthy control", "hc"})
 _SHORTEST_ABBREVIATION, _SHORTEST_MISSPELT = 3, 5
 # How much a name is like a control's. Only `_PERHAPS_CONTROL` leaves the choice a guess.
 _LIKE_A_CASE, _NEUTRAL, _PERHAPS_CONTROL, _NEGATED_CASE, _LIKE_A_CONTROL = range(5)
@@ -73,10 +75,15 @@ def lookalikes(class_names: Sequence[str]) -> list[tuple[str, str]]:
     return [pair for pair in combinations(class_names, 2) if _look_alike(*sorted(map(_words, pair), key=len))]
 
 
+def are_synonyms(one: str, other: str) -> bool:
+    """Whether two names surely mean the same, as "pos" and "Positive" or "F" and "female" do."""
+    one, other = _words(one), _words(other)
+    is_respaced = one.replace(" ", "") == other.replace(" ", "") and not one[-1:].isdigit()
+    return is_respaced or any({one, other} <= synonyms for synonyms in _SYNONYMS)
+
+
 def _look_alike(short: str, long: str) -> bool:
-    if short.replace(" ", "") == long.replace(" ", "") and not short[-1:].isdigit():
-        return True
-    if any({short, long} <= each for each in _SYNONYMS):
+    if are_synonyms(short, long) or any({short, long} <= synonyms for synonyms in _NEAR_SYNONYMS):
         return True
     if len(short.split()) != len(long.split()):
         return False

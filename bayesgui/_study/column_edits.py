@@ -49,6 +49,12 @@ def set_role(study: Study, names: Sequence[str], role: Role) -> Study:
     return _mark_stated(study, [each.name for each in columns], role=True)
 
 
+def use_as_markers(study: Study, names: Sequence[str]) -> Study:
+    """Make these columns markers, and put in use any that already were markers."""
+    study = set_role(study, names, "marker")
+    return set_in_use(study, [column.name for column in columns_named(study, names) if column.has_order], True)
+
+
 def set_in_use(study: Study, names: Sequence[str], is_used: bool) -> Study:
     chosen = {each.feature for each in columns_named(study, names) if each.feature is not None}
     return edits.use_features(

@@ -31,9 +31,13 @@ KIND_PLURALS: dict[Kind, str] = {
     "categories": "categories",
 }
 
-# Why a guess may matter. The column may be an outcome, a clinical score or a count of specimens; it may be on another
-# scale; or another column may hold the classes.
-Doubt: TypeAlias = Literal["", "outcome", "score", "count", "scale", "class"]
+# Why a column may be no marker at all. It may be known only after the outcome; be what the classes were cut from; hold
+# serial numbers or dates; or be a prediction that another program saved.
+Leak: TypeAlias = Literal["outcome", "cut", "serial", "date", "prediction"]
+LEAKS: tuple[Leak, ...] = get_args(Leak)
+# Why a guess may matter. Besides those, the column may be a clinical score or a count of specimens; it may be on
+# another scale; or another column may hold the classes.
+Doubt: TypeAlias = Literal["", "score", "count", "scale", "class"] | Leak
 
 
 class Column(Struct, frozen=True, forbid_unknown_fields=True):
@@ -48,6 +52,8 @@ class Column(Struct, frozen=True, forbid_unknown_fields=True):
     kind_is_guessed: bool = False
     doubt: Doubt = ""
     description: str = ""  # such as an SPSS variable's label
+    unit: str = ""  # as its heading gives it
+    unit_column: ColumnName = ""  # that gives the unit of each of its cells
 
     @classmethod
     def of_text(cls, name: str, role_is_guessed: bool = False, doubt: Doubt = "") -> Self:

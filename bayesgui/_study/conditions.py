@@ -16,12 +16,21 @@ def meets(cells: Texts, condition: Condition) -> Mask:
     wanted = set(map(match_key, condition.values))
     low = -math.inf if condition.low is None else condition.low
     high = math.inf if condition.high is None else condition.high
-    is_met = {text: match_key(text) in wanted if wanted else low <= _number(text) <= high for text in set(cells)}
+    is_met = {
+        text: match_key(text) in wanted if wanted else low <= _number_or_limit(text) <= high for text in set(cells)
+    }
     return np.array([is_met[text] for text in cells.tolist()], bool)
 
 
 def match_key(text: str) -> str | float:
     return text.strip().casefold() if math.isnan(value := _number(text)) else value
+
+
+def _number_or_limit(text: str) -> float:
+    """A cell such as ">89" lies just beyond its number."""
+    sign, number = text[:1], _number(text.lstrip("<>≤≥= "))
+    is_strict = sign in ("<", ">") and text[1:2] != "="
+    return math.nextafter(number, math.inf if sign == ">" else -math.inf) if is_strict else number
 
 
 def _number(text: str) -> float:

@@ -39,12 +39,20 @@ def adjust_for(study: Study, names: Sequence[str] | None) -> Study:
 
 
 def set_consequences(study: Study, names: Sequence[str]) -> Study:
-    """Record that just these columns follow from the class, and so are not to be adjusted for."""
-    return edits.configure(study, consequences=_checked(study, names))
+    """Record that just these columns follow from the class, and so are neither adjusted for nor in the classifier."""
+    return _without_consequences(edits.configure(study, consequences=_checked(study, names)))
 
 
 def add_consequences(study: Study, names: Sequence[str]) -> Study:
-    return edits.configure(study, consequences=[*dict.fromkeys([*study.settings.consequences, *names])])
+    return set_consequences(study, [*study.settings.consequences, *names])
+
+
+def _without_consequences(study: Study) -> Study:
+    """A marker follows from the disease too, and that is its use. Anything else is known only once the disease is."""
+    for feature in study.used_features:
+        if (column := study.features[feature]).name in study.settings.consequences and column.role != "marker":
+            study = edits.drop_feature(study, feature)
+    return study
 
 
 def use_of(settings: Settings, name: str) -> CovariateUse:
@@ -58,9 +66,8 @@ def set_use(study: Study, name: str, use: CovariateUse) -> Study:
     uses = {each: use if each == name else use_of(study.settings, each) for each in covariate_names(study)}
     by_use = {key: [each for each in uses if uses[each] == key] for key in get_args(CovariateUse)}
     needs_list = by_use["ignore"] or covariate_names(adjust_for(study, None)) != list(uses)
-    return edits.configure(
-        study, adjust_for=by_use["adjust"] if needs_list else None, consequences=by_use["consequence"]
-    )
+    study = edits.configure(study, adjust_for=by_use["adjust"] if needs_list else None)
+    return set_consequences(study, by_use["consequence"])
 
 
 def set_subgroups(study: Study, cuts: Mapping[str, Sequence[float]]) -> Study:

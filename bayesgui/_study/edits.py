@@ -14,6 +14,7 @@ from bayesgui._study.changing import changed
 from bayesgui._study.columns import Column
 from bayesgui._study.preparation import PANEL_SIZES
 from bayesgui._study.prior import PRESETS, PriorSpec, StatedPrior, checked_prior, rename_key
+from bayesgui._study.records import Settled
 from bayesgui._study.references import (
     redirected,
 )
@@ -149,8 +150,19 @@ def drop_feature(study: Study, index: int) -> Study:
 
 def pick_features(study: Study, features: Sequence[int], seeing_ranks: bool) -> Study:
     """Use exactly these features, in place of the best few."""
-    study = select_top(use_features(study, features), None)
-    return set_ranking_guided(study, True) if seeing_ranks else study
+    picked = select_top(use_features(study, features), None)
+    return set_ranking_guided(picked, True) if seeing_ranks else with_choice_counted(study, picked)
+
+
+def with_choice_counted(before: Study, after: Study) -> Study:
+    """`after`, whose markers were chosen by a user who had seen the results of `before`."""
+
+    def markers(study: Study) -> set[str]:
+        columns = (study.features[feature] for feature in study.used_features)
+        return {column.name for column in columns if column.role == "marker"}
+
+    is_a_choice = before.is_imported and markers(before) != markers(after) and not after.selection.select_top
+    return set_ranking_guided(after, True) if is_a_choice else after
 
 
 def set_ranking_guided(study: Study, guided: bool) -> Study:
@@ -207,6 +219,10 @@ def use_preset(study: Study, name: str) -> Study:
 def record(study: Study, **changes: Any) -> Study:
     """Set what the study only keeps: its `runs`, `looks`, `expectation`, `report` or `reading`."""
     return study if all(getattr(study, name) == value for name, value in changes.items()) else replace(study, **changes)
+
+
+def settle(study: Study, settled: Settled) -> Study:
+    return study if settled in study.settled else replace(study, settled=(*study.settled, settled))
 
 
 def remove_test_file(study: Study) -> Study:

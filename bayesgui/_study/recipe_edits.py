@@ -14,6 +14,7 @@ from bayesgui._study.changing import changed
 from bayesgui._study.column_list import cells_of, columns_named, columns_of
 from bayesgui._study.columns import Column, Kind, with_features
 from bayesgui._study.preparation import MissingCode, Normalisation, NormalisationMethod, Preparation
+from bayesgui._study.records import Settled
 from bayesgui._study.study import Study
 from bayesgui._study.subjects import STEM, recurs
 
@@ -43,7 +44,7 @@ def prepare(study: Study, changes: RecipeChanges) -> Study:
     if changes.missing is not None:
         study = set_missing_codes(study, changes.missing)
     if changes.limits is not None:
-        study = set_recipes(study, treats_limits=changes.limits)
+        study = set_limits(study, changes.limits)
     if changes.fill_in is not None:
         study = set_recipes(study, fills_in=changes.fill_in)
     if changes.normalise is not None:
@@ -51,6 +52,12 @@ def prepare(study: Study, changes: RecipeChanges) -> Study:
     for name, text in changes.derive:
         study = derive(study, name, text)
     return study
+
+
+def set_limits(study: Study, are_treated: bool) -> Study:
+    """A user who turns the treatment off is not asked about later cells beyond a limit."""
+    study = set_recipes(study, treats_limits=are_treated)
+    return study if are_treated else edits.settle(study, Settled("limits"))
 
 
 def set_recipes(study: Study, **changes: Any) -> Study:

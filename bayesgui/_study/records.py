@@ -6,7 +6,7 @@ from typing import Annotated, Literal, TypeAlias
 from msgspec import Meta, Struct
 
 from bayesgui._study.prior import StatedPrior
-from bayesgui._study.references import ColumnName
+from bayesgui._study.references import ESSENTIAL, ColumnName
 from bayesgui._study.settings import LARGEST_AMOUNT, ChoosableName, Costs, Fraction, StoppingRule, Tuning
 
 _Measurement = Annotated[float, Meta(ge=-LARGEST_AMOUNT, le=LARGEST_AMOUNT)]
@@ -21,6 +21,16 @@ class Source(Struct, frozen=True, forbid_unknown_fields=True):
     checksum: str = ""  # SHA-256 of the file
     notes: tuple[str, ...] = ()
     skipped: tuple[SkippedPart, ...] = ()
+    keys: tuple[int, int] = (0, 0)  # its specimens have the keys from the first up to, but not including, the second
+
+
+class Settled(Struct, frozen=True, forbid_unknown_fields=True):
+    """Something that was decided for the user, or that they answered. It is not raised again, even if it is undone."""
+
+    code: str
+    columns: Annotated[tuple[ColumnName, ...], ESSENTIAL] = ()
+    texts: tuple[str, ...] = ()  # what else it is about, such as two spellings of a class
+    is_decision: bool = False
 
 
 class Reading(Struct, frozen=True, forbid_unknown_fields=True):

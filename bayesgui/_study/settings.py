@@ -29,6 +29,8 @@ Fraction = Annotated[float, Meta(gt=0, lt=1)]
 _Positive = Annotated[float, Meta(gt=0, le=LARGEST_AMOUNT)]
 _NotNegative = Annotated[float, Meta(ge=0, le=LARGEST_AMOUNT)]
 _Count = Annotated[int, Meta(ge=1, le=200_000)]
+# Of the positive class where the test will be used. "sample" says that the specimens came as they do there.
+Prevalence: TypeAlias = Fraction | Literal["sample"] | None
 Costs: TypeAlias = dict[str, dict[str, _NotNegative]]  # by true class, then predicted class
 
 
@@ -197,7 +199,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     seed: Annotated[int, Meta(ge=0)] = 0
     trust_model: bool = False  # under the automatic prior too
     cut_off: CutOffRule | None = None
-    prevalence: Fraction | None = None  # of the positive class where the test will be used
+    prevalence: Prevalence = None
     panels: Annotated[tuple[Panel, ...], Meta(max_length=MOST_PANELS)] = ()
     adjust_for: tuple[ColumnName, ...] | None = None  # columns; None is every covariate and every column of categories
     consequences: tuple[ColumnName, ...] = ()  # they follow from the class, as a symptom does, and so are no cause
@@ -212,6 +214,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         """Whether estimates are the paper's, rather than checked against the specimens."""
         return self.trust_model or not isinstance(self.prior, AutomaticPrior)
 
+    def prevalence_among(self, counts: Sequence[int], positive: int) -> float | None:
+        """The prevalence as a number, given the specimens' `counts` by class."""
+        return counts[positive] / sum(counts) if self.prevalence == "sample" else self.prevalence
+
     def prior_for(self, class_names: Sequence[str]) -> PriorSpec:
         """The prior to use. A goal fixes the class shares, so that collecting more of one class moves no threshold."""
         stated = self.prior.class_probability
@@ -224,11 +230,19 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 STOPPING_KEYS = tuple(key for key in StoppingRule.__struct_fields__ if key != "plan")
 
 
+def with_usual_risk(rule: StoppingRule) -> StoppingRule:
+    """The rule that a new goal starts from: it holds the risk, unless a certainty has been given."""
+    is_new = not (rule.goal or rule.near_miss) and rule.certainty == StoppingRule().certainty
+    return changed(rule, near_miss=USUAL_NEAR_MISS) if is_new else rule
+
+
 def with_stopping(rule: StoppingRule, changes: Mapping[str, Any], class_names: Sequence[str]) -> StoppingRule:
     """The stopping rule with `changes`. A key such as "price.sepsis" sets one class's price."""
     plain_changes, prices = dict(changes), dict(rule.prices)
     if "certainty" in changes:  # whichever was asked for last decides
         plain_changes.setdefault("near_miss", None)
+    elif any(changes.get(key) for key in GOAL_KEYS if key != "within"):  # a goal of precision has no near miss
+        plain_changes.setdefault("near_miss", with_usual_risk(rule).near_miss)
     for key in changes:
         if str(key).startswith("price."):
             if (name := key.removeprefix("price.")) not in class_names:

@@ -16,7 +16,16 @@ from bayesgui._study.conditions import meets
 from bayesgui._study.figures import SavedFigure
 from bayesgui._study.lock import Lock, LockedClassifier
 from bayesgui._study.preparation import AS_MEASURED, Preparation, Selection
-from bayesgui._study.records import Expectation, HeldOutFile, KnownPopulation, Reading, RecordedLook, Source, StoredRun
+from bayesgui._study.records import (
+    Expectation,
+    HeldOutFile,
+    KnownPopulation,
+    Reading,
+    RecordedLook,
+    Settled,
+    Source,
+    StoredRun,
+)
 from bayesgui._study.references import ColumnName
 from bayesgui._study.settings import Settings
 from bayesgui._study.specimens import Origin, Specimens, Texts
@@ -70,6 +79,8 @@ class Study:
     lock: Lock | None = None
     preparation: Preparation = AS_MEASURED
     reading: Reading = field(default_factory=Reading)
+    settled: tuple[Settled, ...] = ()
+    tried: tuple[str, ...] = ()  # a digest of each earlier classifier that the validation specimens have tested
     runs: tuple[StoredRun, ...] = field(default=(), metadata=_NOT_ANALYSED)
     looks: tuple[RecordedLook, ...] = field(default=(), metadata=_NOT_ANALYSED)
     expectation: Expectation = field(default_factory=Expectation, metadata=_NOT_ANALYSED)
@@ -287,6 +298,11 @@ class Study:
         if normalisation and needed.intersection(normalisation.markers):
             needed.update([normalisation.by] if isinstance(normalisation.by, int) else normalisation.markers)
         return sorted(needed)
+
+    @property
+    def is_imported(self) -> bool:
+        """Whether it has specimens from a table of the user's own."""
+        return any(source.checksum for source in self.sources)
 
     @property
     def is_tested_on_itself(self) -> bool:

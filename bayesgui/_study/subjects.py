@@ -8,6 +8,7 @@ from bayesgui._core.arrays import Indices
 from bayesgui._study.specimens import NO_CLASS, Specimens, Texts
 
 STEM = " stem"  # appended to an id column's name, to name those ids without their replicate endings
+ALIKE = "Group of alike rows"  # the column that names subjects which only their values show
 
 
 def subject_names(specimens: Specimens, columns: Sequence[str]) -> list[tuple[str, ...]]:

@@ -6,13 +6,13 @@ from making import gaussian_sample, results_of, study_of
 
 from bayesgui._api.classifier import OptimalBayesianClassifier
 from bayesgui._assessing.assess import Method
-from bayesgui._assessing.checks.design import check_copies
 from bayesgui._core.gaussian_priors import LabTerms
 from bayesgui._editing.priors import prior_from_unused_features, state_beliefs
 from bayesgui._fitting.sample import Sample
 from bayesgui._presenting.classifier_tables import estimator_table
 from bayesgui._presenting.stopping_words import verdict_reason
 from bayesgui._presenting.warning_words import message_of
+from bayesgui._reviewing.rows import copies
 from bayesgui._study import edits
 from bayesgui._study.prior import FlatPrior
 
@@ -69,8 +69,8 @@ def test_ties_at_a_detection_limit_are_told_from_rounding():
 
 
 def test_repeated_ids_are_serious():
-    warning = warnings_of(edits.name_specimens(study_of(*gaussian_sample()), [1, 5], ["a", "a"]))["repeated_ids"]
-    assert warning.serious and warning.specimens == (1, 5)
+    warning = warnings_of(edits.name_specimens(study_of(*gaussian_sample()), [1, 5], ["a", "a"]))["repeated_subjects"]
+    assert warning.serious
 
 
 def test_too_few_specimens_for_the_features_is_serious():
@@ -184,11 +184,11 @@ def test_a_trusted_model_that_the_specimens_contradict_is_serious_and_quotes_the
 
 
 @pytest.mark.parametrize(("features", "times"), [(2, 2), (2, 3), (1, 2), (6, [1] * 8 + [4] * 8)])
-def test_copied_rows_are_serious_and_one_click_from_mended(features, times):
+def test_copied_rows_are_a_question_and_one_click_from_mended(features, times):
     X, y = gaussian_sample(8, features)
     study = study_of(np.repeat(X.round(3), times, axis=0), np.repeat(y, times))
-    warning = warnings_of(study)["copies"]
-    assert warning.serious and len(Sample.of(warning.remedy.edit(study))) == 16
+    (question,) = results_of(study).questions
+    assert results_of(question.answered(study, is_yes=True)).sample_size == 16
 
 
 @given(st.integers(0, 999), st.integers(1, 4), st.sampled_from([10, 40, 200]), st.sampled_from([0.5, 1, 2]))
@@ -196,7 +196,7 @@ def test_coarse_scores_and_undetected_markers_are_no_copies(seed, features, per_
     X, y = gaussian_sample(per_class, features, seed=seed)
     alike = X + X[:, :1]
     for points in (np.round(X / step), np.round(alike / step), np.where(alike[:, :1] < 2.5, 0, np.exp(X))):
-        assert not list(check_copies(Sample.of(study_of(points, y))))
+        assert not list(copies(study_of(points, y)))
 
 
 @pytest.mark.parametrize("derive", [lambda a, b: a * b / 405, lambda a, b: a + 2 * b, lambda a, b: (a / b).round(3)])

@@ -46,8 +46,8 @@ def test_age_in_the_classifier_is_found_out_too():
 
 def test_a_good_marker_is_not_doubted_because_the_classes_differ_in_age():
     result = result_of(GOOD, covariates={"age": AGE})
-    (warning,) = warned(result).values()
-    assert not warning["serious"] and f"{result['covariates']['adjusted_auc']['value']:.2f}" in warning["message"]
+    assert not warned(result)
+    assert f"{result['covariates']['adjusted_auc']['value']:.2f}" in result["notes"][0]
     assert result["covariates"]["added_auc"]["interval"][0] > 0
     assert result["headline"] == result_of(GOOD)["headline"] and result_of(GOOD)["covariates"] is None
 
@@ -117,7 +117,7 @@ def counts(rows, X=GOOD):
 
 
 def test_subgroups_count_the_one_classifiers_calls_in_training_and_validation():
-    stage, later = np.where(Y, np.where(NOISE > 0, "late", "early"), None), GOOD[::-1]
+    stage, later = np.where(Y, np.where(NOISE > 0, "late", "early"), None), GOOD[::-1] + 0.001
     result = result_of(
         GOOD,
         cut_off=0.7,
@@ -208,7 +208,7 @@ def test_hospitals_with_numbers_for_names_are_adjusted_for_as_with_words():
 
 def test_specimens_from_a_hospital_with_no_controls_are_counted():
     site = np.where((Y == 1) & (np.arange(SIZE) < 50), "north", "south")
-    assert "25 have no match" in warned(result_of(GOOD, covariates={"site": site}))["classes_differ"]["message"]
+    assert "25 have no match" in result_of(GOOD, covariates={"site": site})["notes"][0]
 
 
 def test_a_difference_within_pairs_is_a_signal():

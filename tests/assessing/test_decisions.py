@@ -42,7 +42,7 @@ def test_cut_offs_that_cross_leave_no_grey_zone():
     X, y = gaussian_sample(30, 1, 4)
     analysis = analyze(X, y, **QUICK, grey_zone=(0.7, 0.7))
     found = analysis.to_dict()
-    assert found["grey_zone"] is None and "no_grey_zone" in {each["code"] for each in found["warnings"]}
+    assert found["grey_zone"] is None and "There is no grey zone" in found["notes"][0]
     assert set(analysis.predict(X)) == {0, 1}
 
 

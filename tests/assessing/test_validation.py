@@ -89,8 +89,12 @@ def test_what_leaves_it_as_it_is_goes_through():
     assert results_of(apply(before, lambda _: after)).cut_off == results_of(before).cut_off
 
 
-def test_overlap_is_warned_of_but_not_coarse_values_that_agree_by_chance():
-    assert codes(np.vstack([LATER, X[:4]]), np.append(LATER_Y, Y[:4])) == ["validation_overlap"]
+def test_copies_of_training_specimens_are_left_out_but_not_coarse_values_that_agree_by_chance():
+    with_copies, without = (
+        analyze(X, Y, classifiers=["obc"], estimators=[], test=test).to_dict()["validation"]
+        for test in ((np.vstack([LATER, X[:4]]), np.append(LATER_Y, Y[:4])), (LATER, LATER_Y))
+    )
+    assert (with_copies["counts"], with_copies["left_out"]) == (without["counts"], 4)
     assert codes(LATER.round(), LATER_Y, (X.round(), Y)) == []
     for prefix, expected in (("P", ["validation_overlap"]), ("", [])):
         study = edits.name_specimens(extended(locked()), [2, 70], [f"{prefix}7"] * 2)

@@ -56,6 +56,10 @@ def warning(result, code):
     return next((each for each in result["warnings"] if each["code"] == code), None)
 
 
+def decision(result, code):
+    return next((each for each in result["decisions"] if each["code"] == code), None)
+
+
 def numbers_of(value):
     if isinstance(value, dict | list):
         return [
@@ -103,12 +107,11 @@ def test_a_score_that_enters_the_sum_is_named_and_can_be_stated_away(run):
     frame["Murray"] = np.where(frame.Group == "disease", 30 + frame.index % 9, frame.index % 3)
     flags = (frame, "--features", "IL6", "CRP", "--normalise", "sum")
     unaided, told = run(*flags), run(*flags, "--role", "Murray", "covariate")
-    assert (
-        unaided["stopping"]["verdict"] == "unreliable" and "Murray" in warning(unaided, "divisor_separates")["message"]
-    )
-    assert unaided["headline"]["error"] < 0.2 < 0.35 < told["headline"]["error"] and not warning(
-        told, "divisor_separates"
-    )
+    assert "--answer Murray yes" in unaided
+    assert run(*flags, "--answer", "Murray", "yes")["headline"] == told["headline"]
+    assert told["headline"]["error"] > 0.35
+    insisted = run(*flags, "--answer", "Murray", "no")
+    assert "Murray" in warning(insisted, "divisor_separates")["message"]
 
 
 def test_the_markers_of_a_sum_are_named_in_the_result_the_report_and_the_calculator(run, tmp_path):
@@ -169,19 +172,17 @@ def test_a_frequency_table_gives_what_its_rows_do_written_out(run):
         run(written, "--extras", "markers"),
     )
     assert all(counted[key] == plain[key] for key in ("headline", "diagnostics", "markers", "warnings"))
-    assert warning(run(table), "count_column")["serious"]
-    assert run(table, "--role", "Patients", "count", "--test", table)["validation"]["n"] == 81
+    assert run(table)["headline"] == plain["headline"]
+    assert run(table, "--test", table.assign(Patients=table.Patients + 1))["validation"]["n"] == 89
 
 
 def test_classes_as_people_type_them_never_pass_in_silence(run):
     frame = patients().assign(Group=["Negative", "Positive", "Negative", "pos", "pending"] * 8)
     unaided, merged = run(frame), run(frame, "--merge", "cancer", "pos", "Positive", "--positive", "cancer")
-    assert "'pos' and 'Positive'" in warning(unaided, "one_class_twice")["message"].replace(
-        "'Positive' and 'pos'", "'pos' and 'Positive'"
-    )
+    assert {name: each["n"] for name, each in unaided["classes"].items()} == {"Negative": 16, "Positive": 16}
     assert {name: each["n"] for name, each in merged["classes"].items()} == {"Negative": 16, "cancer": 16}
     assert {each["reason"] for each in merged["skipped"]} == {"the class 'pending' is not in use"}
-    assert warning(run(patients().assign(Group=["ill", "unknown"] * 20)), "unknown_as_class")["serious"]
+    assert "--answer unknown_as_class" in run(patients().assign(Group=["ill", "unknown"] * 20))
 
 
 def test_values_that_differ_by_rounding_are_tied(run):
@@ -202,12 +203,7 @@ def test_a_subject_column_in_which_nothing_recurs_is_remarked_on(run):
 def test_a_test_file_may_call_its_subjects_otherwise(run, is_named_late):
     training, test = in_triplicate(patients(16)), in_triplicate(patients(10, seed=1), "Donor", 100)
     result = run(training, "--test", test, "--save", "s.bayes", *(() if is_named_late else ("--subject", "Patient")))
-    if is_named_late:
-        assert (
-            warning(result, "repeated_subjects")["about"] == "the headline"
-            and "repeated_subjects" in result["validation"]["warnings"]
-        )
-        result = run("s.bayes", "--subject", "Patient")
+    assert bool(decision(result, "repeated_subjects")) == is_named_late
     assert (result["validation"]["n"], result["validation"]["warnings"]) == (10, [])
 
 
@@ -238,15 +234,13 @@ def test_a_substitute_reaches_the_test_file_and_later_predictions_in_any_order(r
     assert all(each["class"] for each in run("second.bayes", test, command="predict")["predictions"])
 
 
-def test_a_code_in_the_test_file_doubts_the_validation_and_not_the_headline(run):
+def test_a_code_in_the_test_file_is_taken_as_missing_under_a_lock_too(run):
     test = patients(seed=3)
     test.loc[::5, "IL6"] = 999
     run(patients(), "--lock", "--save", "s.bayes")
     result = run("s.bayes", "--test", test, "--save", "s.bayes")
-    assert (
-        warning(result, "missing_code")["about"] == "the validation" and result["stopping"]["verdict"] != "unreliable"
-    )
-    assert run("s.bayes", "--missing", "999")["validation"]["n"] == 32
+    assert result["validation"]["n"] == 32
+    assert "999" in decision(result, "missing_code")["message"]
 
 
 def test_the_same_markers_draw_the_same_warnings_as_the_headline_and_as_a_panel(run):
@@ -320,8 +314,10 @@ def test_titres_that_the_study_has_not_seen_keep_their_side_of_the_cut_off(run):
 
 def test_a_class_that_only_the_test_file_has_is_named_and_can_be_merged(run):
     test = patients(seed=1).assign(Group=["control", "disease", "ctrl", "disease"] * 10)
+    assert run(patients(), "--test", test)["validation"]["n"] == 40
+    test["Group"] = test.Group.replace("ctrl", "contorl")
     assert warning(run(patients(), "--test", test), "validation_class")["remedy"] == "Merge it with 'control'"
-    assert run(patients(), "--test", test, "--merge", "control", "ctrl")["validation"]["n"] == 40
+    assert run(patients(), "--test", test, "--merge", "control", "contorl")["validation"]["n"] == 40
 
 
 def test_a_two_by_two_table_gives_its_own_counts(run):

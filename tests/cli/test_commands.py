@@ -41,7 +41,10 @@ def run(capsys):
 
 
 def test_the_command_line_and_the_api_give_the_same_numbers(table, run):
-    printed, called = run("analyze", table, "--seed", 4, "--json"), analyze(X, Y, random_state=4).to_dict()
+    printed, called = (
+        run("analyze", table, "--no-limits", "--seed", 4, "--json"),
+        analyze(X, Y, random_state=4).to_dict(),
+    )
     assert all(printed[key] == called[key] for key in ("classes", "headline", "stopping", "diagnostics"))
     assert printed["classifiers"]["qda"] == called["classifiers"]["qda"]
     assert printed["skipped"] == [{"row": 32, "reason": "CRP is '<0.5'"}] and printed["features"] == ["IL6", "CRP"]
@@ -57,7 +60,8 @@ def test_the_summary_gives_each_classifier_with_its_rms(table, run):
 
 def test_a_saved_study_keeps_every_flag_and_outlives_its_table(table, run):
     flags = "--prior flat --cost sick control 3 --stopping rms=0,05 --tuning folds=3 --substitute <0.5 0.25 --seed 2"
-    first = run("analyze", table, *flags.split(), "--test", table, "--save", "s.bayes", "--json")
+    (later := table.with_name("later.csv")).write_text("IL6,CRP,group\n0.31,0.2,control\n0.12,0.4,sick\n2.2,1.9,sick\n")
+    first = run("analyze", table, *flags.split(), "--test", later, "--save", "s.bayes", "--json")
     table.unlink()
     assert run("analyze", "s.bayes", "--json") == first
     obc = first["classifiers"]["obc"]
@@ -66,7 +70,7 @@ def test_a_saved_study_keeps_every_flag_and_outlives_its_table(table, run):
 
 
 def test_predict_matches_columns_by_name_and_warns(table, run, tmp_path):
-    run("analyze", table, "--save", "s.bayes")
+    run("analyze", table, "--no-limits", "--save", "s.bayes")
     (tmp_path / "new.csv").write_text("id;CRP;IL6\na;-0,5;0,1\nb;90,0;2,0\nc;<LOD;1,0\n")
     near, far, odd = run("predict", "s.bayes", "new.csv", "--output", "out.csv", "--json")["predictions"]
     assert list(near["probabilities"].values()) == pytest.approx(
@@ -166,8 +170,8 @@ def test_without_a_window_it_says_what_to_do(screen, advice):
 def test_predict_refuses_a_category_that_the_study_has_never_seen(table, run, tmp_path):
     table.write_text("sex,group\n" + "female,a\nmale,b\nmale,a\n" * 6)
     run("analyze", table, "--label", "group", "--features", "sex", "--prior", "binned", "--save", "s.bayes")
-    (tmp_path / "new.csv").write_text("id,sex\nx1,F\nx2,male\n")
-    assert "sex is 'F'" in run("predict", "s.bayes", "new.csv", "--header-row", 1, code=2)
+    (tmp_path / "new.csv").write_text("id,sex\nx1,X\nx2,male\n")
+    assert "sex is 'X'" in run("predict", "s.bayes", "new.csv", "--header-row", 1, code=2)
 
 
 def test_every_remedy_is_a_real_flag_and_no_lower_layer_knows_one(capsys):
@@ -177,7 +181,11 @@ def test_every_remedy_is_a_real_flag_and_no_lower_layer_knows_one(capsys):
     offered, flags = capsys.readouterr().out, [FLAGS[remedy].split()[0] for remedy in Remedy]
     assert all(flag in offered for flag in flags)
     package = Path(bayesgui.__file__).parent
-    sources = [path for path in package.rglob("*.py") if "_cli" not in path.parts and path.name != "options.py"]
+    sources = [
+        path
+        for path in package.rglob("*.py")
+        if "_cli" not in path.parts and path.name not in ("options.py", "decisions.py")
+    ]
     assert [path for path in sources if any(flag in path.read_text("utf-8") for flag in flags)] == []
 
 

@@ -21,7 +21,6 @@ from bayesgui._presenting.charts.scene import Scene, scene_chart
 from bayesgui._presenting.charts.specimens import quartiles_by_class
 from bayesgui._presenting.charts.view import View
 from bayesgui._presenting.classifier_tables import prediction_table
-from bayesgui._presenting.sentences import DOUBTFUL
 from bayesgui._storing.study_file import load_study
 from bayesgui._study import edits
 
@@ -64,9 +63,9 @@ def codes(result):
     return [each["code"] for each in result["warnings"]]
 
 
-def test_replicates_are_a_serious_warning_until_the_subject_is_named(run):
+def test_replicates_are_averaged_whether_or_not_the_subject_is_named(run):
     wells = in_triplicate(patients())
-    assert "only 24 subjects" in (message := serious(run(wells))["repeated_subjects"]) and "--subject" in message
+    assert run(wells)["headline"] == run(wells, "--subject", "Patient")["headline"]
     assert not serious(run(wells, "--subject", "none"))
 
     result, groups = (
@@ -110,35 +109,41 @@ def test_the_error_with_whole_plates_held_out_is_that_of_scikit_learn(run):
 
 
 @pytest.mark.parametrize(("code", "is_far"), [(999, True), (-99, True), (9, False)])
-def test_a_code_is_serious_until_it_is_declared(run, code, is_far):
+def test_a_code_that_lies_far_out_is_missing_without_being_declared(run, code, is_far):
     frame = patients()
     frame.loc[[2, 7], "IL6"] = code
-    assert (f"{code} stands in 2 cells of IL6" in serious(run(frame)).get("missing_code", "")) == is_far
+    assert [each["row"] for each in run(frame)["skipped"]] == [4, 9] * is_far
     declared = run(frame, "--missing", str(code))
     assert not serious(declared) and [each["row"] for each in declared["skipped"]] == [4, 9]
 
 
-def test_losing_one_class_to_a_limit_is_serious_and_one_step_mends_it(run):
+def test_values_beyond_a_limit_keep_their_specimens_and_it_is_serious_to_lose_one_class_to_them(run):
     frame = patients(40).astype({"IL6": object})
     frame.loc[range(0, 18, 2), "IL6"] = ["*1.45", "<0.5", "<LOD"] * 3
-    assert "leave out 9 of 20 'control'" in (message := serious(run(frame))["left_out"]) and "--limits" in message
-    assert [each["n"] for each in run(frame, "--limits")["classes"].values()] == [20, 20]
+    assert (
+        "leave out 9 of 20 'control'" in (message := serious(run(frame, "--no-limits"))["left_out"])
+        and "--limits" in message
+    )
+    assert [each["n"] for each in run(frame)["classes"].values()] == [20, 20]
     frame.loc[range(1, 16, 2), "IL6"] = np.nan
-    assert "left_out" in codes(result := run(frame)) and "left_out" not in serious(result)
+    assert "left_out" in codes(result := run(frame, "--no-limits")) and "left_out" not in serious(result)
 
 
 def test_an_undetected_well_is_not_averaged_away_in_silence(run):
     wells = in_triplicate(patients()).astype({"IL6": object})
     wells.loc[4, "IL6"] = "<LOD"
-    assert ["limits_ignored" in codes(run(wells, "--subject", "Patient", *more)) for more in ([], ["--limits"])] == [
+    assert ["limits_ignored" in codes(run(wells, "--subject", "Patient", *more)) for more in (["--no-limits"], [])] == [
         True,
         False,
     ]
 
 
-def test_a_marker_named_like_an_outcome_is_pointed_out(run):
+def test_a_chosen_marker_that_is_named_like_an_outcome_is_a_finding(run):
     names = ("OS_months", "survival time", "Survivin", "OS9")
-    assert ["outcome_as_marker" in codes(run(patients().rename(columns={"IL6": each}))) for each in names] == [
+    assert [
+        "outcome_as_marker" in codes(run(patients().rename(columns={"IL6": each}), "--features", each))
+        for each in names
+    ] == [
         True,
         True,
         False,
@@ -146,11 +151,11 @@ def test_a_marker_named_like_an_outcome_is_pointed_out(run):
     ]
 
 
-def test_dividing_ct_values_is_pointed_out(run):
+def test_dividing_ct_values_is_asked_about(run):
     frame = patients().assign(ACTB=10 + np.arange(24) % 5 / 4)
     frame[["IL6", "CRP", "ACTB"]] += 15
-    assert "divided_logarithms" in codes(run(frame, "--normalise", "ACTB"))
-    result = run(frame, "--normalise", "ACTB", "--values", "ct")
+    result = run(frame, "--normalise", "ACTB", "--answer", "divided_logarithms", "yes")
+    assert main(["analyze", "t.csv", "--normalise", "ACTB"]) == 2
     assert result["classes"]["control"]["mean"][0] == pytest.approx((frame.IL6 - frame.ACTB)[::2].mean())
 
 
@@ -207,15 +212,13 @@ def test_a_very_long_cell_is_cut_and_its_row_is_kept(tmp_path):
 
 @pytest.mark.slow
 def test_predictions_from_a_study_in_doubt_say_so(run, tmp_path, capsys):
-    wells = in_triplicate(patients())
-    wells.loc[wells.Patient == "P0", "Group"] = None
-    wells.to_csv("new.csv", index=False)
-    for flags, is_doubtful in (((), True), (("--subject", "Patient"), False)):
-        run(wells, "--save", "s.bayes", *flags)
+    frame = patients(40).assign(Plate=np.arange(40) % 2)
+    frame.loc[0, "Group"] = None
+    frame.to_csv("new.csv", index=False)
+    for flags, is_doubtful in (((), True), (("--batch", "none"), False)):
+        run(frame, "--save", "s.bayes", *flags)
         assert main(["predict", "s.bayes", "new.csv"]) == 0
-        assert ("Serious warning about the study" in capsys.readouterr().err) == is_doubtful
-        study = load_study(tmp_path / "s.bayes")
-        assert (DOUBTFUL in prediction_table(study, results_of(study), most=5).note) == is_doubtful
-        assert (
-            f"{DOUBTFUL} The optimal" in supplement_text(only(study, "specimens"), tmp_path / "r.html")
-        ) == is_doubtful
+        assert ("Serious finding: Plate" in capsys.readouterr().err) == is_doubtful
+        study, doubt = load_study(tmp_path / "s.bayes"), "Not to be relied on: Plate nearly gives the class away"
+        assert (doubt in prediction_table(study, results_of(study), most=5).note) == is_doubtful
+        assert (doubt in supplement_text(only(study, "specimens"), tmp_path / "r.html")) == is_doubtful

@@ -84,13 +84,15 @@ def test_ids_that_start_again_can_be_other_specimens(run, saved):
     assert len(saved().specimens) == 40
 
 
-def test_another_batch_without_ids_is_all_new_however_alike_its_values(run, saved):
+def test_coarse_values_without_ids_are_new_unless_they_could_be_the_whole_study_again(run, saved):
     table = pd.DataFrame(
         {"Score": [1, 2, 3, 3, 2] * 2 + [3, 4, 4, 5, 2] * 2, "Group": ["healthy"] * 10 + ["cancer"] * 10}
     )
     run("analyze", table, *QUICK, "--save", "s.bayes")
-    run("add", "s.bayes", table[:18])
-    assert len(saved().specimens) == 38
+    assert "agree by chance" in run("add", "s.bayes", table[:18], code=2)
+    run("add", "s.bayes", table[:18], "--as-new")
+    run("add", "s.bayes", table[5:15])
+    assert len(saved().specimens) == 48
 
 
 def test_after_a_lock_the_validation_has_the_verdict_and_the_forecast(run, saved):
@@ -116,5 +118,5 @@ def test_a_good_marker_of_a_rare_outcome_is_not_blamed_for_its_threshold(run):
     table = sheet(1500, 2.2)
     table = table[(table.Group == "healthy") | (table.index % 15 == 0)]
     said = run("analyze", table, *QUICK, "--stopping", "class_rms=0.07")
-    assert "the threshold may be at fault" in said and "The markers are not at fault" in said
+    assert "The threshold may be at fault" in said and "The markers are not at fault" in said
     assert "not at fault" not in run("analyze", sheet(300, 0.3), *QUICK)

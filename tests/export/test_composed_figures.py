@@ -31,7 +31,9 @@ POINTS = RNG.standard_normal((40, 2)) + [0.5, 1.0] * LABELS[:, None]
 
 @pytest.fixture(scope="module")
 def analysed():
-    study = edits.exclude(study_of(POINTS, LABELS, classifiers=("lda",), estimators=()), [0, 1], "clotted")
+    study = edits.exclude(
+        study_of(POINTS, LABELS, classifiers=("lda",), estimators=(), prevalence="sample"), [0, 1], "clotted"
+    )
     return Analysed(study, results_of(study))
 
 

@@ -13,7 +13,7 @@ from bayesgui._formats.importing import new_study
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.reader import read_text
 from bayesgui._preparing.recipe_steps import steps_of
-from bayesgui._presenting.import_words import subject_question
+from bayesgui._presenting.import_words import subject_note
 from bayesgui._presenting.preparation_words import step_sentence
 from bayesgui._presenting.report.content import ReportInputs, TableBlock
 from bayesgui._presenting.report.specimens import described_features, flows_of, sources
@@ -73,8 +73,8 @@ def test_only_the_limits_that_applied_are_told(cells, words, is_learnt):
     assert first.endswith(words) and bool(others) == is_learnt
 
 
-def test_the_question_about_subjects_and_the_warning_of_a_small_class_are_whole(study):
-    assert "48 rows are of 16 subjects," in subject_question(read_text(WELLS))
+def test_the_note_about_subjects_and_the_warning_of_a_small_class_are_whole(study):
+    assert "48 rows are of 16 subjects." in subject_note(read_text(WELLS))
     few = results_of(edits.delete(study, study.specimens.keys[24:]))
     assert any("Each class needs at least 5." in message_of(each) for each in few.warnings)
 

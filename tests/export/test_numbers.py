@@ -17,6 +17,7 @@ from bayesgui._jobs import finished
 from bayesgui._study import edits
 from bayesgui._study.columns import Column
 from bayesgui._study.prior import FlatPrior
+from bayesgui._study.recipe_edits import set_limits
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Study
 
@@ -110,7 +111,7 @@ def test_awkward_specimens_import_again_unchanged(make_study, tmp_path, suffix):
         columns=(*study.features[:3], Column("group", kind="categories", levels=("-x", "y"))),
         specimens=Specimens.create(values, labels, Origin.TYPED, ids, odd_cells={(2, 0): "<LOD", (3, 1): "-inf"}),
     )
-    again, _ = round_trip(study, tmp_path / f"specimens.{suffix}")
+    again, _ = round_trip(set_limits(study, are_treated=False), tmp_path / f"specimens.{suffix}")
     assert_same_specimens(again, study)
 
 
@@ -177,7 +178,7 @@ def test_a_bad_request_is_refused_before_any_work(study, tmp_path, name, sheet):
 
 def test_predictions_are_written_for_the_rows_asked_for(study, results, tmp_path):
     for name in ("new.csv", "new.xlsx"):
-        export_predictions(study, results.predictions, np.array([7, 35]), tmp_path / name)
+        export_predictions(study, results.predictions, np.array([7, 35]), tmp_path / name, "")
     for incomplete, unlabelled in (csv_rows(tmp_path / "new.csv"), workbook_rows(tmp_path / "new.xlsx")["Predictions"]):
         assert (incomplete["id"], incomplete["predicted"], incomplete["P(control)"]) == ("S08", "", "")
         assert float(unlabelled["P(control)"]) == results.predictions.probabilities[35, 0]

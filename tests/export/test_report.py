@@ -210,7 +210,7 @@ def test_a_long_table_repeats_its_headings_and_loses_no_row(make_study, tmp_path
     supplement_text(only(study, "specimens"), tmp_path / "long.pdf")
     later = pages(tmp_path / "long.pdf")
     assert len(later) > 2 and all("Specimen Class Called" in page for page in later)
-    assert re.findall(r"S(\d+) –", " ".join(later)) == [str(number) for number in range(31, 151)]
+    assert re.findall(r"#(\d+) –", " ".join(later)) == [str(number) for number in range(31, 151)]
 
 
 def test_a_refused_or_cancelled_report_leaves_no_file(study, make_study, tmp_path):

@@ -206,7 +206,7 @@ def test_a_costly_miss_raises_sensitivity_and_lowers_the_expected_cost(name):
 
 def test_predictive_values_follow_bayes_rule_at_the_expected_prevalence():
     prior = AutomaticPrior(class_probability=ClassShares(known={"control": 0.9, "disease": 0.1}))
-    found = results_of(study_of(*gaussian_sample(30), prior=prior)).diagnostics
+    found = results_of(study_of(*gaussian_sample(30), prior=prior, prevalence=0.1)).diagnostics
     hits, alarms = 0.1 * found["sensitivity"].value, 0.9 * (1 - found["specificity"].value)
     assert found["positive predictive value"].value == pytest.approx(hits / (hits + alarms))
     assert all(each.interval[0] < each.value < each.interval[1] for each in found.values())

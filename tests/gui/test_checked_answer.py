@@ -131,7 +131,9 @@ def test_a_feature_that_follows_from_others_is_dropped_by_its_button(user):
     X, y = gaussian_sample(30)
     user.open(study_of(np.column_stack([X, X.sum(axis=1)]), y))
     user.results()
-    user.wait(lambda: not user.docks.result.warnings.is_dimmed)
+    user.wait(lambda: not user.docks.result.findings.is_dimmed)
+    click_button(user.docks.result, "1 note")
     click_button(user.docks.result, "Drop Marker 3")
+    user.docks.result.findings.fold.heading.setChecked(False)
     results = user.results()
     assert results.features == ["Marker 1", "Marker 2"] and not results.warnings

@@ -40,25 +40,25 @@ def shown(editor, section):
 
 
 def test_the_preview_states_roles_and_merges_classes_and_keeps_them_when_it_reads_again(user, path):
-    def merge(dialog):
-        for item in dialog.findChild(QListWidget).findItems("pos", Qt.MatchFlag.MatchStartsWith):
+    def rename(dialog):
+        for item in dialog.findChild(QListWidget).findItems("Positive", Qt.MatchFlag.MatchStartsWith):
             item.setCheckState(Qt.CheckState.Checked)
-        assert dialog.findChild(QLineEdit).text() == "Positive"
+        dialog.findChild(QLineEdit).setText("Sepsis")
         click_button(dialog, "OK")
 
     def answer(dialog):
-        assert "Are 'Positive' and 'pos' one class?" in dialog.question.text()
+        assert "'pos' was taken as another spelling of 'Positive'" in dialog.notes.text()
         click_button(dialog, "Merge or rename…")
         select(dialog.columns, "Murray")
         user.pick(dialog.columns.menus[ROLE], "covariate")
         select(dialog.columns, "Sample")
         user.pick(dialog.columns.menus[ROLE], "ignore")
         user.wait(dialog.import_button.isEnabled)
-        assert (dialog.summary.text(), dialog.question.text()) == ("24 specimens (Negative: 12; Positive: 12)", "")
+        assert dialog.summary.text() == "24 specimens (Negative: 12; Sepsis: 12)"
         assert dialog.choices["id_column"].key == "" and shown(dialog.columns, ROLE)["Sample"] == "ignore"
         click_button(dialog, "Import")
 
-    user.expect(answer, merge)
+    user.expect(answer, rename)
     user.window.files.open(path)
     assert (user.results().features, user.results().counts) == (["IL6", "CRP"], [12, 12])
 

@@ -107,7 +107,7 @@ def test_a_panels_serious_warning_stands_with_the_panels_and_the_markers_in_use_
     results, page = user.results(), user.show("compare")
     page.show_section("Panels of markers")
     user.wait(lambda: "leave out 12 of 20 'control'" in page.panel_doubts.text.text())
-    assert not any(each.bears_on_the_answer for each in results.warnings if each.serious)
+    assert not any(each.doubts_headline for each in results.warnings if each.serious)
     assert results.panels.results[0].error.mean == results.headline.estimate.overall.mean
 
 

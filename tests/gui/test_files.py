@@ -181,9 +181,12 @@ def test_saving_over_a_file_that_changed_on_disk_asks_first(user, tmp_path):
     user.expect("Cancel")
     user.trigger("save")
     assert len(load_study(path).specimens) == 40
-    user.expect("Overwrite")
+    user.expect("Overwrite", "OK")
     user.trigger("save")
     assert len(load_study(path).specimens) == 0
+    (kept,) = tmp_path.glob("study (replaced*")
+    assert len(load_study(kept).specimens) == 40
+    assert kept.name in user.messages[-1]
 
 
 def test_a_damaged_study_is_refused_and_the_open_one_stays(user, tmp_path):

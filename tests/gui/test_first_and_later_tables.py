@@ -6,7 +6,7 @@ from driver import click_button
 from bayesgui._formats import importing
 from bayesgui._formats.tables.reader import read_text
 from bayesgui._study import edits
-from bayesgui._study.recipe_edits import set_recipes
+from bayesgui._study.recipe_edits import set_limits
 from bayesgui._study.records import Expectation
 from bayesgui._study.settings import StoppingRule
 from bayesgui._study.study import Study
@@ -84,7 +84,7 @@ def test_the_gravest_note_comes_first_and_the_checksum_last(user, path):
         dialog.reading.choose_sample_sheet(sheet)
         user.wait(dialog.import_button.isEnabled)
         notes = dialog.notes.text().splitlines()
-        assert "specimens are left out" in notes[0] and "'p11'" in notes[1]
+        assert "'p11'" in notes[0]
         assert "SHA-256" in " ".join(notes[-2:])
         dialog.reject()
 
@@ -95,8 +95,8 @@ def test_the_gravest_note_comes_first_and_the_checksum_last(user, path):
 
 
 def test_a_later_table_points_to_no_control_that_its_preview_lacks(user, path):
-    user.open(study := importing.new_study(read_text(SEPSIS), "first"))
+    user.open(set_limits(importing.new_study(read_text(SEPSIS), "first"), are_treated=False))
     notes = shown(user, user.window.imports.append, path)[0]
     assert "Features to use" not in notes and "Treat values" not in notes and "Data > Prepare the values" in notes
-    user.open(set_recipes(study, treats_limits=True))
+    user.open(importing.new_study(read_text(SEPSIS), "first"))
     assert "left out" not in shown(user, user.window.imports.append, path)[0]

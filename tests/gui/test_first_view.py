@@ -34,9 +34,9 @@ def test_the_result_gives_the_auc_and_folds_away_a_warning_that_the_estimate_all
     X, y = gaussian_sample(30)
     user.open(study_of(X.clip(min=0.5), y))
     results, dock = user.results(), user.docks.result
-    user.wait(dock.warnings.fold.isVisible)
-    assert "ties" in [each.code for each in results.warnings if not each.bears_on_the_answer]
-    assert not dock.warnings.fold.heading.isChecked() and "other warning" in dock.warnings.fold.heading.text()
+    user.wait(dock.findings.fold.isVisible)
+    assert "ties" in [each.code for each in results.warnings if not each.is_finding]
+    assert not dock.findings.fold.heading.isChecked() and "note" in dock.findings.fold.heading.text()
     assert dock.rates.lines["auc"].text() == f"AUC {results.diagnostics['auc'].text}"
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from driver import LEFT, PLAIN, click_button
-from making import gaussian_sample, study_of
+from making import first_study, gaussian_sample, study_of
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QComboBox, QLabel, QLineEdit
@@ -71,9 +71,7 @@ def test_a_simple_table_shows_none_of_the_new_choices_until_asked(user, saved):
 @pytest.mark.slow
 def test_the_preview_proposes_the_subject_and_takes_delta_ct_and_the_next_batch_follows(user, saved):
     def accept(dialog):
-        assert (
-            shown_choices(dialog) == {"subject", "normalise"} and "same Mouse of one subject?" in dialog.question.text()
-        )
+        assert shown_choices(dialog) == {"subject", "normalise"} and "same Mouse were averaged" in dialog.notes.text()
         assert dialog.summary.text() == "12 subjects (LPS: 6; sham: 6), from 24 rows"
         user.choose(dialog.recipes.normalise, "Ct_ACTB")
         click_button(dialog, "Import")
@@ -127,16 +125,17 @@ def test_a_long_table_asks_for_its_sample_sheet(user, saved, is_dropped):
     assert user.results().means[0] == pytest.approx(MEANS[::2].mean(axis=0))
 
 
-@pytest.mark.slow
-def test_a_warning_counts_each_subject_once_at_a_click_and_undo_takes_it_back(user):
-    user.open(importing.new_study(read_text(WELLS), "wells.csv"))
-    assert user.results().is_doubtful
-    warnings = user.show("result").warnings
-    user.wait(lambda: any("more than once" in each.text() for each in warnings.findChildren(QLabel)))
-    click_button(warnings, "Count each id once")
+def test_a_decision_is_reversed_at_a_click_and_undo_takes_that_back(user):
+    user.open(first_study(read_text(WELLS)))
     assert user.results().counts == [6, 6]
-    user.trigger("undo")
+    done = user.show("result").done
+    user.wait(lambda: done.fold.isVisible() and not done.is_dimmed)
+    done.fold.heading.setChecked(True)
+    click_button(done, "They are separate subjects")
     assert user.results().counts == [12, 12]
+    done.fold.heading.setChecked(False)
+    user.trigger("undo")
+    assert user.results().counts == [6, 6]
 
 
 @pytest.mark.slow

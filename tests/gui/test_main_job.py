@@ -138,10 +138,10 @@ def test_a_warnings_remedy_is_one_click(user):
     X, y = gaussian_sample(40)
     user.open(edits.set_scale(study_of(np.column_stack([np.exp(X[:, 0]), X[:, 1]]), y), 0, "linear"))
     user.results()
-    user.wait(lambda: not user.docks.result.warnings.is_dimmed)
-    click_button(user.docks.result, "⚠ 1 other warning")
+    user.wait(lambda: not user.docks.result.findings.is_dimmed)
+    user.docks.result.findings.fold.heading.setChecked(True)
     click_button(user.docks.result, "Use log of Marker 1")
-    user.docks.result.warnings.fold.heading.setChecked(False)
+    user.docks.result.findings.fold.heading.setChecked(False)
     assert user.results().logged_features == ["Marker 1"]
 
 

@@ -6,6 +6,7 @@ from making import results_of
 from scipy import stats
 
 from bayesgui._analysis.single_markers import markers
+from bayesgui._editing.deciding import decided
 from bayesgui._fitting.sample import Sample
 from bayesgui._formats.importing import new_study
 from bayesgui._formats.tables.model import ReadOptions
@@ -15,6 +16,7 @@ from bayesgui._preparing.matrix import matrix_of
 from bayesgui._presenting.json_extras import to_json
 from bayesgui._presenting.marker_tables import marker_table, markers_warning
 from bayesgui._presenting.summaries import summary
+from bayesgui._reviewing.values import failed_replicates
 from bayesgui._study import edits
 from bayesgui._study.recipe_edits import RecipeChanges, prepare
 
@@ -64,16 +66,18 @@ def wells_without(*places):
 
 
 def failures(study):
-    return [each for each in results_of(study).warnings if each.code == "failed_replicates"]
+    return list(failed_replicates(study))
 
 
-def test_a_failed_well_is_pointed_out_and_is_no_part_of_the_scatter():
+def test_a_failed_well_is_left_out_and_is_no_part_of_the_scatter():
     study = wells_without(3)
     squares = np.delete(CYCLES, 1, axis=0).var(axis=1).sum() * 3 + CYCLES[1, 1:].var() * 2
-    assert results_of(study).replicates_and_batches.scatter[0].sd == pytest.approx(np.sqrt(squares / 23))
-    (warning,) = failures(study)
-    assert warning.specimens == (study.specimens.keys[3],)
-    mended = warning.remedy.edit(study)
+    (matter,) = failures(study)
+    for is_yes in (True, False):
+        scatter = results_of(matter.answered(study, is_yes)).replicates_and_batches.scatter
+        assert scatter[0].sd == pytest.approx(np.sqrt(squares / 23))
+    mended = decided(study)
+    assert np.flatnonzero(mended.specimens.exclusions).tolist() == [3]
     assert matrix_of(mended, [4], mended.used_features)[0, 0] == pytest.approx(CYCLES[1, 1:].mean())
     assert len(Sample.of(mended)) == 12 and not failures(mended)
 

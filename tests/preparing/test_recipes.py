@@ -145,7 +145,9 @@ def test_new_specimens_are_prepared_by_what_the_study_learnt():
 def test_a_returning_subject_is_no_test():
     study = imported(frame_of(1))
     study = appending.with_test_table(study, table_of(frame_of(2), appending.options_like(study)), "test.csv")
-    assert any("of training subjects" in message_of(each) for each in results_of(study).warnings)
+    results = results_of(study)
+    assert results.validation is None
+    assert any("or of their subjects" in message_of(each) for each in results.warnings)
 
 
 def limited(header, *cells):

@@ -75,7 +75,8 @@ def test_it_stops_exactly_when_the_whole_goal_is_as_certain_as_asked():
         (unequal(60, 60, 0.5), {"error_below": 0.2}, {}, "futile"),
         (unequal(60, 60, 0.5), {"within": 0.01}, {}, "continue"),
         (unequal(60, 60, 0.5), {"sensitivity": 0.9}, {}, "continue"),  # a low enough cut-off reaches it
-        (unequal(60, 60, 3), GOAL, {"cut_off": 3.2}, "continue"),  # a good marker, badly cut
+        (unequal(60, 60, 3), GOAL | {"certainty": 0.95}, {"cut_off": 3.2}, "continue"),  # a good marker, badly cut
+        (unequal(60, 60, 3), GOAL, {"cut_off": 3.2}, "futile"),  # under a risk, a given cut-off cannot move
     ],
 )
 def test_futility_is_about_every_cut_off_and_never_about_precision(sample, goal, options, verdict):
@@ -110,14 +111,14 @@ def test_the_advice_goes_to_the_class_in_doubt_unless_that_is_too_dear():
         advised(**{"price.sepsis": 3})
 
 
-def test_under_a_goal_the_mix_of_classes_moves_neither_threshold_nor_prevalence():
+def test_under_a_goal_the_mix_of_classes_moves_no_threshold_but_can_be_the_prevalence():
     X, y = unequal(300, 30, 2)
     grid = np.linspace(0, 2, 201)[:, None]
-    plain, aimed = (analyze(X, y, classifiers=["obc"], estimators=[], stopping=each) for each in ({}, GOAL))
+    plain, aimed = (analyze(X, y, None, ["obc"], [], stopping=each, prevalence="sample") for each in ({}, GOAL))
     assert grid[aimed.predict(grid).argmax(), 0] == pytest.approx(1, abs=0.2) and not plain.predict(grid[:160]).any()
     rates = aimed.to_dict()["diagnostics"]
     hit, clear = rates["sensitivity"]["value"], rates["specificity"]["value"]
-    assert rates["positive_predictive_value"]["value"] == pytest.approx(hit / (hit + 1 - clear))
+    assert rates["positive_predictive_value"]["value"] == pytest.approx(31 * hit / (31 * hit + 301 * (1 - clear)))
 
 
 def test_with_many_classes_specificity_is_as_sure_as_all_the_others_together():

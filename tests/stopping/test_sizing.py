@@ -48,7 +48,7 @@ def test_a_fixed_design_for_both_rates_is_the_double_sum():
 
 
 def test_stopping_early_is_as_an_exact_recursion_says():
-    early = plan({"sensitivity": 0.8, "batch": 5, "largest": 65}, RATES)["stopping_early"]
+    early = plan({"sensitivity": 0.8, "certainty": 0.95, "batch": 5, "largest": 65}, RATES)["stopping_early"]
 
     def follow(true):
         going, passed, used = np.ones(1), 0, 5  # five controls, as every class needs so many

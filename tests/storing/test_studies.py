@@ -21,6 +21,7 @@ from bayesgui._formats.tables.reader import read_text
 from bayesgui._formats.typed_cells import ID, LABEL, type_block
 from bayesgui._preparing.matrix import matrix_of
 from bayesgui._preparing.recipe_steps import steps_of
+from bayesgui._presenting.decisions import decisions_of
 from bayesgui._presenting.preparation_words import step_sentence
 from bayesgui._storing.lock_file import encode_lock
 from bayesgui._storing.migrations import VERSION
@@ -121,7 +122,9 @@ def test_version_1_opens_whole():
     for old, new in zip(stored["runs"], study.runs, strict=True):
         assert new.plan.priors == tuple(map(parse_prior, old["plan"].pop("priors")))
     assert_holds_all_of(stored, study)
-    assert_gives(study, [0.993364088519323, 0.09447668448368796, 0.902010126657513], [[1, 0], [0, 1]])
+    assert [decision.code for decision in decisions_of(study)] == ["limits"]
+    as_it_was = decisions_of(study)[0].undo.edit(study)
+    assert_gives(as_it_was, [0.993364088519323, 0.09447668448368796, 0.902010126657513], [[1, 0], [0, 1]])
     assert all([study.runs, study.population, study.test_file, study.specimens.odd_cells, study.settings.costs])
     results = results_of(study)
     assert results.counts == [int(np.sum(Sample.of(study).labels == label)) for label in (0, 1)] and results.verdict

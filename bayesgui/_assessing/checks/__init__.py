@@ -1,4 +1,4 @@
-"""Warnings: what speaks against the headline. docs/warnings.md lists them."""
+"""Findings, which say what the numbers cannot show, and lesser notes. docs/warnings.md lists them."""
 
 from dataclasses import replace
 
@@ -12,19 +12,10 @@ from bayesgui._assessing.checks.classifier import (
     check_selection,
     check_signal,
 )
-from bayesgui._assessing.checks.columns import (
-    check_classes,
-    check_count_columns,
-    check_divisor,
-    check_guessed_kinds,
-    check_guessed_roles,
-    check_normalising,
-)
+from bayesgui._assessing.checks.columns import check_divisor, check_doubted_markers
 from bayesgui._assessing.checks.design import (
     check_batch_error,
     check_batches,
-    check_copies,
-    check_repeated_ids,
     check_subjects,
     check_ties,
 )
@@ -36,7 +27,7 @@ from bayesgui._assessing.checks.prior import (
     check_prior_weight,
     check_size,
 )
-from bayesgui._assessing.checks.values import check_failed_replicates, check_left_out, check_missing_codes
+from bayesgui._assessing.checks.values import check_left_out
 from bayesgui._assessing.checks.warning import StudyWarning
 from bayesgui._assessing.replicates_and_batches import Batches
 from bayesgui._assessing.resampling import Refittable
@@ -45,16 +36,11 @@ from bayesgui._jobs import Pausing
 
 __all__ = ["check_specimens_set_aside", "run_checks"]
 
-# Checks of the specimens and their values, whether they train a classifier or test it.
-_DATA_CHECKS = (check_subjects, check_repeated_ids, check_copies, check_batches, check_missing_codes)
-_GAP_CHECKS = (check_left_out, check_failed_replicates)
+# Checks of the specimens, whether they train a classifier or test it.
+_DATA_CHECKS = (check_subjects, check_batches, check_left_out)
 _SAMPLE_CHECKS = (
-    check_classes,
-    check_count_columns,
+    check_doubted_markers,
     *_DATA_CHECKS,
-    check_guessed_roles,
-    check_guessed_kinds,
-    check_normalising,
     check_divisor,
     check_size,
     check_conflict,
@@ -65,7 +51,6 @@ _SAMPLE_CHECKS = (
     check_ties,
     check_tails,
     check_outliers,
-    *_GAP_CHECKS,
 )
 _HEADLINE_CHECKS = (check_convergence, check_cut_off, check_boundaries, check_selection, check_agreement, check_signal)
 
@@ -84,5 +69,5 @@ def run_checks(
 
 def check_specimens_set_aside(validation: Sample) -> tuple[StudyWarning, ...]:
     """Give the validation specimens the same data checks as the training specimens."""
-    checks = (*_DATA_CHECKS, *_GAP_CHECKS) if len(validation) else (check_left_out,)
+    checks = _DATA_CHECKS if len(validation) else (check_left_out,)
     return tuple(replace(warning, part="the validation") for check in checks for warning in check(validation))

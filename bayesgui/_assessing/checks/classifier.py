@@ -9,13 +9,14 @@ import numpy as np
 import scipy
 
 from bayesgui._assessing.assess import Assessment, Method
-from bayesgui._assessing.checks.warning import STOP_TRUSTING, USE_AUTOMATIC, USE_YOUDEN, Fix, StudyWarning
+from bayesgui._assessing.checks.warning import STOP_TRUSTING, USE_AUTOMATIC, USE_YOUDEN, StudyWarning
 from bayesgui._assessing.resampling import Refittable, error_of
 from bayesgui._core.arrays import Indices, is_positive_definite, scatter_of
 from bayesgui._core.paired import has_pairs, paired_p_values
 from bayesgui._errors import InputError
 from bayesgui._fitting.decision_intervals import decision_intervals_of, where_called
 from bayesgui._fitting.sample import Sample
+from bayesgui._reviewing.matter import Fix
 from bayesgui._study import edits
 from bayesgui._study.prior import AutomaticPrior
 from bayesgui._wording import error_text, given, number

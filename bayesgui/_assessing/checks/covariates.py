@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from bayesgui._assessing.checks.warning import Fix, StudyWarning
+from bayesgui._assessing.checks.warning import StudyWarning
 from bayesgui._assessing.covariates import CROWDED_OUT, Adjustment, Balance, Covariates
 from bayesgui._fitting.sample import Sample
+from bayesgui._reviewing.matter import Fix
 from bayesgui._study.class_names import name_of_the_rest
 from bayesgui._study.covariate_edits import add_consequences
 from bayesgui._wording import shortened

@@ -1,7 +1,6 @@
 """Checks of the study's design: are the rows of separate subjects, and were the classes measured alike?"""
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 
@@ -10,17 +9,15 @@ import scipy
 
 from bayesgui._assessing.assess import Assessment
 from bayesgui._assessing.checks.prior import SPECIMENS_PER_BIN
-from bayesgui._assessing.checks.warning import SEPARATE_SUBJECTS, USE_BINS, Fix, StudyWarning
+from bayesgui._assessing.checks.warning import USE_BINS, StudyWarning
 from bayesgui._assessing.replicates_and_batches import Batches
 from bayesgui._core.arrays import Indices
-from bayesgui._core.coincidence import MOST_COMPARED, copies_beyond_chance
 from bayesgui._fitting.sample import Sample
-from bayesgui._preparing.matrix import batches_of, matrix_of
-from bayesgui._study import edits, recipe_edits
-from bayesgui._study.column_list import id_column_of
+from bayesgui._preparing.matrix import batches_of
+from bayesgui._reviewing.matter import Fix
+from bayesgui._study import recipe_edits
 from bayesgui._study.prior import UniformBins
 from bayesgui._study.specimens import Origin
-from bayesgui._study.subjects import subject_numbers
 from bayesgui._wording import counted, error_text, listed, number, percent
 
 # Limits on Youden's index, for telling a class from the rest by the batch alone.
@@ -32,28 +29,13 @@ _TIED_SHARE, _SERIOUS_TIED_SHARE = 0.12, 0.35
 
 def check_subjects(sample: Sample) -> Iterator[StudyWarning]:
     study = sample.study
-    if not (settings := study.settings).suspected_subjects and not settings.subject_columns:
+    if not (columns := study.settings.subject_columns):
         return
-    specimens = study.specimens.subset(sample.rows)
-    columns = settings.suspected_subjects
-    # With no subject yet, ids that recur are the concern of `check_repeated_ids`.
-    if columns and (settings.subject_columns or columns != (id_column_of(study),)):
-        subjects = subject_numbers(specimens, columns)
-        if (count := len(np.unique(subjects))) < len(np.unique(sample.subjects)):
-            yield StudyWarning(
-                "repeated_subjects",
-                {"n": len(sample), "subjects": count, "columns": listed(columns)},
-                serious=True,
-                remedy=Fix("Count each subject once", partial(recipe_edits.set_subjects, columns=columns)),
-                specimens=tuple(sample.keys[np.bincount(subjects)[subjects] > 1].tolist()),
-                denial=SEPARATE_SUBJECTS,
-            )
-    if columns := settings.subject_columns:
-        is_unnamed = np.array([not study.subject_names[row] for row in sample.rows.tolist()])
-        if count := int(np.count_nonzero(is_unnamed & (specimens.origins == Origin.IMPORTED))):
-            facts = {"columns": listed(columns), "rows": counted(count, "imported row")}
-            keys = tuple(sample.keys[is_unnamed].tolist())
-            yield StudyWarning("no_subject", facts, count > _UNNAMED_SHARE * len(sample), None, keys)
+    is_unnamed = np.array([not study.subject_names[row] for row in sample.rows.tolist()])
+    if count := int(np.count_nonzero(is_unnamed & (study.specimens.origins[sample.rows] == Origin.IMPORTED))):
+        facts = {"columns": listed(columns), "rows": counted(count, "imported row")}
+        keys = tuple(sample.keys[is_unnamed].tolist())
+        yield StudyWarning("no_subject", facts, count > _UNNAMED_SHARE * len(sample), None, keys)
 
 
 def check_batches(sample: Sample) -> Iterator[StudyWarning]:
@@ -97,35 +79,6 @@ def _imbalance(batches: Indices, is_inside: np.ndarray) -> tuple[float, float]:
     shares, expected = counts / counts.sum(axis=1, keepdims=True), np.outer(counts.sum(1), counts.sum(0)) / counts.sum()
     p = scipy.special.chdtrc(counts.shape[1] - 1, ((counts - expected) ** 2 / expected).sum())
     return float(np.abs(shares[0] - shares[1]).sum() / 2), float(p)
-
-
-def check_repeated_ids(sample: Sample) -> Iterator[StudyWarning]:
-    study, names = sample.study, sample.study.specimens.names[sample.rows]
-    if len(set(given := names[names != ""])) == len(given):
-        return
-    settings, column = study.settings, id_column_of(study)
-    # Where the user has said what a subject is, an id may well recur.
-    is_open = np.array([not study.subject_names[row] for row in sample.rows.tolist()])
-    repeated = {name: None for name, count in Counter(names[is_open]).items() if name and count > 1}
-    suspected = subject_numbers(study.specimens.subset(sample.rows), settings.suspected_subjects)
-    is_told_otherwise = settings.suspected_subjects != (column,) and len(set(suspected.tolist())) < len(sample)
-    if repeated and not is_told_otherwise and not study.reading.is_of_separate_rows:
-        keys = [int(key) for key, name in zip(sample.keys, names, strict=True) if name in repeated]
-        fix = Fix("Count each id once", partial(recipe_edits.set_subjects, columns=(column,)))
-        yield StudyWarning("repeated_ids", {"ids": listed(list(repeated))}, True, fix, tuple(keys), SEPARATE_SUBJECTS)
-
-
-def check_copies(sample: Sample) -> Iterator[StudyWarning]:
-    if sample.study.reading.count_column:  # the table says that they are so many specimens
-        return
-    # Rows that differ in any other column are no copies.
-    columns = np.union1d(sample.features, np.arange(min(len(sample.study.features), MOST_COMPARED)))
-    values = matrix_of(sample.study, sample.rows, columns)
-    copies = copies_beyond_chance(values)
-    if len(copies) >= len(sample) / 2:
-        keys = tuple(sample.keys[copies].tolist())
-        fix = Fix("Exclude the copies", partial(edits.exclude, keys=keys, reason="a copy of an earlier row"))
-        yield StudyWarning("copies", {"copies": len(copies), "n": len(sample)}, True, fix, keys)
 
 
 def check_ties(sample: Sample) -> Iterator[StudyWarning]:

@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 import scipy
 
-from bayesgui._assessing.checks.warning import USE_AUTOMATIC, Fix, StudyWarning
+from bayesgui._assessing.checks.warning import USE_AUTOMATIC, StudyWarning
 from bayesgui._core.arrays import Indices, Matrix, Vector, is_positive_definite, scatter_of, triangular_inverse, varies
 from bayesgui._core.belief import split_by_class
 from bayesgui._core.gaussian import squared_mahalanobis
 from bayesgui._fitting.model import varies_within_a_class
 from bayesgui._fitting.sample import Sample
+from bayesgui._reviewing.matter import Fix
 from bayesgui._study import edits
 from bayesgui._wording import listed
 

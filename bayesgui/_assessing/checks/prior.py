@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from functools import partial
 
-from bayesgui._assessing.checks.warning import USE_AUTOMATIC, Fix, StudyWarning
+from bayesgui._assessing.checks.warning import USE_AUTOMATIC, StudyWarning
 from bayesgui._core.scale import Binning
 from bayesgui._fitting.sample import Sample
+from bayesgui._reviewing.matter import Fix
 from bayesgui._study import edits
 from bayesgui._study.prior import AutomaticPrior, PaperPrior
 from bayesgui._study.specimens import Origin

@@ -11,6 +11,7 @@ import numpy as np
 from msgspec import structs
 
 from bayesgui._errors import Advice, InputError, Remedy, advice_of, located
+from bayesgui._formats.files import is_a_file
 from bayesgui._formats.tables import sample_sheet
 from bayesgui._formats.tables.files import containers, delimited, geo, parquet, prism, prism_package, spss_and_stata
 from bayesgui._formats.tables.files.containers import unpacked
@@ -18,6 +19,7 @@ from bayesgui._formats.tables.files.workbook import Workbook, handle_hidden_cell
 from bayesgui._formats.tables.grid import NUMBER, TEXT, Grid
 from bayesgui._formats.tables.guessing.assembly import table_of, with_words_missing
 from bayesgui._formats.tables.guessing.column_roles import assign_roles
+from bayesgui._formats.tables.guessing.contact_details import without_contact_details
 from bayesgui._formats.tables.instruments import Instrument, instrument_of_grid, instrument_of_lines
 from bayesgui._formats.tables.layouts import feature_rows
 from bayesgui._formats.tables.layouts.blocks import Block, blocks_of, chosen_block
@@ -73,7 +75,7 @@ def _with_earlier_sheet(path: Path, options: ReadOptions) -> ReadOptions:
     """Reuse the first table's sample sheet, if it is beside this file or in it, and lists this file's specimens."""
     if options.sample_sheet is None and options.like and (name := options.like.sample_sheet):
         # In the table's own folder, wherever the program was started.
-        tried = replace(options, sample_sheet=str(path.parent / name) if _exists(path.parent / name) else name)
+        tried = replace(options, sample_sheet=str(path.parent / name) if is_a_file(path.parent / name) else name)
         with suppress(InputError):
             _Reader(tried).run(path)
             return tried
@@ -298,7 +300,7 @@ class _Reader:
         self._show(layout.body, layout.names)
         if sheets:
             layout = sample_sheet.joined(layout, sheets, self.options, self.notes)
-        layout = self._with_statements(layout)
+        layout = self._with_statements(without_contact_details(layout, self.options, self.notes))
         self._show(layout.body, layout.names)
         roles = assign_roles(layout, self.options, self.notes)
         self._settle(
@@ -331,8 +333,8 @@ class _Reader:
                 each for grid in self._book.grids(name).values() for each in sample_sheet.candidate_layouts(grid, None)
             ]
         else:
-            path = Path(name) if _exists(Path(name)) else self._folder / name
-            if not _exists(path):
+            path = Path(name) if is_a_file(Path(name)) else self._folder / name
+            if not is_a_file(path):
                 among = f", nor is it one of the sheets {quoted_list(self.sheets)}" if self._book else ""
                 raise InputError(Advice(f"There is no file {name!r}{among}.", Remedy.SAMPLE_SHEET))
             try:
@@ -344,12 +346,6 @@ class _Reader:
         if not sheets:
             raise InputError(Advice(f"The sample sheet {name!r} holds no table.", Remedy.SAMPLE_SHEET))
         return sheets
-
-
-def _exists(path: Path) -> bool:
-    with suppress(OSError, ValueError):  # a name that is too long, or no name at all
-        return path.is_file()
-    return False
 
 
 def _read_bytes(path: Path) -> bytes:

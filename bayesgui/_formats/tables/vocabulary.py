@@ -68,11 +68,21 @@ _BOOKKEEPING_NAME = re.compile(
 PERSONAL_NAME = re.compile(
     r"([aâ]ge|alter|edad|sex(?! hormone| steroid)|sex[eo]|geschlecht|gender|bmi|(body )?(weight|height)|year)( .*)?"
 )
-# Of numbers that are codes for categories; and of those that only say how to reach a person.
+# Of numbers that are codes for categories.
 CODED_NAME = re.compile(r"\b(race|ethnic\w*|marital|religion|occupation|nationality|country|blood (group|type))\b")
-CONTACT_NAME = re.compile(
-    r"\b((tele)?phone|tel|mobile|fax)( (number|no|nr|\d+))?$|\b(zip|postal|post) ?code\b|^(zip|ssn)$"
-    r"|\b(nhs|insurance|hospital|file|chart|record) (number|no|nr)$"
+IDENTIFYING_NAME = re.compile(
+    r"\b(nhs|insurance|hospital|file|chart|record) (number|no|nr)$|^((sur|fore|first|last|full|given|family) ?name)$"
+)
+# How a specimen was kept, which may differ by class as a batch does.
+HANDLING_NAME = re.compile(
+    r"(freezer |storage )?(box|freezer|shelf)( (number|no|nr|id))?"
+    r"|(.* )?(storage|stored|thaws?|thawed|ha?emolysis)( .*)?"
+    r"|(collection|sample|sampling|birth|diagnosis) (year|yr)"
+)
+SERIAL_NAME = re.compile(r"(lab|accession|serial|tube|order|request|study|seq(uence)?) ?(number|num|no|nr|#)")
+# As SPSS, Stata and R name what they save of a model.
+PREDICTION_NAME = re.compile(
+    r"(pre|pgr|dis|zpr|res|zre|sre) \d+( \d+)?|p ?hat|y ?hat|(predicted|fitted)( (probability|value|group|class)s?.*)?"
 )
 SCORE_NAME = re.compile(
     r"\b(score|stage|grade|severity|education|income|dose|q? ?sofa|apache|saps|[nm]ews ?2?|gcs|gos ?\w?|wfns|ecog"
@@ -85,6 +95,7 @@ COUNT_NAME = re.compile(
 OUTCOME_NAME = re.compile(
     r"\b(surv|survival|survtime|futime|fustat|death|died|dead|deceased|mortality|relapsed?|recurrence|outcome"
     r"|follow ?up|(time|days|months|years) (to|until)|length of stay|vital status|censor(ed|ing)?)\b"
+    r"|^(fu|f u)( |$)|^(time|event|status|(event|obs|observation) time|time (days|months|years))$"
     r"|^(os|pfs|dfs|rfs|efs|dss|dmfs)( (time|days|months|years|status|event))?$"
 )
 REMARK_NAME = re.compile(r"\b(notes?|comments?|remarks?|units?)\b")
@@ -130,6 +141,7 @@ _OF_THE_RUN = re.compile(
     "|".join(each.pattern for each in (_BOOKKEEPING_NAME, BATCH_NAME, TECHNICAL_REPLICATE, BIOLOGICAL_REPLICATE))
 )
 
+_BRACKETED = re.compile(r"[(\[][^()\[\]]+[)\]]\s*$")
 _WORD = re.compile(r"[^\W_]+|#")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
@@ -157,6 +169,12 @@ def is_bookkeeping(name: str) -> bool:
 def suggests_a_role(name: str) -> bool:
     is_about_a_person = PERSONAL_NAME.fullmatch(name) or OUTCOME_NAME.search(name) or SCORE_NAME.search(name)
     return bool(is_about_a_person or is_bookkeeping(name) or names_classes(name) or names_specimens(name))
+
+
+def unit_in(heading: str) -> str:
+    """What a heading gives in brackets at its end, or the unit of a concentration anywhere in it."""
+    found = _BRACKETED.search(heading) or _CONCENTRATION.search(heading)
+    return found[0].strip("()[] ") if found else ""
 
 
 def has_unit(heading: str) -> bool:

@@ -92,7 +92,7 @@ class EditCommands(QObject):
         def edit(study: Study, name: str, text: str) -> Study:
             if study.selection.select_top:  # or it would only be one more candidate, and seem to have vanished
                 study = edits.pick_features(study, self._live.features, seeing_ranks=False)
-            return recipe_edits.derive(study, name, text)
+            return edits.with_choice_counted(study, recipe_edits.derive(study, name, text))
 
         ask_formula(self._window, self._document.study, partial(self._document.apply, "derive a feature", edit))
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QWidget
 
+from bayesgui._analysis.results import Results
 from bayesgui._export.figures import (
     FORMATS,
     MM_PER_INCH,
@@ -15,6 +16,7 @@ from bayesgui._export.figures import (
     FigureSource,
     analysed_afresh,
     export_source,
+    findings_of,
     render_source,
 )
 from bayesgui._export.numbers import SHEETS, export_numbers
@@ -25,6 +27,8 @@ from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.widgets.layouts import run_dialog
 from bayesgui._gui.widgets.text import tell
 from bayesgui._presenting.charts.view import LAYERS, RIVALS
+from bayesgui._presenting.warning_words import findings_note
+from bayesgui._stopping.trials import Run
 from bayesgui._study import edits
 
 _REPORT_KINDS = {".pdf": "PDF", ".docx": "Word document", ".html": "Web page"}
@@ -42,7 +46,8 @@ class ExportCommands(QObject):
         from bayesgui._gui.dialogs.exports import FigureDialog
 
         layers = {} if source else self._layers()
-        source = source or self._main_source()
+        if not (source := self._with_findings(source or self._main_source())):
+            return
         dialog = FigureDialog(self._window, self._jobs.channel, source, source.suited(self._options), layers)
         if run_dialog(dialog):
             self._options = dialog.options
@@ -69,7 +74,8 @@ class ExportCommands(QObject):
     def copy_figure(self, source: FigureSource | None = None) -> None:
         longest_inches = max(self._options.width_mm, self._options.height_mm or 0) / MM_PER_INCH
         options = replace(self._options, dpi=min(self._options.dpi, int(_LONGEST_COPIED / longest_inches)))
-        rendered = self._jobs.run("Drawing the figure", render_source, source or self._main_source(), options, "png")
+        source = self._with_findings(source or self._main_source())
+        rendered = source and self._jobs.run("Drawing the figure", render_source, source, options, "png")
         if not rendered:
             return
         if (image := QImage.fromData(rendered.content)).isNull():
@@ -117,6 +123,15 @@ class ExportCommands(QObject):
         ):
             done = self._jobs.run("Writing the numbers", export_numbers, self._document.study, path, sheet)
             self._finish(path, done and done.warnings)
+
+    def _with_findings(self, source: FigureSource) -> FigureSource | None:
+        """None if the user would not wait for them, or has been told of a question to answer first."""
+        if isinstance(source.content, Run):
+            return source
+        if isinstance(results := self._canvas.live.results, Results):
+            return replace(source, findings=findings_note(results.warnings))
+        findings = self._jobs.run("Analysing", findings_of, self._document.study.for_analysis())
+        return None if findings is None else replace(source, findings=findings)
 
     def _main_source(self) -> FigureSource:
         return FigureSource(self._document.study.for_analysis(), self._canvas.view)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from bayesgui._editing.examples import EXAMPLES, load_example
 from bayesgui._errors import InputError
-from bayesgui._formats.files import readable
+from bayesgui._formats.files import STUDY_SUFFIX, readable
 from bayesgui._gui.commands.imports import ImportCommands
 from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.document import Document
@@ -18,7 +18,8 @@ from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.recovery import Autosave, abandoned_copies
 from bayesgui._gui.storage import preferences
 from bayesgui._gui.widgets.text import ask, tell
-from bayesgui._storing.study_file import SUFFIX, is_study_file, load_study, open_study, save_study
+from bayesgui._storing.replacing import save_keeping_another
+from bayesgui._storing.study_file import is_study_file, load_study, open_study
 from bayesgui._study.study import Study
 
 _MOST_RECENT = 8
@@ -33,6 +34,7 @@ class FileCommands(QObject):
         self.autosave = Autosave(document)
         self.is_simulating: Callable[[], bool] = lambda: False
         self._stamp: tuple[int, int] | None = None  # of the file, when it was last read or written here
+        self._fingerprint = b""
 
     def start(self, file: Path | None, example: str | None) -> None:
         if self.offer_recovery():
@@ -59,7 +61,9 @@ class FileCommands(QObject):
             self._document.open(Study.empty(), "Untitled")
 
     def open(self, path: Path | None = None) -> None:
-        path = path or prompts.file_to_open(self._window, "Open", f"Studies and tables (*{SUFFIX} {prompts.TABLES})")
+        path = path or prompts.file_to_open(
+            self._window, "Open", f"Studies and tables (*{STUDY_SUFFIX} {prompts.TABLES})"
+        )
         if not path or not self.may_replace():
             return
         stamp = _stamp_of(prompts.remembered(path))
@@ -72,7 +76,7 @@ class FileCommands(QObject):
                 self._document.open(opened.study, f"{path.stem} (recovered)")  # so that Save spares the original
                 self._document.history.resetClean()
         elif opened:
-            self._stamp = stamp
+            self._stamp, self._fingerprint = stamp, opened.fingerprint
             self._document.open(opened.study, path.stem, path.absolute())
             self._document.noted.emit(opened.notice)
             _remember(path)
@@ -103,7 +107,9 @@ class FileCommands(QObject):
         return self._write(path)
 
     def save_as(self) -> bool:
-        path = prompts.file_to_save(self._window, "Save the study", self._document.name, {SUFFIX: "BayesGUI study"})
+        path = prompts.file_to_save(
+            self._window, "Save the study", self._document.name, {STUDY_SUFFIX: "BayesGUI study"}
+        )
         return path is not None and self._write(path)
 
     def offer_recovery(self) -> bool:
@@ -133,10 +139,11 @@ class FileCommands(QObject):
     def _write(self, path: Path) -> bool:
         _commit_typing()
         document, study = self._document, self._document.study
+        own_files = frozenset([self._fingerprint] if document.path else [])
         try:
             if study.specimens.values.size <= _CELLS_SAVED_AT_ONCE:
-                save_study(study, path)
-            elif not self._jobs.run("Saving", save_study, study, path):
+                saved = save_keeping_another(study, path, own_files)
+            elif not (saved := self._jobs.run("Saving", save_keeping_another, study, path, own_files)):
                 return False
         except InputError as error:
             tell(self._window, f"{error} Your study is still open; try Save As in another folder.")
@@ -146,6 +153,9 @@ class FileCommands(QObject):
             document.history.setClean()
         document.changed.emit()
         _remember(path)
+        self._fingerprint, message = saved
+        if message:
+            tell(self._window, message)
         return True
 
 

@@ -9,8 +9,10 @@ from typing import Any
 from msgspec import structs
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
+from bayesgui._editing.deciding import decided
+from bayesgui._editing.lock import Edit
 from bayesgui._editing.priors import prior_from_pilot
 from bayesgui._errors import InputError
 from bayesgui._formats import appending, importing
@@ -20,8 +22,10 @@ from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.widgets.layouts import run_dialog
+from bayesgui._gui.widgets.text import ask
 from bayesgui._presenting.import_words import added_sentence, remarks_on_later_table
 from bayesgui._presenting.interim_looks import is_a_batch, looks_around_a_batch
+from bayesgui._reviewing import new_questions
 from bayesgui._study import edits
 from bayesgui._study.columns import with_features
 from bayesgui._study.specimens import Origin
@@ -64,7 +68,7 @@ class ImportCommands(QObject):
             # Without a header, the columns are the features in use, in order.
             features = (structs.replace(each, name=name) for each, name in zip(table.features, names, strict=True))
             named = replace(table, columns=with_features(table.columns, features))
-            if self._document.attempt("paste", appending.append_table, named, PASTED, Origin.TYPED):
+            if self._document.attempt("paste", self._settled, appending.append_table, named, PASTED, Origin.TYPED):
                 self._document.noted.emit(f"Pasted {counted(len(table.ids), 'specimen')} as {listed(names)}.")
         else:
             self._add(text)
@@ -73,7 +77,9 @@ class ImportCommands(QObject):
         if path := self._choose("Specimens to test on"):
             self._confirm(
                 path,
-                lambda table: self._document.apply("add a test file", appending.with_test_table, table, path.name),
+                lambda table: self._document.apply(
+                    "add a test file", self._settled, appending.with_test_table, table, path.name
+                ),
             )
 
     def choose_pilot(self) -> bool:
@@ -107,15 +113,27 @@ class ImportCommands(QObject):
 
     def _append(self, table: ImportedTable, name: str, gesture: object = None) -> None:
         study, later = self._document.study, LaterTable.of(self._document.study, table, name)
-        known_rows = prompts.ask_about_differences(self._window, later) if later.differences else "keep"
+        known_rows = prompts.ask_about_differences(self._window, later) if later.needs_an_answer else "keep"
         if known_rows is None:
             raise InputError("Nothing was added.")
-        self._document.apply("add specimens", lambda _: later.added(known_rows), gesture=gesture)
+        self._document.apply("add specimens", self._settled, lambda _: later.added(known_rows), gesture=gesture)
         added = self._document.study
         self._document.select(added.specimens.keys[len(study.specimens) :])
         self._document.noted.emit(
             " ".join([added_sentence(later, known_rows), *remarks_on_later_table(later, table, added)])
         )
+
+    def _settled(self, before: Study, add: Edit, *arguments: Any) -> Study:
+        """Add a table, decide what it makes clear, and ask about the rest."""
+        if (study := add(before, *arguments)) is before:
+            return before
+        for matter in new_questions(before, study := decided(study)):
+            parent = QApplication.activeModalWidget() or self._window
+            answer = ask(parent, f"{matter.evidence} {matter.question}", matter.yes.label, matter.no.label)
+            if answer is None or (answer == matter.yes.label and matter.code == "other_units"):
+                raise InputError("Nothing was added.")
+            study = matter.answered(study, answer == matter.yes.label)
+        return study
 
     def _choose(self, title: str) -> Path | None:
         return prompts.file_to_open(self._window, title, f"Tables ({prompts.TABLES})")

@@ -10,10 +10,11 @@ import numpy as np
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
+from bayesgui._editing.deciding import decided, with_first_decisions
 from bayesgui._engine.worker import Failure
 from bayesgui._errors import InputError, Remedy, advice_of, remedies_of
 from bayesgui._formats import table_facts
-from bayesgui._formats.importing import draft_study, ready_to_analyse, with_classes_chosen
+from bayesgui._formats.importing import draft_study, is_too_wide, ready_to_analyse, with_classes_chosen
 from bayesgui._formats.tables.model import PASTED, ImportedTable, Preview, ReadOptions
 from bayesgui._formats.tables.reader import preview
 from bayesgui._gui import theme
@@ -21,6 +22,7 @@ from bayesgui._gui.dialogs.column_editor import ClassEditor, ColumnEditor
 from bayesgui._gui.dialogs.editing import parse_formulas
 from bayesgui._gui.dialogs.preparing import RecipeControls
 from bayesgui._gui.dialogs.prompts import dropped_file
+from bayesgui._gui.dialogs.questions import QuestionList
 from bayesgui._gui.dialogs.reading_controls import ReadingControls
 from bayesgui._gui.live import Channel
 from bayesgui._gui.remedies import CONTROLS, with_controls, with_later_controls
@@ -29,21 +31,25 @@ from bayesgui._gui.widgets.layouts import checkbox, column, dialog_buttons, hold
 from bayesgui._gui.widgets.table import make_compact
 from bayesgui._gui.widgets.text import Text, plain_label, tooltip
 from bayesgui._jobs import Stage
-from bayesgui._numerals import numbers_among
 from bayesgui._presenting import import_words
+from bayesgui._presenting.decisions import decisions_of
 from bayesgui._presenting.terms import TERMS
+from bayesgui._reviewing import questions_of
 from bayesgui._study import column_edits
 from bayesgui._study.class_names import is_guess, positive_position
 from bayesgui._study.column_list import design_roles
 from bayesgui._study.columns import FEATURE_ROLES, Role
 from bayesgui._study.formula import FORMULA_SYNTAX
 from bayesgui._study.recipe_edits import prepare
+from bayesgui._study.records import Settled
 from bayesgui._study.study import Study
 
 _COLUMN_CHOICES = ("label", "id_column", "subject", "batch")
 _KEEPING_COLUMNS = (*_COLUMN_CHOICES, "missing", "skip_hidden", "decimal", "stated")
 _MOST_NOTE_LINES = 7
 _OPTIONS = {"class": "label", "id": "id_column", "batch": "batch", "subject": "subject"}  # by role
+# The codes of decisions that the controls and the table of columns show.
+_SHOWN_BY_CONTROLS = ("class_column", "positive_class", "batch", "limits", "covariates", "ignored", "kind")
 _WIDE = 5  # features in use, from which normalising and filling in are offered
 
 
@@ -67,7 +73,7 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"Import {source.name}" if isinstance(source, Path) else "Paste a table")
         self._channel, self._source, self._asked, self._commit = channel, source, asked, commit
-        self._is_first, self._treats_limits = study is None, bool(study and study.preparation.treats_limits)
+        self._is_first, self._declines_limits = study is None, bool(study and Settled("limits") in study.settled)
         self._with_controls = with_controls if self._is_first else with_later_controls
         self.draft: Study | None = None
         self._edits: list[Callable[[Study], Study]] = []  # of the draft, to be made again when the table is read again
@@ -79,12 +85,12 @@ class ImportDialog(QDialog):
         make_compact(self.cells, "Preview")
         lists = self._lists()
         self.summary, self.notes, self.problem = Text(bold=True), Text(tone="caution"), Text(tone="bad")
-        self.question, self._note_area = Text(tone="caution", bold=True), scrolling(self.notes, margin=0)
+        self.questions, self._note_area = QuestionList(), scrolling(self.notes, margin=0)
         recipes = self._recipe_rows()
         tip = "A sample sheet, subjects, batches, missing codes, normalising and derived features."
         self.more = checkbox("More choices", lambda _: self._show_findings(), tip)
         buttons, self.import_button = dialog_buttons(self, "Import")
-        words = self.summary, self.question, self._note_area, self.problem
+        words = self.summary, self.questions, self._note_area, self.problem
         middle = row((self.cells, 1), (lists, 1))
         self.setLayout(column(self.reading, (middle, 1), *recipes, *words, row(self.more, (buttons, 1)), margin=10))
         lists.setVisible(self._is_first)
@@ -131,7 +137,9 @@ class ImportDialog(QDialog):
 
     def _new_study(self, draft: Study) -> Study:
         changes = replace(self.recipes.changes, derive=parse_formulas(self.derive.text()))
-        return ready_to_analyse(prepare(with_classes_chosen(draft, draft.used_class_names, self.positive.key), changes))
+        study = self.questions.answered(draft)
+        study = prepare(with_classes_chosen(study, study.used_class_names, self.positive.key), changes)
+        return ready_to_analyse(decided(study))
 
     def _attempt(self, text: str, edit: Callable[..., Study], *arguments: Any) -> None:
         if edit is column_edits.set_role and (changes := self._reading_for(*arguments)):
@@ -208,14 +216,11 @@ class ImportDialog(QDialog):
         self._show_cells(found)
         self.problem.say(self._with_controls(found.problem))
         self.import_button.setEnabled(table is not None)
-        self._codes = import_words.missing_code_note(table, numbers_among(found.options.missing or ())) if table else []
         self.draft = None
         if table and self._is_first:
-            self.draft = draft_study(
-                _as_proposed(table), self._source.name if isinstance(self._source, Path) else PASTED
-            )
-            counts = [each.name for each in self.draft.features if each.doubt == "count"]
-            for edit in [lambda study: column_edits.set_role(study, counts, "count"), *self._edits]:
+            draft = draft_study(table, self._source.name if isinstance(self._source, Path) else PASTED)
+            self.draft = with_first_decisions(draft, are_features_chosen=False)
+            for edit in self._edits:
                 with suppress(InputError):  # another reading has other columns and classes
                     self.draft = edit(self.draft)
         self._show_draft()
@@ -226,35 +231,45 @@ class ImportDialog(QDialog):
         if self.draft:
             self.columns.show_study(self.draft, set(self.draft.used_features))
             self.classes.show_study(self.draft)
+        self.questions.show_questions(questions_of(self.draft) if self.draft else [])
         self._show_positive(self._chosen_positive)
         self._show_findings()
 
     def _show_findings(self) -> None:
         table, shows_all = self._preview.table, self.more.isChecked()
-        proposed = import_words.proposed_subject(table) if table else ()
+        proposed = table_facts.proposed_subject(table) if table and not self.draft else ()
         subject = proposed or (table.subject if table else self._asked.subject or ())
-        self.reading.show_preview(self._preview, subject, bool(self._codes), shows_all)
+        self.reading.show_preview(self._preview, self.draft.subject_columns if self.draft else subject, shows_all)
         summary = (
             import_words.study_summary(self.draft)
             if self.draft
             else table and import_words.table_summary(table, subject)
         )
         self.summary.say(summary or "")
-        questions = [import_words.subject_question(table)] if table and proposed else []
-        self.question.say("\n".join([*questions, *(import_words.questions_on(self.draft) if self.draft else ())]))
-        treats_limits = self._treats_limits or bool(self.recipes.changes.limits)
-        notes = import_words.notes_by_consequence(table, treats_limits) if table else []
+        notes = import_words.notes_by_consequence(table, self._limits_are_treated) if table else []
         if self.draft:  # the table of columns says it better
             notes = [note for note in notes if not {Remedy.ROLE, Remedy.KIND}.intersection(remedies_of(note))]
-        self._show_notes(list(map(self._with_controls, [*self._codes, *notes])))
+            decided_ones = [made for made in decisions_of(self.draft) if made.code not in _SHOWN_BY_CONTROLS]
+            notes[:0] = [decision.message for decision in decided_ones]
+            notes += [import_words.wide_table_note(self.draft)] if is_too_wide(self.draft) else []
+        elif table and proposed:
+            notes.insert(0, import_words.subject_note(table))
+        self._show_notes(list(map(self._with_controls, notes)))
         self._scaling.setVisible(False)
         self._gaps.setVisible(False)
         if table and self.draft:
             self._show_recipes(table, self.draft, shows_all)
 
+    @property
+    def _limits_are_treated(self) -> bool:
+        return self.recipes.changes.limits is not False and not self._declines_limits
+
     def _show_recipes(self, table: ImportedTable, draft: Study, shows_all: bool) -> None:
         recipes, in_use = self.recipes, list(draft.used_features)
         recipes.offer(draft)
+        recipes.limits.setChecked(
+            draft.preparation.treats_limits if recipes.changes.limits is None else recipes.changes.limits
+        )
         is_wide, is_changed = len(in_use) >= _WIDE, bool(recipes.changes.normalise or self.derive.text())
         self._scaling.setVisible(shows_all or is_wide or is_changed or "ct" in draft.kinds)
         has_gaps = is_wide and np.count_nonzero(np.isnan(draft.specimens.values)[:, in_use]) > len(table.odd_cells)
@@ -294,5 +309,5 @@ class ImportDialog(QDialog):
 
 def _as_proposed(table: ImportedTable) -> ImportedTable:
     """The table with its proposed subject columns, which the user has seen and not rejected."""
-    proposed = import_words.proposed_subject(table)
+    proposed = table_facts.proposed_subject(table)
     return table_facts.with_subjects(table, proposed) if proposed else table

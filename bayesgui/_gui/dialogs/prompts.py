@@ -144,6 +144,11 @@ def ask_ticks(
 
 def ask_about_differences(parent: QWidget, later: LaterTable) -> KnownRows | None:
     """Show where a table differs from the specimens that the study has, and ask which to believe."""
+    if not later.differences:
+        meanings: dict[str | None, KnownRows] = {"They are the same": "keep", "They are other specimens": "repeat"}
+        return meanings.get(
+            ask(QApplication.activeModalWidget() or parent, later.difference_sentence, *map(str, meanings))
+        )
     dialog, view = QDialog(QApplication.activeModalWidget() or parent), TableView()
     dialog.setWindowTitle("Known specimens differ")
     view.show_table(

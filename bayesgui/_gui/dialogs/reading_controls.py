@@ -75,7 +75,7 @@ class ReadingControls(QWidget):
             self._grid.addWidget(widget, 0, 0)  # in the order for the tab key
         self._applied = set(_ALWAYS)  # one that has shown stays, so that its choice can be taken back
 
-    def show_preview(self, found: Preview, subject: tuple[str, ...], has_codes: bool, shows_all: bool) -> None:
+    def show_preview(self, found: Preview, subject: tuple[str, ...], shows_all: bool) -> None:
         self._found, self._subject, options = found, subject, found.options
         self._show_choices(found, subject)
         for key, text in (("headings", options.headings or ""), ("missing", "; ".join(options.missing or ()))):
@@ -91,7 +91,7 @@ class ReadingControls(QWidget):
             "sample_sheet": options.sample_sheet or may_lack_classes or options.long or has_feature_rows,
             "subject": subject or Remedy.SUBJECT in advised,
             "batch": options.batch or Remedy.BATCH in advised,
-            "missing": options.missing or has_codes,
+            "missing": options.missing,
             "skip_hidden": Remedy.HIDDEN in advised,
         }
         self._applied |= {key for key, holds in applies.items() if holds}

@@ -4,7 +4,7 @@ from bayesgui._editing.class_probabilities import Sampling, sampling_of, set_sam
 from bayesgui._errors import InputError
 from bayesgui._gui.live_views import Context, LiveWidget
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
-from bayesgui._gui.widgets.layouts import column
+from bayesgui._gui.widgets.layouts import checkbox, column
 from bayesgui._gui.widgets.text import Text
 from bayesgui._presenting.terms import TERMS
 from bayesgui._study import edits
@@ -14,7 +14,7 @@ _SAMPLING = {
     "known": "Yes; set the threshold for these shares",
     "dirichlet": "No, and I have a prior on them",
 }
-_PREVALENCE_MOVES = "Moves the predictive values and the net benefit. No call changes, unless the cut-off is set by it."
+_PREVALENCE_MOVES = "Predictive values and net benefit need it. No call changes, unless the cut-off is set by it."
 _SHARES_MOVE = "Shares move the classifier's own threshold, and weigh each class in the error."
 _EQUAL_SHARES = "Under the goal the classes count equally, however many you collect of each, unless you give shares."
 _COSTS_MOVE = "Raise a mistake's cost, and the classifier's own threshold, or that of least cost, moves to avoid it."
@@ -24,6 +24,8 @@ class ClassMix(LiveWidget):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.prevalence = NumberGrid(self._set_prevalence)
+        tip = "Tick this if the specimens were consecutive patients, and not chosen for their class."
+        self.as_sampled = checkbox("As common as among these specimens", self._take_from_sample, tip)
         why = "If you chose how many of each class to collect, their numbers say nothing of how common each is."
         self.sampling = Choice("Did you choose the group sizes?", self._choose_sampling, why)
         self.shares, self._shares_move = NumberGrid(self._set_share), Text(tone="muted")
@@ -32,6 +34,7 @@ class ClassMix(LiveWidget):
             column(
                 Text("How common is the positive class in use?", bold=True),
                 self.prevalence,
+                self.as_sampled,
                 Text(_PREVALENCE_MOVES, "muted"),
                 Text("Did you choose the group sizes?", bold=True, tip=why),
                 self.sampling,
@@ -45,8 +48,10 @@ class ClassMix(LiveWidget):
 
     def refresh(self) -> None:
         settings, names = self.document.study.settings, self.document.study.used_class_names
-        percentage = settings.prevalence and 100 * settings.prevalence
-        self.prevalence.show_rows({"prevalence": Row("Prevalence (%)", [percentage], TERMS["prevalence"], "as here")})
+        percentage = 100 * settings.prevalence if isinstance(settings.prevalence, float) else None
+        self.as_sampled.setChecked(settings.prevalence == "sample")
+        blank = "as here" if settings.prevalence == "sample" else "not stated"
+        self.prevalence.show_rows({"prevalence": Row("Prevalence (%)", [percentage], TERMS["prevalence"], blank)})
         self._show_shares()
         is_equal = bool(settings.stopping.goal) and settings.prior.class_probability is None
         self._shares_move.say(f"{_SHARES_MOVE} {_EQUAL_SHARES * is_equal}".strip())
@@ -74,6 +79,10 @@ class ClassMix(LiveWidget):
         if percentage is not None and not 0 < percentage < 100:
             raise InputError("A prevalence lies between 0 and 100%.")
         self.document.apply("set the prevalence", edits.configure, prevalence=percentage and percentage / 100)
+
+    def _take_from_sample(self, is_ticked: bool) -> None:
+        if not self.document.attempt("set the prevalence", edits.configure, prevalence="sample" if is_ticked else None):
+            self.refresh()
 
     def _choose_sampling(self, sampling: Sampling) -> None:
         self.document.attempt("change the class probabilities", set_sampling, sampling)

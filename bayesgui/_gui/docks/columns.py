@@ -19,7 +19,7 @@ class ColumnDock(LiveWidget):
         self.columns, self.classes = ColumnEditor(self._attempt, self.use, self.ranking), ClassEditor(self._attempt)
         self.top = NumberGrid(self._keep_best)
         caveat = "Untick only if these features were chosen before seeing these specimens."
-        self.picked = checkbox("I picked these from the ranking", self._admit_picking, caveat)
+        self.picked = checkbox("I chose these after seeing results", self._admit_picking, caveat)
         self._scores: Vector | None = None
         self.setLayout(column((self.columns, 1), self.top, self.picked, self.classes, margin=4))
         self.document.replaced.connect(self._reset_state)

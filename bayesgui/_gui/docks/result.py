@@ -1,27 +1,22 @@
-"""The Result panel: how well the markers separate the groups, how sure that is, and any warnings."""
+"""The Result panel: how well the markers separate the groups, how sure that is, and any findings."""
 
-from collections import Counter
 from dataclasses import replace
-from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from bayesgui._analysis.results import Estimated, Results
-from bayesgui._assessing.checks.warning import StudyWarning
-from bayesgui._errors import Remedy
 from bayesgui._fitting.classifiers import CLASSIFIERS, suits
-from bayesgui._fitting.sample import FILTERED_OUT
 from bayesgui._gui.docks.class_mix import ClassMix
+from bayesgui._gui.docks.findings import Findings, Questions, WhatWasDone
 from bayesgui._gui.live_views import Context, ForecastView, ResultsView, VerdictView
 from bayesgui._gui.widgets.fields import Choice
-from bayesgui._gui.widgets.layouts import Disclosure, button, clear, column, row, scrolling
+from bayesgui._gui.widgets.layouts import Disclosure, column, row, scrolling
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, plain_label, tooltip
 from bayesgui._presenting.accuracy_tables import validation_sentence
 from bayesgui._presenting.contrast_words import other_classes_sentence
 from bayesgui._presenting.grey_zone_words import grey_zone_answer
-from bayesgui._presenting.preparation_words import preparation_sentences
 from bayesgui._presenting.rule import base_classifier, own_threshold_words
 from bayesgui._presenting.sentences import (
     answer_sentence,
@@ -29,23 +24,23 @@ from bayesgui._presenting.sentences import (
     describe_class_probability,
     headline_method_words,
     lock_sentence,
-    notes_of,
+    notes_on_methods,
     positive_class_words,
     precision_note,
     prevalence_caveat,
 )
 from bayesgui._presenting.stopping_words import next_step
 from bayesgui._presenting.terms import MEASURE_TITLES, TERMS
-from bayesgui._presenting.warning_words import NOT_CONVERGED, message_of
+from bayesgui._presenting.warning_words import NOT_CONVERGED
 from bayesgui._study import edits
-from bayesgui._wording import counted, listed, rms_text, shortened
+from bayesgui._wording import rms_text, shortened
 
 _RATES = ("sensitivity", "specificity", "auc")
 _LAYOUT_MS = 50  # for the fold to take its size
 
 
 class ResultDock(QWidget):
-    """The answer, the rates, the verdict and the warnings, in that order. The rest folds away."""
+    """The answer, the rates, the verdict and the findings, in that order. The rest folds away."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
@@ -53,13 +48,14 @@ class ResultDock(QWidget):
         self.verdict, self.forecast = VerdictView(context, next_step), ForecastView(context)
         self.forecast.explains = False  # the When to stop page does
         self.verdict.title.setToolTip(tooltip("The When to stop page gives the reasons."))
-        self.warnings, self.details = Warnings(context), Details(context)
+        self.questions, self.findings = Questions(context), Findings(context)
+        self.done, self.details = WhatWasDone(context), Details(context)
         verdict = column(self.verdict, self.forecast)
         self.mix = ClassMix(context)
         self.mix_fold = Disclosure("Prevalence and costs", self.mix)
-        folds = column(self.details, self.mix_fold)
+        folds = column(self.done, self.details, self.mix_fold)
         folds.setSpacing(0)
-        parts = column(self.headline, self.rates, verdict, self.warnings, folds, None)
+        parts = column(column(self.headline, self.questions), self.rates, verdict, self.findings, folds, None)
         parts.setSpacing(12)
         self._area = scrolling(parts, margin=8)
         self.setLayout(column(self._area))
@@ -150,16 +146,9 @@ class Details(ResultsView):
         self.arrange(self.caveats, self.predictions, folds)
 
     def display(self, results: Results, extra: None) -> None:
-        skipped = [
-            f"{each.title} ({each.reason})"
-            for each in results.skipped
-            if each.is_in_study and not each.to_predict and each.reason != FILTERED_OUT
-        ]
-        unread = Counter(each.reason for each in results.skipped if not each.is_in_study)
-        skipped += [f"{counted(count, 'line')} of the file ({reason})" for reason, count in unread.items()]
-        unsettled = [note for note in notes_of(results) if NOT_CONVERGED in note]  # too grave to fold away
-        left_out = [f"Left out: {listed(skipped, 4)}."] if skipped else []
-        self.caveats.say("\n".join([*preparation_sentences(results), *left_out, *unsettled]))
+        self.caveats.say(
+            "\n".join(note for note in notes_on_methods(results) if NOT_CONVERGED in note)
+        )  # too grave to fold
         analysed = self.analysed(results)
         self.predictions.show_table(analysed.table("unknowns"))
         rms = rms_text(results.headline.estimate.overall.rms)
@@ -167,47 +156,7 @@ class Details(ResultsView):
         self._posterior.show_chart(analysed.chart("error"))
         self.overall.show_table(analysed.table("errors"))
         self.by_class.show_table(analysed.table("class-errors"))
-        self._notes.say("\n".join([*notes_of(results), precision_note(results)]))
+        self._notes.say("\n".join([*notes_on_methods(results), precision_note(results)]))
         if (has_truth := results.bayes_error is not None) != self._shows_truth:  # revealing the truth must show it
             self._shows_truth = has_truth
             self.folds[1].heading.setChecked(has_truth)
-
-
-class Warnings(ResultsView):
-    def __init__(self, context: Context) -> None:
-        super().__init__(context)
-        self._warnings, self._asides = column(), column()
-        self.fold = Disclosure("", self._asides)
-        self._listed: tuple[StudyWarning, ...] = ()
-        self.arrange(self._warnings, self.fold)
-        self.fold.hide()
-
-    def display(self, results: Results, extra: None) -> None:
-        # Not at each stage of the results, which would take a button from under the pointer.
-        if _contents(results.warnings) != _contents(self._listed):
-            self._list(results.warnings)
-
-    def _list(self, warnings: tuple[StudyWarning, ...]) -> None:
-        self._listed = warnings
-        clear(self._warnings)
-        clear(self._asides)
-        asides = sum(not each.bears_on_the_answer for each in warnings)
-        self.fold.heading.setText(f"⚠ {counted(asides, 'other warning')}")
-        self.fold.setVisible(asides > 0)
-        for warning in sorted(warnings, key=lambda each: not each.serious):
-            message, actions = message_of(warning), []
-            place = self._warnings if warning.bears_on_the_answer else self._asides
-            place.addWidget(Text(f"⚠ {message}", "bad" if warning.serious else "caution"))
-            if Remedy.COVARIATES in message.remedies:
-                actions.append(button("Show me", self.context.show_covariates))
-            for remedy in filter(None, (warning.remedy, warning.denial)):
-                apply_remedy = partial(self.document.attempt, remedy.label.lower(), remedy.edit)
-                actions.append(button(shortened(remedy.label, 38), apply_remedy, remedy.label))
-            if warning.specimens:
-                actions.append(button("Select them", partial(self.document.select, warning.specimens)))
-            if actions:
-                place.addLayout(column(*(row(action, None) for action in actions)))
-
-
-def _contents(warnings: tuple[StudyWarning, ...]) -> list[object]:
-    return [(message_of(each), each.serious, each.specimens, each.remedy and each.remedy.label) for each in warnings]

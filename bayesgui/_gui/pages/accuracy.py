@@ -113,6 +113,7 @@ class AccuracyPage(Page):
         self.calibration = LiveChart(self.context, "calibration")
         self.net_benefit = LiveChart(self.context, "decision-curve", explains=False)
         beside = LiveTable(self.context, "calibration", explains=False), LiveSummary(self.context, "decision-curve")
+        beside[1].explains = True  # that net benefit needs a prevalence
         return ChartSplitter([self.calibration, self.net_benefit], beside)
 
     def _grey_zone(self) -> QWidget:

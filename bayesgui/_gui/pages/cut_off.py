@@ -200,7 +200,7 @@ class ThresholdsView(ResultsView):
 
     def display(self, results: Results, extra: AllThresholds) -> None:
         self._found = extra
-        self.table.rows.show_table(threshold_table(extra))
+        self.table.rows.show_table(self.analysed(results, extra).with_findings(threshold_table(extra)))
         self.table.fit_columns()
         self._note.say(summary(extra))
         if extra.places:

@@ -1,6 +1,7 @@
 """The Markers page: the table of all markers, and the dot plot and ROC curve of the chosen one."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from PySide6.QtWidgets import QLineEdit, QSplitter
 from bayesgui._analysis.overview import Overview, is_wide
 from bayesgui._analysis.results import Estimated, Results
 from bayesgui._analysis.single_markers import Markers, markers
-from bayesgui._assessing.checks.warning import TREAT_LIMITS
 from bayesgui._core.arrays import Indices
 from bayesgui._editing.cut_offs_and_panels import use_alone
 from bayesgui._errors import Remedy, remedies_of
@@ -30,6 +30,8 @@ from bayesgui._presenting.contrast_words import class_test_table
 from bayesgui._presenting.marker_tables import marker_columns, marker_table, markers_warning, quartile_table
 from bayesgui._presenting.summaries import summary
 from bayesgui._presenting.table import Table
+from bayesgui._presenting.warning_words import findings_note
+from bayesgui._reviewing.values import TREAT_LIMITS
 from bayesgui._study import edits
 from bayesgui._study.changing import changed
 from bayesgui._study.column_list import columns_of
@@ -188,6 +190,8 @@ class MarkersPage(Page):
             self.table.show()  # it holds the page's shape
             self.summary.say(WORKING)
         self.list.show_used(self.live.features)
+        if isinstance(results := self.live.results, Results):
+            self.list.table = replace(self.list.table, findings=findings_note(results.warnings))
         feature = self._marker_to_show()
         if (row := self.list.row_of(feature)) is not None and row != self.table.currentIndex().row():
             self._is_following = True

@@ -33,7 +33,7 @@ from bayesgui._presenting.terms import TERMS
 from bayesgui._stopping.history import History
 from bayesgui._study import edits
 from bayesgui._study.changing import changed
-from bayesgui._study.settings import USUAL_NEAR_MISS, StoppingRule
+from bayesgui._study.settings import USUAL_NEAR_MISS, StoppingRule, with_usual_risk
 
 _MEANWHILE = "Until you fill this in, the verdict goes by default limits on the error and its uncertainty."
 _MIN_HEIGHT_FOR_GOAL_CHOICE = 330  # pixels
@@ -97,8 +97,7 @@ class GoalEditor(LiveWidget):
         """A new goal holds the risk, unless it is one of precision, which has no near miss."""
         if self._blank == "within" and not rule.goal.keys() - {"within"}:
             return changed(rule, near_miss=None)
-        is_new = not (rule.goal or rule.near_miss) and rule.certainty == StoppingRule().certainty
-        return changed(rule, near_miss=USUAL_NEAR_MISS) if is_new else rule
+        return with_usual_risk(rule)
 
     def _switch_risk(self) -> None:
         rule = self.document.study.settings.stopping

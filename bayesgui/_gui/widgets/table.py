@@ -124,10 +124,11 @@ class _Cells(QTableWidget):
         self.horizontalScrollBar().rangeChanged.connect(lambda: self.updateGeometry())
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
         self.setItemDelegate(_UncutCells(self))
+        self._table = Table("", (), [])
         self._texts: list[tuple[str, ...]] = []
 
     def fill(self, table: Table) -> None:
-        self._texts = [table.headings, *table.rows]
+        self._table, self._texts = table, [table.headings, *table.rows]
         self.setAccessibleName(table.title)
         self.setRowCount(len(table.rows))
         self.setColumnCount(len(table.headings))
@@ -179,7 +180,7 @@ class _Cells(QTableWidget):
         return [min(width + _GUTTER, _WIDEST) for width in widest]
 
     def copy(self) -> None:
-        copy_rows([[cell.strip() for cell in cells] for cells in self._texts])
+        copy_rows(self._table.copied_rows())
 
     def sizeHint(self) -> QSize:
         bar = self.horizontalScrollBar()
@@ -260,7 +261,7 @@ class LongTable(QTableView):
         self.rows = model or RowsModel()
         self.setModel(self.rows)
         make_compact(self, name)
-        style_results_table(self, lambda: copy_rows([self.rows.table.headings, *self.rows.table.rows]))
+        style_results_table(self, lambda: copy_rows(self.rows.table.copied_rows()))
         self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)

@@ -112,6 +112,7 @@ class Chart:
     caption: str = ""  # what a reader must know to read it rightly
     axes: Axes = (LINEAR, LINEAR)
     warning: str = ""  # for whoever exports it, who may leave the caption out
+    findings: str = ""  # of its study. They are printed under it even where the caption is not
     brackets: tuple[Bracket, ...] = ()
     legend: LegendPlace = "auto"
     free_corner: LegendPlace = "beneath"  # where a legend that is small enough would hide nothing

@@ -18,9 +18,10 @@ from bayesgui._presenting.preparation_words import step_sentence
 from bayesgui._presenting.report.content import Block, Paragraph, Picture, ReportInputs, TableBlock
 from bayesgui._presenting.report.pictures import forest
 from bayesgui._presenting.rule import base_classifier, classifier_title, equation_table
-from bayesgui._presenting.sentences import DOUBTFUL, positive_class_words
+from bayesgui._presenting.sentences import positive_class_words
 from bayesgui._presenting.summaries import summary, thresholds_of_benefit
 from bayesgui._presenting.table import Table
+from bayesgui._presenting.warning_words import with_finding
 from bayesgui._wording import counted, error_text, given, interval_text, listed, p_is, p_text, percent
 
 _MOST_MARKERS, _MOST_COMPARISONS = 15, 6
@@ -33,9 +34,11 @@ def diagnostics(inputs: ReportInputs) -> list[Block]:
     tables = [*inputs.retitled("accuracy", title), *inputs.retitled("class-pairs", "AUC for each pair of classes")]
     calibration = inputs.extras["calibration"]
     sentences = [
-        DOUBTFUL * results.is_doubtful,
-        f"In new {results.unit}s, {classifier_title(results.lead)} was estimated to misclassify {error_text(error)} "
-        f"(95% interval {interval_text(error)}).",
+        with_finding(
+            f"In new {results.unit}s, {classifier_title(results.lead)} was estimated to misclassify "
+            f"{error_text(error)} (95% interval {interval_text(error)}).",
+            (warning for warning in results.warnings if not warning.part),
+        ),
         f"For {positive_class_words(results)}, the {_rates(results.diagnostics)}{inputs.see(*tables)}.",
         _calibrated(calibration) if isinstance(calibration, Calibration) else summary(calibration),
         *(
@@ -227,9 +230,11 @@ def validation(inputs: ReportInputs) -> list[Block]:
     )
     pictures = [Picture.of_panels(charts, "Validation")] if charts else []
     sentences = [
-        DOUBTFUL * found.is_doubtful,
-        f"Of {counted(found.size, found.unit)} {found.origin}, {found.size - int(found.confusion.trace()):,} were "
-        f"misclassified: {found.error.text}.",
+        with_finding(
+            f"Of {counted(found.size, found.unit)} {found.origin}, {found.size - int(found.confusion.trace()):,} "
+            f"were misclassified: {found.error.text}.",
+            found.warnings,
+        ),
         f"The {_rates(found.measures)}{inputs.see(*tables, *pictures)}.",
         _calibrated(found.calibration) if found.calibration else "",
     ]

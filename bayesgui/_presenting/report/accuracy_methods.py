@@ -13,16 +13,21 @@ from bayesgui._assessing.discrimination import marker_sign
 from bayesgui._assessing.resampling import Refittable
 from bayesgui._fitting.sample import Sample
 from bayesgui._preparing.recipe_steps import limits_step
+from bayesgui._presenting.accuracy_tables import LEFT_OUT_OF_VALIDATION
 from bayesgui._presenting.covariate_words import covariate_notes
 from bayesgui._presenting.marker_tables import markers_warning
 from bayesgui._presenting.preparation_words import step_sentence
 from bayesgui._presenting.report.content import ReportInputs
 from bayesgui._presenting.report.references import Citations
 from bayesgui._presenting.rule import classifier_title, rule_sentence
-from bayesgui._presenting.sentences import how_chosen
+from bayesgui._presenting.sentences import how_chosen, prevalence_text
 from bayesgui._wording import counted, given, listed
 
-_VALIDATION_WARNINGS = {"validation_overlap": "an overlap", "validation_shift": "a shift"}
+_VALIDATION_WARNINGS = {
+    "validation_repeats": "repeats",
+    "validation_overlap": "shared ids",
+    "validation_shift": "a shift",
+}
 
 
 def cut_off(results: Results, cite: Citations) -> Iterator[str]:
@@ -73,17 +78,17 @@ def contrasts(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
 
 
 def accuracy(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
-    results, prevalence = inputs.results, inputs.study.settings.prevalence
+    results, prevalence = inputs.results, inputs.results.prevalence
     against = ", against all the others" if len(results.class_names) > 2 else ""
     yield f"The positive class was {results.positive_class}{against}."
     yield (
-        "The sensitivity, specificity, predictive values and likelihood ratios expected of new specimens were derived "
-        "from each class's estimated error, with 95% intervals from draws of it."
+        f"The sensitivity, specificity{', predictive values' * bool(prevalence)} and likelihood ratios expected of new "
+        "specimens were derived from each class's estimated error, with 95% intervals from draws of it."
     )
     if prevalence is not None:
         is_moved = results.cut_off and results.cut_off.rule.way == "prevalence"
         effect = "" if is_moved else ", which moved no threshold"
-        yield f"Predictive values were for a prevalence of {given(prevalence)}{effect}."
+        yield f"Predictive values were for a prevalence of {prevalence_text(results)}{effect}."
     if inputs.shows("diagnostics") or results.validation:
         yield (
             f"Counted proportions had Wilson's intervals {cite('wilson')}, and counted likelihood ratios had "
@@ -194,7 +199,7 @@ def validation(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
         return
     yield f"{classifier} applied unchanged to {counted(found.size, found.unit)} {found.origin}."
     if found.left_out:
-        yield f"Another {found.left_out:,} lacked a value or were of another class, and were left out."
+        yield f"Another {found.left_out:,} {LEFT_OUT_OF_VALIDATION}, and were left out."
     if found.curve:
         yield f"Their AUC had {_delong(cite)}."
     if found.calibration:

@@ -11,7 +11,7 @@ from bayesgui._assessing.assess import Method, checking_folds
 from bayesgui._core.scale import FENCE
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._preparing.matrix import eligible_rows, own_validation_rows
-from bayesgui._presenting.preparation_words import preparation_sentences
+from bayesgui._presenting.decisions import what_was_done
 from bayesgui._presenting.prior_words import STRUCTURES, prior_in_methods
 from bayesgui._presenting.report import accuracy_methods
 from bayesgui._presenting.report.content import Block, Paragraph, ReportInputs
@@ -28,7 +28,7 @@ from bayesgui._wording import chance_text, counted, listed, number, percent
 
 _ALL = 50  # names in a list: a methods section leaves none out
 _OUTCOMES: dict[VerdictCode, str] = {
-    "unreliable": "No verdict was given, as a serious warning stood.",
+    "unreliable": "No verdict was given, as a serious finding stood.",
     "stop": "The rule for stopping was met.",
     "futile": "More specimens were judged unlikely to meet the {}.",
     "limit": "The largest sample was reached without meeting the {}.",
@@ -89,7 +89,7 @@ def _data(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
         yield f"No {results.unit} was left out for want of a value."
     if substituted := substituted_count(study):
         yield f"Stated substitutes stood in for {counted(substituted, 'cell')} of text, such as a limit of detection."
-    yield from preparation_sentences(results)
+    yield from what_was_done(study, results)
     yield provenance(study)
     if results.selected_from:
         how = "as the highest in" if study.selection.select_top else "after seeing"

@@ -1,4 +1,4 @@
-"""The report's first page: the answer in plain words, the verdict and the warnings."""
+"""The report's first page: the answer in plain words, the verdict and the findings."""
 
 from collections.abc import Iterator
 
@@ -23,7 +23,7 @@ from bayesgui._presenting.stopping_words import (
     verdict_reason,
     verdict_title,
 )
-from bayesgui._presenting.warning_words import message_of
+from bayesgui._presenting.warning_words import findings_among, message_of
 from bayesgui._wording import cost_text, counted, error_text, interval_text, listed, rms_text
 
 _WHAT_FOLLOWS = (
@@ -44,10 +44,10 @@ def page_one(inputs: ReportInputs) -> list[Block]:
         *([Paragraph(validation_sentence(results.validation))] if results.validation else []),
         *([] if leads else verdict),
         *(
-            Paragraph(message_of(each), "serious", "Serious warning.")
+            Paragraph(message_of(each), "serious", "Serious finding.")
             if each.serious
-            else Paragraph(message_of(each), "warning", "Warning.")
-            for each in sorted(results.warnings, key=lambda each: not each.serious)
+            else Paragraph(message_of(each), "warning", "Finding.")
+            for each in findings_among(results.warnings)
         ),
         *([Paragraph(unmeasured, "warning")] if unmeasured else []),
         Paragraph(_WHAT_FOLLOWS, "note"),

@@ -9,14 +9,20 @@ from bayesgui._analysis.results import Results
 from bayesgui._assessing.diagnostics import Counts
 from bayesgui._core.arrays import Vector
 from bayesgui._fitting.sample import FILTERED_OUT, Sample, Skipped
-from bayesgui._preparing.matrix import eligible_rows, own_validation_rows, rows_to_predict, why_missing
+from bayesgui._preparing.matrix import (
+    eligible_rows,
+    own_validation_rows,
+    repeats_training,
+    rows_to_predict,
+    why_missing,
+)
 from bayesgui._preparing.recipe_steps import title_of
-from bayesgui._presenting.classifier_tables import probability_heading, probability_text
+from bayesgui._presenting.classifier_tables import predictions_note, probability_heading, probability_text
 from bayesgui._presenting.covariate_words import count_text, quartiles_text
 from bayesgui._presenting.preparation_words import MOST_MARKERS_NAMED
 from bayesgui._presenting.report.content import TEXT_WIDTH_MM, Block, Flow, Paragraph, Picture, ReportInputs, TableBlock
 from bayesgui._presenting.rule import classifier_title
-from bayesgui._presenting.sentences import DOUBTFUL, provenance
+from bayesgui._presenting.sentences import provenance
 from bayesgui._presenting.table import Table
 from bayesgui._study import edits
 from bayesgui._study.conditions import conditions_words
@@ -110,6 +116,7 @@ def flows_of(study: Study, results: Results) -> list[Flow]:
         "With no class": int(np.sum(to_predict & (specimens.labels == NO_CLASS))),
         "Of another class": int(np.sum(to_predict & (specimens.labels != NO_CLASS))),
         "Lacking a value": len(eligible_rows(study)) - results.sample_size,
+        "Repeating a training specimen": int(np.sum(repeats_training(study) & study.is_first_replicate)),
         _SET_ASIDE: len(own_validation_rows(study)),
     }
     averaged = (
@@ -128,7 +135,7 @@ def flows_of(study: Study, results: Results) -> list[Flow]:
         flows.append(
             Flow(
                 [f"{counted(validation.size + validation.left_out, validation.unit)} {validation.origin}"],
-                _left_out({"Lacking a value, or of another class": validation.left_out}),
+                _left_out({"Lacking a value, of another class, or a repeat": validation.left_out}),
                 [f"{validation.size:,} in validation", *_by_class(results.class_names, sizes)],
                 _calls(results, validation.counts),
             )
@@ -239,10 +246,10 @@ def by_specimen(inputs: ReportInputs) -> list[Block]:
         ~np.isin(specimens.labels, sample.classes) & study.takes_part & study.is_first_replicate & ~specimens.is_test
     )
     mistakes = f"{label} misclassifies {len(wrong):,} of the {len(sample):,} {sample.unit}s that it was fitted to."
-    doubt = f"{DOUBTFUL} " if inputs.results.is_doubtful else ""
+    note = f"{label} was not fitted to these. {predictions_note(inputs.results)}"
     return [
         grid("Misclassified specimens", wrong, mistakes) if len(wrong) else Paragraph(mistakes),
-        *([grid("Predicted specimens", unknown, f"{doubt}{label} was not fitted to these.")] if len(unknown) else []),
+        *([grid("Predicted specimens", unknown, note)] if len(unknown) else []),
     ]
 
 

@@ -150,7 +150,7 @@ def table_of(layout: Layout, roles: ColumnRoles, options: ReadOptions, notes: No
     if roles.asked:
         in_use = [columns.index(column) for column in roles.asked]
     else:
-        in_use = guesses.in_use(design.specimen_keys(), notes)
+        in_use = guesses.in_use(design.specimen_keys())
     special = {names[column] for column in (roles.label, roles.id_column) if column is not None}
     text_names = sorted(set(range(len(names))) - set(columns))
     texts = {
@@ -170,13 +170,13 @@ def table_of(layout: Layout, roles: ColumnRoles, options: ReadOptions, notes: No
     if roles.asked:  # only the markers' kinds can then be news
         notes.extend(
             notes_on_features(
-                [each for each in features if each.role == "marker" and each.name not in of_the_design], (), ()
+                [each for each in features if each.role == "marker" and each.name not in of_the_design], ()
             )
         )
     else:
         unexplained = [each for each in features if each.name not in of_the_design]
         ignored = [name for name in texts if name not in of_the_design]
-        notes.extend(notes_on_features(unexplained, {features[at].name for at in in_use}, ignored))
+        notes.extend(notes_on_features(unexplained, ignored))
     ids = [""] * len(values) if roles.id_column is None else map(tidy, body.cells[:, roles.id_column])
     by_place = dict(zip(columns, features, strict=True))
     for place in text_names:

@@ -211,7 +211,7 @@ def _guess_label(
     if rivals or is_weak:
         others = f"; it could also be {quoted_list(rivals)}" if rivals else ""
         notes.append(Advice(f"The class column was guessed to be {columns.names[label]!r}{others}.", Remedy.LABEL))
-    return label, bool(rivals) and sum(merit > _NAMED + 1 for merit in merits.values()) != 1
+    return label, bool(rivals or is_weak) and sum(merit > _NAMED + 1 for merit in merits.values()) != 1
 
 
 def _marks_only_controls(columns: _Columns, column: int) -> bool:

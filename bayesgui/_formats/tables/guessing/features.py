@@ -5,7 +5,7 @@ Nothing after the import reads a column's name. A guess that could change the an
 
 import re
 from collections import Counter
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,8 @@ _CLOSE_CYCLES, _LATE_CYCLE = 2.5, 28
 _EFFICIENCIES = 1, 2.5
 _HIGHEST_LOGARITHM = 45
 _HIGHEST_SCORE, _MOST_SCORES, _MOST_CODES = 100, 30, 20
+_YEARS = 1900, 2040
+_UNIT_OF = re.compile(r"^units?( of)?\b ?| units?$")
 _FEW_SPECIMENS = 5
 _RARE, _SPARSE = 0.2, 1 / 3  # the share of cells that are filled, and that are empty
 
@@ -74,46 +76,36 @@ class FeatureGuesses:
         self._has_bare_genes = (
             sum(count for place, count in self._unamplified.items() if not CT.search(self._words(place))) > 1
         )
+        self._unit_columns = _unit_columns(layout)
         self.features = [self._feature(place) for place in range(len(columns))]
 
     def settle_roles(self, labels: Sequence[str | None], has_ids: bool) -> None:
         """Revise roles from the whole table: find a column of counts, and promote covariates if there is no marker."""
         if not has_ids and (place := self._count_column(labels)) is not None:
             self._change(place, role="covariate", doubt="count")
-        if not any(each.role == "marker" and each.has_order for each in self.features):
-            for place, feature in enumerate(self.features):
-                is_personal = vocabulary.PERSONAL_NAME.fullmatch(self._words(place))
-                if feature.role == "covariate" and feature.has_order and not feature.doubt and not is_personal:
-                    self._change(place, role="marker")
+        for takes_personal in (False, True):
+            if not any(each.role == "marker" and each.has_order for each in self.features):
+                for place, feature in enumerate(self.features):
+                    is_fit = takes_personal or not vocabulary.PERSONAL_NAME.fullmatch(self._words(place))
+                    if feature.role == "covariate" and feature.has_order and not feature.doubt and is_fit:
+                        self._change(place, role="marker")
 
-    def in_use(self, specimens: Sequence[Hashable], notes: list[str]) -> list[int]:
-        """The features to start in use: markers, and covariates such as age. `specimens` has each row's specimen."""
-        layout, features = self._layout, self.features
+    def in_use(self, specimens: Sequence[Hashable]) -> list[int]:
+        """The markers to start in use. `specimens` has each row's specimen."""
+        features = self.features
 
         def is_measured(place: int) -> bool:
             order = self._levels.get(place)
             return features[place].is_numeric or (isinstance(order, LevelOrder) and order.is_of_an_assay)
 
-        chosen = [place for place, each in enumerate(features) if each.has_order and each.doubt != "count"]
+        chosen = [place for place, each in enumerate(features) if each.has_order and each.role == "marker"]
         is_narrow = len(chosen) <= LIMITS["features in one model"]
         lacking, count = _specimens_lacking(self._is_blank, specimens)
         is_rare = count - lacking < _RARE * count
         is_sparse = lacking > max(_SPARSE * count, _FEW_SPECIMENS) if is_narrow else is_rare
         has_numbers = np.isfinite(self._lowest) | (len(self._values) <= 3)  # unless these are a few pasted rows
-        is_fact = [each.role == "covariate" and bool(layout.markers or each.name in layout.facts) for each in features]
-        # Each with the reason to give; the notes on roles name the others.
-        tests: list[tuple[Callable[[int], object], str]] = [
-            (lambda at: features[at].role == "ignore", ""),
-            (lambda at: not has_numbers[at] or is_rare[at], "they hold too few numbers"),
-            (lambda at: is_fact[at] or (features[at].role == "covariate" and not is_measured(at)), ""),
-            (lambda at: not is_measured(at), "they are ratings"),
-            (lambda at: is_sparse[at], "many specimens lack them"),
-        ]
-        for is_unfit, reason in tests:
-            if kept := [place for place in chosen if not is_unfit(place)]:  # a poor feature is better than none
-                if reason and (unfit := [features[at].name for at in sorted(set(chosen) - set(kept))]):
-                    notes.append(Advice(f"Not in use, as {reason}: {quoted_list(unfit)}.", Remedy.FEATURES))
-                chosen = kept
+        for is_fit in (lambda at: has_numbers[at] and not is_rare[at], is_measured, lambda at: not is_sparse[at]):
+            chosen = list(filter(is_fit, chosen)) or chosen  # a poor marker is better than none
         return chosen
 
     def _change(self, place: int, **changes: Any) -> None:
@@ -133,31 +125,48 @@ class FeatureGuesses:
             kind, is_sure = self._marker_kind(place)
         else:
             kind = "amount"
-        description = layout.descriptions.get(name, "")
-        return Column(name, "automatic", levels, role, kind, True, True, doubt if is_sure else "scale", description)
+        return Column(
+            name,
+            levels=levels,
+            role=role,
+            kind=kind,
+            role_is_guessed=True,
+            kind_is_guessed=True,
+            doubt=doubt if is_sure else "scale",
+            description=layout.descriptions.get(name, ""),
+            unit=vocabulary.unit_in(layout.heading(column)),
+            unit_column=self._unit_columns.get(column, "") if role != "ignore" and place not in self._levels else "",
+        )
 
     def _role(self, place: int) -> tuple[FeatureRole, Doubt]:
         layout, column = self._layout, self._columns[place]
         name, plain, order = layout.names[column], self._words(place), self._levels.get(place)
         if name in layout.markers:
             return "marker", ""
+        described = words(layout.descriptions[name]) if name in layout.descriptions else ""
         is_stray = self._is_rare[place] and layout.has_header and name == str(layout.body.column_numbers[column])
         if name in layout.hidden or name in self._grouping or is_stray:
             return "ignore", ""
         if vocabulary.has_unit(layout.heading(column)) and not layout.markers and name not in layout.facts:
             return "covariate" if place in self._levels and not isinstance(order, LevelOrder) else "marker", ""
-        if vocabulary.is_bookkeeping(plain) or vocabulary.CONTACT_NAME.search(plain) or self._is_efficiency(place):
+        is_about_the_file = name in self._unit_columns.values() or vocabulary.IDENTIFYING_NAME.search(plain)
+        if is_about_the_file or vocabulary.is_bookkeeping(plain) or self._is_efficiency(place):
             return "ignore", ""
-        if vocabulary.OUTCOME_NAME.search(plain) or vocabulary.OUTCOME_NAME.search(
-            words(layout.descriptions.get(name, ""))
-        ):
+        if vocabulary.PREDICTION_NAME.fullmatch(plain) or vocabulary.PREDICTION_NAME.fullmatch(described):
+            return "covariate", "prediction"
+        if vocabulary.SERIAL_NAME.fullmatch(plain):
+            return "covariate", "serial"
+        if vocabulary.HANDLING_NAME.fullmatch(plain):
+            return "covariate", ""
+        if vocabulary.OUTCOME_NAME.search(plain) or vocabulary.OUTCOME_NAME.search(described):
             return "covariate", "outcome"
         is_whole, low, high = self._is_whole[place], self._lowest[place], self._highest[place]
         is_named = vocabulary.PERSONAL_NAME.fullmatch(plain) or (is_whole and vocabulary.SCORE_NAME.search(plain))
         if isinstance(order, LevelOrder) and (order.is_of_an_assay or (name in layout.ordinal and not is_named)):
             return "marker", ""
         is_binary = is_whole and high <= 2 and high - low == 1
-        if layout.markers or name in layout.facts or place in self._levels or is_named or is_binary:
+        is_year = is_whole and _YEARS[0] <= low and high <= _YEARS[1]
+        if layout.markers or name in layout.facts or place in self._levels or is_named or is_binary or is_year:
             return "covariate", ""
         is_small = is_whole and low >= 0 and high <= _HIGHEST_SCORE
         is_like_a_score = is_small and self._mostly_decimal and len(np.unique(self._values[:, place])) <= _MOST_SCORES
@@ -214,11 +223,23 @@ class FeatureGuesses:
         return None
 
 
+def _unit_columns(layout: Layout) -> dict[int, str]:
+    """For each column that has one, the column that gives its units: one named for it, or else its neighbour."""
+    found = {}
+    for column, plain in enumerate(layout.words):
+        if "unit" in plain and _UNIT_OF.search(plain) and not layout.is_numeric[column]:
+            owner = _UNIT_OF.sub("", plain)
+            if not owner or owner.isdigit():
+                found[column - 1] = layout.names[column]
+            elif owner in layout.words:
+                found[layout.words.index(owner)] = layout.names[column]
+    return found
+
+
 def guessed_from_name(name: str, values: MarkerValueKind | None) -> Column:
-    """A marker for a column given by a program. Its name can only draw a warning, or give a logarithm's base."""
-    is_outcome = vocabulary.OUTCOME_NAME.search(words(name)) and not vocabulary.has_unit(name)
+    """A marker for a column given by a program. Its name can only give a logarithm's base."""
     kind = (logarithm_named(name) if values == "logarithm" else None) or "amount"
-    return Column(name, kind=kind, role_is_guessed=True, kind_is_guessed=True, doubt="outcome" if is_outcome else "")
+    return Column(name, kind=kind, role_is_guessed=True, kind_is_guessed=True)
 
 
 def holds_codes(layout: Layout, column: int) -> bool:
@@ -230,17 +251,18 @@ def holds_codes(layout: Layout, column: int) -> bool:
     return len(codes) <= _MOST_CODES and all(code.removesuffix(".0").isdigit() for code in codes)
 
 
-def notes_on_features(features: Sequence[Column], in_use: Container[str], texts: Iterable[str]) -> Iterator[Advice]:
-    """Notes that name, once each, the columns that are not ordinary markers. `texts` are the non-feature columns."""
+def notes_on_features(features: Sequence[Column], texts: Iterable[str]) -> Iterator[Advice]:
+    """Notes that name the columns of words that are not used, and the markers that are no plain amounts.
+
+    `texts` are the columns that are no features. Unused columns of numbers are listed among the study's decisions.
+    """
     by_phrase: dict[tuple[str, Remedy], list[str]] = {("Ignored", Remedy.ROLE): list(texts)}
     for feature in features:
-        if feature.role == "covariate" and feature.doubt != "count":
-            where = "in" if feature.name in in_use else "not in"
-            by_phrase.setdefault((f"Covariates, {where} the classifier", Remedy.ROLE), []).append(feature.name)
-        elif feature.role == "ignore":
-            by_phrase["Ignored", Remedy.ROLE].append(feature.name)
-        elif feature.kind != "amount":
+        if feature.role == "marker" and feature.kind != "amount":
             by_phrase.setdefault((f"Taken as {KIND_PLURALS[feature.kind]}", Remedy.KIND), []).append(feature.name)
+        elif not (feature.has_order or feature.doubt):
+            phrase = "Ignored" if feature.role == "ignore" else "Covariates, not in the classifier"
+            by_phrase.setdefault((phrase, Remedy.ROLE), []).append(feature.name)
     for (phrase, remedy), names in by_phrase.items():
         if names:
             yield Advice(f"{phrase}: {quoted_list(names, 20)}.", remedy)

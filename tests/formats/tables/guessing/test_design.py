@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import xlsxwriter
-from making import write_ods
+from making import decided_of, write_ods
 
 from bayesgui._fitting.sample import Sample
 from bayesgui._formats.importing import new_study
@@ -51,7 +51,7 @@ def test_columns_of_the_run_are_neither_markers_nor_the_class():
     columns = {"techRep": [1, 2] * 6, "QC Deviation from median": X, "labs_complete": [0, 2, 2] * 4, "x": X}
     table = read(columns | {"sepsis": [0] * 6 + [1] * 6, "visit_complete": [1, 2] * 6})
     assert (table.options.label, table.options.features) == ("sepsis", ("x",))
-    assert any("'techRep', 'QC Deviation from median', 'labs_complete'" in note for note in table.notes)
+    assert "techRep, QC Deviation from median, labs_complete" in decided_of(table)["ignored"]
 
 
 def test_what_the_numbers_are_is_told_by_their_names_and_cells():

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
-from making import results_of
+from making import decided_of
 
-from bayesgui._formats.importing import new_study
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.reader import read_table, read_text
 
@@ -81,7 +80,7 @@ def test_a_stage_or_a_score_is_a_covariate_unless_nothing_else_could_be_a_marker
         "III",
         "IV",
     )
-    assert guess_of(table, "SOFA") == ("covariate", "amount", True)
+    assert guess_of(table, "SOFA") == ("covariate", "amount", False)
     assert guess_of(read({"SOFA": scores, "Age": X, "Group": TWO}), "SOFA") == ("marker", "amount", True)
 
 
@@ -93,7 +92,10 @@ def test_a_redcap_export_has_no_telephone_number_or_race_in_use():
     }
     table = read(columns | {"meds___1": [0, 0, 1] * 4, "il6": X, "group": TWO})
     assert table.options.features == ("il6",) and guess_of(table, "race") == ("covariate", "categories", False)
-    assert {"Ignored: 'telephone'.", "Covariates, not in the classifier: 'race', 'meds___1'."} <= set(table.notes)
+    assert {
+        "Not kept, as they are contact details: 'telephone'.",
+        "Covariates, not in the classifier: 'race', 'meds___1'.",
+    } <= set(table.notes)
 
 
 def test_columns_of_words_are_listed_and_share_one_note_on_na():
@@ -107,14 +109,14 @@ def test_a_clinics_sheet_opens_despite_stray_cells_and_says_that_its_class_is_a_
     columns = {"PCOS (Y/N)": [0, 1] * 6, "Blood Group": [11, 13, 15] * 4, "Pregnant": [0, 0, 1] * 4, "AMH": X}
     table = read(columns | {"": [7, *[""] * 10, 9]})
     assert table.options.label == "PCOS (Y/N)" and table.columns[table.column_names.index("PCOS (Y/N)")].doubt
-    assert table.options.features == ("Pregnant", "AMH")
-    assert "guessed_class" in [each.code for each in results_of(new_study(table, "pcos")).warnings]
+    assert table.options.features == ("AMH",)
+    assert "PCOS (Y/N)" in decided_of(table)["class_column"]
 
 
 @pytest.mark.parametrize("gap", ["", "#NAME?"])
 def test_a_column_that_many_specimens_lack_starts_out_of_use(gap):
     table = read({"IL6": X * 2, "REG1A": [*X, *[gap] * 12], "Group": TWO * 2})
-    assert table.options.features == ("IL6",) and "Not in use, as many specimens lack them: 'REG1A'." in table.notes
+    assert table.options.features == ("IL6",) and "REG1A" in decided_of(table)["sparse_markers"]
 
 
 def test_a_variables_label_counts_as_its_name_and_a_labelled_rating_is_ordered(tmp_path):

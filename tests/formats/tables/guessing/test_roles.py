@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from making import decided_of
 from numpy.testing import assert_array_equal
 
 from bayesgui._errors import InputError
@@ -96,7 +97,7 @@ def test_features_keep_file_order_and_the_choice_keeps_the_order_asked():
 def test_a_column_that_is_all_below_the_limit_is_offered_but_not_used():
     table = read({"x": X, "y": ["<LOD"] * 12, "group": TWO})
     assert (table.feature_names, table.options.features, len(table.odd_cells)) == (("x", "y"), ("x",), 12)
-    assert "'y'" in table.notes[0]
+    assert decided_of(table)["sparse_markers"].endswith(": y.")
 
 
 def test_a_column_of_numbers_with_units_is_not_dropped_in_silence():
@@ -113,7 +114,7 @@ def test_columns_that_describe_the_run_are_offered_but_not_used():
     columns = {"RunOrder": [3, 1, 2, *range(20, 29)], "Batch": [1, 2, 3] * 4, "run time": X, "group": TWO}
     table = read(columns)
     assert table.feature_names == ("RunOrder", "Batch", "run time") and table.options.features == ("run time",)
-    assert "Ignored: 'RunOrder'." in table.notes and table.options.batch == "Batch"
+    assert "RunOrder" in decided_of(table)["ignored"] and table.options.batch == "Batch"
     assert read(columns, features=("Batch",)).options.features == ("Batch",)
 
 

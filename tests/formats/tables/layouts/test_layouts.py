@@ -9,6 +9,7 @@ import pytest
 import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from making import decided_of
 
 from bayesgui._errors import InputError, Remedy, advice_of, remedies_of
 from bayesgui._fitting.sample import Sample
@@ -143,9 +144,8 @@ def test_one_protein_on_two_panels_is_not_averaged():
 
 def test_a_misspelt_marker_is_named_and_not_used():
     table = read_text(text_of([LONG_HEADER, ["S1", "control", "ILL6", 0.5], *LONG[1:]]))
-    assert set(table.options.features) == set(MARKERS) and any(
-        "too few numbers: 'ILL6'" in each for each in table.notes
-    )
+    assert set(table.options.features) == set(MARKERS)
+    assert "ILL6" in decided_of(table)["sparse_markers"]
 
 
 def test_a_marker_in_two_units_is_refused():

@@ -1,0 +1,135 @@
+"""What is written for others names no person and no folder. Specimens and subjects go by their rows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from msgspec import structs
+
+from bayesgui._core.arrays import Mask
+from bayesgui._study.column_list import id_column_of
+from bayesgui._study.conditions import meets
+from bayesgui._study.records import Source
+from bayesgui._study.settings import Condition
+from bayesgui._study.specimens import Texts
+from bayesgui._study.study import Study
+from bayesgui._wording import counted
+
+_QUOTED = re.compile(r"""(?<!\w)(['"])(.+?)\1(?!\w)""")
+_PLACE = re.compile(r"(row|column|line) \d+")
+
+
+def anonymous(study: Study) -> Study:
+    """The study with row numbers for its ids and subjects. Equal names stay equal, so its results are the same."""
+    specimens, settings, places = study.specimens, study.settings, _places(study)
+    naming = {*settings.subject_columns, *settings.suspected_subjects, study.reading.id_column}
+    naming.update(study.test_file.subject_columns if study.test_file else ())
+    subjects = naming - {*settings.suspected_subjects, study.reading.id_column} | {*settings.subject_columns}
+    naming -= {study.reading.label, settings.batch_column}
+    texts = {
+        name: _as_places(cells, places, specimens.is_test & (name not in subjects)) if name in naming else cells
+        for name, cells in specimens.texts.items()
+    }
+    exclusions = np.array([reason and _without_names(reason, study) for reason in specimens.exclusions], object)
+    names = _as_places(specimens.names, places, specimens.is_test)
+    hidden = replace(study, specimens=replace(specimens, names=names, texts=texts, exclusions=exclusions))
+
+    def by_rows(condition: Condition) -> Condition:
+        if condition.column not in {*naming, id_column_of(study)} - set(study.feature_names):
+            return condition
+        kept = hidden.cells(condition.column)[meets(study.cells(condition.column), condition)]
+        return Condition(condition.column, tuple(dict.fromkeys(kept.tolist())) or ("none of them",))
+
+    contrasts = tuple(structs.replace(each, only=tuple(map(by_rows, each.only))) for each in settings.contrasts)
+    validate_on = settings.validate_on and by_rows(settings.validate_on)
+    test_file = study.test_file
+    return replace(
+        hidden,
+        settings=structs.replace(
+            settings, only=tuple(map(by_rows, settings.only)), validate_on=validate_on, contrasts=contrasts
+        ),
+        sources=tuple(_anonymous_source(source, study) for source in study.sources),
+        test_file=test_file and structs.replace(test_file, source=_anonymous_source(test_file.source, study)),
+    )
+
+
+def anonymous_command(command: Sequence[str], study: Study) -> list[str]:
+    """The command as it would be typed in the files' own folder, with rows for any ids."""
+    rows, words = study.once(_places_by_name), []
+    for earlier, word in zip(["", *command], command, strict=False):
+        flag, equals, value = word.partition("=") if word.startswith("--") else ("", "", word)
+        if (path := Path(value)).parent != Path() and path.name and _is_folder(path.parent):
+            value = path.name
+        elif earlier == "--exclude" and value in rows:
+            value = rows[value]
+        else:
+            value = _without_ids(value, study)
+        words.append(flag + equals + value)
+    return words
+
+
+def _is_folder(path: Path) -> bool:
+    try:
+        return path.is_dir()
+    except OSError:  # too long to be a name
+        return False
+
+
+def _places(study: Study) -> list[str]:
+    """Where each specimen stood: its row, and its table unless that is the first."""
+    specimens = study.specimens
+    tables = np.searchsorted(
+        [source.keys[0] for source in study.sources[1:] if source.keys[1]], specimens.keys, "right"
+    )
+    places: dict[str, None] = {}
+    for row, key, table, is_test in zip(specimens.rows, specimens.keys, tables, specimens.is_test, strict=True):
+        place = f"row {row}" + (" of the test file" if is_test else f" of table {table + 1}" if table else "")
+        places[place if row and place not in places else f"#{key + 1}"] = None
+    return list(places)
+
+
+def _as_places(names: Texts, places: list[str], numbers_afresh: Mask) -> Texts:
+    """Each name as the place of its first row. Where a file `numbers_afresh`, its 1 is not the other's 1."""
+    firsts: dict[tuple[str, bool], str] = {}
+    keys = ((name.casefold(), afresh and name.isdigit()) for name, afresh in zip(names, numbers_afresh, strict=True))
+    return np.array([key[0] and firsts.setdefault(key, place) for key, place in zip(keys, places, strict=True)], object)
+
+
+def _places_by_name(study: Study) -> dict[str, str]:
+    places, public = _places(study), _public_words(study)
+    columns = [study.specimens.names, *map(study.specimens.text, study.subject_columns)]
+    pairs = (pair for cells in columns for pair in zip(cells[::-1], places[::-1], strict=True))
+    return {name: place for name, place in pairs if name and name not in public}
+
+
+def _public_words(study: Study) -> set[str]:
+    words = {name for group in study.classes for name in (group.name, *group.aliases)}
+    return words | {
+        word for column in study.columns for word in (column.name, *column.levels * (column.role != "ignore"))
+    }
+
+
+def _without_names(text: str, study: Study) -> str:
+    """Free text without any id of the study's, or anything in quotes that might be one that the study lacks."""
+    public = study.once(_public_words)
+    return _without_ids(_QUOTED.sub(lambda found: found[0] if found[2] in public else "'…'", text), study)
+
+
+def _without_ids(text: str, study: Study) -> str:
+    for name, place in study.once(_places_by_name).items():
+        if name in text and len(name) > 2 and not name.isdigit():
+            text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", place, text)
+    return text
+
+
+def _anonymous_source(source: Source, study: Study) -> Source:
+    updates = sum(note.startswith("Updated ") for note in source.notes)
+    notes = [_without_names(note, study) for note in source.notes if not note.startswith("Updated ")]
+    notes += [f"It changed {counted(updates, 'cell')} of earlier specimens."] if updates else []
+    skipped = tuple(
+        (place, title if _PLACE.match(title) or not place else f"column {place}", reason)
+        for place, title, reason in source.skipped
+    )
+    return structs.replace(source, notes=tuple(notes), skipped=skipped)

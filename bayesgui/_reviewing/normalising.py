@@ -1,0 +1,133 @@
+"""Do the markers need normalising, and is it done with the right columns and in the right way?"""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from bayesgui._core.arrays import Indices, Mask
+from bayesgui._core.marker_statistics import marker_statistics, ranked
+from bayesgui._errors import Advice, Remedy
+from bayesgui._preparing.matrix import eligible_rows, raw_matrix_of, recipes_of
+from bayesgui._preparing.recipe_steps import divisor_name
+from bayesgui._preparing.recipes import Measurements, overall_level, typical_specimen
+from bayesgui._reviewing.matter import Fix, Matter
+from bayesgui._study import column_edits, recipe_edits
+from bayesgui._study.preparation import Normalisation
+from bayesgui._study.study import Study
+
+RAW_COUNTS = "raw_counts"
+_FEWEST_COUNTED = 100  # features; a few kinds of cell, counted, are amounts
+_LARGEST_USUAL_COUNT = 1e5  # whole numbers that are typically larger are an instrument's intensities
+_UNEQUAL_DEPTHS = 1.25  # the ratio of the deepest tenth of the specimens to the shallowest
+_CT_RANGE, _CT_MOST_CV = (8, 45), 0.15  # Ct values lie in this range, and vary by less than this share of their mean
+_SEPARATING_AUC, _LEVEL = 0.7, 0.01  # of a divisor that tells the classes apart
+_MOST_BLAMED = 3
+
+
+def raw_counts(study: Study) -> Iterator[Matter]:
+    markers = [feature for feature in study.markers if study.features[feature].kind == "amount"]
+    if study.preparation.normalisation or len(markers) < _FEWEST_COUNTED or not len(rows := eligible_rows(study)):
+        return
+    counts = raw_matrix_of(study, rows, markers)
+    if ((counts > np.floor(counts)) | (counts < 0)).any() or not (counts > 0).any():
+        return
+    shallow, deep = np.quantile(np.nansum(counts, axis=1), [0.1, 0.9])
+    if deep > _UNEQUAL_DEPTHS * shallow and np.median(counts[counts > 0]) < _LARGEST_USUAL_COUNT:
+        yield Matter(
+            RAW_COUNTS,
+            f"The {len(markers):,} markers are whole numbers, and their totals differ between specimens.",
+            "Are they raw counts?",
+            Fix("Divide by each specimen's total", partial(recipe_edits.normalise, by="sum")),
+            Fix("They are amounts"),
+            is_clear=True,
+        )
+
+
+def divided_logarithms(study: Study) -> Iterator[Matter]:
+    normalisation = study.preparation.normalisation
+    if not normalisation or normalisation.subtracts:
+        return
+    values = Measurements.of(study).values[np.ix_(eligible_rows(study), np.array(normalisation.markers))]
+    values = values[:, np.isfinite(values).any(axis=0)]
+    if not values.size or not study.features[normalisation.markers[0]].kind_is_guessed:
+        return
+    is_steady = np.median(np.nanstd(values, axis=0) - _CT_MOST_CV * np.nanmean(values, axis=0)) < 0
+    kind: recipe_edits.MarkerValueKind
+    if np.mean(values < 0) > 0.05:
+        kind, sign = "logarithm", "many are negative"
+    elif is_steady and _CT_RANGE[0] < np.nanmin(values) and np.nanmax(values) <= _CT_RANGE[1]:
+        kind, sign = "ct", "they look like Ct values"
+    else:
+        return
+    yield Matter(
+        "divided_logarithms",
+        Advice(f"The markers are normalised by dividing, but {sign}.", Remedy.KIND),
+        "Are they logarithms, which are normalised by subtracting?",
+        Fix("Subtract instead", partial(recipe_edits.set_values_kind, values=kind)),
+        Fix("They are amounts", partial(recipe_edits.set_values_kind, values="amount")),
+    )
+
+
+def scores_in_the_divisor(study: Study) -> Iterator[Matter]:
+    """A column that is in the markers' sum only by a guess, and looks like a score or makes the sum differ by class."""
+    normalisation = study.preparation.normalisation
+    if not normalisation or isinstance(normalisation.by, int):
+        return
+    separating = separating_divisor(study, eligible_rows(study))
+    for feature in normalisation.markers:
+        column = study.features[feature]
+        is_blamed = separating and feature in separating.blamed and feature not in study.used_features
+        if column.doubt == "score" or (is_blamed and column.role_is_guessed):
+            why = "looks like a score" if column.doubt == "score" else "makes that differ between the classes"
+            yield Matter(
+                "score_in_divisor",
+                Advice(
+                    f"The markers are normalised by their {divisor_name(study, normalisation)}, which takes in "
+                    f"{column.name}. That {why}.",
+                    Remedy.ROLE,
+                ),
+                "Is it something other than a marker?",
+                Fix("Make it a covariate", partial(column_edits.set_role, names=[column.name], role="covariate")),
+                Fix("It is a marker", partial(column_edits.set_role, names=[column.name], role="marker")),
+                (column.name,),
+            )
+
+
+class SeparatingDivisor(NamedTuple):
+    auc: float
+    blamed: list[int]  # the few markers that make it so, if a few do
+
+
+def separating_divisor(study: Study, rows: Indices) -> SeparatingDivisor | None:
+    """Whether the normalising divisor differs between classes. All that it divides then does too, even noise."""
+    normalisation, divisors = study.preparation.normalisation, recipes_of(study).divisors
+    labels = study.specimens.labels[rows]
+    if not normalisation or divisors is None or len(classes := np.unique(labels)) < 2:
+        return None
+    sides = [labels == label for label in (classes if len(classes) > 2 else classes[1:])]
+    tests = [marker_statistics(divisors[rows, None], is_inside) for is_inside in sides]
+    best = int(np.argmax([np.nan_to_num(test.auc[0]) for test in tests]))
+    if not ((auc := float(tests[best].auc[0])) >= _SEPARATING_AUC and tests[best].p[0] * len(sides) < _LEVEL):
+        return None
+    is_overall = not isinstance(normalisation.by, int)
+    return SeparatingDivisor(auc, _blamed(study, rows, normalisation, sides[best], auc) if is_overall else [])
+
+
+def _blamed(study: Study, rows: Indices, normalisation: Normalisation, is_inside: Mask, auc: float) -> list[int]:
+    """The few markers without which the divisor would lose most of its separation; none if it takes more."""
+    markers = np.array(normalisation.markers)
+    values = recipes_of(study).single_values(markers)
+    values = Measurements.of(study).averaged(values, markers)[rows]
+    found = marker_statistics(values, is_inside)
+    # A sum feels the largest differences, and a median the most consistent.
+    weights = np.abs(found.positive_median - found.negative_median) if normalisation.by == "sum" else found.auc
+    suspects = ranked(np.where(found.p < _LEVEL, weights, 0))[: min(_MOST_BLAMED, len(markers) - 1)]
+    for count in range(1, len(suspects) + 1):
+        others = np.delete(values, suspects[:count], axis=1)
+        rest = overall_level(others, normalisation, typical_specimen(others, np.arange(len(values))))
+        without = marker_statistics(rest[:, None], is_inside)
+        if without.auc[0] - 0.5 < (auc - 0.5) / 2 or (without.p[0] >= _LEVEL and found.auc[suspects[0]] > auc - 0.05):
+            return markers[suspects[:count]].tolist()
+    return []
