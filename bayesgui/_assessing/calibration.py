@@ -1,6 +1,5 @@
 """Whether specimens that are given a probability of 70% are positive 70% of the time, and what acting on it gains."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -103,22 +102,38 @@ def check_calibration(calibration: Calibration | None, part: str = "") -> Iterat
 
 
 def _intercept(log_odds: Vector, is_positive: Mask) -> IntervalEstimate:
-    shift = scipy.optimize.brentq(lambda by: scipy.special.expit(log_odds + by).sum() - is_positive.sum(), -60, 60)
+    shift = _shift_to_fit(log_odds, is_positive)
     chances = scipy.special.expit(log_odds + shift)
     return IntervalEstimate.of(shift, shift + Z_LIMITS / np.sqrt(chances @ (1 - chances)))
 
 
-def _slope(log_odds: Vector, is_positive: Mask) -> IntervalEstimate | None:
-    from sklearn.linear_model import LogisticRegression
+def _shift_to_fit(log_odds: Vector, is_positive: Mask) -> float:
+    """What must be added to the log-odds for the probabilities to sum to the number of positives."""
+    reach = np.abs(log_odds).max() + 40
+    return float(
+        scipy.optimize.brentq(lambda by: scipy.special.expit(log_odds + by).sum() - is_positive.sum(), -reach, reach)
+    )
 
+
+def _slope(log_odds: Vector, is_positive: Mask) -> IntervalEstimate | None:
+    """The slope of a logistic regression: the root of its score, with the intercept at its best for each slope."""
     positives, negatives = log_odds[is_positive], log_odds[~is_positive]
     if positives.min() >= negatives.max() or negatives.min() >= positives.max():
         return None
-    with warnings.catch_warnings(action="ignore"):
-        fit = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-10).fit(log_odds[:, None], is_positive)
-    weights = fit.predict_proba(log_odds[:, None]).prod(axis=1)
+
+    def chances_at(slope: float) -> Vector:
+        return np.asarray(scipy.special.expit(slope * log_odds + _shift_to_fit(slope * log_odds, is_positive)))
+
+    def score(slope: float) -> float:
+        return float((is_positive - chances_at(slope)) @ log_odds)
+
+    reach = 4.0
+    while score(-reach) * score(reach) > 0:
+        reach *= 4
+    slope = scipy.optimize.brentq(score, -reach, reach)
+    weights = chances_at(slope) * (1 - chances_at(slope))
     information = weights @ (log_odds - np.average(log_odds, weights=weights)) ** 2
-    return IntervalEstimate.of(fit.coef_, fit.coef_.item() + Z_LIMITS / np.sqrt(information))
+    return IntervalEstimate.of(slope, slope + Z_LIMITS / np.sqrt(information))
 
 
 @dataclass(frozen=True, eq=False)

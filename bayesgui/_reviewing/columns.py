@@ -31,7 +31,7 @@ _FEWEST_SERIALS = 20
 _LEVEL = 0.01
 _TIES_EXPECTED = 9.0  # among so many whole numbers, were they measurements; none has a chance of 1 in 8,000
 _SPREADSHEET_DAYS, _LONGEST_STUDY = (36_526, 51_136), 4000  # the years 2000 to 2039; days
-_FEWEST_FOR_A_CUT, _FEWEST_AMONG_MANY = 10, 20  # specimens of each class
+_FEWEST_FOR_A_CUT = 20  # specimens of each class; among fewer, a strong marker looks just the same
 _MOST_PARTING = 3  # columns; if more part the classes exactly, the classes are simply far apart
 _THINNING = 1.8  # how much sparser than beside it the values must be at the threshold, to be a true marker's
 
@@ -88,12 +88,11 @@ def _evidence(columns: list[Column], values: Matrix, labels: Indices) -> dict[in
     is_marker = is_number & [column.role == "marker" for column in columns]
     is_whole = ~(values > np.floor(values)).any(axis=0)
     is_narrow, found = len(columns) <= LIMITS["features in one model"], dict[int, Leak]()
-    fewest = _FEWEST_FOR_A_CUT if is_narrow else _FEWEST_AMONG_MANY
     parting = np.flatnonzero(is_number & _parts_the_classes(values, labels)).tolist()
     for place in parting if len(parting) <= _MOST_PARTING else ():
         # A covariate of a few steps is as likely to be a box or a site, which is a finding.
-        has_few_steps = len(np.unique(values[:, place])) < fewest
-        if (is_marker[place] or not has_few_steps) and _is_cut_from(values[:, place], labels, fewest):
+        has_few_steps = len(np.unique(values[:, place])) < _FEWEST_FOR_A_CUT / 2
+        if (is_marker[place] or not has_few_steps) and _is_cut_from(values[:, place], labels):
             found[place] = "cut"
     whole = np.flatnonzero(is_marker & is_whole)
     found |= dict.fromkeys(whole[_are_serial(values[:, whole], labels)].tolist(), "serial")
@@ -154,15 +153,18 @@ def _parts_the_classes(values: Matrix, labels: Indices) -> Mask:
     return np.asarray((highs[:-1] < lows[1:]).all(axis=0) & (len(groups) > 1))
 
 
-def _is_cut_from(values: Vector, labels: Indices, fewest: int) -> bool:
+def _is_cut_from(values: Vector, labels: Indices) -> bool:
     """Whether the values are as dense at each threshold as beside it. Those of a true marker thin out there."""
     groups = [np.sort(values[(labels == label) & np.isfinite(values)]) for label in np.unique(labels)]
-    if min(map(len, groups)) < fewest:
+    # A class that has one value throughout is one in which a true marker is undetected.
+    if any(len(group) < _FEWEST_FOR_A_CUT or group[0] == group[-1] for group in groups):
         return False
     return all(_is_dense_between(below, above) for below, above in pairwise(sorted(groups, key=lambda group: group[0])))
 
 
 def _is_dense_between(below: Vector, above: Vector) -> bool:
+    if np.isclose(below[-1], above[0], rtol=1e-12, atol=0):  # the classes share a value, but for rounding
+        return False
     steps = np.diff(levels := np.unique(np.concatenate([below, above])))
     if len(levels) < min(len(below), len(above)):  # a score of a few steps, none of which is empty at the threshold
         return len(levels) > 2 and above[0] - below[-1] <= steps.min()

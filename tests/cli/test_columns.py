@@ -226,7 +226,7 @@ def test_a_substitute_reaches_the_test_file_and_later_predictions_in_any_order(r
     training, test = (
         each.assign(IL6=each.IL6.astype(object).mask(each.IL6 < 7, "<LOD")) for each in (patients(), patients(seed=3))
     )
-    unaided = run(training, "--test", test, "--save", "first.bayes")
+    unaided = run(training, "--no-limits", "--test", test, "--save", "first.bayes")
     assert any(each["about"] == "the validation" and "<LOD" in each["message"] for each in unaided["warnings"])
     run(training, "--substitute", "<LOD", "3", "--save", "second.bayes")
     one, other = run("first.bayes", "--substitute", "<LOD", "3"), run("second.bayes", "--test", test)

@@ -165,6 +165,8 @@ def test_the_choices_are_saved_follow_a_renaming_and_reach_the_report_and_the_wo
         "--grey-zone",
         0.9,
         0.9,
+        "--prevalence",
+        "sample",
     )
     outputs = (
         "--report",

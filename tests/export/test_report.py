@@ -43,7 +43,7 @@ def whole(request, study, run, tmp_path_factory):
 @pytest.mark.slow
 def test_page_one_gives_the_answer_and_the_verdict_of_json(whole, printed):
     first = pages(whole)[0]
-    found = re.search(r"About (\d+) in 100 new specimens would be misclassified; plausibly (\d+) to (\d+)", first)
+    found = re.search(r"About (\d+) in 100 new specimens would be misclassified, plausibly (\d+) to (\d+)", first)
     headline = printed["headline"]
     assert list(map(int, found.groups())) == [round(100 * each) for each in (headline["error"], *headline["interval"])]
     assert printed["stopping"]["reason"] in first
@@ -79,10 +79,10 @@ def test_every_section_is_there_with_what_a_reviewer_asks_for(whole, study, resu
     expected = [
         *(title for key, title in SECTIONS.items() if key not in lacking),
         study.sources[0].checksum,
-        "excluded: haemolysed 1 S05",
-        "CRP is '<LOD' 1 S08",
-        "S11 disease control",
-        "S36 – disease",
+        "excluded: haemolysed 1 #5",
+        "CRP is '<LOD' 1 #8",
+        "#11 disease control",
+        "#36 – disease",
         f"first held at {crossing} specimens",
         run_table(run).rows[0][2],
         "validation (5 folds)",  # the PDF may break "cross-validation"
@@ -103,7 +103,7 @@ def test_the_report_is_short_and_in_a_journals_voice_and_the_supplement_has_the_
         study.sources[0].checksum,
         "Monte Carlo precision",
         "Prior and posterior",
-        "S05",
+        "#5",
         "TRIPOD+AI",
         "Table S1.",
     ):

@@ -1,5 +1,7 @@
 """Replicates, sample sheets and recipes, by the window's own controls."""
 
+import re
+
 import numpy as np
 import pytest
 from driver import LEFT, PLAIN, click_button
@@ -86,7 +88,7 @@ def test_the_preview_proposes_the_subject_and_takes_delta_ct_and_the_next_batch_
     user.wait(lambda: model.columnCount() > 7)
     assert [model.cell(1, column) for column in (2, 3, 4)] == pytest.approx([*CYCLES[1], MEANS[0] @ [1, -1]])
 
-    user.window.imports.append(saved("more.csv", WELLS.replace("\nM", "\nN")))
+    user.window.imports.append(saved("more.csv", re.sub(r"\nM(.*)", r"\nN\g<1>7", WELLS)))
     assert user.results().counts == [12, 12]
 
 

@@ -43,7 +43,7 @@ def test_from_an_empty_canvas_to_a_reopened_study(user, tmp_path, capsys):
     user.pick_file(tmp_path / "clicked.bayes")
     user.press("Ctrl+O")
     assert user.results().headline.estimate.overall.mean == stated and user.canvas.tool == "select"
-    assert user.docks.result.details.overall.table == error_table(results_of(user.study), by_class=False)
+    assert user.docks.result.details.overall.table.rows == error_table(results_of(user.study), by_class=False).rows
     main(["analyze", str(tmp_path / "clicked.bayes"), "--json"])
     assert json.loads(capsys.readouterr().out)["headline"]["error"] == stated
 

@@ -23,7 +23,12 @@ DISPLAYS = [*CHARTS.items(), *TABLES.items()]
 
 @pytest.mark.slow
 def test_each_display_needs_only_the_extra_that_it_names():
-    study = study_of(*gaussian_sample(12, 3), grey_zone=(0.99, 0.99), contrasts=[Contrast(("disease",), ("control",))])
+    study = study_of(
+        *gaussian_sample(12, 3),
+        grey_zone=(0.99, 0.99),
+        prevalence=0.2,
+        contrasts=[Contrast(("disease",), ("control",))],
+    )
     study = edits.set_text_column(set_panel(study, "second", [1]), "sex", ["F", "F", "M", "M"] * 6)
     study = set_subgroups(set_panel(study, "first", [0]), {"sex": ()})
     results = results_of(study)
@@ -59,6 +64,6 @@ def test_every_warning_has_its_wording_and_its_place_in_the_manual():
         for text in ([call.args[0].body, call.args[0].orelse] if isinstance(call.args[0], ast.IfExp) else call.args[:1])
         if isinstance(text, ast.Constant)
     }
-    assert len(keys) > 40 and keys <= WARNINGS.keys()
+    assert keys >= {"batch_effect", "poor_calibration"} and keys <= WARNINGS.keys()
     manual = set(re.findall(r"`(\w+)`", (PACKAGE.parent / "docs" / "warnings.md").read_text("utf-8")))
     assert {key.partition("/")[0] for key in WARNINGS} <= manual

@@ -31,7 +31,7 @@ def test_the_forecast_follows_the_square_root_law_and_prices_it():
 
 @pytest.mark.slow
 def test_the_forecast_says_when_the_criteria_are_out_of_reach():
-    study = study_of(*gaussian_sample(40, distance=1), prior=FlatPrior(), classifiers=["lda"], stopping={"error": 0.05})
+    study = study_of(*gaussian_sample(40, distance=1), prior=FlatPrior(), classifiers=["lda"], stopping={"rms": 0.002})
     assert "under 5%" in summary(extra("forecast", study))
 
 

@@ -73,7 +73,7 @@ def test_a_certainty_that_is_asked_for_later_decides():
 @pytest.mark.slow
 def test_savings_are_quoted_at_equal_risk():
     goal, expected = {"sensitivity": 0.85, "specificity": 0.8}, {"sensitivity": 0.95, "specificity": 0.9}
-    held, loose = plan(goal | {"near_miss": 0.05}, expected), plan(goal, expected)
+    held, loose = plan(goal, expected), plan(goal | {"certainty": 0.95}, expected)
     assert max(held[each]["false_pass"] for each in ("fixed", "stopping_early")) < 0.055
     assert held["saving"]["specimens"] > 0.35 * held["fixed"]["specimens"]
     fair, early = loose["fixed_at_equal_risk"], loose["stopping_early"]

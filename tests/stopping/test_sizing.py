@@ -24,7 +24,9 @@ def power(size, least, true):
 @pytest.mark.slow
 @pytest.mark.parametrize(("least", "true", "assurance"), [(0.8, 0.92, 0.8), (0.85, 0.95, 0.9), (0.7, 0.78, 0.8)])
 def test_a_fixed_design_for_one_proportion_is_the_exact_binomial_one(least, true, assurance):
-    fixed = plan({"sensitivity": least}, {"sensitivity": true, "specificity": 0.9, "assurance": assurance})["fixed"]
+    fixed = plan(
+        {"sensitivity": least, "certainty": 0.95}, {"sensitivity": true, "specificity": 0.9, "assurance": assurance}
+    )["fixed"]
     size = 1 + max(size for size in range(5, 400) if power(size, least, true) < assurance)
     assert fixed["by_class"] == {"negative": 5, "positive": size}
     assert (fixed["assurance"], fixed["false_pass"]) == pytest.approx(
@@ -38,7 +40,7 @@ def test_a_fixed_design_for_one_proportion_is_the_exact_binomial_one(least, true
 
 @pytest.mark.slow
 def test_a_fixed_design_for_both_rates_is_the_double_sum():
-    fixed = plan(GOAL, RATES)["fixed"]
+    fixed = plan(GOAL | {"certainty": 0.95}, RATES)["fixed"]
     controls, cases = map(int, fixed["by_class"].values())
     stops = np.outer(passing(cases, 0.8), passing(controls, 0.7)) >= 0.95
     exact = (
@@ -67,12 +69,13 @@ def test_stopping_early_is_as_an_exact_recursion_says():
 
 @pytest.mark.slow
 def test_the_bench_reaches_the_goal_as_often_as_the_plan_says():
-    found = plan(GOAL, RATES)["fixed"]
+    goal = GOAL | {"certainty": 0.95}
+    found = plan(goal, RATES)["fixed"]
     y = np.repeat([0, 1], list(map(int, found["by_class"].values())))
     means = np.where(y, stats.norm.ppf(0.93), -stats.norm.ppf(0.88))[:, None]
     studies = (
         analyze(
-            np.random.default_rng(seed).normal(means), y, classifiers=["lda"], estimators=[], cut_off=0, stopping=GOAL
+            np.random.default_rng(seed).normal(means), y, classifiers=["lda"], estimators=[], cut_off=0, stopping=goal
         )
         for seed in range(50)
     )
