@@ -33,6 +33,7 @@ class Remedy(Enum):
     SAMPLE_SHEET = auto()
     LIMITS = auto()
     FILL_IN = auto()
+    COMPLETE_ONLY = auto()
     ROLE = auto()
     KIND = auto()
     LEVELS = auto()

@@ -147,3 +147,7 @@ def digits_for(low: float, high: float) -> int:
     """A number of significant digits that is ample to tell the values of this range apart."""
     shared = min(abs(low), abs(high)) / (high - low) if high > low else 0
     return min(_LEAST_DIGITS + max(math.floor(math.log10(shared or 1)), 0), 15)
+
+
+def count_text(count: int, total: int) -> str:
+    return f"{count:,} ({percent(count / total, 0)})" if total else "–"

@@ -16,6 +16,7 @@ from bayesgui._assessing.panels import Panels
 from bayesgui._assessing.resampling import Refittable
 from bayesgui._core.arrays import Matrix, random_stream
 from bayesgui._core.discrete import DiscreteModel
+from bayesgui._core.gaps import RuleWithGaps
 from bayesgui._core.intervals import newcombe
 from bayesgui._core.population import draw_studies
 from bayesgui._core.roc import Curve, Thresholds
@@ -76,6 +77,8 @@ def _model_curve(sample: Sample, fitted: Fitted) -> Curve:
         return Curve.of(np.tile(fitted.margins(bins.bins, sample.positive), len(chances)), is_positive, chances.ravel())
     labels = np.repeat(np.arange(posterior.class_count), max(int(_POINTS_PER_CLASS / fitted.slowness), 4))
     points = draw_studies(posterior, labels, _POPULATIONS, rng).reshape(-1, len(sample.model.terms))
+    if isinstance(rule := sample.model.rule_with_gaps(fitted, rng), RuleWithGaps):
+        points = rule.with_gaps(points)
     margins, is_positive = fitted.margins(points, sample.positive).reshape(_POPULATIONS, -1), labels == sample.positive
     weights = posterior.class_probability.mean[labels]
     wins = np.sign(margins[:, is_positive, None] - margins[:, None, ~is_positive]).mean(axis=(0, 1))

@@ -16,7 +16,7 @@ from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing, awaited
 from bayesgui._preparing.feature_ranks import Ranking, Ranks
-from bayesgui._preparing.matrix import complete_rows, eligible_rows
+from bayesgui._preparing.matrix import eligible_rows, usable_rows
 from bayesgui._study import edits
 from bayesgui._study.preparation import PANEL_SIZES
 from bayesgui._study.prior import StatedPrior
@@ -41,7 +41,7 @@ class FeatureImportance:
 
 def feature_importance(sample: Sample, results: Results) -> Iterator[FeatureImportance | None]:
     """The error without each feature in turn, and each feature's weight in the linear classifiers."""
-    name, study, spreads = results.lead, sample.study, sample.model.points.std(axis=0)
+    name, study, spreads = results.lead, sample.study, np.nanstd(sample.model.points, axis=0)
     if isinstance(prior := study.settings.prior, StatedPrior):  # by name, so that a feature can be dropped from it
         study = edits.set_prior(study, structs.replace(prior, features=prior.features or tuple(sample.feature_names)))
     with_all = results.classifiers[name].error.overall
@@ -50,7 +50,7 @@ def feature_importance(sample: Sample, results: Results) -> Iterator[FeatureImpo
     found = FeatureImportance((), with_all, optimistic=sample.ranks is not None)
     for column, feature in enumerate(sample.feature_names):
         try:
-            fewer = Sample(study, sample.rows, sample.classes, np.delete(sample.features, column), sample.recipes)
+            fewer = replace(sample, study=study, ranks=None).with_features(np.delete(sample.features, column))
             without = yield from _error_of(fewer, name)
         except InputError:
             without = None
@@ -91,7 +91,7 @@ def panel_sizes(sample: Sample, results: Estimated) -> Iterator[PanelSizes | Non
         ranks = Ranks(ranking, np.arange(size))
         features = ranks.choose(rows, sample.recipes)
         kept = Sample(
-            study, complete_rows(sample.recipes, rows, features), sample.classes, features, sample.recipes, ranks
+            study, usable_rows(sample.recipes, rows, features), sample.classes, features, sample.recipes, ranks
         )
         try:
             refittable = Refittable.of(kept, cut_off.base if cut_off else results.lead)

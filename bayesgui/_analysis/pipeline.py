@@ -24,6 +24,7 @@ from bayesgui._assessing.covariates import Covariates, assess_covariates
 from bayesgui._assessing.diagnostics import expected_measures, share_of
 from bayesgui._assessing.discrimination import class_pairs, empirical_auc
 from bayesgui._assessing.estimators import measure, resample_for
+from bayesgui._assessing.gaps import Gaps
 from bayesgui._assessing.grey_zone import assess_grey_zone
 from bayesgui._assessing.panels import compare_panels
 from bayesgui._assessing.replicates_and_batches import Batches, replicates_and_batches_of
@@ -31,7 +32,9 @@ from bayesgui._assessing.resampling import Refittable, resample_together
 from bayesgui._assessing.subgroups import training_subgroups
 from bayesgui._assessing.true_errors import true_errors
 from bayesgui._assessing.validation import validate
-from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, SECONDARY_EFFORT, Effort
+from bayesgui._core.arrays import has_gaps
+from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, GAPS_EFFORT, SECONDARY_EFFORT, Effort
+from bayesgui._core.gaps import observed_means
 from bayesgui._errors import InputError, advice_of
 from bayesgui._fitting.classifiers import classifier_order
 from bayesgui._fitting.equations import PlainRule
@@ -82,8 +85,10 @@ def _describe(sample: Sample) -> Described:
         class_names=sample.class_names,
         counts=[len(group) for group in groups],
         unit=sample.unit,
-        means=np.array([group.mean(axis=0) for group in groups]),
+        means=np.array([observed_means(group) for group in groups]),
         skipped=sample.skipped(),
+        has_gaps=has_gaps(sample.points),
+        unmeasured=[sample.study.features[feature].name for feature in sample.unmeasured],
         selected_from=len(sample.ranks.candidates) if sample.ranks else None,
         feature_scores=feature_scores(sample.study),
     )
@@ -156,6 +161,8 @@ def refined(refittable: Refittable, gives_verdict: bool = False) -> Iterator[Cla
 
 
 def effort_for(sample: Sample, effort: Effort = DEFAULT_EFFORT) -> Effort:
+    if sample.model.has_gaps and not sample.study.settings.trusts_model:
+        effort = GAPS_EFFORT
     return replace(effort, paper_pairs=sample.study.settings.paper_pairs)
 
 
@@ -214,6 +221,7 @@ def _with_verdict(estimated: Estimated, refittable: Refittable) -> Pausing[Resul
         validation=validation,
         warnings=warnings,
         rule=PlainRule.of(sample, estimated.lead, refittable.fitted),
+        gaps=Gaps.of(sample, refittable.fitted, headline.estimate, headline.model_only),
         replicates_and_batches=replicates,
         covariates=covariates,
         subgroups=subgroups,

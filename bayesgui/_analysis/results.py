@@ -10,6 +10,7 @@ from bayesgui._assessing.checks.warning import StudyWarning
 from bayesgui._assessing.covariates import Covariates
 from bayesgui._assessing.diagnostics import Counts, IntervalEstimate
 from bayesgui._assessing.discrimination import ClassPair
+from bayesgui._assessing.gaps import Gaps
 from bayesgui._assessing.grey_zone import GreyZone
 from bayesgui._assessing.panels import Panels
 from bayesgui._assessing.replicates_and_batches import ReplicatesAndBatches
@@ -84,6 +85,8 @@ class Described:
     unit: str  # what they count: "specimen" or "subject"
     means: Matrix  # (classes, features), in the user's units
     skipped: tuple[Skipped, ...]
+    has_gaps: bool  # some of the specimens that take part lack a value
+    unmeasured: list[str]  # markers that were left out, as a class has no value of them
     selected_from: int | None  # the number of features that were ranked
     feature_scores: Vector  # of every feature of the study
     finished: bool = False  # nothing more will come
@@ -169,6 +172,7 @@ class Results(Estimated):
     verdict: Verdict  # on the training specimens
     validation_verdict: ValidationVerdict | None
     rule: PlainRule
+    gaps: Gaps | None
     replicates_and_batches: ReplicatesAndBatches
     covariates: Covariates | None  # None if the study has none
     subgroups: Subgroups | None

@@ -38,6 +38,7 @@ from bayesgui._presenting.table import Table, with_nan
 from bayesgui._study import edits
 from bayesgui._study.predictor import INDETERMINATE, UNSEEN_LEVEL, Predictions, Predictor
 from bayesgui._study.records import HeldOutFile, Source
+from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
 from bayesgui._wording import listed
 
@@ -85,10 +86,12 @@ class Analysis:
         """The headline classifier's class for each row of `X`, which has all the columns that `analyze` was given.
 
         Rows with the same `subjects` are averaged, and so get the same answer. In a grey zone it is "indeterminate".
+        A row is called from the values that it has, and gets None if that cannot be done.
         """
         has_zone = self._study.settings.grey_zone is not None
         answers = np.array([*self._classes.tolist(), INDETERMINATE], object) if has_zone else self._classes
-        return answers[self._predictions(X, subjects).calls]
+        calls = self._predictions(X, subjects).calls
+        return answers[calls] if (calls != NO_CLASS).all() else np.array([*answers.tolist(), None], object)[calls]
 
     def predict_proba(self, X: ArrayLike, subjects: ArrayLike | None = None) -> Matrix:
         """P(class | x), shape (specimens, classes), with the classes in sorted order."""
@@ -141,14 +144,11 @@ class Analysis:
         alone = replace(
             edits.delete(study, study.specimens.keys), test_file=HeldOutFile(Source("X"), tuple(more.texts))
         )
-        points, names = (
-            prepared_values(self._predictor.inputs, edits.append(alone, more)),
-            self._predictor.inputs.feature_names,
-        )
-        if np.isnan(points).any():
-            row, column = np.argwhere(np.isnan(points))[0]
-            raise InputError(f"Row {row} of X gives no number for {names[column]}, as by dividing by 0.")
+        points = prepared_values(self._predictor.inputs, edits.append(alone, more))
         predictions = self._predictor.rule.predict(points)
+        if len(uncalled := np.flatnonzero(predictions.labels == NO_CLASS)):
+            names = listed(np.array(self._predictor.inputs.feature_names)[predictions.is_lacking[uncalled[0]]].tolist())
+            warnings.warn(f"Row {uncalled[0]} of X gives no number for {names}, and gets no call.", stacklevel=3)
         if len(unseen := np.flatnonzero(predictions.has_unseen_level)):
             levels = listed(unseen_levels(Sample.of(self._study), study, points[unseen[:1]]))
             warnings.warn(f"Row {unseen[0]} of X is {UNSEEN_LEVEL}: {levels}.", stacklevel=3)

@@ -67,6 +67,7 @@ def analyze(
     test_subgroups: Mapping[str, ArrayLike] | None = None,
     grey_zone: tuple[float, float] | None = None,
     answers: Mapping[str, Literal["yes", "no"]] | None = None,
+    complete_only: bool = False,
 ) -> Analysis:
     """Estimate each classifier's error, check the model, and say whether to stop collecting.
 
@@ -74,6 +75,8 @@ def analyze(
     that many features, or with "auto" as many as pay their way, and makes the headline allow for the choice. `stopping`
     and `tuning` change entries of the stopping rule and of the classifiers' settings. `trust_model` makes the paper's
     estimate the headline, in place of the one that is checked against the specimens.
+
+    NaN in `X` is a gap. A specimen takes part with the values that it has, unless `complete_only`.
 
     `cut_off` is "youden", "sensitivity=0.9", "specificity=0.9", "costs", "prevalence" or a number: on the marker if
     there is one, and else on P(positive | x). Predictive values need a `prevalence`, which is "sample" if the specimens
@@ -137,6 +140,7 @@ def analyze(
         "values": values,
         "normalise": data.by_position(normalise),
         "derive": derive,
+        "complete_only": complete_only,
         "roles": roles and {data.by_position(column): role for column, role in roles.items()},
         "kinds": kinds and {data.by_position(column): kind for column, kind in kinds.items()},
         "covariates": None if covariates is None else list(named_columns(covariates)),

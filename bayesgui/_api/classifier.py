@@ -17,6 +17,8 @@ from bayesgui._core.rules import OptimalRule
 class OptimalBayesianClassifier(ClassifierMixin, BaseEstimator):
     """The classifier with the least expected error, or cost, given a prior and the training specimens.
 
+    NaN is a gap: a specimen is fitted to, and called, by the values that it has.
+
     Parameters
     ----------
     prior : Prior, the name of a preset, or None for the automatic prior
@@ -36,10 +38,11 @@ class OptimalBayesianClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Update the prior with X, of shape (specimens, features), and one label in y for each specimen."""
-        points, labels = validate_data(self, X, y, dtype=float)
+        points, labels = validate_data(self, X, y, dtype=float, ensure_all_finite="allow-nan")
         check_classification_targets(labels)
         data = LabelledData.check(points, labels, column_names(X))
-        sample = data.sample(self.prior, self.costs).without_constants()
+        sample = data.sample(self.prior, self.costs)
+        sample = sample.with_features(sample.features).without_unmeasured().without_constants()
         self._scale, self._rule = sample.model.scale, OptimalRule(sample.model.posterior, sample.costs)
         self.classes_, self._columns = data.classes, sample.features
         return self
@@ -62,4 +65,10 @@ class OptimalBayesianClassifier(ClassifierMixin, BaseEstimator):
 
     def _scaled(self, X: ArrayLike) -> Matrix:
         check_is_fitted(self)
-        return self._scale.forward(np.asarray(validate_data(self, X, dtype=float, reset=False))[:, self._columns])
+        points = validate_data(self, X, dtype=float, reset=False, ensure_all_finite="allow-nan")
+        return self._scale.forward(np.asarray(points)[:, self._columns])
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesgui._api.foreign import refittable_of
@@ -71,6 +72,8 @@ def estimate_error(
     if not hasattr(model, "predict"):
         raise InputError(f"model must be a fitted classifier with a predict method, not {type(model).__name__}.")
     data = LabelledData.check(X, y)
+    if len(gaps := np.argwhere(np.isnan(data.points))):
+        raise InputError(f"X has NaN at row {gaps[0, 0]}, column {gaps[0, 1]}. Drop that row, or use `analyze`.")
     sample = data.sample(prior, costs, seed=checked_seed(random_state), trust_model=bool(trust_model))
     effort = DEFAULT_EFFORT
     if pairs is not None:

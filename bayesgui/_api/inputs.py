@@ -114,11 +114,7 @@ def without_words(X: ArrayLike) -> tuple[ArrayLike, Words]:
     for at, column in enumerate(cells.T):
         is_word = [isinstance(cell, str) and bool(cell) and np.isnan(read_number(cell, ".")) for cell in column]
         if any(is_word) and is_word == list(map(bool, checked_texts(column, len(column), "X"))):
-            if not all(is_word):
-                raise InputError(
-                    f"X has no word at row {is_word.index(False)}, column {at}. Drop that row or fill it in."
-                )
-            words.cells[at], cells[:, at] = column.tolist(), 0
+            words.cells[at], cells[:, at] = np.where(is_word, column, "").tolist(), 0
     return cells if words.cells else X, words
 
 
@@ -161,15 +157,17 @@ def with_test_arrays(study: Study, X: ArrayLike, y: ArrayLike, subjects: ArrayLi
 
 def checked_points(X: ArrayLike) -> Matrix:
     try:
+        if hasattr(X, "isna"):  # a data frame's own mark for a gap is no number
+            X = np.where(X.isna(), np.nan, np.asarray(X))
         points = np.ma.filled(X.astype(float), np.nan) if isinstance(X, np.ma.MaskedArray) else np.asarray(X, float)
     except (TypeError, ValueError) as error:
         raise InputError(f"X must hold only numbers, as many in every row: {error}") from None
     if points.ndim != 2 or not points.size:
         raise InputError(f"X must have shape (specimens, features), not {points.shape}. One feature is one column.")
     check_limit("specimens", len(points))
-    if not np.isfinite(points).all():
-        row, column = np.argwhere(~np.isfinite(points))[0]
-        raise InputError(f"X has NaN or infinity at row {row}, column {column}. Drop that row or fill in the value.")
+    if np.isinf(points).any():
+        row, column = np.argwhere(np.isinf(points))[0]
+        raise InputError(f"X has infinity at row {row}, column {column}. Give its value, or NaN if there is none.")
     return points
 
 

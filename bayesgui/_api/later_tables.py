@@ -24,6 +24,7 @@ from bayesgui._jobs import finished
 from bayesgui._preparing.inputs import prepared_values
 from bayesgui._preparing.matrix import why_missing
 from bayesgui._presenting.classifier_tables import predictions_note
+from bayesgui._presenting.gap_words import advice_fields
 from bayesgui._presenting.import_words import added_sentence, remarks_on_later_table
 from bayesgui._presenting.table import Table
 from bayesgui._presenting.warning_words import finding_line, findings_among
@@ -89,6 +90,9 @@ class Predicted(NamedTuple):
             columns[f"P({name})"] = lambda record, name=name: (
                 estimated(record["probabilities"][name], 0) if record["probabilities"] else ""
             )
+        if self.predictions.is_lacking[self.rows].any():
+            columns["Lacks"] = lambda record: listed(record["missing"], 3) if record["missing"] else ""
+            columns["Measure next"] = lambda record: record["measure_next"] or ""
         columns["Warning"] = lambda record: record["warning"] or ""
         return Table.of(
             "Predictions", list(map(self._record, self.rows.tolist())), columns, predictions_note(self.results)
@@ -108,6 +112,7 @@ class Predicted(NamedTuple):
             "id": specimens.names[row],
             "class": found.call(row) if is_called else None,
             "probabilities": probabilities if is_called else None,
+            **advice_fields(found, row),
             "warning": self.warning(row) or None,
         }
 

@@ -101,6 +101,8 @@ GROUPS: dict[Group, tuple[Option, ...]] = {
                edit.limits, remedy=Remedy.LIMITS),
         Option("fill_in", _SWITCH, "fill in a few missing values with the median, in each fold",
                edit.recipe("fills_in"), remedy=Remedy.FILL_IN),
+        Option("complete_only", _SWITCH, "leave out each specimen that lacks a value, in place of using those it has",
+               edit.recipe("complete_only"), remedy=Remedy.COMPLETE_ONLY),
         Option("normalise", word("WAY"), "divide each specimen's markers by their sum, median or quotient, or by a "
                "column; or none. Logarithms have it subtracted", edit.normalise, clears=True),
         Option("derive", repeated("NAME", "FORMULA"),

@@ -166,7 +166,9 @@ class Study:
         return analysis
 
     def predict(self, source: Source, **options: Any) -> dict[str, list[Any]]:
-        """Call a table's specimens. Gives the columns "row", "id", "class", the probabilities and "warning"."""
+        """Call a table's specimens. Gives the columns "row", "id", "class", the probabilities, "missing",
+        "measure_next" and "warning".
+        """
         return with_nan(self._predicted(source, options).table.columns())
 
     def export(

@@ -77,8 +77,9 @@ def assess(
     rng = rng or random_stream(sample.study.settings.seed, "error")
     if sample.study.settings.trusts_model:  # its RMS is then the one to believe
         effort = replace(effort, means_only=False)
-    rounds = successive_estimates(sample.model.posterior, fitted.rule, rng, loss, fitted.within(effort))
-    first, check = next(rounds), _Checker(refittable, loss, fitted.within(effort).first_round)
+    rule, effort = sample.model.rule_with_gaps(fitted, rng), fitted.within(effort, sample.model.has_gaps)
+    rounds = successive_estimates(sample.model.posterior, rule, rng, loss, effort)
+    first, check = next(rounds), _Checker(refittable, loss, effort.first_round)
     if refittable.refit and not sample.ranks:  # after a selection, only resampling gives a value worth showing
         yield replace(check.of(first, None), is_provisional=True)
     held_out = yield from cross_validated(refittable)
@@ -141,7 +142,8 @@ class _Checker:
     @cached_property
     def _plug_in(self) -> PlugIn:
         rng = random_stream(self._sample.study.settings.seed, "plug-in")
-        return PlugIn(self._sample.model.groups, self._refittable.fitted.rule, self._loss, rng)
+        model = self._sample.model
+        return PlugIn(model.groups, model.rule_with_gaps(self._refittable.fitted, rng), self._loss, rng)
 
 
 def checking_folds(sample_size: int, is_selected: bool) -> Folds:

@@ -41,6 +41,7 @@ from bayesgui._preparing.covariates import Covariate, covariates_of
 from bayesgui._preparing.matrix import subjects_of
 from bayesgui._study import edits
 from bayesgui._study.covariate_edits import covariate_names
+from bayesgui._study.gap_models import GaussianGaps
 from bayesgui._study.study import Study
 
 # Whether a covariate is adjusted for, and if not, why.
@@ -326,13 +327,15 @@ def _held_out_scores(split: Split, covariates: Sequence[Covariate], testing: Ind
     if not is_positive.any() or is_positive.all():
         raise InputError("A class has no specimen with every covariate.")
     points = part.values_of(split.sample.rows[testing])
-    complete = ~np.isnan(points).any(axis=1)
+    is_usable = part.recipes.are_usable(points)
     markers = [model.features[term.feature].name not in names for term in model.terms]
-    rows, new_rows = part.rows[known], split.sample.rows[testing[complete]]
+    rows, new_rows = part.rows[known], split.sample.rows[testing[is_usable]]
     alone = _terms(covariates, rows, rows), _terms(covariates, new_rows, rows)
-    scaled = model.fitting_points[known], model.scale.forward(points[complete])
+    scaled = [model.fitting_points[known], model.scale.forward(points[is_usable])]
+    if isinstance(model.gap_model, GaussianGaps):
+        scaled[1] = model.gap_model.expected(scaled[1])
     together = [np.hstack([terms, each[:, markers]]) for terms, each in zip(alone, scaled, strict=True)]
-    return testing[complete], np.array([discriminant_scores(old, is_positive, new) for old, new in (alone, together)])
+    return testing[is_usable], np.array([discriminant_scores(old, is_positive, new) for old, new in (alone, together)])
 
 
 def _having(covariates: Sequence[Covariate], rows: Indices) -> Mask:

@@ -22,7 +22,7 @@ from bayesgui._assessing.resampling import (
     error_of,
     resample_together,
 )
-from bayesgui._core.arrays import Indices, random_stream
+from bayesgui._core.arrays import Indices, random_stream, varies
 from bayesgui._errors import InputError
 from bayesgui._jobs import Pausing
 from bayesgui._preparing.matrix import rows_of_test_file
@@ -111,12 +111,12 @@ def _bolstered(refittable: Refittable) -> Pausing[ClassicalEstimate]:
         name = sample.class_names[model.counts.argmin()]
         raise InputError(f"It needs two specimens of every class, and '{name}' has one.")
     rng, size = random_stream(sample.study.settings.seed, "bolstering"), len(model.terms)
-    units = np.where(np.ptp(model.points, axis=0) > 0, model.points.std(axis=0), 1)  # round kernels in z-scores
+    units = np.where(varies(model.points), np.nanstd(model.points, axis=0), 1)  # round kernels in z-scores
     errors = []
     for label, group in enumerate(model.groups):
         nearest = KDTree(group / units).query(group / units, k=2)[0][:, 1]
         widths = nearest.mean() / np.sqrt(scipy.special.chdtri(size, 0.5)) * units
-        if rule := fitted.linear:
+        if (rule := fitted.linear) and not model.has_gaps:
             spread = np.linalg.norm(rule.coefficients * widths) + 1e-300
             errors.append(
                 scipy.special.ndtr((1 - 2 * label) * (group @ rule.coefficients + rule.intercept) / spread).mean()
@@ -125,7 +125,8 @@ def _bolstered(refittable: Refittable) -> Pausing[ClassicalEstimate]:
             centres = np.repeat(
                 group[np.lexsort(group.T)], max(int(_BOLSTERING_POINTS / fitted.slowness / len(group)), 2), axis=0
             )
-            errors.append(np.mean(fitted.rule(centres + widths * rng.standard_normal(centres.shape)) != label))
+            calls = model.rule_with_gaps(fitted, rng)(centres + widths * rng.standard_normal(centres.shape))
+            errors.append(np.mean(calls != label))
         yield
     return ClassicalEstimate(float(model.class_shares @ errors), "Gaussian kernels")
 
@@ -138,7 +139,7 @@ def _test_file(refittable: Refittable) -> Pausing[ClassicalEstimate]:
     new, offered = sample.validation(), rows_of_test_file(sample.study)
     new = replace(new, rows=np.intersect1d(new.rows, offered))
     if not len(new):
-        raise InputError("The test file has no complete specimen of these classes.")
+        raise InputError("The test file has no specimen of these classes that can be called.")
     called = sample.decision_rule(refittable.fitted).predict(new.points).labels
     confusion = confusion_of(new.labels, called, len(sample.classes))
     # Unless the user has said how common the classes are, the test file's own mix stands.

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import combinations
 from typing import NamedTuple
 
@@ -33,7 +34,7 @@ from bayesgui._core.roc import Curve
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing, awaited
-from bayesgui._preparing.matrix import complete_rows, eligible_rows, recipes_of
+from bayesgui._preparing.matrix import eligible_rows, usable_rows
 from bayesgui._study import edits
 from bayesgui._study.cut_off import CutOff
 from bayesgui._study.preparation import Selection
@@ -137,8 +138,13 @@ def _compare(panels: Sequence[Panel], cache: "_PanelCache", checks_covariates: b
     for panel in panels:
         try:
             assessed[panel] = yield from cache.of(panel)
+            sample = assessed[panel].refittable.sample
             result = yield from _result(panel, assessed[panel], checks_covariates)
-            yield (found := replace(found, results=(*found.results, result)))
+            lacking = listed([sample.study.features[feature].name for feature in sample.unmeasured])
+            note = [f"In '{panel.name}', {lacking} is left out, as one class has no value of it."] * bool(
+                sample.unmeasured
+            )
+            yield (found := replace(found, results=(*found.results, result), problems=(*found.problems, *note)))
         except InputError as error:
             yield (found := replace(found, problems=(*found.problems, f"'{panel.name}' cannot be assessed. {error}")))
     for first, second in combinations(assessed, 2):
@@ -167,7 +173,7 @@ def _result(panel: Panel, assessed: _AssessedPanel, checks_covariates: bool) -> 
     rates, auc = expected_measures(mistakes.estimate, sample), assessed.discrimination.auc
     return PanelResult(
         name=panel.name,
-        features=[sample.study.features[each].name for each in panel.features],
+        features=[sample.study.features[each].name for each in panel.features if each not in sample.unmeasured],
         size=len(sample),
         auc=auc,
         error=assessed.error,
@@ -187,14 +193,21 @@ class _PanelCache:
         self._found: dict[tuple[Panel, bytes], _AssessedPanel] = {}
 
     def of(self, panel: Panel, *rivals: Panel) -> Pausing[_AssessedPanel]:
-        study, features = self._lead.sample.study, np.concatenate([each.features for each in (panel, *rivals)])
-        rows = complete_rows(recipes_of(study), eligible_rows(study), np.unique(features))
+        rows = reduce(np.intersect1d, [self._sample_of(each).rows for each in (panel, *rivals)])
         if (key := (panel, rows.tobytes())) not in self._found:
             refittable = self._refittable(panel, rows)
             self._found[key] = yield from _assess_panel(
                 refittable, self._headline if refittable is self._lead else None
             )
         return self._found[key]
+
+    def _sample_of(self, panel: Panel) -> Sample:
+        lead, features = self._lead.sample, np.array(panel.features)
+        if set(panel.features) == set(lead.features.tolist()):
+            return lead
+        rows = usable_rows(lead.recipes, eligible_rows(lead.study), features)
+        rows = rows[np.isin(lead.study.specimens.labels[rows], lead.classes)]
+        return Sample(lead.study, rows, lead.classes, features, lead.recipes).without_unmeasured()
 
     def _refittable(self, panel: Panel, rows: Indices) -> Refittable:
         sample, cut_off, name = self._lead.sample, self._lead.fitted.cut_off, self._name
@@ -205,7 +218,7 @@ class _PanelCache:
             study = edits.use_preset(study, "automatic")
         if cut_off and (cut_off.rule.way == "value" or study.settings.prior.is_discrete):
             name = cut_off.base
-        return Refittable.of(Sample(study, rows, sample.classes, np.array(panel.features), sample.recipes), name)
+        return Refittable.of(replace(self._sample_of(panel), study=study, rows=rows), name)
 
 
 def _assess_panel(refittable: Refittable, known: Assessment | None) -> Pausing[_AssessedPanel]:

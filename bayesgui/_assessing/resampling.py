@@ -128,7 +128,7 @@ def _smallest_class(strata: Indices) -> int:
 
 class Fold(NamedTuple):
     fitted: Fitted
-    tested: Indices  # the held-out positions that have all its features
+    tested: Indices  # the held-out positions that it can call
     points: Matrix  # their values, on the fit's scale
 
 
@@ -151,10 +151,10 @@ class Split:
 
     @cached_property
     def tested(self) -> tuple[Indices, Matrix]:
-        """The held-out positions that have every feature of `part`, and their points on its scale."""
+        """The held-out positions that `part` can call, and their points on its scale."""
         points = self.part.values_of(self.sample.rows[self.testing])
-        complete = ~np.isnan(points).any(axis=1)
-        return self.testing[complete], self.part.model.scale.forward(points[complete])
+        is_usable = self.part.recipes.are_usable(points)
+        return self.testing[is_usable], self.part.model.scale.forward(points[is_usable])
 
 
 Refit: TypeAlias = Callable[[Split], Fold]
@@ -233,7 +233,7 @@ class Refittable:
     @cached_property
     def confusion(self) -> Indices:
         """The confusion matrix on the training specimens."""
-        return confusion_of(self.sample.labels, self.fitted.rule(self.sample.model.points), len(self.sample.classes))
+        return confusion_of(self.sample.labels, self.fitted.calls(self.sample.model.points), len(self.sample.classes))
 
     @cached_property
     def corrected_confusion(self) -> Matrix:
@@ -340,7 +340,7 @@ class _Tally:
         if isinstance(self._scheme, Bootstrap) and self._fits < self._scheme.count / 2:
             return InputError("Most resamples have too few distinct specimens to fit this classifier.")
         if not self._calls.any():
-            return InputError("No held-out specimen had all the chosen features.")
+            return InputError("No held-out specimen had the chosen features.")
         times = self._calls.sum(axis=1, keepdims=True)
         scores = self._totals / np.where(times, times, np.nan)
         runs = np.split(np.array(self._confusions), self._scheme.repeats if isinstance(self._scheme, Folds) else 1)

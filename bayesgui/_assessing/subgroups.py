@@ -66,7 +66,7 @@ def training_subgroups(refittable: Refittable, discrimination: Discrimination | 
         return None
     scores, is_given = discrimination.scores, cut_off and cut_off.marker and cut_off.rule.is_given and not sample.ranks
     if is_given:
-        called = refittable.fitted.rule(sample.model.points)
+        called = refittable.fitted.calls(sample.model.points)
     elif held_out := (yield from cross_validated(refittable)):
         called = np.nan_to_num(held_out.scores, nan=0).argmax(axis=1)
         scores = np.where(held_out.calls.any(axis=1), scores, np.nan)

@@ -142,7 +142,7 @@ def validate(refittable: Refittable) -> Validation | None:
     if not len(new) and len(_repeats(study)):
         raise InputError(f"The specimens {origin} are training specimens, or of their subjects, and so test nothing.")
     if not len(new):
-        raise InputError(f"No specimen {origin} is of these classes and has every feature in use.")
+        raise InputError(f"No specimen {origin} is of these classes and has the features in use.")
     points, is_positive = new.points, new.labels == sample.positive
     predictions = sample.decision_rule(refittable.fitted).predict(points)
     confusion = confusion_of(new.labels, predictions.labels, len(sample.classes))

@@ -31,8 +31,13 @@ def scatter_of(points: Matrix) -> Matrix:
 
 
 def varies(points: Matrix) -> Mask:
-    """For each feature, whether its values differ by more than rounding."""
-    return np.ptp(points, axis=0) > _ROUNDING * np.abs(points[0])
+    """For each feature, whether the values that it has differ by more than rounding."""
+    lowest = np.fmin.reduce(points, axis=0)
+    return np.asarray(np.fmax.reduce(points, axis=0) - lowest > _ROUNDING * np.abs(lowest))
+
+
+def has_gaps(points: Matrix) -> bool:
+    return bool(np.isnan(points.min(initial=0)))
 
 
 def is_positive_definite(matrix: Matrix) -> bool:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
+from bayesgui._core.arrays import Mask, Matrix, Vector
 from bayesgui._core.belief import Belief, ClassProbability, normalised_exp
 from bayesgui._core.gaussian import (
     ClassSummaries,
@@ -166,7 +166,7 @@ def _tempered(spread_scores: Vector, size: int) -> Vector:
     return scores
 
 
-def _fewer_mean_weights(mean_weights: Vector, weights: Vector, counts: Indices) -> Vector:
+def _fewer_mean_weights(mean_weights: Vector, weights: Vector, counts: Vector) -> Vector:
     """Two mean weights to stand for the whole grid, or one if they would be alike.
 
     Each shrinks the class means as much as one half of the grid's posterior does on average.
@@ -178,7 +178,7 @@ def _fewer_mean_weights(mean_weights: Vector, weights: Vector, counts: Indices) 
     return count / shares_kept - count
 
 
-def common_centres(means: Matrix, counts: Indices, within: _Scatter, mean_weights: Vector) -> tuple[Matrix, Vector]:
+def common_centres(means: Matrix, counts: Vector, within: _Scatter, mean_weights: Vector) -> tuple[Matrix, Vector]:
     """For each mean weight, the likeliest common centre, and the means' log likelihood with it integrated out."""
     precisions = mean_weights[:, None] * counts / (mean_weights[:, None] + counts)
     centres = precisions @ means / precisions.sum(axis=1, keepdims=True)

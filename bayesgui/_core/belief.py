@@ -32,7 +32,7 @@ class ClassProbability:
         spread = np.diag(self.mean) - np.outer(self.mean, self.mean)
         return spread * (0 if self.known else 1 / (self.weights.sum() + 1))
 
-    def updated(self, counts: Indices) -> Self:
+    def updated(self, counts: Indices | Vector) -> Self:
         return self if self.known else replace(self, weights=self.weights + counts)
 
     def draw(self, count: int, rng: np.random.Generator) -> Matrix:

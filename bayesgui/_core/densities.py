@@ -8,7 +8,8 @@ from typing import Self
 import numpy as np
 import scipy
 
-from bayesgui._core.arrays import Matrix, Vector, triangular_inverse
+from bayesgui._core.arrays import Matrix, Vector, has_gaps, triangular_inverse
+from bayesgui._core.gaps import Conditionals, runs_of, with_whole_points
 
 _BLOCK = 2**16  # whitened values at a time, which stay in the processor's cache
 _SHORTEST_BLOCK = 256  # points
@@ -39,6 +40,21 @@ class Ellipsoids:
             distances[:, start : start + step] = np.einsum("sdn,sdn->sn", whitened, whitened)
         return distances.reshape(*self.log_volumes.shape, count)
 
+    def marginals(self, points: Matrix) -> tuple[Matrix, Matrix]:
+        """The squared distances over the values that each point has, and the log volume that its gaps take away."""
+        is_lacking, shape = np.isnan(points), (*self.log_volumes.shape, len(points))
+        distances, lost = np.zeros((2, self.log_volumes.size, len(points)))
+        centres = self.centres.reshape(len(distances), -1)
+        for runs in runs_of(is_lacking, centres.size):
+            conditionals = Conditionals.of(centres, self._precisions, points, runs)
+            distances[:, runs.rows] = conditionals.squared_distances
+            lost[:, runs.rows] = conditionals.log_volumes[..., None]
+        return with_whole_points(distances.reshape(shape), self.squared_distances, points), lost.reshape(shape)
+
+    @cached_property
+    def _precisions(self) -> Matrix:
+        return (self.whiteners.mT @ self.whiteners).reshape(-1, *self.whiteners.shape[-2:])
+
 
 @dataclass(frozen=True, eq=False)
 class EffectiveDensities:
@@ -62,7 +78,14 @@ class EffectiveDensities:
 
     def terms(self, points: Matrix) -> Matrix:
         """The log of each model's weighted density at `points`, shape (models, classes, n)."""
-        return self.peaks[..., None] - self.powers[..., None] * np.log1p(self.ellipsoids.squared_distances(points))
+        peaks, powers = self.peaks[..., None], self.powers[..., None]
+        if not has_gaps(points):
+            return peaks - powers * np.log1p(self.ellipsoids.squared_distances(points))
+        # The marginal of a t density is another, with the same degrees of freedom.
+        (distances, lost), gaps = self.ellipsoids.marginals(points), np.isnan(points).sum(axis=1)
+        halves = np.arange(gaps.max() + 1) / 2
+        gammas = scipy.special.gammaln(powers - halves) - scipy.special.gammaln(powers) + halves * np.log(np.pi)
+        return np.asarray((peaks + gammas)[..., gaps] + lost - (powers - gaps / 2) * np.log1p(distances))
 
     def logarithms(self, points: Matrix) -> Matrix:
         """The log density of each class at `points`, shape (classes, n)."""

@@ -10,6 +10,7 @@ import scipy
 
 from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._core.family import ConjugateModel, PredictiveTest, Rule
+from bayesgui._core.gaps import RuleWithGaps
 from bayesgui._errors import InputError
 
 
@@ -68,7 +69,8 @@ class DiscreteModel(ConjugateModel):
         return iter(())
 
     def exact_moments(self, rule: Rule, loss: Matrix) -> tuple[Vector, Matrix]:
-        means, variances = self.loss_moments(loss[:, rule(self.bins)])
+        losses = rule.expected(loss, self.bins) if isinstance(rule, RuleWithGaps) else loss[:, rule(self.bins)]
+        means, variances = self.loss_moments(losses)
         return means, np.diag(variances)
 
     def logarithms(self, points: Matrix) -> Matrix:

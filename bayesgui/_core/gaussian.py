@@ -9,7 +9,16 @@ from typing import ClassVar, Literal, NamedTuple, Self, TypeAlias
 import numpy as np
 import scipy
 
-from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, is_positive_definite, scatter_of, triangular_inverse
+from bayesgui._core.arrays import (
+    Indices,
+    Mask,
+    Matrix,
+    Vector,
+    has_gaps,
+    is_positive_definite,
+    scatter_of,
+    triangular_inverse,
+)
 from bayesgui._core.densities import EffectiveDensities, IndependentDensities
 from bayesgui._core.family import ClassDensities, ConjugateModel, PredictiveTest, Rule
 from bayesgui._core.half_space import LinearRule, half_space_covariance, half_space_moments
@@ -21,7 +30,7 @@ Structure: TypeAlias = Literal["general", "diagonal", "spherical", "known"]
 class ClassSummaries(NamedTuple):
     """The sufficient statistics of a sample for a Gaussian model, with a row for each class."""
 
-    counts: Indices
+    counts: Vector  # not whole, if specimens have gaps
     means: Matrix
     scatters: Matrix
 
@@ -29,7 +38,7 @@ class ClassSummaries(NamedTuple):
     def of(cls, groups: Sequence[Matrix]) -> Self:
         """Summarise each class's points. No class may be empty."""
         counts, means = [len(group) for group in groups], [group.mean(axis=0) for group in groups]
-        return cls(np.array(counts), np.array(means), np.array([scatter_of(group) for group in groups]))
+        return cls(np.array(counts, float), np.array(means), np.array([scatter_of(group) for group in groups]))
 
     def sharing(self, shared: Mask) -> Self:
         """With the spread of the `shared` columns, and the others' slopes on them, pooled over the classes.
@@ -87,14 +96,15 @@ class NormalInverseWishart:
 
     def updated(self, points: Matrix) -> Self:
         """Return the posterior after seeing `points`, of shape (n, features)."""
-        count = len(points)
-        if count == 0:
-            return self
-        mean, surprise = mean_update(self.mean, self.mean_weight, points.mean(axis=0), count)
-        scatter, degrees = self.scatter_after(scatter_of(points), surprise, count)
+        return self.after(len(points), points.mean(axis=0), scatter_of(points)) if len(points) else self
+
+    def after(self, count: float, observed_mean: Vector, observed_scatter: Matrix) -> Self:
+        """The posterior, given a sample's sufficient statistics."""
+        mean, surprise = mean_update(self.mean, self.mean_weight, observed_mean, count)
+        scatter, degrees = self.scatter_after(observed_scatter, surprise, count)
         return type(self)(mean, self.mean_weight + count, scatter, degrees)
 
-    def scatter_after(self, observed: Matrix, surprise: Matrix, count: int) -> tuple[Matrix, float]:
+    def scatter_after(self, observed: Matrix, surprise: Matrix, count: float) -> tuple[Matrix, float]:
         """The posterior's scatter and degrees of freedom."""
         return self.scatter + observed + surprise, self.degrees_of_freedom + count
 
@@ -116,6 +126,12 @@ class NormalInverseWishart:
 
     def predictive_p_values(self, points: Matrix) -> Iterator[tuple[float, int | None]]:
         """F tests, under this prior, of the mean of `points`, and then of each numbered feature's spread."""
+        if has_gaps(points):  # each feature by itself, on the values that it has
+            for feature, column in enumerate(points.T):
+                if len(known := column[~np.isnan(column), None]):
+                    tests = self.marginal([feature]).predictive_p_values(known)
+                    yield from ((p, None if spread_of is None else feature) for p, spread_of in tests)
+            return
         count, size, degrees = len(points), self.dimensions, self.tail_degrees
         if degrees <= 0 or not is_positive_definite(self.scatter):
             return
@@ -146,7 +162,21 @@ class GaussianModel(ConjugateModel):
     shared: bool = False
 
     def updated(self, groups: Sequence[Matrix]) -> Self:
-        beliefs = [belief.updated(points) for belief, points in zip(self.classes, groups, strict=True)]
+        return self._with([belief.updated(points) for belief, points in zip(self.classes, groups, strict=True)])
+
+    def after(self, summaries: ClassSummaries) -> Self:
+        return self._with(
+            list(map(NormalInverseWishart.after, self.classes, summaries.counts.tolist(), *summaries[1:]))
+        )
+
+    def estimates_after(self, summaries: ClassSummaries) -> tuple[Matrix, Matrix]:
+        """Each class's mean and covariance, as the posterior has them."""
+        beliefs = self.after(summaries).classes
+        covariances = [belief.scatter / belief.degrees_of_freedom for belief in beliefs]
+        return np.array([belief.mean for belief in beliefs]), np.array(covariances)
+
+    def _with(self, beliefs: list[NormalInverseWishart]) -> Self:
+        """The posterior, from that of each class by itself."""
         if self.shared:
             prior = self.classes[0]
             scatter = prior.scatter + sum(belief.scatter - prior.scatter for belief in beliefs)
@@ -222,7 +252,7 @@ class GaussianModel(ConjugateModel):
         return loss[:, 0] + steps * shares, covariance * np.outer(steps, steps)
 
 
-def mean_update(mean: Matrix, weight: Matrix | float, observed: Matrix, count: Indices | int) -> tuple[Matrix, Matrix]:
+def mean_update(mean: Matrix, weight: Matrix | float, observed: Matrix, count: Vector | float) -> tuple[Matrix, Matrix]:
     """The posterior mean, and what the shift adds to the scatter (Dalton, eq. 10). Leading axes broadcast."""
     shift, share = observed - mean, np.asarray(count / (weight + count))[..., None]
     squares = shift[..., None] * shift[..., None, :]

@@ -13,7 +13,6 @@ from bayesgui._core.roc import delong_variances, variance_of_mean, weighted_accu
 _BLOCK_CELLS = 2**15  # about what stays in the processor's cache
 # Without ties, the rank test is exact below R's limit for each side; or if one side has few rows, and not many in all.
 _EXACT_BELOW, _FEW, _MANY = 50, 8, 200
-_LEAST_COMPLETE = 0.8
 
 
 class SortedColumns:
@@ -142,8 +141,11 @@ def _youden(columns: SortedColumns, sign: Vector, positives: Matrix, negatives: 
     return np.where(np.isfinite(merits[rows, best]), [cut_off, found[rows, best], cleared[rows, best]], np.nan)
 
 
-def rank_scores(columns: SortedColumns, labels: Indices, times: Indices) -> Vector:
-    """The Kruskal-Wallis H of each column, with each row counted so many `times`. No outlier or skew can sway it."""
+def rank_scores(columns: SortedColumns, labels: Indices, times: Indices, least_share: float = 0) -> Vector:
+    """The Kruskal-Wallis H of each column, with each row counted so many `times`. No outlier or skew can sway it.
+
+    It is of the values that a column has, and 0 if under `least_share` of the rows have one.
+    """
     members = np.where(labels[:, None] == np.unique(labels[times > 0]), times[:, None], 0.0)
     sizes, ranks = columns.has_value @ members, columns.ranks(times)
     total = sizes.sum(axis=1)
@@ -151,7 +153,7 @@ def rank_scores(columns: SortedColumns, labels: Indices, times: Indices) -> Vect
     squares = np.square(ranks, out=ranks) @ members.sum(axis=1) - total**3 / 4
     with np.errstate(all="ignore"):
         scores = (total - 1) * (excesses**2 / sizes).sum(axis=1) / squares
-    return np.where((total >= _LEAST_COMPLETE * times.sum()) & np.isfinite(scores), scores, 0.0)
+    return np.where((total >= least_share * times.sum()) & np.isfinite(scores), scores, 0.0)
 
 
 def rank_powers(columns: SortedColumns) -> Matrix:
@@ -160,7 +162,7 @@ def rank_powers(columns: SortedColumns) -> Matrix:
     return np.array([columns.has_value, ranks, ranks**2], np.float32)
 
 
-def rough_rank_scores(powers: Matrix, labels: Indices, times: Indices) -> Vector:
+def rough_rank_scores(powers: Matrix, labels: Indices, times: Indices, least_share: float = 0) -> Vector:
     """Nearly `rank_scores`, and far quicker, from the `rank_powers` of all rows and not only of those that count."""
     members = np.where(labels[:, None] == np.unique(labels[times > 0]), times[:, None], 0).astype(np.float32)
     sizes, sums, squares = (powers @ members).astype(float).transpose(0, 2, 1)
@@ -168,11 +170,11 @@ def rough_rank_scores(powers: Matrix, labels: Indices, times: Indices) -> Vector
         total = sizes.sum(axis=0)
         of_the_mean = sums.sum(axis=0) ** 2 / total
         scores = (total - 1) * ((sums**2 / sizes).sum(axis=0) - of_the_mean) / (squares.sum(axis=0) - of_the_mean)
-    return np.where((total >= _LEAST_COMPLETE * times.sum()) & np.isfinite(scores), scores, 0.0)
+    return np.where((total >= least_share * times.sum()) & np.isfinite(scores), scores, 0.0)
 
 
-def anova_scores(values: Matrix, labels: Indices) -> Vector:
-    """The one-way ANOVA F of each column. One that is constant, or missing too often to be of use, scores 0."""
+def anova_scores(values: Matrix, labels: Indices, least_share: float = 0) -> Vector:
+    """The one-way ANOVA F of each column. It is 0 if constant, or if under `least_share` of the rows have it."""
     if not len(values):
         return np.zeros(values.shape[1])
     present = ~np.isnan(values)
@@ -185,7 +187,7 @@ def anova_scores(values: Matrix, labels: Indices) -> Vector:
         between = (explained - sums.sum(axis=0) ** 2 / total) / (len(members) - 1)
         within = (np.einsum("ij,ij->j", centred, centred) - explained) / (total - len(members))
         scores = between / np.maximum(within, 1e-12 * between)  # finite for a perfect marker
-    usable = (total >= _LEAST_COMPLETE * len(values)) & np.isfinite(scores)
+    usable = (total >= least_share * len(values)) & np.isfinite(scores)
     return np.where(usable, scores, 0.0)
 
 

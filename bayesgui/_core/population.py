@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import scipy
 
-from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._core.arrays import Indices, Matrix, Vector, has_gaps
 from bayesgui._core.belief import Belief
 from bayesgui._core.densities import Ellipsoids
 from bayesgui._core.estimation.points import LONGEST_RUN, normal_quantiles, shifted_sobol
@@ -53,6 +53,9 @@ class Population:
     def log_scores(self, points: Matrix) -> Matrix:
         """ln P(class | x), up to a constant for each point; shape (classes, n)."""
         peaks = np.log(self.shares) - self._ellipsoids.log_volumes
+        if has_gaps(points):
+            distances, lost = self._ellipsoids.marginals(points)
+            return peaks[:, None] + lost - distances / 2
         return peaks[:, None] - self._ellipsoids.squared_distances(points) / 2
 
     def bayes_rule(self, points: Matrix) -> Indices:

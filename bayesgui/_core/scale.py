@@ -1,13 +1,13 @@
-"""From the user's units to the scale on which the model is stated: logarithms, limits for outliers, and bins."""
+"""From the user's units to the scale on which the model is stated: logarithms, indicators and limits for outliers."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
+from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, has_gaps
+from bayesgui._core.gaps import observed_means
 
 # An outlier is further than this many robust standard deviations from every class's median.
 FENCE = 3.0
@@ -26,9 +26,9 @@ def fences(points: Matrix, labels: Indices) -> tuple[Vector, Vector]:
     medians = np.array([_median(group) for group in groups])
     deviations = [np.abs(group - median) for group, median in zip(groups, medians, strict=True)]
     # A class is given at least the pooled spread, as its own may be small by chance.
-    spreads = np.maximum([_robust_sd(each) for each in deviations], _robust_sd(np.vstack(deviations)))
+    spreads = np.fmax([_robust_sd(each) for each in deviations], _robust_sd(np.vstack(deviations)))
     reach = np.where(spreads.any(axis=0), FENCE * spreads, np.inf)
-    return (medians - reach).min(axis=0), (medians + reach).max(axis=0)
+    return np.fmin.reduce(medians - reach), np.fmax.reduce(medians + reach)
 
 
 def winsorised(points: Matrix, labels: Indices) -> Matrix:
@@ -39,13 +39,17 @@ def winsorised(points: Matrix, labels: Indices) -> Matrix:
 def _median(points: Matrix) -> Vector:
     """The median of each column. `np.median` is five times slower on a small sample, and every fold needs several."""
     ordered = np.sort(points, axis=0)
+    if has_gaps(points):
+        counts, columns = np.sum(~np.isnan(points), axis=0), np.arange(points.shape[1])
+        return (ordered[(counts - 1) // 2, columns] + ordered[counts // 2, columns]) / 2
     return (ordered[(len(points) - 1) // 2] + ordered[len(points) // 2]) / 2
 
 
 def _robust_sd(deviations: Matrix) -> Vector:
     """A robust standard deviation of each column, from its absolute deviations."""
-    places = (_SHARES * (len(deviations) - 1)).astype(int)  # rounded down, so never the largest
-    return (np.sort(deviations, axis=0)[places] / _GAUSSIAN_DEVIATIONS[:, None]).max(axis=0)
+    counts, columns = np.sum(~np.isnan(deviations), axis=0), np.arange(deviations.shape[1])
+    places = (_SHARES[:, None] * (counts - 1)).astype(int)  # rounded down, so never the largest
+    return (np.sort(deviations, axis=0)[places, columns] / _GAUSSIAN_DEVIATIONS[:, None]).max(axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +64,7 @@ class LogScale:
         floors = np.where(points > 0, points, np.inf).min(axis=0, initial=np.inf)
         possible = np.isfinite(floors)
         wanted = np.array([choice == "log" for choice in choices])
-        optional = np.array([choice == "automatic" for choice in choices]) & possible & (points >= 0).all(axis=0)
+        optional = np.array([choice == "automatic" for choice in choices]) & possible & ~(points < 0).any(axis=0)
         if optional.any():
             wanted |= optional & (
                 cls(np.where(optional, floors, np.nan))._log_likelihood_gains(points, labels) > _LEAST_GAIN
@@ -87,6 +91,15 @@ class LogScale:
         result[:, self.logged] = floors * (np.exp(np.clip(above, 0, 40)) + np.minimum(above, 0))
         return result
 
+    def hidden(self, points: Matrix, is_lacking: Mask) -> Matrix:
+        """Points on this scale, without the features that are lacking."""
+        return np.where(is_lacking[..., self.term_features], np.nan, points)
+
+    @property
+    def term_features(self) -> Indices:
+        """The feature of each column of the scaled points."""
+        return np.arange(len(self.floors))
+
     def _log_likelihood_gains(self, points: Matrix, labels: Indices) -> Vector:
         """How much logarithms raise each feature's within-class Gaussian log-likelihood, Jacobian included."""
         # A value that is wild on both scales must not choose between them.
@@ -96,11 +109,13 @@ class LogScale:
 
         def log_spread(values: Matrix) -> Vector:
             groups = [values[labels == label] for label in np.unique(labels)]
-            return np.log(sum(len(group) * group.var(axis=0) for group in groups)) / 2
+            return np.log(sum(np.nansum((group - observed_means(group)) ** 2, axis=0) for group in groups)) / 2
 
         with np.errstate(divide="ignore", invalid="ignore"):
-            jacobian = -np.log(np.maximum(points, self.floors)).sum(axis=0)
-            return len(points) * (log_spread(points) - log_spread(self.forward(points))) + jacobian
+            jacobian = -np.nansum(np.log(np.maximum(points, self.floors)), axis=0)
+            return (
+                np.sum(~np.isnan(points), axis=0) * (log_spread(points) - log_spread(self.forward(points))) + jacobian
+            )
 
 
 class Indicators(NamedTuple):
@@ -113,18 +128,20 @@ class Indicators(NamedTuple):
     @classmethod
     def of(cls, codes: Vector) -> Self:
         """The reference is the first of two levels, such as "no"; of more, it is the commonest."""
-        seen, counts = np.unique(codes.astype(int), return_counts=True)
+        codes = codes[~np.isnan(codes)]
+        seen, counts = np.unique(codes.astype(int) if len(codes) else [0], return_counts=True)
         reference = int(counts.argmax()) if len(seen) > 2 else 0
         others = np.arange(len(seen)) != reference
-        return cls(int(seen[reference]), tuple(seen[others].tolist()), counts[others] / len(codes))
+        return cls(int(seen[reference]), tuple(seen[others].tolist()), counts[others] / counts.sum())
 
     def is_unseen(self, codes: Vector) -> Mask:
-        return ~np.isin(np.rint(codes), [self.reference, *self.levels])
+        return ~np.isin(np.rint(codes), [self.reference, *self.levels]) & ~np.isnan(codes)
 
     def columns(self, codes: Vector) -> Matrix:
-        if not self.levels:
-            return np.zeros((len(codes), 1))
-        return np.where(self.is_unseen(codes)[:, None], self.shares, np.rint(codes)[:, None] == self.levels)
+        columns: Matrix = np.zeros((len(codes), 1))
+        if self.levels:
+            columns = np.where(self.is_unseen(codes)[:, None], self.shares, np.rint(codes)[:, None] == self.levels)
+        return np.where(np.isnan(codes)[:, None], np.nan, columns)
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,6 +160,10 @@ class CodedScale(LogScale):
         rest = [(feature, level) for feature, each in self.indicators.items() for level in each.levels[1:]]
         return [*((feature, first.get(feature)) for feature in range(len(self.floors))), *rest]
 
+    @property
+    def term_features(self) -> Indices:
+        return np.array([feature for feature, _ in self.terms])
+
     def forward(self, points: Matrix) -> Matrix:
         scaled, further = super().forward(points).astype(float), []
         for feature, each in self.indicators.items():
@@ -159,40 +180,3 @@ class CodedScale(LogScale):
 
     def has_unseen_level(self, points: Matrix) -> Mask:
         return np.any([each.is_unseen(points[:, feature]) for feature, each in self.indicators.items()], axis=0)
-
-
-@dataclass(frozen=True, eq=False)
-class Binning:
-    """Cuts each feature at its `edges`, and numbers the cells of the resulting grid."""
-
-    edges: tuple[Vector, ...]
-
-    @classmethod
-    def choose(cls, points: Matrix, bins: int, category_counts: Sequence[int]) -> Self:
-        """A categorical feature keeps its categories; any other gets `bins` about equally full ones."""
-        return cls(
-            tuple(
-                np.arange(count - 1) + 0.5 if count else _quantile_edges(column, bins)
-                for column, count in zip(points.T, category_counts, strict=True)
-            )
-        )
-
-    @property
-    def bin_count(self) -> int:
-        return math.prod(len(edges) + 1 for edges in self.edges)
-
-    def forward(self, points: Matrix) -> Matrix:
-        cells = np.zeros(len(points))
-        for column, edges in zip(points.T, self.edges, strict=True):
-            cells = cells * (len(edges) + 1) + np.searchsorted(edges, column)
-        return cells[:, None]
-
-
-def _quantile_edges(values: Vector, bins: int) -> Vector:
-    """Edges of about equally full bins, placed between observed values so that ties stay together."""
-    distinct, counts = np.unique(values, return_counts=True)
-    gaps = (distinct[:-1] + distinct[1:]) / 2
-    if len(distinct) <= bins:
-        return gaps
-    shares_below = np.cumsum(counts)[:-1] / len(values)
-    return np.unique(gaps[np.abs(shares_below - np.arange(1, bins)[:, None] / bins).argmin(axis=1)])

@@ -18,7 +18,7 @@ class DiagonalBelief(NormalInverseWishart):
 
     structure = "diagonal"
 
-    def scatter_after(self, observed: Matrix, surprise: Matrix, count: int) -> tuple[Matrix, float]:
+    def scatter_after(self, observed: Matrix, surprise: Matrix, count: float) -> tuple[Matrix, float]:
         return self.scatter + np.diag((observed + surprise).diagonal()), self.degrees_of_freedom + count
 
     def draw_covariance_roots(self, count: int, rng: np.random.Generator) -> Matrix:
@@ -30,7 +30,7 @@ class SphericalBelief(NormalInverseWishart):
 
     structure = "spherical"
 
-    def scatter_after(self, observed: Matrix, surprise: Matrix, count: int) -> tuple[Matrix, float]:
+    def scatter_after(self, observed: Matrix, surprise: Matrix, count: float) -> tuple[Matrix, float]:
         size = self.dimensions
         return self.scatter + (observed + surprise).trace() * np.eye(size), self.degrees_of_freedom + count * size
 
@@ -43,7 +43,7 @@ class KnownBelief(NormalInverseWishart):
 
     structure = "known"
 
-    def scatter_after(self, observed: Matrix, surprise: Matrix, count: int) -> tuple[Matrix, float]:
+    def scatter_after(self, observed: Matrix, surprise: Matrix, count: float) -> tuple[Matrix, float]:
         return self.scatter, self.degrees_of_freedom
 
     def draw_covariance_roots(self, count: int, rng: np.random.Generator) -> Matrix:

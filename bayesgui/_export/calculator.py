@@ -24,6 +24,7 @@ from bayesgui._formats.files import write_atomically
 from bayesgui._jobs import awaited
 from bayesgui._preparing.recipe_steps import definition_of
 from bayesgui._presenting.accuracy_tables import validation_sentence
+from bayesgui._presenting.gap_words import complete_sentence
 from bayesgui._presenting.grey_zone_words import grey_zone_answer, grey_zone_rule
 from bayesgui._presenting.preparation_words import definition_sentence, step_sentences, subject_sentences
 from bayesgui._presenting.rule import base_classifier, classifier_title, rates_sentence, rule_sentence
@@ -32,13 +33,19 @@ from bayesgui._presenting.table import Cell
 from bayesgui._presenting.warning_words import findings_among, findings_note, message_of
 from bayesgui._reviewing import refuse_if_unanswered
 from bayesgui._study import edits
+from bayesgui._study.fitted import Fitted
 from bayesgui._study.predictor import Predictions
 from bayesgui._study.study import Study
 from bayesgui._wording import SMALLEST_SHOWN, by_class, counted, estimated, number
 
 ROWS = 500  # for specimens
 HEADING_ROW = 3  # from 0
-_HOW_TO_USE = "Type or paste one specimen to a row, in the yellow cells and in the study's own units."
+_HOW_TO_USE = (
+    "Type or paste one specimen to a row, in the yellow cells and in the study's own units. A row with a blank gets "
+    "no call here."
+)
+_BLANKS = "This workbook needs every value. It never takes a blank as 0, and gives that row no call."
+_WITH_THE_STUDY = " BayesGUI, given the saved study, calls such a specimen from the markers that it has."
 # As everywhere else, a probability is never shown as all or nothing.
 _CHANCE_FORMAT = f'[<{SMALLEST_SHOWN}]"{estimated(0, 1)}";[>{1 - SMALLEST_SHOWN}]"{estimated(1, 1)}";0.0%'
 _LINE_HEIGHT = 15  # points
@@ -168,7 +175,7 @@ def _export(study: Study, path: Path) -> Iterator[Progress | None]:
     titles = [f"Example: typical {name}" for name in sample.class_names]
     checks = list(_check_sentences(titles, sample.decision_rule(fitted).predict(points), bool(formulas.shown_classes)))
     examples = [[title, *_cells(sample, point)] for title, point in zip(titles, points, strict=True)]
-    about = _about(sample, results, formulas, checks)
+    about = _about(sample, fitted, results, formulas, checks)
     rule = f"{findings_note(results.warnings)} {_rule(results)}".strip()
     headings = [definition_of(study, each) or study.features[each].name for each in sample.features.tolist()]
     by_hand = " Work out each heading's value before typing it." if results.replicates_and_batches.definitions else ""
@@ -188,7 +195,7 @@ def _rule(results: Results) -> str:
 def _typical_points(sample: Sample) -> Matrix:
     """Each class's medians, taken from among its values so that a category stays one."""
     groups = (sample.points[sample.labels == label] for label in range(len(sample.classes)))
-    return np.array([np.quantile(group, 0.5, axis=0, method="lower") for group in groups])
+    return np.array([np.nanquantile(group, 0.5, axis=0, method="lower") for group in groups])
 
 
 def _check_sentences(titles: list[str], found: Predictions, has_chances: bool) -> Iterator[str]:
@@ -204,7 +211,9 @@ def _cells(sample: Sample, point: Sequence[float]) -> list[Cell]:
     return [each.levels[int(value)] if each.levels else value for each, value in features]
 
 
-def _about(sample: Sample, results: Results, formulas: Formulas, checks: list[str]) -> list[tuple[str, str]]:
+def _about(
+    sample: Sample, fitted: Fitted, results: Results, formulas: Formulas, checks: list[str]
+) -> list[tuple[str, str]]:
     sizes = f"{counted(results.sample_size, results.unit)} ({by_class(results.class_names, results.counts)})."
     chances = (
         f"{describe_class_probability(results)} The probabilities hold only where the classes are about that common."
@@ -214,16 +223,17 @@ def _about(sample: Sample, results: Results, formulas: Formulas, checks: list[st
     if results.cut_off:
         chances += f" They come from {classifier_title(results.cut_off.base)}; the call follows the cut-off alone."
     steps = " ".join([*subject_sentences(results), *step_sentences(results)])
+    accuracy = answer_sentence(results), rates_sentence(results), complete_sentence(results)
     summed = results.replicates_and_batches.normalised_markers
     ranges = [
-        f"{each.name}: {', '.join(each.levels) or f'{number(values.min())} to {number(values.max())}'}"
+        f"{each.name}: {', '.join(each.levels) or f'{number(np.nanmin(values))} to {number(np.nanmax(values))}'}"
         for each, values in zip(sample.model.features, sample.points.T, strict=True)
     ]
     return [
         ("Rule", _rule(results)),
         *([("Before typing", f"{steps} This workbook does none of that: do the same first.")] if steps else []),
         *([("Normalised over", "; ".join(summed)[:LONGEST_CELL])] if summed else []),
-        ("Accuracy", f"{answer_sentence(results)} {rates_sentence(results)} Ranges are 95% intervals."),
+        ("Accuracy", " ".join(filter(None, [*accuracy, "Ranges are 95% intervals."]))),
         *([("Grey zone", grey_zone_answer(results))] if results.grey_zone else []),
         *([("Validation", validation_sentence(results.validation))] if results.validation else []),
         *(
@@ -233,6 +243,7 @@ def _about(sample: Sample, results: Results, formulas: Formulas, checks: list[st
         ("Fitted to", f"{sizes} {provenance(sample.study)}".strip()),
         ("Values seen", "; ".join(ranges)),
         *([("Probabilities", chances)] if formulas.shown_classes else []),
+        ("Blanks", _BLANKS + _WITH_THE_STUDY * bool(fitted.gaps)),
         ("To check it", " ".join(checks)),
         ("How it works", _HOW_IT_WORKS),
         ("Made by", f"BayesGUI {__version__}, {date.today().isoformat()}"),

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
-from bayesgui._core.scale import Binning, CodedScale, LogScale
+from bayesgui._core.bins import Binning
+from bayesgui._core.scale import CodedScale, LogScale
 from bayesgui._fitting.closed_form import BinTable, ClosedForm, Mixtures, Polynomial, Scores, StudentT
 from bayesgui._fitting.equations import term_names
 from bayesgui._fitting.sample import Sample

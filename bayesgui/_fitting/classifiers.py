@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from bayesgui._core.arrays import Matrix, Vector, is_positive_definite, triangular_inverse
-from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.population import Population
 from bayesgui._errors import InputError
 from bayesgui._fitting.model import Model
@@ -98,17 +97,16 @@ def _optimal(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
 
 
 def _histogram(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
-    (prior,) = model.prior.models
-    assert isinstance(prior, DiscreteModel)
-    counts = DiscreteModel(np.zeros_like(prior.bin_weights)).updated(model.groups).bin_weights
-    return Fitted(HistogramScorer(counts / np.maximum(counts.sum(axis=0), 1)))
+    totals = model.bin_counts.sum(axis=0)
+    return Fitted(HistogramScorer(model.bin_counts / np.where(totals, totals, 1)))
 
 
 def _lda(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
     """Linear discriminant analysis. Like QDA, it uses the maximum-likelihood covariance, as scikit-learn 1.9 does."""
     counts, means, scatters = model.summaries
-    if not is_positive_definite(pooled := scatters.sum(axis=0) / counts.sum()):
-        raise _singular(len(model.points), len(model.terms) + len(model.groups), "in all")
+    pooled = scatters.sum(axis=0) / counts.sum()
+    if counts.sum() < len(pooled) + len(counts) or not is_positive_definite(pooled):
+        raise _singular(counts.sum(), len(model.terms) + len(counts), "in all")
     shares, whitener = model.class_shares, triangular_inverse(np.linalg.cholesky(pooled))
     centre = shares @ means
     offsets = (means - centre) @ whitener.T
@@ -122,12 +120,12 @@ def _lda(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
 def _qda(model: Model, tuning: Tuning, costs: Matrix | None) -> Fitted:
     counts, means, scatters = model.summaries
     for name, count, scatter in zip(model.class_names, counts, scatters, strict=True):
-        if not is_positive_definite(scatter):
+        if count <= len(scatter) or not is_positive_definite(scatter):
             raise _singular(count, len(model.terms) + 1, f"of '{name}'")
     return Fitted(QuadraticScorer(Population(model.class_shares, means, scatters / counts[:, None, None])), costs)
 
 
-def _singular(count: int, needed: int, whose: str) -> InputError:
+def _singular(count: float, needed: int, whose: str) -> InputError:
     if count < needed:
         return InputError(f"It needs {needed} specimens {whose}.")
     return InputError(f"Among the specimens {whose}, a feature is constant or follows exactly from the others.")

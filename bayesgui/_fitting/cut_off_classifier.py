@@ -63,7 +63,7 @@ def fit_cut_off(
     )
     along_marker = None if marker is None else _excess(cut_off, model)
     threshold = Threshold(cut_off, positive, len(model.class_names), along_marker)
-    return FittedCutOff(base.scorer, base.costs, base.converged, threshold, chooser=chooser)
+    return FittedCutOff(base.scorer, base.costs, base.converged, threshold, base.gaps, chooser=chooser)
 
 
 def _base(settings: Settings, fit: Callable[[ClassifierName], Fitted]) -> tuple[ClassifierName, Fitted]:

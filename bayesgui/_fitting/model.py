@@ -1,7 +1,7 @@
 """From a stated prior and labelled points to a posterior, on the scale that the prior calls for."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -10,14 +10,20 @@ import numpy as np
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, varies
 from bayesgui._core.automatic_prior import AutomaticFit, fit_automatic
 from bayesgui._core.belief import Belief, ClassProbability, split_by_class
+from bayesgui._core.bins import Binning
+from bayesgui._core.completion import Completion
 from bayesgui._core.discrete import DiscreteModel
+from bayesgui._core.family import ConjugateModel, Rule
+from bayesgui._core.gaps import RuleWithGaps, typical_patterns
 from bayesgui._core.gaussian import ClassSummaries
 from bayesgui._core.rules import error_loss
-from bayesgui._core.scale import Binning, CodedScale, Indicators, LogScale, ScaleChoice, winsorised
+from bayesgui._core.scale import CodedScale, Indicators, LogScale, ScaleChoice, winsorised
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.priors import class_probability, stated_belief
 from bayesgui._limits import LARGEST_VALUE, check_limit
 from bayesgui._study.columns import Column
+from bayesgui._study.fitted import Fitted
+from bayesgui._study.gap_models import BinGaps, GapModel, GaussianGaps
 from bayesgui._study.prior import AutomaticPrior, PriorSpec, UniformBins, logged_by
 
 _MOST_BINS = 100_000
@@ -45,7 +51,7 @@ class Model:
     class_names: Sequence[str]
     features: Sequence[Column]
     scale: LogScale | Binning
-    points: Matrix  # on the model's scale
+    points: Matrix  # on the model's scale, with any gaps
     labels: Indices
     given: Belief | None = None  # the posterior, for a simulation that tracks it itself
 
@@ -89,8 +95,32 @@ class Model:
         return (self.points.shape[1] - 1) / len(self.points)
 
     @cached_property
+    def is_lacking(self) -> Mask:
+        """Shape (specimens, features)."""
+        if isinstance(self.scale, Binning):
+            return np.isnan(self.scale.grid.levels(self.points[:, 0]))
+        return np.isnan(self.points[:, : len(self.features)])
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(self.is_lacking.any())
+
+    @cached_property
     def fitting_points(self) -> Matrix:
-        """The points to fit to, winsorised under the automatic prior. Classifiers are judged on `points` itself."""
+        """Whole points to fit to, with a plausible value in each gap. Classifiers are judged on `points` itself."""
+        if not self.has_gaps:
+            return self._tamed_points
+        if not isinstance(self.scale, Binning):
+            return self._completion.drawn()
+        possible = map(self.scale.grid.possible_bins, self.points[:, 0])
+        likeliest = [
+            bins[self.bin_counts[label, bins].argmax()] for label, bins in zip(self.labels, possible, strict=True)
+        ]
+        return np.array(likeliest, float)[:, None]
+
+    @cached_property
+    def _tamed_points(self) -> Matrix:
+        """The points, winsorised under the automatic prior."""
         is_robust = isinstance(self.spec, AutomaticPrior) and self.given is None
         if not is_robust:
             return self.points
@@ -98,6 +128,40 @@ class Model:
         if isinstance(self.scale, CodedScale):  # a rare level is no wild value
             return np.where([bool(term.level) for term in self.terms], self.points, tamed)
         return tamed
+
+    @cached_property
+    def _completion(self) -> Completion:
+        self._check_classes()
+        if not self.spec.needs_specimens and not (prior := self._stated_prior.gaussians[0]).improper_classes:
+            return Completion.of(self.points, self.labels, len(self.class_names), prior.estimates_after)
+        return Completion.of(self._tamed_points, self.labels, len(self.class_names))
+
+    @cached_property
+    def bin_counts(self) -> Matrix:
+        """Each class's specimens in each bin of a discrete model."""
+        if isinstance(self.scale, Binning):
+            groups = split_by_class(self.points[:, 0], self.labels, len(self.class_names))
+            return np.array([self.scale.grid.expected_counts(group, np.ones(self.scale.bin_count)) for group in groups])
+        (prior,) = self.prior.models
+        assert isinstance(prior, DiscreteModel)
+        return DiscreteModel(np.zeros_like(prior.bin_weights)).updated(self.groups).bin_weights
+
+    @cached_property
+    def gap_model(self) -> GapModel | None:
+        """What a classifier needs in order to call a specimen that lacks a value."""
+        if len(self.features) < 2 or not self.counts.all():
+            return None
+        if isinstance(self.scale, Binning):
+            chances = DiscreteModel(1 + self.bin_counts).bin_probabilities
+            return BinGaps(self.scale.grid.sizes, self.class_probability.updated(self.counts).mean[:, None] * chances)
+        counts, means, scatters = self.summaries
+        return GaussianGaps(self.class_shares, counts, means, scatters.sum(axis=0))
+
+    def rule_with_gaps(self, fitted: Fitted, rng: np.random.Generator) -> Rule:
+        """The rule that `fitted` makes for whole points, if they are to be measured as patchily as these were."""
+        if not self.has_gaps:
+            return fitted.rule
+        return RuleWithGaps(fitted.calls, self.scale.hidden, typical_patterns(self.is_lacking), rng)
 
     @cached_property
     def fitting_order(self) -> Indices:
@@ -126,8 +190,8 @@ class Model:
 
     @cached_property
     def summaries(self) -> ClassSummaries:
-        """The sufficient statistics of `groups`, none of which may be empty."""
-        summaries = ClassSummaries.of(self.groups)
+        """The sufficient statistics of the classes, none of which may be empty."""
+        summaries = self._completion.summaries if self.has_gaps else ClassSummaries.of(self.groups)
         if not isinstance(self.scale, CodedScale):
             return summaries
         # A level that one class lacks would otherwise give that class no spread, and drown every measurement.
@@ -162,23 +226,45 @@ class Model:
         if isinstance(self.scale, Binning):
             uniform = DiscreteModel(np.ones((len(self.class_names), self.scale.bin_count)))
             prior = Belief.single(uniform, self.class_probability)
+            return _Beliefs(prior, self._updated(DiscreteModel(1 + self.bin_counts)))
+        prior = self._stated_prior
+        if self.has_gaps:
+            posterior = self._updated(prior.gaussians[0].after(self.summaries))
         else:
-            prior = stated_belief(self.spec, self.class_names, [term.name for term in self.terms])
-        posterior = prior.updated(self.points, self.labels)
+            posterior = prior.updated(self.points, self.labels)
         if lacking := posterior.improper_classes:
             raise InputError(self._improper_reason(posterior, lacking[0]))
         return _Beliefs(prior, posterior)
 
-    def _fit_automatic(self) -> AutomaticFit:
-        return fit_automatic(self.summaries, self.class_probability)
+    @cached_property
+    def _stated_prior(self) -> Belief:
+        return stated_belief(self.spec, self.class_names, [term.name for term in self.terms])
 
-    def _check_variation(self) -> None:
+    def _updated(self, model: ConjugateModel) -> Belief:
+        return Belief.single(model, self.class_probability.updated(self.counts))
+
+    def _fit_automatic(self) -> AutomaticFit:
+        fit = fit_automatic(self.summaries, self.class_probability)
+        if not self.has_gaps:
+            return fit
+        # A specimen with gaps still counts in full towards how common its class is.
+        shares = self.class_probability.updated(self.counts)
+        return replace(fit, posterior=replace(fit.posterior, class_probability=shares))
+
+    def _check_classes(self) -> None:
         for name, count in zip(self.class_names, self.counts, strict=True):
             if count == 0:
                 raise InputError(f"Add a specimen of '{name}'.")
+
+    def _check_variation(self) -> None:
+        self._check_classes()
         if len(self.points) == len(self.class_names):
             raise InputError("Each class has only 1 sample point. Add a second specimen, to show how much they vary.")
-        if not (varying := self.summaries.scatters.any(axis=(0, 1))).all():
+        if self.has_gaps:
+            varying = varies_within_a_class(self._tamed_points, self.labels)
+        else:
+            varying = np.asarray(self.summaries.scatters.any(axis=(0, 1)))
+        if not varying.all():
             name = self.terms[int(varying.argmin())].name
             raise InputError(f"'{name}' does not vary within any class. Add specimens that differ, or leave it out.")
 
@@ -190,7 +276,7 @@ class Model:
         model = posterior.gaussians[0]
         needed = size + (len(self.class_names) if model.shared else 1)
         have, of = (len(self.points), "in all") if model.shared else (self.counts[index], f"of '{name}'")
-        if have < needed or model.classes[index].tail_degrees <= 0:
+        if have < needed or self.has_gaps or model.classes[index].tail_degrees <= 0:
             return f"The posterior is improper with only {have} specimens {of}. Add more, {remedy}."
         if not (varying := varies(self.groups[index])).all() and not model.shared:
             constant = self.terms[int(varying.argmin())].name
@@ -232,7 +318,7 @@ def varies_within_a_class(points: Matrix, labels: Indices) -> Mask:
 
 
 def _check_magnitudes(features: Sequence[Column], points: Matrix) -> None:
-    for feature, largest in zip(features, np.abs(points).max(axis=0).tolist(), strict=True):
+    for feature, largest in zip(features, np.fmax.reduce(np.abs(points), axis=0, initial=0).tolist(), strict=True):
         if largest and not 1 / LARGEST_VALUE <= largest <= LARGEST_VALUE:
             raise InputError(
                 f"'{feature.name}' reaches {largest:.3g}, which is too {'large' if largest > 1 else 'small'} to "
@@ -246,7 +332,7 @@ def _without_rounding_noise(points: Matrix, labels: Indices) -> Matrix:
     for label in np.unique(labels):
         group = points[labels == label]
         if not (varying := varies(group)).all():
-            points[labels == label] = np.where(varying, group, group[0])
+            points[labels == label] = np.where(varying | np.isnan(group), group, np.fmin.reduce(group))
     return points
 
 

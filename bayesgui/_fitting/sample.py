@@ -29,6 +29,7 @@ from bayesgui._preparing.matrix import (
     repeats_training,
     rows_to_predict,
     subjects_of,
+    usable_rows,
     validation_rows,
     why_missing,
 )
@@ -75,6 +76,7 @@ class Sample:
     stand_in: CutOffRule | None = None  # in a `part`, replaces a cut-off that cannot be applied to it as it is
     is_validation: bool = False  # its rows only test a classifier
     constants: tuple[int, ...] = ()  # features that were left out, as they are the same in every specimen
+    unmeasured: tuple[int, ...] = ()  # features that were left out, as a class has no value of them
     # Stands in for all fitting of the headline's classifier. A variant made by `replace` is another classifier's
     # sample, and so does not inherit it.
     locked: LockedClassifier | None = field(default=None, init=False)
@@ -88,14 +90,16 @@ class Sample:
             rows = np.flatnonzero(study.specimens.having(locked.trained_on))
             features = np.array(study.positions_of(locked.predictor.inputs.feature_names))
             sample = replace(sample, rows=rows, classes=np.unique(study.specimens.labels[rows]), features=features)
+            sample = replace(sample, unmeasured=tuple(np.setdiff1d(sample.unmeasured, features).tolist()))
             object.__setattr__(sample, "locked", locked)
         return sample
 
     @classmethod
     def prepared_by(cls, study: Study, recipes: Recipes, ranking_type: type[Ranking] = Ranking) -> Self:
         features, ranks = chosen_features(study, recipes, ranking_type)
-        rows = complete_rows(recipes, eligible_rows(study), features)
-        return cls(study, rows, np.unique(study.specimens.labels[rows]), features, recipes, ranks).without_constants()
+        rows = usable_rows(recipes, eligible_rows(study), features)
+        sample = cls(study, rows, np.unique(study.specimens.labels[rows]), features, recipes, ranks)
+        return sample.without_unmeasured().without_constants()
 
     @classmethod
     def whole(cls, study: Study, posterior: Belief | None = None) -> Self:
@@ -109,12 +113,27 @@ class Sample:
             return self
         if not 1 < (varying := varies(self.points)).sum() < len(varying):
             return self
-        return replace(self, features=self.features[varying], constants=tuple(self.features[~varying].tolist()))
+        return replace(self.with_features(self.features[varying]), constants=tuple(self.features[~varying].tolist()))
+
+    def without_unmeasured(self) -> Self:
+        """A marker that one class lacks altogether cannot compare the classes."""
+        is_known = ~np.isnan(self.points)
+        is_measured = np.all([is_known[self.labels == label].any(axis=0) for label in range(len(self.classes))], axis=0)
+        if is_measured.all():
+            return self
+        unmeasured = tuple(self.features[~is_measured].tolist())
+        return replace(self.with_features(self.features[is_measured]), unmeasured=unmeasured)
+
+    def with_features(self, features: Indices) -> Self:
+        """The sample with other features, and without any specimen that has none of them."""
+        return replace(self, features=features, rows=usable_rows(self.recipes, self.rows, features))
 
     def validation(self) -> Self:
-        """The specimens that were set aside, as far as they are of these classes and have these features."""
+        """The specimens that were set aside, as far as they are of these classes and can be called."""
         sample = replace(self, is_validation=True)
-        return replace(sample, rows=complete_rows(self.recipes, sample.offered_rows, self.features))
+        needs_all = self.locked and not self.locked.predictor.rule.fitted.gaps
+        callable_rows = complete_rows if needs_all else usable_rows
+        return replace(sample, rows=callable_rows(self.recipes, sample.offered_rows, self.features))
 
     @property
     def offered_rows(self) -> Indices:
@@ -138,12 +157,12 @@ class Sample:
                 study = edits.use_preset(study, "automatic")  # the stated prior says nothing of these features
             part = replace(part, study=study, features=features, recipes=recipes)
         if self.ranks or is_learnt:
-            part = replace(part, rows=complete_rows(recipes, rows, part.features))
+            part = part.with_features(part.features)
         if isinstance(part.study.settings.prior, AutomaticPrior) and len(part):
             # A marker that is seldom detected may never be in these few.
             varying = varies_within_a_class(part.points, part.labels)
             if varying.any() and not varying.all():
-                return replace(part, features=part.features[varying])
+                return part.with_features(part.features[varying])
         return part
 
     def __len__(self) -> int:
@@ -238,7 +257,8 @@ class Sample:
             return stored
         if name == "cut_off":
             return self.fit_cut_off(self.cut_off_rule())
-        return fit_classifier(name, self.model, self.study.settings.tuning, self.costs)
+        fitted = fit_classifier(name, self.model, self.study.settings.tuning, self.costs)
+        return fitted if self.study.preparation.complete_only else replace(fitted, gaps=self.model.gap_model)
 
     def fit_cut_off(self, rule: CutOffRule) -> FittedCutOff:
         marker = None if self.marker is None else self.points[:, 0]
@@ -246,9 +266,10 @@ class Sample:
 
     def decision_rule(self, fitted: Fitted) -> DecisionRule:
         """`fitted` as a rule for values in the user's units."""
-        largest = np.abs(self.points).max(axis=0)
+        largest = np.fmax.reduce(np.abs(self.points), axis=0, initial=0)
         return DecisionRule(
             class_names=tuple(self.class_names),
+            feature_names=tuple(self.feature_names),
             scaling=Scaling.of(self.model.scale),
             reach=None if self.model.spec.is_discrete else 1e15 * np.where(largest, largest, 1).clip(max=LARGEST_VALUE),
             usual_range=self.usual_range,
@@ -263,7 +284,7 @@ class Sample:
         if self.locked:
             return self.locked.predictor.rule.usual_range
         seen = self.model.points if isinstance(self.model.scale, LogScale) else self.points
-        low, high = seen.min(axis=0), seen.max(axis=0)
+        low, high = np.fmin.reduce(seen), np.fmax.reduce(seen)
         return low - _FAR * (high - low), high + _FAR * (high - low)
 
     def with_cut_off(self, rule: CutOffRule) -> Self:
@@ -336,6 +357,8 @@ class Sample:
         return (*own, *unread)
 
     def _why_no_feature(self) -> str:
+        if self.unmeasured:
+            return "No marker in use was measured in every class, so the classes cannot be compared. Choose another."
         worded = [each for each in self.study.features if each.role != "ignore" and not each.has_order]
         if not worded or any(each.role != "ignore" and each.has_order for each in self.study.features):
             return "No feature is in use. Choose at least one."
@@ -349,13 +372,14 @@ class Sample:
         if not len(rows := eligible_rows(self.study)):
             return "No specimen is of a class in use. Give them classes, or choose the classes to compare."
         lacking = np.isnan(self.values_of(rows)).sum(axis=0)
+        is_strict = self.study.preparation.complete_only
         worst = listed([self.feature_names[column] for column in np.flatnonzero(lacking == lacking.max())], 4)
         return Advice(
-            f"No specimen has a number for every feature in use; {lacking.max():,} of {len(rows):,} lack {worst}. "
-            "Use fewer features, treat cells such as <LOD, or fill in the gaps.",
+            f"No specimen has a number for {'every' if is_strict else 'any'} feature in use; {lacking.max():,} of "
+            f"{len(rows):,} lack {worst}. Use other features, or treat cells such as <LOD.",
             Remedy.SUBSTITUTE,
             Remedy.LIMITS,
-            Remedy.FILL_IN,
+            *[Remedy.COMPLETE_ONLY] * is_strict,
         )
 
     def _reason_to_skip(self, row: int) -> str:
@@ -370,7 +394,7 @@ class Sample:
             return f"the class '{group.name}' is not in use"
         if repeats_training(self.study)[row]:
             return "it repeats a training specimen or its subject, and so cannot test the classifier"
-        return why_missing(self.study, row, self.features)
+        return why_missing(self.study, row, np.array([*self.features, *self.unmeasured], int))
 
 
 def fit_headline(sample: Sample) -> tuple[ClassifierName, Fitted]:
@@ -421,5 +445,5 @@ def unseen_levels(sample: Sample, study: Study, points: Matrix) -> list[str]:
     return [
         f"'{features[at].levels[int(code)]}' in {features[at].name}"
         for at, indicators in (scale.indicators.items() if isinstance(scale, CodedScale) else ())
-        for code in np.unique(points[indicators.is_unseen(points[:, at]) & ~np.isnan(points[:, at]), at])
+        for code in np.unique(points[indicators.is_unseen(points[:, at]), at])
     ]

@@ -1,6 +1,5 @@
 """Names the window's control for each `Remedy`, so that a message can say where to fix its problem."""
 
-from bayesgui._assessing.checks.warning import FILL_IN
 from bayesgui._errors import Advice, Remedy, remedies_of, with_remedies
 from bayesgui._reviewing.values import TREAT_LIMITS
 
@@ -27,7 +26,8 @@ CONTROLS = {
     Remedy.LONG: "Specimens are in",
     Remedy.SAMPLE_SHEET: "Sample sheet",
     Remedy.LIMITS: TREAT_LIMITS.label,
-    Remedy.FILL_IN: FILL_IN.label,
+    Remedy.FILL_IN: "Fill in a few missing values with the median",
+    Remedy.COMPLETE_ONLY: "Leave out specimens that lack a value",
     Remedy.ROLE: "Role",
     Remedy.KIND: "Kind",
     Remedy.LEVELS: "Columns > Kind > ordered",
@@ -47,7 +47,7 @@ CONTROLS = {
 _OF_THE_STUDY = (Remedy.FEATURES, Remedy.CLASSES, Remedy.ROLE, Remedy.KIND, Remedy.MERGE)
 _LATER_CONTROLS: dict[Remedy, str] = {
     **{remedy: title for remedy, title in CONTROLS.items() if remedy not in _OF_THE_STUDY},
-    **dict.fromkeys((Remedy.LIMITS, Remedy.FILL_IN), "Data > Prepare the values"),
+    **dict.fromkeys((Remedy.LIMITS, Remedy.FILL_IN, Remedy.COMPLETE_ONLY), "Data > Prepare the values"),
 }
 
 

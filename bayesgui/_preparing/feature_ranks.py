@@ -21,6 +21,7 @@ from bayesgui._study.preparation import PANEL_SIZES
 from bayesgui._study.study import Study
 
 _INNER_FOLDS = 5
+_LEAST_COMPLETE = 0.8  # of the specimens must have a feature, if those that lack it are to be left out
 _SHORTLIST, _DEEPEST = 300, 50
 _TOLERANCE = 0.5  # standard errors by which a smaller panel may seem worse
 
@@ -30,6 +31,7 @@ class Ranking:
 
     def __init__(self, study: Study, candidates: Indices) -> None:
         self.study, self._rows, self.candidates = study, eligible_rows(study), candidates
+        self._least_share = _LEAST_COMPLETE if study.preparation.complete_only else 0
         self._orders: dict[int, Indices] = {}  # every classifier meets the same folds
 
     def best_first(self, rows: Indices, recipes: Recipes, depth: int | None = None) -> Indices:
@@ -48,7 +50,9 @@ class Ranking:
         The whole sample's ranks only draw up the shortlist, by these rows' classes. Their own values then rank it.
         """
         labels, times = self._labels_and_times(rows)
-        rough = np.concatenate([rough_rank_scores(block, labels, times) for block in self._rank_powers])
+        rough = np.concatenate(
+            [rough_rank_scores(block, labels, times, self._least_share) for block in self._rank_powers]
+        )
         # Unless a fold's recipes change its values, the rough order is close, and a shorter list will do.
         kept = _DEEPEST if self.study.preparation.is_learnt else max(depth, _DEEPEST // 3)
         shortlist = self.candidates[ranked(rough)[: _SHORTLIST * kept // _DEEPEST]]
@@ -70,11 +74,11 @@ class Ranking:
         if self.study.preparation.is_learnt:  # other rows give other values, so one sorting cannot serve
             return self._fresh_scores(rows, recipes, self.candidates)
         labels, times = self._labels_and_times(rows)
-        return np.concatenate([rank_scores(block, labels, times) for block in self._blocks])
+        return np.concatenate([rank_scores(block, labels, times, self._least_share) for block in self._blocks])
 
     def _fresh_scores(self, rows: Indices, recipes: Recipes, features: Indices) -> Vector:
         blocks, labels = SortedColumns.in_blocks(recipes.transform(rows, features)), self.study.specimens.labels[rows]
-        return np.concatenate([rank_scores(each, labels, np.ones_like(rows)) for each in blocks])
+        return np.concatenate([rank_scores(each, labels, np.ones_like(rows), self._least_share) for each in blocks])
 
     def _labels_and_times(self, rows: Indices) -> tuple[Indices, Indices]:
         """Of every eligible row: its class, and how often it is among `rows`."""
@@ -82,7 +86,7 @@ class Ranking:
         return specimens.labels[self._rows], np.bincount(rows, minlength=len(specimens))[self._rows]
 
     def _anova_scores(self, rows: Indices, recipes: Recipes, features: Indices) -> Vector:
-        return anova_scores(recipes.transform(rows, features), self.study.specimens.labels[rows])
+        return anova_scores(recipes.transform(rows, features), self.study.specimens.labels[rows], self._least_share)
 
     @cached_property
     def _rank_powers(self) -> list[Matrix]:

@@ -44,6 +44,11 @@ def complete_rows(recipes: Recipes, rows: Indices, features: Indices) -> Indices
     return rows[~np.isnan(recipes.transform(rows, features)).any(axis=1)]
 
 
+def usable_rows(recipes: Recipes, rows: Indices, features: Indices) -> Indices:
+    """Those of `rows` that can take part in a model of these features."""
+    return rows[recipes.are_usable(recipes.transform(rows, features))]
+
+
 def subjects_of(study: Study, rows: Indices) -> Indices:
     """Each row's subject number, from 0. A row that names no subject is a subject by itself."""
     if not study.has_subjects:

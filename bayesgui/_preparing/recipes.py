@@ -159,6 +159,11 @@ class Recipes:
             values = self._of_all_rows(features)[rows]
         return without_rounding_noise(values) if self._preparation.cell_rules.is_rounded else values
 
+    def are_usable(self, points: Matrix) -> Mask:
+        """Which of some prepared points have a value; or every value, if only complete specimens are wanted."""
+        is_lacking = np.isnan(points)
+        return np.asarray(~is_lacking.any(axis=1) | (~is_lacking.all(axis=1) & (not self._preparation.complete_only)))
+
     def count_filled_in(self, rows: Indices, features: Indices) -> int:
         return int(np.isnan(self._normalised(features)[rows]).sum() - np.isnan(self._filled_in(features)[rows]).sum())
 

@@ -20,6 +20,7 @@ from bayesgui._core.structures import KNOWN_WORTH
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._preparing.matrix import rows_to_predict
 from bayesgui._presenting import records
+from bayesgui._presenting.gap_words import advice_fields
 from bayesgui._presenting.sentences import leave_one_out_bound, mix_sentence
 from bayesgui._presenting.stopping_words import VERDICT_TITLES, as_addressed
 from bayesgui._presenting.summaries import summary
@@ -166,6 +167,7 @@ def prediction_records(study: Study, predictions: Predictions, rows: Indices) ->
             "class": None if label == NO_CLASS else study.class_names[label],
             "predicted": predictions.call(row) if is_called else None,
             **dict(zip(keys, predictions.probabilities[row].tolist(), strict=True)),
+            **advice_fields(predictions, row),
             "note": (predictions.flag(row) or None) if is_called else "a value is missing",
         }
 

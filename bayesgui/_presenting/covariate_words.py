@@ -19,7 +19,7 @@ from bayesgui._core.arrays import Vector
 from bayesgui._errors import Advice, Remedy
 from bayesgui._preparing.covariates import MOST_COVARIATES
 from bayesgui._presenting.table import NONE, Table
-from bayesgui._wording import counted, digits_for, estimated, listed, number, p_text, percent
+from bayesgui._wording import count_text, counted, digits_for, estimated, listed, number, p_text
 
 NOT_ADJUSTED: dict[CovariateStatus, str] = {
     "constant": "the same in every specimen",
@@ -233,7 +233,3 @@ def quartiles_text(quartiles: Vector, digits: int) -> str:
         return NONE
     low, median, high = (number(each, digits).replace("-", "−") for each in quartiles)
     return f"{median} ({low} to {high})"
-
-
-def count_text(count: int, total: int) -> str:
-    return f"{count:,} ({percent(count / total, 0)})" if total else NONE

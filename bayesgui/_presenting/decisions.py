@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesgui._analysis.results import Results
+from bayesgui._analysis.results import Described, Results
 from bayesgui._errors import Advice, Remedy, remedies_of, with_remedies
 from bayesgui._preparing.matrix import eligible_rows, raw_matrix_of
 from bayesgui._preparing.recipe_steps import limits_step
+from bayesgui._presenting.gap_words import gaps_sentence
 from bayesgui._presenting.preparation_words import preparation_sentences, step_sentence
 from bayesgui._reviewing.columns import LEAK_WORDS, title_of
 from bayesgui._reviewing.matter import Fix, Matter
@@ -40,14 +41,14 @@ class Decision(NamedTuple):
         return {"code": self.code, "message": self.message, "undo": shlex.join(self.flags)}
 
 
-def decisions_of(study: Study) -> list[Decision]:
-    """The decisions that still stand."""
+def decisions_of(study: Study, results: Described | None = None) -> list[Decision]:
+    """The decisions that still stand; with `results`, also those that depend on which specimens are analysed."""
     by_code: dict[str, list[Settled]] = {}
     for record in study.settled:
         if record.is_decision and record.code in _LISTINGS:
             by_code.setdefault(record.code, []).append(record)
     made = (decision for code, records in by_code.items() for decision in _LISTINGS[code](study, records))
-    return [*_guesses(study), *made, *_tries(study)]
+    return [*_guesses(study), *made, *_tries(study), *(decisions_in(results) if results else ())]
 
 
 def question_words(questions: Sequence[Matter], remedies: Mapping[Remedy, str], answering: Callable[[str], str]) -> str:
@@ -67,11 +68,12 @@ def question_words(questions: Sequence[Matter], remedies: Mapping[Remedy, str], 
 
 def other_steps(study: Study, results: Results) -> list[str]:
     """What else was done to the values, at the user's word or as a matter of course."""
-    return preparation_sentences(results, {decision.code for decision in decisions_of(study)})
+    steps = preparation_sentences(results, {decision.code for decision in decisions_of(study)})
+    return [*steps, gaps_sentence(results)] if results.gaps else steps
 
 
 def what_was_done(study: Study, results: Results) -> list[str]:
-    return [*(decision.message for decision in decisions_of(study)), *other_steps(study, results)]
+    return [*(decision.message for decision in decisions_of(study, results)), *other_steps(study, results)]
 
 
 def _guesses(study: Study) -> Iterator[Decision]:
@@ -109,6 +111,13 @@ def _tries(study: Study) -> Iterator[Decision]:
         )
         undo = Fix("I chose them beforehand", partial(edits.set_ranking_guided, guided=False))
         yield Decision("chosen_on_results", message, undo, ("--answer", "chosen_on_results", "no"))
+
+
+def decisions_in(results: Described) -> Iterator[Decision]:
+    if names := results.unmeasured:
+        message = f"Left out of the classifier, as one class has no value at all: {listed(names, _MOST_NAMED)}."
+        undo = Fix("Use only complete specimens", partial(recipe_edits.set_recipes, complete_only=True))
+        yield Decision("unmeasured", message, undo, ("--complete-only",))
 
 
 def _other_class_column(study: Study) -> str:
@@ -152,7 +161,7 @@ def _limits(study: Study, records: list[Settled]) -> Iterator[Decision]:
     treated = {cell.feature for cell in odd_cells(study) if cell.meaning.is_treatable and not cell.substitute} & needed
     if treated and (step := limits_step(study, treated)).facts["treated"]:
         names, sentence = [study.features[feature].name for feature in sorted(treated)], step_sentence(step)
-        undo = Fix("Leave those specimens out", partial(recipe_edits.set_limits, are_treated=False))
+        undo = Fix("Take them as missing", partial(recipe_edits.set_limits, are_treated=False))
         yield Decision("limits", f"In {listed(names)}, {sentence[0].lower()}{sentence[1:]}", undo, ("--no-limits",))
 
 

@@ -25,6 +25,7 @@ from bayesgui._presenting.contrast_words import (
     contrast_table,
 )
 from bayesgui._presenting.covariate_words import adjustment_table, balance_table, validation_balance_table
+from bayesgui._presenting.gap_words import gap_table
 from bayesgui._presenting.grey_zone_words import grey_zone_table
 from bayesgui._presenting.interim_looks import looks_table
 from bayesgui._presenting.rule import rule_table
@@ -192,6 +193,7 @@ TABLES: dict[str, Display[Table]] = {
     "parameters": _of_results(classifier_tables.parameter_table),
     "priors": _of_extra("sensitivity", classifier_tables.robustness_table, when_complete=True),
     "importance": Display(lambda each: classifier_tables.importance_table(each.extras["roles"], each.results), "roles"),
+    "gaps": _of_results(gap_table, "No specimen that takes part lacks a value."),
     "rule": _of_results(rule_table),
     "accuracy": _of_results(accuracy_tables.accuracy_table),
     "calls": _of_results(accuracy_tables.two_by_two_table),

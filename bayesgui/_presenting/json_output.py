@@ -18,6 +18,7 @@ from bayesgui._fitting.equations import Equation, Score
 from bayesgui._formats.prior_file import prior_to_dict
 from bayesgui._presenting import records
 from bayesgui._presenting.decisions import decisions_of
+from bayesgui._presenting.gap_words import gap_records
 from bayesgui._presenting.grey_zone_words import grey_zone_rule
 from bayesgui._presenting.json_extras import (
     balance_to_json,
@@ -92,7 +93,7 @@ def analysis_to_dict(
     found = {name.replace("-", "_"): extra_to_json(extra) for name, extra in extras.items()}
     looks = {"looks": msgspec.to_builtins(list(study.looks)), "departures": departures(study)}
     done = {
-        "decisions": [decision.record for decision in decisions_of(study)],
+        "decisions": [decision.record for decision in decisions_of(study, results)],
         "columns": list(map(_column, columns_of(study))),
     }
     return results_to_dict(results, with_remedies) | looks | done | found
@@ -114,6 +115,7 @@ def results_to_dict(results: Results, with_remedies: Callable[[str], str] = str)
             for name, count, mean in zip(names, results.counts, results.means.tolist(), strict=True)
         },
         "skipped": [{"row": each.row, "reason": each.reason} for each in results.skipped],
+        "gaps": _gaps(results),
         "preparation": _preparation(results),
         "headline": {
             "text": answer_sentence(results),
@@ -215,6 +217,13 @@ def _cut_off(cut_off: CutOff, counts: Counts) -> dict[str, Any]:
         "chosen_by": "eye" if cut_off.rule.by_eye else cut_off.rule.way,
         "counts": counts._asdict(),
     }
+
+
+def _gaps(results: Results) -> dict[str, Any] | None:
+    if (gaps := results.gaps) is None:
+        return None
+    incomplete = dict(zip(results.class_names, gaps.incomplete.tolist(), strict=True))
+    return {"incomplete": incomplete, "markers": gap_records(results), "error_if_complete": gaps.error_if_complete}
 
 
 def _grey_zone(results: Results) -> dict[str, Any] | None:

@@ -11,6 +11,7 @@ from bayesgui._presenting.contrast_words import contrast_warnings, filter_senten
 from bayesgui._presenting.covariate_words import covariates_answer
 from bayesgui._presenting.decisions import decisions_of, other_steps
 from bayesgui._presenting.displays import Analysed
+from bayesgui._presenting.gap_words import complete_sentence
 from bayesgui._presenting.grey_zone_words import grey_zone_answer
 from bayesgui._presenting.rule import rule_paragraph
 from bayesgui._presenting.sentences import (
@@ -34,6 +35,7 @@ _TABLES = (
     "estimators",
     "accuracy",
     "calls",
+    "gaps",
     "class-pairs",
     "grey-zone",
     "balance",
@@ -83,6 +85,7 @@ def _main_parts(analysed: Analysed) -> Iterator[Part | None]:
     sizes = f"{counted(results.sample_size, results.unit)} ({by_class(results.class_names, results.counts)})"
     yield f"{sizes}; features: {listed(results.features, 12)}. {filter_sentence(results.settings)}".strip()
     yield f"{answer_sentence(results)} ({headline_method_words(results)}.) {prevalence_caveat(results)}"
+    yield complete_sentence(results)
     yield _what_was_done(analysed)
     yield rule_paragraph(results)
     yield analysed.table("rule")
@@ -98,7 +101,9 @@ def _main_parts(analysed: Analysed) -> Iterator[Part | None]:
 
 
 def _what_was_done(analysed: Analysed) -> str:
-    decided = (f"{made.message} (To undo: {made.record['undo']})" for made in decisions_of(analysed.study))
+    decided = (
+        f"{made.message} (To undo: {made.record['undo']})" for made in decisions_of(analysed.study, analysed.results)
+    )
     done = " ".join([*decided, *other_steps(analysed.study, analysed.results)])
     return done and f"What was done: {done}"
 

@@ -105,20 +105,20 @@ def prevalence_caveat(results: Estimated) -> str:
     )
 
 
-def headline_sentence(error: LossPosterior, unit: str = "specimen") -> str:
-    low, high = error.interval
+def headline_sentence(error: LossPosterior, unit: str = "specimen", has_gaps: bool = False) -> str:
+    (low, high), which = error.interval, f"new {unit}s" + " with gaps like these" * has_gaps
     if high < SMALLEST_SHOWN:
-        return f"Fewer than 1 in 1,000 new {unit}s would be misclassified."
+        return f"Fewer than 1 in 1,000 {which} would be misclassified."
     of = 100 if error.mean >= 0.02 and high - low >= 0.03 else 1000
     about = f"About {error.mean * of:.0f}" if error.mean * of >= 1 else "Fewer than 1"
     ends = f"{low * of:.0f} to {max(high * of, 1):.0f}"
-    return f"{about} in {of:,} new {unit}s would be misclassified, plausibly {ends}."
+    return f"{about} in {of:,} {which} would be misclassified, plausibly {ends}."
 
 
 def answer_sentence(results: Estimated) -> str:
     """The headline in plain words, with the gravest finding about it."""
     warnings = results.warnings if isinstance(results, Results) else ()
-    sentence = headline_sentence(results.headline.estimate.overall, results.unit)
+    sentence = headline_sentence(results.headline.estimate.overall, results.unit, results.has_gaps)
     return with_finding(sentence, (warning for warning in warnings if not warning.part))
 
 

@@ -10,6 +10,7 @@ from bayesgui._core.arrays import Indices, Mask, Vector
 from bayesgui._fitting.sample import FILTERED_OUT
 from bayesgui._preparing.matrix import matrix_of, raw_matrix_of, why_missing
 from bayesgui._preparing.recipe_steps import title_of
+from bayesgui._presenting.gap_words import advice_words
 from bayesgui._study.column_list import natural_order
 from bayesgui._study.predictor import FAR_OUTSIDE, INDETERMINATE, UNSEEN_LEVEL, Predictions
 from bayesgui._study.specimens import NO_CLASS, Origin
@@ -132,6 +133,11 @@ class SpecimenTable:
             notes[found.far_outside[rows] & (found.labels[rows] != NO_CLASS)] = FAR_OUTSIDE
             notes[found.has_unseen_level[rows]] = UNSEEN_LEVEL
         lacking = np.isnan(matrix_of(self.study, rows, features))
+        if found:
+            is_called = found.labels[rows] != NO_CLASS
+            lacking[is_called] = False
+            for place in np.flatnonzero(is_called & found.is_lacking[rows].any(axis=1)):
+                notes[place] = "; ".join(filter(None, [notes[place], advice_words(found, rows[place])]))
         if len(places := np.flatnonzero(lacking.any(axis=1))):
             firsts = features[lacking[places].argmax(axis=1)].tolist()
             cells = zip(specimens.keys[rows[places]].tolist(), firsts, strict=True)

@@ -126,9 +126,13 @@ WARNINGS: dict[str, str | Callable[..., str]] = {
         "Missing values of {causes} leave out {own:,} of {size:,} '{name}', but only {rest:,} of {rest_size:,} others. "
         "The '{name}' that remain may not be typical, which would bias the result."
     ),
+    "gaps_follow_class": (
+        "Specimens of '{name}' lack {markers} more often than the others: {own} lack {worst}, against {rest}. The "
+        "classifier takes no evidence from a gap. But those who were tested may not be typical of their class, and "
+        "the accuracy holds only where specimens are tested as these were."
+    ),
     "limits_ignored": Advice(
-        "A value beyond a detection limit was passed over in {rows}. An average or a sum of the other values alone "
-        "leans away from that limit.",
+        "A value beyond a detection limit was passed over in {rows}. The other values alone lean away from that limit.",
         Remedy.LIMITS,
     ),
     # The validation
@@ -179,6 +183,7 @@ _CLAUSES: dict[str, str | Callable[..., str]] = {
     "rests_on_prior": "the estimate rests mostly on the prior",
     "paper_prior": "the prior is one that was made for simulations",
     "left_out": "{lacking:,} of {offered} were left out for want of a value",
+    "gaps_follow_class": "the gaps follow the class",
     "limits_ignored": "values beyond a detection limit were passed over",
     "ties": "many specimens share one extreme value",
     "skewed": "the model ignores the skew of {names}",

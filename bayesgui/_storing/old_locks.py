@@ -51,6 +51,7 @@ def with_old_lock(study: Study, old: OldLock, editions: Editions) -> Study:
             else column
             for column in study.features
         )
+    fitted_to = replace(fitted_to, preparation=structs.replace(fitted_to.preparation, complete_only=True))
     recipes = (_FirstRecipes if editions.is_first_preparation else Recipes).fit(fitted_to, eligible_rows(fitted_to))
     sample = (_FirstSample if editions.is_first_prior else Sample).prepared_by(
         fitted_to, recipes, _AnovaRanking if editions.ranks_by_anova else Ranking

@@ -8,13 +8,16 @@ import numpy as np
 import scipy
 
 from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._core.belief import normalised_exp
 from bayesgui._core.estimation.points import power_of_two
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort
 from bayesgui._core.family import Rule
 from bayesgui._core.half_space import LinearRule
 from bayesgui._core.rules import OptimalRule, best_class, cost_scores
 from bayesgui._study.cut_off import CutOff
-from bayesgui._study.scorers import AnyScorer, BeliefScorer, ClassScores, LinearScorer, Stored
+from bayesgui._study.gap_models import DRAWS, ClassScores, GapModel
+from bayesgui._study.scorers import AnyScorer, BeliefScorer, LinearScorer, Scorer
+from bayesgui._study.stored import Stored
 
 _ROUNDING = 1e-12  # of log-odds, so that a probability at the cut-off is negative
 
@@ -36,6 +39,7 @@ class Fitted:
     costs: Matrix | None = None  # by true class, then predicted
     converged: bool = True
     threshold: Threshold | None = None
+    gaps: GapModel | None = None  # without one, it needs every value
 
     @property
     def cut_off(self) -> CutOff | None:
@@ -44,16 +48,28 @@ class Fitted:
     @property
     def plain(self) -> "Fitted":
         """Without anything that a subclass keeps of the fitting, so that it can be stored."""
-        return Fitted(self.scorer, self.costs, self.converged, self.threshold)
+        return Fitted(self.scorer, self.costs, self.converged, self.threshold, self.gaps)
 
     @cached_property
     def base(self) -> "Fitted":
         """The classifier without its cut-off."""
-        return Fitted(self.scorer, self.costs, self.converged)
+        return Fitted(self.scorer, self.costs, self.converged, gaps=self.gaps)
 
     @property
     def probabilities(self) -> ClassScores | None:
-        return self.scorer.probabilities
+        return self._probabilities if self.scorer.probabilities else None
+
+    def _probabilities(self, points: Matrix) -> Matrix:
+        assert self.scorer.probabilities
+        if not (gaps := self._gaps_in(points)):
+            return self.scorer.probabilities(points)
+        if self.scorer.gives_log_probabilities:
+            return normalised_exp(self.scorer.scores_with_gaps(points, gaps))
+        return gaps.average(self.scorer.probabilities, points)
+
+    def _gaps_in(self, points: Matrix) -> GapModel | None:
+        """The model of the gaps, if these points need it."""
+        return self.gaps if self.gaps and self.gaps.is_needed_for(points) else None
 
     @property
     def slowness(self) -> float:
@@ -67,6 +83,8 @@ class Fitted:
         """Shape (classes, n); the largest decides."""
         if self.threshold:
             return self._scores_beyond(self.threshold, points)
+        if gaps := self._gaps_in(points):
+            return cost_scores(self.scorer.scores_with_gaps(points, gaps), self.costs)
         if self._linear_scorer:
             return self._linear_scorer.scores(points)
         return cost_scores(self.scorer.scores(points), self.costs)
@@ -83,8 +101,12 @@ class Fitted:
             return None
         return LinearRule(scorer.slopes[1] - scorer.slopes[0], float(scorer.intercepts[1] - scorer.intercepts[0]))
 
+    def calls(self, points: Matrix) -> Indices:
+        return best_class(self.scores(points)) if self._gaps_in(points) else self.rule(points)
+
     @property
     def rule(self) -> Rule:
+        """The calls of points that lack no value, in the form that is quickest to apply or to integrate."""
         if isinstance(self.scorer, BeliefScorer) and not self.threshold:  # it has a quicker way than the scores
             return OptimalRule(self.scorer.belief, self.costs)
         return self.linear or (lambda points: best_class(self.scores(points)))
@@ -101,9 +123,10 @@ class Fitted:
         chances = np.maximum(self.probabilities(points), np.finfo(float).tiny)
         return np.log(chances[label]) - np.log(np.delete(chances, label, axis=0).sum(axis=0))
 
-    def within(self, effort: Effort = DEFAULT_EFFORT) -> Effort:
+    def within(self, effort: Effort = DEFAULT_EFFORT, has_gaps: bool = False) -> Effort:
         """`effort`, reduced so that a slow classifier's rounds stay short and its total time bearable."""
-        cut = power_of_two(self.slowness)
+        needs_draws = has_gaps and type(self.scorer).scores_with_gaps is Scorer.scores_with_gaps
+        cut = power_of_two(self.slowness * (2 * DRAWS if needs_draws else 1))
         return replace(
             effort,
             first_round=max(effort.first_round // cut, 2**10),
@@ -149,5 +172,5 @@ class GreyZoneEnds(NamedTuple):
 
     def calls(self, points: Matrix, indeterminate: int) -> Indices:
         """The class on which the two ends agree, or else `indeterminate`."""
-        one, other = self.rule_out.rule(points), self.rule_in.rule(points)
+        one, other = self.rule_out.calls(points), self.rule_in.calls(points)
         return np.where(one == other, one, indeterminate)

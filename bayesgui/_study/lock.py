@@ -6,7 +6,8 @@ from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._study.changing import Whole
 from bayesgui._study.predictor import Predictor
-from bayesgui._study.scorers import BeliefScorer, Stored
+from bayesgui._study.scorers import BeliefScorer
+from bayesgui._study.stored import Stored
 
 
 class StoredAssessment(Stored, frozen=True):

@@ -3,6 +3,7 @@
 `_preparing/inputs.py` works out its features from a study's columns, and its `DecisionRule` does the rest.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -10,13 +11,16 @@ from typing import Self
 import numpy as np
 
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
-from bayesgui._core.scale import Binning, CodedScale, Indicators, LogScale
+from bayesgui._core.bins import Binning
+from bayesgui._core.scale import CodedScale, Indicators, LogScale
 from bayesgui._study.columns import Column
 from bayesgui._study.fitted import Fitted, GreyZoneEnds
+from bayesgui._study.gap_models import best_to_measure
 from bayesgui._study.preparation import Preparation
-from bayesgui._study.scorers import BeliefScorer, Stored
+from bayesgui._study.scorers import BeliefScorer
 from bayesgui._study.settings import ClassifierName
 from bayesgui._study.specimens import NO_CLASS
+from bayesgui._study.stored import Stored
 
 INDETERMINATE = "indeterminate"
 FAR_OUTSIDE = "far outside the observed range, so its class is a guess"
@@ -26,11 +30,14 @@ UNSEEN_LEVEL = "of a category that no training specimen had, so its class is a g
 @dataclass(frozen=True, eq=False)
 class Predictions:
     class_names: list[str]
-    labels: Indices  # positions in `class_names`, or NO_CLASS where a value is missing
-    probabilities: Matrix  # (specimens, classes); NaN where a value is missing
+    labels: Indices  # positions in `class_names`, or NO_CLASS where there is no call
+    probabilities: Matrix  # (specimens, classes); NaN where there is no call
     far_outside: Mask
     has_unseen_level: Mask
     calls: Indices  # as `labels`; but by a grey zone, if there is one, within which they follow the last class
+    feature_names: Sequence[str]
+    is_lacking: Mask  # (specimens, features)
+    measure_next: Indices  # the lacking feature that is likeliest to put the call right; or -1
 
     @property
     def call_names(self) -> list[str]:
@@ -96,6 +103,7 @@ class DecisionRule(Stored, frozen=True):
     """How the features' values, in the user's units, become calls and probabilities."""
 
     class_names: tuple[str, ...]
+    feature_names: tuple[str, ...]
     scaling: Scaling
     reach: Vector | None  # absurd values are clipped to this size: they would overflow, and their class is the same
     usual_range: tuple[Vector, Vector]  # beyond which a call is flagged
@@ -106,23 +114,33 @@ class DecisionRule(Stored, frozen=True):
     def scaled(self, points: Matrix) -> Matrix:
         return self.scaling.scale.forward(points if self.reach is None else points.clip(-self.reach, self.reach))
 
+    def can_call(self, points: Matrix) -> Mask:
+        is_known = ~np.isnan(points)
+        return np.asarray(is_known.any(axis=1) if self.fitted.gaps else is_known.all(axis=1))
+
     def predict(self, points: Matrix) -> Predictions:
-        """Classify `points`, of shape (specimens, features). One that lacks a value gets no call."""
-        scale, is_complete = self.scaling.scale, ~np.isnan(points).any(axis=1)
+        """Classify `points`, of shape (specimens, features), each from the values that it has."""
+        scale, is_called, is_lacking = self.scaling.scale, self.can_call(points), np.isnan(points)
         labels, probabilities = np.full(len(points), NO_CLASS), np.full((len(points), len(self.class_names)), np.nan)
-        calls = labels.copy()
-        if is_complete.any():
-            scaled = self.scaled(points[is_complete])
-            labels[is_complete] = calls[is_complete] = self.fitted.rule(scaled)
+        calls, measure_next = labels.copy(), np.full(len(points), -1)
+        if is_called.any():
+            scaled = self.scaled(points[is_called])
+            labels[is_called] = calls[is_called] = self.fitted.calls(scaled)
             if self.grey_zone:
-                calls[is_complete] = self.grey_zone.calls(scaled, len(self.class_names))
-            own = self.fitted.probabilities
-            probabilities[is_complete] = own(scaled).T if own else self.posterior.belief.probabilities(scaled)
+                calls[is_called] = self.grey_zone.calls(scaled, len(self.class_names))
+            chances = self.fitted.probabilities or Fitted(self.posterior, gaps=self.fitted.gaps).probabilities
+            assert chances
+            probabilities[is_called] = chances(scaled).T
+        if (gaps := self.fitted.gaps) and len(rows := np.flatnonzero(is_lacking.any(axis=1))):
+            overlaps = gaps.overlaps(self.scaled(points[rows]), scale.term_features)
+            measure_next[rows] = best_to_measure(overlaps, np.nan_to_num(probabilities[rows], nan=1), is_lacking[rows])
         (low, high), new = self.usual_range, scale.forward(points) if isinstance(scale, LogScale) else points
         is_far = np.any((new < low) | (new > high), axis=1)
         is_unseen = scale.has_unseen_level(points) if isinstance(scale, CodedScale) else np.zeros_like(is_far)
-        flags = is_far & is_complete, is_unseen & is_complete
-        return Predictions(list(self.class_names), labels, probabilities, *flags, calls)
+        flags = is_far & is_called, is_unseen & is_called
+        return Predictions(
+            list(self.class_names), labels, probabilities, *flags, calls, self.feature_names, is_lacking, measure_next
+        )
 
 
 class Predictor(Stored, frozen=True):

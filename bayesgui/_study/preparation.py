@@ -54,10 +54,11 @@ class Preparation(Struct, frozen=True, forbid_unknown_fields=True):
     fills_in: bool = False
     formulas: dict[FeaturePosition, Formula] = {}  # by derived feature, as `formula.parse` writes them
     cell_rules: CellRules = CellRules()
+    complete_only: bool = False  # a specimen that still lacks a value after all this is left out
 
     @property
     def has_recipes(self) -> bool:
-        return structs.replace(self, cell_rules=AS_MEASURED.cell_rules) != AS_MEASURED
+        return structs.replace(self, cell_rules=AS_MEASURED.cell_rules, complete_only=False) != AS_MEASURED
 
     @property
     def is_learnt(self) -> bool:

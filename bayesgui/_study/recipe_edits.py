@@ -32,6 +32,7 @@ class RecipeChanges:
     missing: Sequence[float] | None = None
     limits: bool | None = None
     fill_in: bool | None = None
+    complete_only: bool | None = None
     normalise: str | None = None  # a way, a feature, or "" for none
     derive: Sequence[tuple[str, str]] = ()  # names and formulas
 
@@ -47,6 +48,8 @@ def prepare(study: Study, changes: RecipeChanges) -> Study:
         study = set_limits(study, changes.limits)
     if changes.fill_in is not None:
         study = set_recipes(study, fills_in=changes.fill_in)
+    if changes.complete_only is not None:
+        study = set_recipes(study, complete_only=changes.complete_only)
     if changes.normalise is not None:
         study = normalise(study, normalisation_named(study, changes.normalise))
     for name, text in changes.derive:

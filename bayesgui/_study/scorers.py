@@ -4,14 +4,12 @@ A scorer takes points of shape (n, terms) on the model's scale, and gives scores
 score makes the call. These fields are part of the file format.
 """
 
-from collections.abc import Callable
 from functools import cached_property
 from itertools import combinations
 from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 import scipy
-from msgspec import Struct
 
 from bayesgui._core.arrays import Indices, Matrix, Vector, varies
 from bayesgui._core.belief import Belief, ClassProbability, normalised_exp
@@ -20,19 +18,20 @@ from bayesgui._core.family import ConjugateModel
 from bayesgui._core.gaussian import GaussianModel, NormalInverseWishart, Structure
 from bayesgui._core.population import Population
 from bayesgui._core.structures import BELIEFS
+from bayesgui._study.gap_models import ClassScores, GapModel, GaussianGaps
+from bayesgui._study.stored import Stored
 
-ClassScores: TypeAlias = Callable[[Matrix], Matrix]
 _TIE_BREAK = 1e-6  # too little to outweigh one vote
 _KERNEL_BLOCK = 2**18  # values at a time
-
-
-class Stored(Struct, frozen=True, eq=False, dict=True, forbid_unknown_fields=True):
-    """A record that holds arrays, and so equals only itself."""
 
 
 class Scorer(Stored, frozen=True, tag_field="kind"):
     def scores(self, points: Matrix) -> Matrix:
         raise NotImplementedError
+
+    def scores_with_gaps(self, points: Matrix, gaps: GapModel) -> Matrix:
+        """The scores of points that may lack values, averaged over what those could be."""
+        return gaps.average(self.scores, points)
 
     @property
     def gives_log_probabilities(self) -> bool:
@@ -98,6 +97,11 @@ class BeliefScorer(Scorer, frozen=True, tag="belief"):
     def scores(self, points: Matrix) -> Matrix:
         return self.belief.log_scores(points)
 
+    def scores_with_gaps(self, points: Matrix, gaps: GapModel) -> Matrix:
+        if self.belief.gaussians:  # whose marginals are in closed form
+            return self.scores(points)
+        return np.log(gaps.average(lambda bins: self.belief.probabilities(bins).T, points))
+
 
 class LinearScorer(Scorer, frozen=True, tag="linear"):
     slopes: Matrix  # (classes, terms)
@@ -111,6 +115,10 @@ class LinearScorer(Scorer, frozen=True, tag="linear"):
     def scores(self, points: Matrix) -> Matrix:
         return self.slopes @ points.T + self.intercepts[:, None]
 
+    def scores_with_gaps(self, points: Matrix, gaps: GapModel) -> Matrix:
+        assert isinstance(gaps, GaussianGaps)
+        return gaps.linear_average(self.slopes, self.intercepts, self.is_log_odds, points)
+
 
 class QuadraticScorer(Scorer, frozen=True, tag="quadratic"):
     population: Population
@@ -118,6 +126,9 @@ class QuadraticScorer(Scorer, frozen=True, tag="quadratic"):
 
     def scores(self, points: Matrix) -> Matrix:
         return self.population.log_scores(points)
+
+    def scores_with_gaps(self, points: Matrix, gaps: GapModel) -> Matrix:
+        return self.scores(points)
 
 
 class HistogramScorer(Scorer, frozen=True, tag="histogram"):

@@ -120,7 +120,7 @@ def test_extras_come_only_when_asked_for():
 @pytest.mark.parametrize(
     ("arguments", "remedy"),
     [
-        ({"X": np.where(np.arange(80).reshape(40, 2) == 7, np.nan, X)}, "row 3, column 1"),
+        ({"X": np.where(np.arange(80).reshape(40, 2) == 7, np.inf, X)}, "row 3, column 1"),
         ({"X": X[:, 0]}, "shape"),
         ({"X": [["a", "b"], ["1", "b"]] * 20}, "only numbers"),
         ({"y": Y[:-1]}, "one label for each"),
@@ -128,7 +128,6 @@ def test_extras_come_only_when_asked_for():
         ({"y": [None, *Y[1:]]}, "missing labels"),
         ({"y": [np.nan, *Y[1:].tolist()]}, "missing labels"),
         ({"y": ["", *Y[1:]]}, "missing labels"),
-        ({"X": np.ma.masked_greater(X, 3)}, "NaN"),
         ({"costs": np.array([[0, 1], [5, 0]])}, "costs"),
         ({"random_state": 1.5}, "seed"),
         ({"y": np.arange(40)}, "limit of 12"),
@@ -277,3 +276,10 @@ def test_the_positive_class_is_said_to_be_a_guess_until_it_is_confirmed(names, p
         == is_guess
     )
     assert not confirmed["diagnostics"]["positive_class_is_guess"] and not confirmed["notes"]
+
+
+def test_a_masked_value_is_a_gap_which_another_model_cannot_be_assessed_with():
+    masked = np.ma.masked_greater(X, 3)
+    assert sum(analyze(masked, Y, estimators=[]).to_dict()["gaps"]["incomplete"].values()) > 0
+    with pytest.raises(InputError, match="NaN"):
+        estimate_error(LogisticRegression().fit(X, Y), masked, Y)

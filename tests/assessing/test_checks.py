@@ -15,6 +15,7 @@ from bayesgui._presenting.warning_words import message_of
 from bayesgui._reviewing.rows import copies
 from bayesgui._study import edits
 from bayesgui._study.prior import FlatPrior
+from bayesgui._study.recipe_edits import set_recipes
 
 
 def warnings_of(study):
@@ -108,7 +109,7 @@ def test_a_firm_prior_that_the_specimens_do_not_bear_out_differs_from_cross_vali
 def test_many_specimens_left_out_are_reported_by_row_and_only_while_the_feature_is_in_use():
     X, y = gaussian_sample()
     X[:8, 1] = np.nan
-    study = study_of(X, y)
+    study = set_recipes(study_of(X, y), complete_only=True)
     assert "left_out" in warnings_of(study)
     assert [(each.row, each.reason) for each in results_of(study).skipped][-1] == (8, "Marker 2 is missing")
     assert not results_of(edits.use_features(study, [0])).skipped
@@ -155,7 +156,9 @@ def test_a_feature_that_repeats_the_class_ranks_first():
 
 def test_a_feature_that_no_specimen_has_is_named():
     X, y = gaussian_sample()
-    assert "40 of 40 lack Marker 2" in results_of(study_of(X * [1, np.nan], y)).problem
+    study = study_of(X * [1, np.nan], y)
+    assert results_of(study).unmeasured == ["Marker 2"]
+    assert "40 of 40 lack Marker 2" in results_of(set_recipes(study, complete_only=True)).problem
 
 
 def test_keeping_the_best_of_picked_features_still_allows_for_the_picking():

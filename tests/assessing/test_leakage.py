@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from bayesgui._assessing.resampling import Split
@@ -43,9 +43,9 @@ def study_with(seed, recipe, factors):
 def test_a_held_out_row_changes_neither_its_folds_fit_nor_another_held_out_score(recipe, seed):
     factors = 10.0 ** np.random.default_rng(seed).uniform(-4, 4, MARKERS)
     samples = [Sample.of(study_with(seed, recipe, each)) for each in (1, factors)]
-    assert [len(each) for each in samples] == [SIZE, SIZE]
+    assume([len(each) for each in samples] == [SIZE, SIZE])  # no specimen lacks every value
     assert list(samples[0].part(TRAINING).features) == list(samples[1].part(TRAINING).features)
     before, after = (Split(sample, TRAINING, HELD_OUT).fold_of("obc") for sample in samples)
     assert after.fitted.scores(before.points) == pytest.approx(before.fitted.scores(before.points))
-    assert after.points[:4] == pytest.approx(before.points[:4])
-    assert after.points[4:] != pytest.approx(before.points[4:])
+    assert after.points[:4] == pytest.approx(before.points[:4], nan_ok=True)
+    assert after.points[4:] != pytest.approx(before.points[4:], nan_ok=True)

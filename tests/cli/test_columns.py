@@ -226,7 +226,7 @@ def test_a_substitute_reaches_the_test_file_and_later_predictions_in_any_order(r
     training, test = (
         each.assign(IL6=each.IL6.astype(object).mask(each.IL6 < 7, "<LOD")) for each in (patients(), patients(seed=3))
     )
-    unaided = run(training, "--no-limits", "--test", test, "--save", "first.bayes")
+    unaided = run(training, "--no-limits", "--complete-only", "--test", test, "--save", "first.bayes")
     assert any(each["about"] == "the validation" and "<LOD" in each["message"] for each in unaided["warnings"])
     run(training, "--substitute", "<LOD", "3", "--save", "second.bayes")
     one, other = run("first.bayes", "--substitute", "<LOD", "3"), run("second.bayes", "--test", test)
@@ -239,7 +239,8 @@ def test_a_code_in_the_test_file_is_taken_as_missing_under_a_lock_too(run):
     test.loc[::5, "IL6"] = 999
     run(patients(), "--lock", "--save", "s.bayes")
     result = run("s.bayes", "--test", test, "--save", "s.bayes")
-    assert result["validation"]["n"] == 32
+    blank = run("s.bayes", "--test", test.replace(999, np.nan))["validation"]
+    assert result["validation"]["auc"] == blank["auc"]
     assert "999" in decision(result, "missing_code")["message"]
 
 
@@ -254,18 +255,22 @@ def test_the_same_markers_draw_the_same_warnings_as_the_headline_and_as_a_panel(
         [(each["message"].partition(" See ")[0], each["serious"]) for each in found["warnings"]]
         for found in (headline, beside["panels"][1])
     ]
-    assert messages[0] == messages[1] and warning(headline, "left_out")["serious"]
-    assert warning(beside, "left_out")["about"] == "the panel 'both'" and beside["stopping"]["verdict"] != "unreliable"
+    assert messages[0] == messages[1] and warning(headline, "gaps_follow_class")
+    assert (
+        warning(beside, "gaps_follow_class")["about"] == "the panel 'both'"
+        and beside["stopping"]["verdict"] != "unreliable"
+    )
 
 
 @pytest.mark.slow
-def test_a_remedy_for_gaps_is_offered_only_if_it_helps(run):
+def test_gaps_are_left_out_or_filled_in_only_if_that_is_asked_for(run):
     few, many = patients(60), patients(60)
     few.loc[:9, "CRP"] = many.loc[:17, "CRP"] = np.nan
-    assert warning(run(few), "left_out")["remedy"] == "Fill in a few missing values"
+    assert warning(run(many), "left_out") is None
+    left_out = warning(run(many, "--complete-only"), "left_out")
+    assert left_out["remedy"] == "Use every specimen"
+    assert "CRP (in 18)" in left_out["message"]
     assert "10 missing values were filled in" in run(few, "--fill-in")["preparation"]["steps"][0]
-    found = warning(run(many), "left_out")
-    assert found["remedy"] == "Drop CRP" and "CRP (in 18)" in found["message"]
     assert run(many, "--fill-in")["preparation"]["steps"][0].startswith("No value of the features in use was filled in")
 
 

@@ -18,6 +18,7 @@ from bayesgui._errors import Remedy
 
 X, LABELS = gaussian_sample(15)
 Y = np.array(["control", "sick"])[LABELS]
+WITHOUT_THE_ODD = "--no-limits", "--complete-only"
 PROGRAM = [sys.executable, "-m", "bayesgui"]
 
 
@@ -42,7 +43,7 @@ def run(capsys):
 
 def test_the_command_line_and_the_api_give_the_same_numbers(table, run):
     printed, called = (
-        run("analyze", table, "--no-limits", "--seed", 4, "--json"),
+        run("analyze", table, *WITHOUT_THE_ODD, "--seed", 4, "--json"),
         analyze(X, Y, random_state=4).to_dict(),
     )
     assert all(printed[key] == called[key] for key in ("classes", "headline", "stopping", "diagnostics"))
@@ -70,7 +71,7 @@ def test_a_saved_study_keeps_every_flag_and_outlives_its_table(table, run):
 
 
 def test_predict_matches_columns_by_name_and_warns(table, run, tmp_path):
-    run("analyze", table, "--no-limits", "--save", "s.bayes")
+    run("analyze", table, *WITHOUT_THE_ODD, "--save", "s.bayes")
     (tmp_path / "new.csv").write_text("id;CRP;IL6\na;-0,5;0,1\nb;90,0;2,0\nc;<LOD;1,0\n")
     near, far, odd = run("predict", "s.bayes", "new.csv", "--output", "out.csv", "--json")["predictions"]
     assert list(near["probabilities"].values()) == pytest.approx(
@@ -209,7 +210,9 @@ def test_the_papers_estimate_stands_beside_the_checked_one_and_can_be_the_headli
 @pytest.mark.slow
 def test_a_cut_off_panels_and_a_lock_are_saved_and_agree_with_python(table, run):
     flags = "--cut-off", "sensitivity=0.9", "--prevalence", "5%", "--panel", "one", "IL6", "--panel", "other", "CRP"
-    first = run("analyze", table, *flags, "--lock", "--save", "s.bayes", "--extras", "markers", "--json")
+    first = run(
+        "analyze", table, *WITHOUT_THE_ODD, *flags, "--lock", "--save", "s.bayes", "--extras", "markers", "--json"
+    )
     python = analyze(X, Y, cut_off="sensitivity=0.9", prevalence=0.05, panels={"one": [0], "other": [1]}).to_dict()
     assert first["cut_off"] == python["cut_off"] == run("analyze", "s.bayes", "--json")["cut_off"]
     assert first["comparisons"][0]["p"] == python["comparisons"][0]["p"] and len(first["markers"]) == 2
@@ -229,7 +232,16 @@ def test_a_goal_is_planned_pursued_and_its_looks_kept(table, run):
     assert planned == bayesgui.plan({"sensitivity": 0.7, "specificity": 0.7, "price": 5}, {"auc": 0.95})
     assert Path("p.txt").read_text(encoding="utf-8").strip() == planned["protocol"] and Path("p.svg").exists()
     found = run(
-        "analyze", table, *goal, "price.sick=9", "can_choose=false", "--record-look", "--save", "s.bayes", "--json"
+        "analyze",
+        table,
+        *WITHOUT_THE_ODD,
+        *goal,
+        "price.sick=9",
+        "can_choose=false",
+        "--record-look",
+        "--save",
+        "s.bayes",
+        "--json",
     )
     assert (
         found["stopping"]

@@ -190,7 +190,8 @@ def test_the_choices_are_saved_follow_a_renaming_and_reach_the_report_and_the_wo
         "Net benefit",
     ):
         assert text in report
-    assert workbook.get_sheet_by_name("Contrasts").to_python()[1][5] == first["contrasts"][0]["auc"]["value"]
+    headings, row, *_ = workbook.get_sheet_by_name("Contrasts").to_python()
+    assert row[headings.index("auc")] == first["contrasts"][0]["auc"]["value"]
     study = load_study(tmp_path / "s.bayes")
     renamed = edits.rename_feature(
         class_edits.rename_class(study, study.class_names.index("cancer"), "PDAC"),

@@ -112,8 +112,8 @@ def test_the_error_with_whole_plates_held_out_is_that_of_scikit_learn(run):
 def test_a_code_that_lies_far_out_is_missing_without_being_declared(run, code, is_far):
     frame = patients()
     frame.loc[[2, 7], "IL6"] = code
-    assert [each["row"] for each in run(frame)["skipped"]] == [4, 9] * is_far
-    declared = run(frame, "--missing", str(code))
+    assert [each["row"] for each in run(frame, "--complete-only")["skipped"]] == [4, 9] * is_far
+    declared = run(frame, "--complete-only", "--missing", str(code))
     assert not serious(declared) and [each["row"] for each in declared["skipped"]] == [4, 9]
 
 
@@ -121,12 +121,15 @@ def test_values_beyond_a_limit_keep_their_specimens_and_it_is_serious_to_lose_on
     frame = patients(40).astype({"IL6": object})
     frame.loc[range(0, 18, 2), "IL6"] = ["*1.45", "<0.5", "<LOD"] * 3
     assert (
-        "leave out 9 of 20 'control'" in (message := serious(run(frame, "--no-limits"))["left_out"])
+        "leave out 9 of 20 'control'" in (message := serious(run(frame, "--no-limits", "--complete-only"))["left_out"])
         and "--limits" in message
     )
     assert [each["n"] for each in run(frame)["classes"].values()] == [20, 20]
+    assert "limits_ignored" in codes(run(frame, "--no-limits"))
     frame.loc[range(1, 16, 2), "IL6"] = np.nan
-    assert "left_out" in codes(result := run(frame, "--no-limits")) and "left_out" not in serious(result)
+    assert "left_out" in codes(result := run(frame, "--no-limits", "--complete-only")) and "left_out" not in serious(
+        result
+    )
 
 
 def test_an_undetected_well_is_not_averaged_away_in_silence(run):

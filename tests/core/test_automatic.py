@@ -101,8 +101,11 @@ def test_fences_move_a_wild_value_and_hardly_any_other():
     assert fenced[0, 0] < 5 and np.mean(fenced != points) < 0.005
 
 
-def test_a_feature_that_many_specimens_lack_ranks_last():
+def test_a_feature_that_many_specimens_lack_can_be_made_to_rank_last():
     points, labels = gaussian_sample(20, distance=6)
     points[:16, 0] = points[:4, 1] = np.nan
-    for scores in (anova_scores(points, labels), rank_scores(SortedColumns(points), labels, np.ones(40, int))):
+    for scores in (
+        anova_scores(points, labels, 0.8),
+        rank_scores(SortedColumns(points), labels, np.ones(40, int), 0.8),
+    ):
         assert (scores > 0).tolist() == [False, True]

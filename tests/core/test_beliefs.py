@@ -8,6 +8,7 @@ from scipy import stats
 from sklearn.feature_selection import f_classif
 
 from bayesgui._core.belief import Belief, ClassProbability
+from bayesgui._core.bins import Binning
 from bayesgui._core.discrete import distribution_free_bound
 from bayesgui._core.gaussian import GaussianModel, NormalInverseWishart
 from bayesgui._core.gaussian_priors import LabTerms, from_discarded_features, scale_effective_n
@@ -15,7 +16,7 @@ from bayesgui._core.half_space import LinearRule
 from bayesgui._core.marker_statistics import anova_scores
 from bayesgui._core.population import Population, draw_studies
 from bayesgui._core.rules import OptimalRule
-from bayesgui._core.scale import Binning, LogScale
+from bayesgui._core.scale import LogScale
 
 EVEN = ClassProbability(np.ones(2))
 

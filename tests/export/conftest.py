@@ -11,7 +11,7 @@ from bayesgui._stopping.plans import figure_one_plan
 from bayesgui._study import edits
 from bayesgui._study.changing import changed
 from bayesgui._study.columns import Column
-from bayesgui._study.recipe_edits import set_limits
+from bayesgui._study.recipe_edits import set_limits, set_recipes
 from bayesgui._study.records import Source
 from bayesgui._study.settings import StoppingRule
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
@@ -43,6 +43,7 @@ def study():
     study = edits.exclude(build_study(count=36), [4], "haemolysed")
     specimens = study.specimens.with_column("labels", [10, 35], [1, NO_CLASS]).with_column("values", (7, 1), np.nan)
     specimens = specimens.with_column("values", 10, 9.5)
+    study = set_recipes(study, complete_only=True)
     return set_limits(replace(study, specimens=replace(specimens, odd_cells={(7, 1): "<LOD"})), are_treated=False)
 
 

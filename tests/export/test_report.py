@@ -103,7 +103,7 @@ def test_the_report_is_short_and_in_a_journals_voice_and_the_supplement_has_the_
         study.sources[0].checksum,
         "Monte Carlo precision",
         "Prior and posterior",
-        "#5",
+        "1 #5",
         "TRIPOD+AI",
         "Table S1.",
     ):

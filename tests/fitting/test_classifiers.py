@@ -124,7 +124,7 @@ def test_a_test_file_is_matched_by_name():
     study = study_of(*gaussian_sample(distance=6))
     rows = "Marker 2,Marker 1,class\n0,0,control\n4,4,disease\n4,4,control\n0,,control\n0,0,other\n"
     found = results_of(with_test_table(study, read_text(rows), "t.csv")).classifiers["obc"].estimators["test"]
-    assert (found.error, found.note) == (pytest.approx(1 / 3), "3 of 5 test specimens")
+    assert (found.error, found.note) == (pytest.approx(1 / 4), "4 of 5 test specimens")
 
 
 @pytest.mark.parametrize("convert", [lambda X: X * 1e-6, lambda X: X + 1e8, lambda X: X * [1e9, 1e-4]])

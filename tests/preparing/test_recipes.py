@@ -103,7 +103,7 @@ def test_a_fold_learns_its_own_quotient_and_medians():
 def test_a_feature_that_many_lack_is_not_filled_in():
     frame = frame_of(1, 20)
     frame.loc[frame.Age < 46, "m1"] = np.nan
-    assert len(Sample.of(imported(frame, fill_in=True))) == 14
+    assert np.isnan(Sample.of(imported(frame, fill_in=True)).points).sum() == 6
 
 
 @quick

@@ -9,6 +9,7 @@ from making import gaussian_sample, results_of, study_of
 
 import bayesgui
 from bayesgui._analysis.extras import EXTRAS, Unavailable, compute_extra
+from bayesgui._assessing.checks.warning import StudyWarning
 from bayesgui._editing.cut_offs_and_panels import set_panel
 from bayesgui._jobs import finished
 from bayesgui._presenting.displays import CHARTS, TABLES, Analysed
@@ -42,6 +43,7 @@ def test_each_display_needs_only_the_extra_that_it_names():
         "class-pairs",
         "class-tests",
         "confusion",
+        "gaps",
         "looks",
         "unknowns",
     }
@@ -66,4 +68,4 @@ def test_every_warning_has_its_wording_and_its_place_in_the_manual():
     }
     assert keys >= {"batch_effect", "poor_calibration"} and keys <= WARNINGS.keys()
     manual = set(re.findall(r"`(\w+)`", (PACKAGE.parent / "docs" / "warnings.md").read_text("utf-8")))
-    assert {key.partition("/")[0] for key in WARNINGS} <= manual
+    assert {key.partition("/")[0] for key in WARNINGS if StudyWarning(key).is_finding} <= manual

@@ -62,7 +62,7 @@ DECIDED = {
     "not_a_marker": patients(Kx=4000 + np.cumsum(RNG.integers(1, 9, SIZE))),
     "covariates": patients(Age=AGES),
     "ignored": patients(Well=RNG.permutation(SIZE)),
-    "sparse_markers": patients(TNF=np.where(np.arange(SIZE) % 2, RNG.random(SIZE).round(2), np.nan)),
+    "sparse_markers": patients(TNF=np.where(np.arange(SIZE) % 7 == 0, RNG.random(SIZE).round(2), np.nan)),
     "raw_counts": raw_counts(),
     "batch": patients(Plate=np.arange(SIZE) % 3),
     "positive_class": patients(Group=np.where(ILL, "x", "y")),

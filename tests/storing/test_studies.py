@@ -123,7 +123,7 @@ def test_version_1_opens_whole():
         assert new.plan.priors == tuple(map(parse_prior, old["plan"].pop("priors")))
     assert_holds_all_of(stored, study)
     assert [decision.code for decision in decisions_of(study)] == ["limits"]
-    as_it_was = decisions_of(study)[0].undo.edit(study)
+    as_it_was = set_recipes(decisions_of(study)[0].undo.edit(study), complete_only=True)
     assert_gives(as_it_was, [0.993364088519323, 0.09447668448368796, 0.902010126657513], [[1, 0], [0, 1]])
     assert all([study.runs, study.population, study.test_file, study.specimens.odd_cells, study.settings.costs])
     results = results_of(study)

@@ -27,7 +27,7 @@ from bayesgui._assessing.checks.prior import (
     check_prior_weight,
     check_size,
 )
-from bayesgui._assessing.checks.values import check_left_out
+from bayesgui._assessing.checks.values import check_gaps, check_left_out
 from bayesgui._assessing.checks.warning import StudyWarning
 from bayesgui._assessing.replicates_and_batches import Batches
 from bayesgui._assessing.resampling import Refittable
@@ -37,7 +37,7 @@ from bayesgui._jobs import Pausing
 __all__ = ["check_specimens_set_aside", "run_checks"]
 
 # Checks of the specimens, whether they train a classifier or test it.
-_DATA_CHECKS = (check_subjects, check_batches, check_left_out)
+_DATA_CHECKS = (check_subjects, check_batches, check_left_out, check_gaps)
 _SAMPLE_CHECKS = (
     check_doubted_markers,
     *_DATA_CHECKS,

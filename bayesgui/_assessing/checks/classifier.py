@@ -12,6 +12,8 @@ from bayesgui._assessing.assess import Assessment, Method
 from bayesgui._assessing.checks.warning import STOP_TRUSTING, USE_AUTOMATIC, USE_YOUDEN, StudyWarning
 from bayesgui._assessing.resampling import Refittable, error_of
 from bayesgui._core.arrays import Indices, is_positive_definite, scatter_of
+from bayesgui._core.belief import split_by_class
+from bayesgui._core.gaps import with_means_in_gaps
 from bayesgui._core.paired import has_pairs, paired_p_values
 from bayesgui._errors import InputError
 from bayesgui._fitting.decision_intervals import decision_intervals_of, where_called
@@ -86,10 +88,11 @@ def _p_of_equal_means(sample: Sample) -> float:
     model, size, classes = sample.model, len(sample.model.terms), len(sample.classes)
     if sample.ranks or model.spec.is_discrete:
         return 1.0
-    within = np.sum([scatter_of(group) for group in model.groups], axis=0)
+    points = with_means_in_gaps(model.points) if model.has_gaps else model.fitting_points
+    within = np.sum([scatter_of(group) for group in split_by_class(points, sample.labels, classes)], axis=0)
     if not is_positive_definite(within):
         return 1.0
-    ratio = np.linalg.slogdet(scatter_of(model.fitting_points))[1] - np.linalg.slogdet(within)[1]
+    ratio = np.linalg.slogdet(scatter_of(points))[1] - np.linalg.slogdet(within)[1]
     return float(scipy.special.chdtrc(size * (classes - 1), max((len(sample) - 1 - (size + classes) / 2) * ratio, 0)))
 
 

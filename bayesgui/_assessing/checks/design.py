@@ -88,6 +88,7 @@ def check_ties(sample: Sample) -> Iterator[StudyWarning]:
     for feature, column in zip(sample.model.features, sample.points.T, strict=True):
         if not feature.is_numeric:  # levels are ties by nature
             continue
+        column = column[~np.isnan(column)]
         values, counts = np.unique(column, return_counts=True)
         end = 0 if counts[0] >= counts[-1] else -1
         # Rounding makes ties everywhere; a limit piles them at one end.

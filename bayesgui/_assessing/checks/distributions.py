@@ -38,16 +38,16 @@ def check_tails(sample: Sample) -> Iterator[StudyWarning]:
     groups = [group for group in _observed(sample) if len(group) >= 4 and varies(group).all()]
     if model.spec.is_discrete or sum(map(len, groups)) < _FEWEST_FOR_SHAPE:
         return
-    scores = np.vstack([(group - group.mean(axis=0)) / group.std(axis=0) for group in groups])
-    level, skews = _LEVEL / scores.shape[1], (scores**3).mean(axis=0)
-    skewed, heavy = np.abs(skews) > _SKEW, (scores**4).mean(axis=0) - 3 > _KURTOSIS
+    scores = np.vstack([(group - np.nanmean(group, axis=0)) / np.nanstd(group, axis=0) for group in groups])
+    level, skews = _LEVEL / scores.shape[1], np.nanmean(scores**3, axis=0)
+    skewed, heavy = np.abs(skews) > _SKEW, np.nanmean(scores**4, axis=0) - 3 > _KURTOSIS
     is_numeric = [each.is_numeric for each in model.features]  # a few levels have no shape to speak of
     skewed, heavy = skewed & is_numeric, heavy & is_numeric
     if not (skewed | heavy).any():
         return
     with warnings.catch_warnings(action="ignore"):  # scipy doubts its own test below 20 values
-        skewed &= stats.skewtest(scores).pvalue < level
-        heavy &= (stats.kurtosistest(scores).pvalue < 2 * level) & ~skewed
+        skewed &= stats.skewtest(scores, nan_policy="omit").pvalue < level
+        heavy &= (stats.kurtosistest(scores, nan_policy="omit").pvalue < 2 * level) & ~skewed
     names = np.array(sample.feature_names, object)
     trusting, fix = sample.study.settings.trusts_model, _log_remedy(sample, np.flatnonzero(skewed & (skews > 0)))
     facts = {"names": listed(list(names[skewed])), "are": "is" if skewed.sum() == 1 else "are"}
@@ -65,7 +65,7 @@ def _log_remedy(sample: Sample, columns: np.ndarray) -> Fix | None:
     for column in columns:
         name = sample.feature_names[column]
         if (
-            sample.points[:, column].min() >= 0
+            np.nanmin(sample.points[:, column]) >= 0
             and model.features[column].is_numeric
             and name not in model.logged_features
         ):
@@ -82,11 +82,13 @@ def check_outliers(sample: Sample) -> Iterator[StudyWarning]:
         return
     chances = np.ones(len(sample))
     for label, group in enumerate(_observed(sample)):
-        count, size = (group := group[:, ordered]).shape
+        is_whole = ~np.isnan(group[:, ordered]).any(axis=1)
+        count, size = (group := group[is_whole][:, ordered]).shape
         if count >= size + 5 and is_positive_definite(scatter := scatter_of(group)):
             shares = squared_mahalanobis(triangular_inverse(np.linalg.cholesky(scatter)), group, group.mean(axis=0))
             shares = np.minimum(shares * count / (count - 1), 1)
-            chances[sample.labels == label] = scipy.special.betaincc(size / 2, (count - size - 1) / 2, shares)
+            members = np.flatnonzero(sample.labels == label)[is_whole]
+            chances[members] = scipy.special.betaincc(size / 2, (count - size - 1) / 2, shares)
     odd = np.flatnonzero(chances * len(sample) < _LEVEL)
     if len(odd):
         odd = odd[np.argsort(chances[odd])]
@@ -95,12 +97,13 @@ def check_outliers(sample: Sample) -> Iterator[StudyWarning]:
 
 
 def check_dependence(sample: Sample) -> Iterator[StudyWarning]:
-    if sample.model.spec.is_discrete:
+    is_whole = ~sample.model.is_lacking.any(axis=1)
+    points, labels, names = sample.points[is_whole], sample.labels[is_whole], sample.feature_names
+    if sample.model.spec.is_discrete or len(np.unique(labels)) < len(sample.classes):
         return
-    points, names = sample.points, sample.feature_names
     positive = np.flatnonzero((points > 0).all(axis=0))
-    found = dict(_dependent(points, sample.labels))
-    for column, sources in _dependent(np.log(points[:, positive]), sample.labels):  # products are sums of logarithms
+    found = dict(_dependent(points, labels))
+    for column, sources in _dependent(np.log(points[:, positive]), labels):  # products are sums of logarithms
         found.setdefault(int(positive[column]), positive[sources].tolist())
     for column, sources in sorted(found.items()):
         name, dropped = names[column], int(sample.features[column])

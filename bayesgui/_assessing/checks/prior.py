@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from bayesgui._assessing.checks.warning import USE_AUTOMATIC, StudyWarning
-from bayesgui._core.scale import Binning
+from bayesgui._core.belief import split_by_class
+from bayesgui._core.bins import Binning
 from bayesgui._fitting.sample import Sample
 from bayesgui._reviewing.matter import Fix
 from bayesgui._study import edits
@@ -60,7 +61,8 @@ def check_prior_weight(sample: Sample) -> Iterator[StudyWarning]:
 
 def check_conflict(sample: Sample) -> Iterator[StudyWarning]:
     model = sample.model
-    tests = [] if model.spec.needs_specimens else list(model.prior.models[0].predictive_tests(model.groups))
+    groups = split_by_class(model.points, model.labels, len(model.class_names))
+    tests = [] if model.spec.needs_specimens else list(model.prior.models[0].predictive_tests(groups))
     if not tests:
         return
     worst = min(tests, key=lambda test: (test.p, test.spread_of is None))

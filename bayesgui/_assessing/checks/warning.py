@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, Self
 
 from bayesgui._reviewing.matter import Fix
-from bayesgui._study import edits, recipe_edits
+from bayesgui._study import edits
 from bayesgui._study.settings import CutOffRule
 
 A_PANEL = "the panel"  # how the `part` of a warning about panels begins
@@ -58,5 +58,4 @@ class StudyWarning:
 USE_AUTOMATIC = Fix("Use the automatic prior", partial(edits.use_preset, name="automatic"))
 USE_BINS = Fix("Use bins", partial(edits.use_preset, name="binned"))
 STOP_TRUSTING = Fix("Use the checked estimate", partial(edits.configure, trust_model=False))
-FILL_IN = Fix("Fill in a few missing values", partial(recipe_edits.set_recipes, fills_in=True))
 USE_YOUDEN = Fix("Choose it by Youden's index", partial(edits.configure, cut_off=CutOffRule("youden")))

@@ -85,6 +85,8 @@ class Effort:
 DEFAULT_EFFORT = Effort()
 # For a classifier beside the headline's, which decides nothing. The noise stays under half of the last digit shown.
 SECONDARY_EFFORT = Effort(rms_tolerance=0.0005, relative_error_tolerance=0.025)
+# Where specimens have gaps, which make each point dearer and noisier. The noise stays under a twentieth of the RMS.
+GAPS_EFFORT = Effort(0.001, 0.07, 0.001, first_round=2**12, largest_round=2**13, relative_error_tolerance=0.05)
 # For a study that differs from the user's own in one respect.
 VARIANT_EFFORT = Effort(0.001, first_round=2**14, most_points=2**18)
 # The same, where only the corrected estimate is shown, so that the model's RMS is not needed.

@@ -197,7 +197,9 @@ class CanvasPane(QWidget):
         self.outside.setGeometry(left, 2, width, self.outside.heightForWidth(width))
         is_placed = canvas.view.kind == "features" or canvas.overlay.projected
         self._write_notes(
-            " ".join([missing_values_note(positions) if is_placed else "", *canvas.overlay.notes]).strip()
+            " ".join(
+                [missing_values_note(positions, canvas.view.has_margins) if is_placed else "", *canvas.overlay.notes]
+            ).strip()
         )
         if len(self._document.study.specimens) or canvas.overlay.marks:
             self.welcome.hide()

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QTableWidget, QTableWidgetItem, QWidget
 
@@ -121,8 +120,8 @@ class ImportDialog(QDialog):
         self._scaling = holder(
             row(*(part for each in fields for part in (plain_label(each.accessibleName()), (each, 1))))
         )
-        self._gaps = holder(row(recipes.limits, recipes.fill_in, None))
-        return [self._scaling, self._gaps]
+        self._limits = holder(row(recipes.limits, None))
+        return [self._scaling, self._limits]
 
     def accept(self) -> None:
         table = self._preview.table
@@ -256,7 +255,7 @@ class ImportDialog(QDialog):
             notes.insert(0, import_words.subject_note(table))
         self._show_notes(list(map(self._with_controls, notes)))
         self._scaling.setVisible(False)
-        self._gaps.setVisible(False)
+        self._limits.setVisible(False)
         if table and self.draft:
             self._show_recipes(table, self.draft, shows_all)
 
@@ -272,11 +271,7 @@ class ImportDialog(QDialog):
         )
         is_wide, is_changed = len(in_use) >= _WIDE, bool(recipes.changes.normalise or self.derive.text())
         self._scaling.setVisible(shows_all or is_wide or is_changed or "ct" in draft.kinds)
-        has_gaps = is_wide and np.count_nonzero(np.isnan(draft.specimens.values)[:, in_use]) > len(table.odd_cells)
-        offers = {recipes.limits: import_words.has_limits(table), recipes.fill_in: has_gaps}
-        for box, applies in offers.items():
-            box.setVisible(bool(shows_all or applies or box.isChecked()))
-        self._gaps.setVisible(not all(box.isHidden() for box in offers))
+        self._limits.setVisible(bool(shows_all or import_words.has_limits(table) or recipes.limits.isChecked()))
 
     def _show_positive(self, chosen: str | None) -> None:
         """Offer the positive class. A guess has its own entry, so that a hasty Enter does not confirm it."""

@@ -30,6 +30,7 @@ TIPS = {
     "limits": "A cell such as <0.5 or >1000 is put just beyond its number, and one such as <LOD or Undetermined just "
     "beyond the measured values.",
     "fill_in": "With the feature's median, which is worked out again in every fold.",
+    "complete_only": "Otherwise a specimen takes part, and is called, with the values that it has.",
     "normalise": "What each specimen's markers are divided by. Logarithms have it subtracted, so Ct values and a "
     "reference gene give ΔCt.",
 }
@@ -54,12 +55,15 @@ def ask_columns(parent: QWidget, columns: Sequence[str]) -> tuple[str, ...]:
 
 
 class RecipeControls:
-    """Widgets for limits, filling in and normalising, for the owner to lay out. `changes` has the user's edits."""
+    """Widgets for limits, gaps and normalising, for the owner to lay out. `changes` has the user's edits."""
 
     def __init__(self, changed: Callable[[], object] = lambda: None) -> None:
         self.changes, self._changed = RecipeChanges(), changed
         self.limits = checkbox(CONTROLS[Remedy.LIMITS], lambda on: self._change(limits=on), TIPS["limits"])
         self.fill_in = checkbox(CONTROLS[Remedy.FILL_IN], lambda on: self._change(fill_in=on), TIPS["fill_in"])
+        self.complete_only = checkbox(
+            CONTROLS[Remedy.COMPLETE_ONLY], lambda on: self._change(complete_only=on), TIPS["complete_only"]
+        )
         self.normalise = Choice("Normalise by", lambda key: self._change(normalise=key), TIPS["normalise"])
 
     def offer(self, study: Study) -> None:
@@ -86,6 +90,7 @@ def ask_preparation(parent: QWidget, study: Study, commit: Callable[[RecipeChang
     recipes.offer(study)
     recipes.limits.setChecked(preparation.treats_limits)
     recipes.fill_in.setChecked(preparation.fills_in)
+    recipes.complete_only.setChecked(preparation.complete_only)
 
     def show_subject(key: Any) -> None:
         chosen = (ask_columns(subject, columns) or settings.subject_columns) if key is SEVERAL else key
@@ -110,4 +115,6 @@ def ask_preparation(parent: QWidget, study: Study, commit: Callable[[RecipeChang
     for field in (subject, batch, missing, recipes.normalise):
         form.addRow(plain_label(field.accessibleName()), field)
     note = Text("The measured values are kept, and new specimens are prepared in the same way.", "muted")
-    run_dialog(Prompt(parent, "Prepare the values", finish, form, recipes.limits, recipes.fill_in, note))
+    run_dialog(
+        Prompt(parent, "Prepare the values", finish, form, recipes.limits, recipes.complete_only, recipes.fill_in, note)
+    )

@@ -13,7 +13,7 @@ from bayesgui._fitting.sample import FILTERED_OUT
 from bayesgui._gui.live_views import Context, LiveWidget, ResultsView
 from bayesgui._gui.widgets.layouts import Disclosure, button, clear, column, row
 from bayesgui._gui.widgets.text import Text
-from bayesgui._presenting.decisions import decisions_of, other_steps
+from bayesgui._presenting.decisions import decisions_in, decisions_of, other_steps
 from bayesgui._presenting.warning_words import findings_among, message_of
 from bayesgui._reviewing.matter import Fix, Matter
 from bayesgui._wording import counted, listed, shortened
@@ -90,7 +90,7 @@ class WhatWasDone(ResultsView):
 
     def display(self, results: Results, extra: None) -> None:
         study = self.document.study
-        decisions = study.once(decisions_of)
+        decisions = [*study.once(decisions_of), *decisions_in(results)]
         if (messages := [decision.message for decision in decisions]) != self._messages:
             self._messages = messages
             clear(self._decisions)

@@ -16,6 +16,7 @@ from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, plain_label, tooltip
 from bayesgui._presenting.accuracy_tables import validation_sentence
 from bayesgui._presenting.contrast_words import other_classes_sentence
+from bayesgui._presenting.gap_words import complete_sentence
 from bayesgui._presenting.grey_zone_words import grey_zone_answer
 from bayesgui._presenting.rule import base_classifier, own_threshold_words
 from bayesgui._presenting.sentences import (
@@ -83,7 +84,8 @@ class HeadlineView(ResultsView):
         mix_ups = (
             f"That counts every mix-up among the {count} classes." if (count := len(results.class_names)) > 2 else ""
         )
-        self.shares.say(" ".join(filter(None, (mix_ups, shares, prevalence_caveat(results)))))
+        if_complete = complete_sentence(results) if isinstance(results, Results) else ""
+        self.shares.say(" ".join(filter(None, (if_complete, mix_ups, shares, prevalence_caveat(results)))))
 
 
 class Rates(ResultsView):

@@ -140,7 +140,7 @@ class Painter(ABC):
         """Whole points in the user's units, with the features that are out of view at values typical of each place."""
         if len(self.columns) == len(self.sample.features):
             return shown[:, np.argsort(self.columns)]
-        points, scale = np.tile(np.median(self.sample.points, axis=0), (len(shown), 1)), self.model.scale
+        points, scale = np.tile(np.nanmedian(self.sample.points, axis=0), (len(shown), 1)), self.model.scale
         points[:, self.columns] = shown
         if isinstance(scale, LogScale) and not self.model.spec.is_discrete:
             # Held at their medians, correlated features would make points unlike any specimen.

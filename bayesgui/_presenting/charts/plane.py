@@ -24,6 +24,7 @@ from bayesgui._presenting.charts.painter import TRUTH_COLOUR, Painter, classifie
 from bayesgui._presenting.charts.specimens import beeswarm
 from bayesgui._presenting.charts.view import LAYERS, Placement, View, axis_title
 from bayesgui._study.fitted import Fitted
+from bayesgui._study.gap_models import GaussianGaps
 from bayesgui._study.settings import ClassifierName
 from bayesgui._wording import listed, shortened
 
@@ -122,9 +123,11 @@ class Discriminants:
         if sample.model.spec.is_discrete or len(sample.features) < 2:
             raise InputError("Discriminant directions need two features or more, and a model without bins.")
         self.directions = discriminant_directions(sample.model.fitting_points, sample.labels, sample.positive)
-        complete, points = _scaled_specimens(sample)
-        positions = np.full((len(complete), 2), np.nan)
-        positions[complete] = (points - self.directions.centre) @ self.directions.onto
+        is_usable, points = _scaled_specimens(sample)
+        if isinstance(gaps := sample.model.gap_model, GaussianGaps):
+            points = gaps.expected(points)
+        positions = np.full((len(is_usable), 2), np.nan)
+        positions[is_usable] = (points - self.directions.centre) @ self.directions.onto
         weights = np.abs(self.directions.onto) * sample.model.fitting_points.std(axis=0)[:, None]
         x, y = (_top_feature_names([term.name for term in sample.model.terms], column) for column in weights.T)
         second = "Second discriminant" if len(sample.classes) > 2 else "Where the spreads differ"
@@ -149,16 +152,16 @@ def score_margins(sample: Sample, fitted: Fitted) -> Vector:
 
     With more, it is above zero where the specimen's own class is called, or for one that has none, its likeliest.
     """
-    complete, points = _scaled_specimens(sample)
+    is_usable, points = _scaled_specimens(sample, needs_all=not fitted.gaps)
     scores = fitted.scores(points).clip(-_LARGEST_SCORE, _LARGEST_SCORE)
-    labels = sample.study.specimens.labels[complete]
+    labels = sample.study.specimens.labels[is_usable]
     if len(sample.classes) == 2:
         towards = np.full(len(points), sample.positive)
     else:
         towards = np.where(np.isin(labels, sample.classes), np.searchsorted(sample.classes, labels), scores.argmax(0))
     is_own = np.arange(len(scores))[:, None] == towards
-    margins = np.full(len(complete), np.nan)
-    margins[complete] = scores[towards, np.arange(len(points))] - np.where(is_own, -np.inf, scores).max(axis=0)
+    margins = np.full(len(is_usable), np.nan)
+    margins[is_usable] = scores[towards, np.arange(len(points))] - np.where(is_own, -np.inf, scores).max(axis=0)
     return margins
 
 
@@ -177,11 +180,11 @@ def score_placement(sample: Sample, name: ClassifierName, scores: Vector, axis: 
     return Placement(sample.study.specimens.keys, positions, ("", label), (ticks, None))
 
 
-def _scaled_specimens(sample: Sample) -> tuple[Mask, Matrix]:
-    """Which specimens of the study have every value, and those on the model's scale."""
+def _scaled_specimens(sample: Sample, needs_all: bool = False) -> tuple[Mask, Matrix]:
+    """Which specimens of the study have the values that it takes, and those on the model's scale."""
     values = matrix_of(sample.study, features=sample.features)
-    complete = np.isnan(values).sum(axis=1) == 0
-    return complete, sample.model.scale.forward(values[complete])
+    is_usable = np.isfinite(values.sum(axis=1)) if needs_all else sample.recipes.are_usable(values)
+    return is_usable, sample.model.scale.forward(values[is_usable])
 
 
 def _top_feature_names(names: list[str], weights: Vector) -> str:

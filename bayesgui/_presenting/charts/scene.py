@@ -20,6 +20,7 @@ from bayesgui._presenting.charts.specimens import (
     batch_marks,
     column_range,
     hidden_points_note,
+    margin_marks,
     misclassified_mark,
     outside_note,
     specimen_marks,
@@ -74,6 +75,11 @@ class Scene:
 
 def draw_scene(study: Study, view: View, framing: Framing | None = None) -> Iterator[Scene | None]:
     """A job that draws the scene, leaving out what cannot be drawn. A `framing` first suits `view` to the study."""
+    for scene in _model_scene(study, view, framing):
+        yield scene and replace(scene, marks=[*scene.marks, *margin_marks(study, scene.view)])
+
+
+def _model_scene(study: Study, view: View, framing: Framing | None) -> Iterator[Scene | None]:
     sample = Sample.of(study)
     try:
         if len(sample.classes) < 2 and shows_prior_alone(study, view):
@@ -102,7 +108,7 @@ def scene_chart(study: Study, scene: Scene) -> Chart:
     caption = " ".join(
         filter(
             None,
-            [hidden_points_note(counted, *view.ranges), *scene.notes, provenance(study)],
+            [hidden_points_note(counted, *view.ranges, view.has_margins), *scene.notes, provenance(study)],
         )
     )
     return Chart(
@@ -212,7 +218,7 @@ def _grey_zone_marks(painter: Painter) -> Iterator[Mark]:
 def _misclassified(sample: Sample, fitted: Fitted, view: View) -> Indices:
     if "misclassified" in view.hidden:
         return np.empty(0, int)
-    return sample.keys[fitted.rule(sample.model.points) != sample.labels]
+    return sample.keys[fitted.calls(sample.model.points) != sample.labels]
 
 
 def main_chart(study: Study, view: View | None = None, panel: FigurePanel | None = None) -> Chart:

@@ -9,14 +9,27 @@ from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, occurrences
 from bayesgui._preparing.matrix import batches_of, matrix_of
 from bayesgui._preparing.recipe_steps import title_of
 from bayesgui._presenting.charts.axes import LINEAR, Axis, Range, Ticks, axis_for
-from bayesgui._presenting.charts.marks import INK, MUTED, Chart, Line, Mark, Points, Shape, class_shape, joined, padded
-from bayesgui._presenting.charts.view import LAYERS, axis_title
+from bayesgui._presenting.charts.marks import (
+    DOTTED,
+    INK,
+    MUTED,
+    Chart,
+    Line,
+    Mark,
+    Points,
+    Shape,
+    class_shape,
+    joined,
+    padded,
+)
+from bayesgui._presenting.charts.view import LAYERS, View, axis_title
 from bayesgui._presenting.sentences import provenance
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
 from bayesgui._wording import counted, shortened
 
 _BATCH_SHAPES: tuple[Shape, ...] = ("square", "triangle", "diamond", "down", "pentagon", "left", "right", "star")
+_MARGIN = 0.05  # of an axis, which its padding leaves free
 _ROWS = 34  # of dots that fit one above another
 _DOTS_ACROSS = 24  # the whole plot
 _WIDEST_SWARM, _MEDIAN_WIDTH, _CAP_WIDTH = 0.8, 0.6, 0.24  # in columns
@@ -33,13 +46,15 @@ def outside_note(positions: Matrix, x_range: Range, y_range: Range) -> str:
     return f"{count:,} of {counted(len(positions), 'point')} {verb} outside the axes." if count else ""
 
 
-def missing_values_note(positions: Matrix) -> str:
-    count = int(np.isnan(positions).any(axis=1).sum())
-    return f"Not drawn, for want of a value: {counted(count, 'specimen')}." if count else ""
+def missing_values_note(positions: Matrix, has_margins: bool = False) -> str:
+    gaps = np.isnan(positions).sum(axis=1)
+    at_margin, undrawn = int(np.sum(gaps == 1) * has_margins), int(np.sum(gaps > has_margins))
+    notes = [f"At the margin, for want of the other value: {counted(at_margin, 'specimen')}."] * bool(at_margin)
+    return " ".join(notes + [f"Not drawn, for want of a value: {counted(undrawn, 'specimen')}."] * bool(undrawn))
 
 
-def hidden_points_note(positions: Matrix, x_range: Range, y_range: Range) -> str:
-    return f"{outside_note(positions, x_range, y_range)} {missing_values_note(positions)}".strip()
+def hidden_points_note(positions: Matrix, x_range: Range, y_range: Range, has_margins: bool = False) -> str:
+    return f"{outside_note(positions, x_range, y_range)} {missing_values_note(positions, has_margins)}".strip()
 
 
 def specimen_marks(study: Study, positions: Matrix) -> list[Points]:
@@ -80,6 +95,26 @@ def specimen_marks(study: Study, positions: Matrix) -> list[Points]:
         ),
         mark(excluded, MUTED, "hexagon", False, "excluded"),
     ]
+
+
+def margin_marks(study: Study, view: View) -> list[Mark]:
+    """The specimens that have only one of the view's two values, along the edge of that value's axis."""
+    if not view.has_margins:
+        return []
+    positions = view.positions(study)
+    is_in_use = np.array([*(group.used for group in study.classes), True])[study.specimens.labels]
+    is_shown = (np.isnan(positions).sum(axis=1) == 1) & is_in_use
+    # Each class has a lane of its own, so that none hides another.
+    lanes = _MARGIN * (study.specimens.labels % (len(study.classes) + 1) + 0.7) / (len(study.classes) + 1)
+    placed, edges = np.where(is_shown[:, None], positions, np.nan), list[Mark]()
+    for side, (axis, ends) in enumerate(zip(view.axes, view.ranges, strict=True)):
+        if (is_lacking := is_shown & np.isnan(positions[:, side])).any():
+            low, high = axis.span(ends)
+            placed[is_lacking, side] = axis.value(low + lanes[is_lacking] * (high - low))
+            line = np.array([np.full(2, axis.value(np.array(low + _MARGIN * (high - low)))), view.ranges[1 - side]])
+            edges.append(Line(line[side], line[1 - side], MUTED, 0.8, DOTTED, "" if edges else "Beyond: not measured"))
+    dots = [replace(mark, size=0.65 * mark.size, label="") for mark in specimen_marks(study, placed) if len(mark.x)]
+    return [*edges, *dots]
 
 
 def batch_marks(study: Study, positions: Matrix) -> list[Points]:

@@ -8,6 +8,7 @@ from typing import Literal, Self, TypeAlias
 import numpy as np
 
 from bayesgui._core.arrays import Indices, Matrix
+from bayesgui._core.gaps import with_means_in_gaps
 from bayesgui._core.gaussian_priors import LabTerms
 from bayesgui._core.scale import LogScale
 from bayesgui._core.separation import best_pair
@@ -88,6 +89,11 @@ class View:
     @property
     def is_strip(self) -> bool:
         return self.kind == "features" and len(self.features) == 1
+
+    @property
+    def has_margins(self) -> bool:
+        """Whether a specimen that lacks one of its values is drawn at the edge."""
+        return self.kind == "features" and len(self.features) == 2
 
     @property
     def ranges(self) -> tuple[Range, Range]:
@@ -186,7 +192,7 @@ def framed(sample: Sample, view: View, framing: Framing) -> View:
     if framing.pair and len(sample.features) > 2:
         ordered = np.flatnonzero([each.has_order or model.spec.is_discrete for each in model.features])
         columns = ordered if len(ordered) > 1 else np.arange(len(sample.features))
-        points = sample.points if model.spec.is_discrete else model.fitting_points
+        points = with_means_in_gaps(sample.points) if model.spec.is_discrete else model.fitting_points
         features = tuple(sample.features[columns[list(best_pair(points[:, columns], sample.labels))]].tolist())
     names = sample.study.feature_names
     logged = [framing.chosen_logs.get(each, names[each] in model.logged_features) for each in features]

@@ -55,6 +55,7 @@ def methods(inputs: ReportInputs) -> list[Block]:
             *accuracy_methods.grey_zone(results),
             *accuracy_methods.odds_ratios(inputs),
         ],
+        "Missing values.": [*_gaps(results, cite)],
         "Accuracy.": [*_estimates(results, cite), *accuracy_methods.accuracy(inputs, cite)],
         "Markers.": [*accuracy_methods.markers(inputs, cite)],
         "Contrasts.": [*accuracy_methods.contrasts(inputs, cite)],
@@ -83,7 +84,9 @@ def _data(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
         further = counted(others, f"further {results.unit}")
         why = "excluded, outside the filter" if study.settings.only else "excluded"
         yield f"The analysis left out {further}, as {why} or of none of those classes."
-    if incomplete:
+    if incomplete and results.gaps:
+        yield f"It left out {counted(incomplete, results.unit)} that had no value of any marker in use."
+    elif incomplete:
         yield f"It took complete cases only, and so left out {counted(incomplete, results.unit)} that lacked a value."
     else:
         yield f"No {results.unit} was left out for want of a value."
@@ -126,6 +129,23 @@ def _fitting(results: Results, cite: Citations) -> Iterator[str]:
             if {true, called} <= set(results.class_names)
         ]
         yield f"Costs were {listed(costs, _ALL**2)}; any other mistake cost 1."
+
+
+def _gaps(results: Results, cite: Citations) -> Iterator[str]:
+    if not results.gaps:
+        return
+    yield (
+        "Values were assumed to be missing at random, and the pattern of missing values was not used as a predictor. "
+        f"The class distributions were estimated by expectation-maximisation {cite('dempster')}, again in every fold, "
+        f"and in the posterior each {results.unit} counted for the share of its values that were measured."
+    )
+    if base_classifier(results) not in ("obc", "lda", "qda", "histogram"):
+        yield "The classifier was fitted to a single imputation from those distributions."
+    yield (
+        f"An incomplete {results.unit} was classified by marginalising over its missing values, so the accuracy "
+        "applies to a population with a similar pattern of missing values. The error with complete data was derived "
+        "from it by the shift that the model predicted on the probit scale."
+    )
 
 
 def _is_bayesian(results: Results) -> bool:

@@ -8,6 +8,7 @@ from bayesgui._assessing.validation import Validation
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._presenting.accuracy_tables import validation_sentence
 from bayesgui._presenting.contrast_words import filter_sentence, other_classes_sentence
+from bayesgui._presenting.gap_words import complete_sentence
 from bayesgui._presenting.preparation_words import batch_sentences
 from bayesgui._presenting.report.content import Block, Paragraph, ReportInputs
 from bayesgui._presenting.rule import rates_sentence, rule_paragraph
@@ -78,7 +79,13 @@ def _supporting_sentences(results: Results) -> Iterator[str]:
     classes = [f"{each} ({count:,})" for each, count in zip(results.class_names, results.counts, strict=True)]
     yield f"It rests on {counted(results.sample_size, results.unit)} in the classes {listed(classes, 12)}."
     yield from filter(
-        None, (filter_sentence(results.settings), rates_sentence(results), other_classes_sentence(results))
+        None,
+        (
+            filter_sentence(results.settings),
+            complete_sentence(results),
+            rates_sentence(results),
+            other_classes_sentence(results),
+        ),
     )
     yield (
         f"The error of the {CLASSIFIERS[results.lead].title} is {error_text(error)} "

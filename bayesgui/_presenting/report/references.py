@@ -22,6 +22,8 @@ REFERENCES = {
     "delong": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more correlated receiver "
     "operating characteristic curves: a nonparametric approach. Biometrics. 1988;44(3):837–845.",
     "cuzick": "Cuzick J. A Wilcoxon-type test for trend. Stat Med. 1985;4(1):87–90.",
+    "dempster": "Dempster AP, Laird NM, Rubin DB. Maximum likelihood from incomplete data via the EM algorithm. J R "
+    "Stat Soc Series B. 1977;39(1):1–38.",
     "dunn": "Dunn OJ. Multiple comparisons using rank sums. Technometrics. 1964;6(3):241–252.",
     "efron": "Efron B. Estimating the error rate of a prediction rule: improvement on cross-validation. J Am Stat "
     "Assoc. 1983;78(382):316–331.",

@@ -18,7 +18,8 @@ from bayesgui._preparing.matrix import (
 )
 from bayesgui._preparing.recipe_steps import title_of
 from bayesgui._presenting.classifier_tables import predictions_note, probability_heading, probability_text
-from bayesgui._presenting.covariate_words import count_text, quartiles_text
+from bayesgui._presenting.covariate_words import quartiles_text
+from bayesgui._presenting.gap_words import advice_words, complete_sentence, gaps_sentence
 from bayesgui._presenting.preparation_words import MOST_MARKERS_NAMED
 from bayesgui._presenting.report.content import TEXT_WIDTH_MM, Block, Flow, Paragraph, Picture, ReportInputs, TableBlock
 from bayesgui._presenting.rule import classifier_title
@@ -30,7 +31,7 @@ from bayesgui._study.detection_limits import beyond_limits
 from bayesgui._study.records import Source
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Study
-from bayesgui._wording import counted, digits_for, listed
+from bayesgui._wording import count_text, counted, digits_for, listed
 
 _MOST_FEATURES = 30  # in a study whose every feature is described
 _MOST_CATEGORIES = 12
@@ -115,7 +116,7 @@ def flows_of(study: Study, results: Results) -> list[Flow]:
         f"Outside the filter ({conditions_words(study.settings.only, 4)})": int(np.sum(is_filtered_out)),
         "With no class": int(np.sum(to_predict & (specimens.labels == NO_CLASS))),
         "Of another class": int(np.sum(to_predict & (specimens.labels != NO_CLASS))),
-        "Lacking a value": len(eligible_rows(study)) - results.sample_size,
+        "With no value" if results.gaps else "Lacking a value": len(eligible_rows(study)) - results.sample_size,
         "Repeating a training specimen": int(np.sum(repeats_training(study) & study.is_first_replicate)),
         _SET_ASIDE: len(own_validation_rows(study)),
     }
@@ -182,7 +183,9 @@ def data(inputs: ReportInputs) -> list[Block]:
     ]
     if tabled and results.covariates and (differing := [each.name for each in results.covariates.differing]):
         sentences.append(f"The classes differed in {listed(differing, 12)}.")
-    return [Paragraph(" ".join(filter(None, sentences))), flow, *tables]
+    if gaps := inputs.tables("gaps"):
+        sentences.append(f"{gaps_sentence(results).removesuffix('.')}{inputs.see(*gaps)}. {complete_sentence(results)}")
+    return [Paragraph(" ".join(filter(None, sentences))), flow, *tables, *gaps]
 
 
 def sources(inputs: ReportInputs) -> list[Block]:
@@ -233,7 +236,13 @@ def by_specimen(inputs: ReportInputs) -> list[Block]:
         if predictions.labels[row] == NO_CLASS:
             return specimens.title(row), given, "–", "–", why_missing(study, row, sample.features)
         shown = probability_text(inputs.results, row) or "–"
-        return specimens.title(row), given, predictions.call(row), shown, predictions.flag(row)
+        return (
+            specimens.title(row),
+            given,
+            predictions.call(row),
+            shown,
+            predictions.flag(row) or advice_words(predictions, row),
+        )
 
     def grid(title: str, rows: np.ndarray, note: str) -> TableBlock:
         found = [cells(row) for row in rows]

@@ -19,7 +19,6 @@ from bayesgui._formats.tables.kind_names import ANY_HINT, CT, DELTA_CT, kind_nam
 from bayesgui._formats.tables.layouts.layout import Layout
 from bayesgui._formats.tables.levels import LevelOrder
 from bayesgui._formats.tables.vocabulary import quoted_list, words
-from bayesgui._limits import LIMITS
 from bayesgui._study.columns import KIND_PLURALS, Column, Doubt, FeatureRole, Kind
 from bayesgui._study.detection_limits import LOW, NO_CT, beyond
 from bayesgui._study.recipe_edits import MarkerValueKind
@@ -35,8 +34,7 @@ _HIGHEST_LOGARITHM = 45
 _HIGHEST_SCORE, _MOST_SCORES, _MOST_CODES = 100, 30, 20
 _YEARS = 1900, 2040
 _UNIT_OF = re.compile(r"^units?( of)?\b ?| units?$")
-_FEW_SPECIMENS = 5
-_RARE, _SPARSE = 0.2, 1 / 3  # the share of cells that are filled, and that are empty
+_RARE = 0.2  # the share of cells that are filled
 
 
 class FeatureGuesses:
@@ -99,12 +97,10 @@ class FeatureGuesses:
             return features[place].is_numeric or (isinstance(order, LevelOrder) and order.is_of_an_assay)
 
         chosen = [place for place, each in enumerate(features) if each.has_order and each.role == "marker"]
-        is_narrow = len(chosen) <= LIMITS["features in one model"]
         lacking, count = _specimens_lacking(self._is_blank, specimens)
         is_rare = count - lacking < _RARE * count
-        is_sparse = lacking > max(_SPARSE * count, _FEW_SPECIMENS) if is_narrow else is_rare
         has_numbers = np.isfinite(self._lowest) | (len(self._values) <= 3)  # unless these are a few pasted rows
-        for is_fit in (lambda at: has_numbers[at] and not is_rare[at], is_measured, lambda at: not is_sparse[at]):
+        for is_fit in (lambda at: has_numbers[at] and not is_rare[at], is_measured):
             chosen = list(filter(is_fit, chosen)) or chosen  # a poor marker is better than none
         return chosen
 

@@ -124,7 +124,7 @@ def test_xls_with_a_title_an_odd_cell_and_an_error():
 
 
 def test_the_command_line_reads_xls_and_survives_a_damaged_one(tmp_path, capsys):
-    assert main(["analyze", str(XLS), "--no-limits", "--json"]) == 0
+    assert main(["analyze", str(XLS), "--no-limits", "--complete-only", "--json"]) == 0
     printed = json.loads(capsys.readouterr().out)
     assert [each["row"] for each in printed["skipped"]] == [9, 10]
     assert printed["classes"]["ill"]["mean"] == pytest.approx([3.728, 16.0625])

@@ -114,9 +114,9 @@ def test_a_clinics_sheet_opens_despite_stray_cells_and_says_that_its_class_is_a_
 
 
 @pytest.mark.parametrize("gap", ["", "#NAME?"])
-def test_a_column_that_many_specimens_lack_starts_out_of_use(gap):
-    table = read({"IL6": X * 2, "REG1A": [*X, *[gap] * 12], "Group": TWO * 2})
-    assert table.options.features == ("IL6",) and "REG1A" in decided_of(table)["sparse_markers"]
+def test_a_column_that_few_specimens_have_starts_out_of_use(gap):
+    table = read({"IL6": X * 2, "CRP": [*X, *[gap] * 12], "REG1A": [*X[:4], *[gap] * 20], "Group": TWO * 2})
+    assert table.options.features == ("IL6", "CRP") and "REG1A" in decided_of(table)["sparse_markers"]
 
 
 def test_a_variables_label_counts_as_its_name_and_a_labelled_rating_is_ordered(tmp_path):

@@ -324,4 +324,5 @@ def test_a_later_table_is_read_as_the_first_was(tmp_path, with_sheet):
     study = importing.new_study(table, "first.csv")
     (later := tmp_path / "later.csv").write_text(text_of([header, *rows[9:]]), newline="")
     sample = Sample.of(appending.append_table(study, read_table(later, appending.options_like(study)), later.name))
-    assert np.array_equal(sample.points, VALUES[[1, 2, 4, 5]]) and not sample.study.specimens.odd_cells
+    assert np.array_equal(sample.points, np.where(np.isin(VALUES, (0.5, 9.5)), np.nan, VALUES), equal_nan=True)
+    assert not sample.study.specimens.odd_cells
