@@ -10,18 +10,26 @@ from numpy.typing import NDArray
 from bayesgui._errors import InputError
 
 # Not NFKC, which would turn 10² into 102.
-_PLAIN_SIGNS = str.maketrans("−–－＋．，’\u00a0\u2009\u202f", "---+.,'   ")
+_PLAIN_SIGNS = str.maketrans("−–－＋．，’＜＞＝≦≧％（）\u00a0\u2009\u202f\u3000", "---+.,'<>=≤≥%()    ")
+# A clinic's mark for a high or a low result. Straight after a whole number, a letter is more often part of a name.
+_RESULT_FLAG = re.compile(r"(?:(?<=[\d%]) +(?:HH?|LL?|High|Low)|(?<=[\d%]) *(?:[(\[](?:HH?|LL?)[)\]]|[↑↓▲▼]+|!+))$")
+_FLAGGED_DECIMAL = re.compile(r"(?<=[.,]\d)(\d*)(?:HH?|LL?)$")
 _WITH_THOUSANDS = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}([, '])\d{3}(\1\d{3})*(\.\d+)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([. '])\d{3}(\1\d{3})*(,\d+)?"),
 }
 
 
-def read_number(text: str, decimal: str) -> float:
-    """Return the finite number that `text` spells with this decimal mark, or NaN. "12%" is 12."""
+def plain_cell(text: str) -> str:
+    """The text with plain signs in place of full-width ones, and without a flag after its number."""
     if not text.isascii():
         text = text.translate(_PLAIN_SIGNS)
-    text = text.removesuffix("%")
+    return text if text[-1:].isdigit() else _FLAGGED_DECIMAL.sub(r"\1", _RESULT_FLAG.sub("", text))
+
+
+def read_number(text: str, decimal: str) -> float:
+    """Return the finite number that `text` spells with this decimal mark, or NaN. "12%" is 12."""
+    text = plain_cell(text).removesuffix("%").rstrip()
     if grouped := _WITH_THOUSANDS[decimal].fullmatch(text):
         text = text.replace(grouped[1], "")
     if "_" in text or (decimal == "," and "." in text):
@@ -77,7 +85,7 @@ def parse_number(text: str) -> float:
     """Read one number as a user types it, with a decimal point or a decimal comma."""
     text = text.strip()
     by_point, by_comma = read_number(text, "."), read_number(text, ",")
-    if "%" in text or not (isfinite(by_point) or isfinite(by_comma)):
+    if "%" in text or text[-1:].isalpha() or not (isfinite(by_point) or isfinite(by_comma)):
         raise InputError(f"{text!r} is not a number.")
     if "," in text.translate(_PLAIN_SIGNS) and isfinite(by_point) and isfinite(by_comma):
         raise InputError(f"{text!r} is ambiguous: type {by_point:g} or {by_comma:g}.")

@@ -185,6 +185,10 @@ def normalise(study: Study, value: Any, request: Request) -> Study:
     return recipe_edits.normalise(study, recipe_edits.normalisation_named(study, str(value or "")))
 
 
+def rarefy(study: Study, value: Any, request: Request) -> Study:
+    return edits.settle(recipe_edits.rarefy(study, value), Settled("rarefied"))
+
+
 def derive(study: Study, value: Any, request: Request) -> Study:
     for name, formula in pairs(value):
         study = recipe_edits.derive(study, str(name), str(formula))

@@ -34,7 +34,9 @@ def run_command(arguments: Namespace) -> int:
         return INTERRUPTED
     except OSError as error:
         if not _is_closed_pipe(error):
-            raise
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EIO):
+                raise
+            warn(f"bayesgui: The output could not be written: {error.strerror}.")
         # Or Python would meet it again, as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return FAILED

@@ -12,6 +12,7 @@ Matrix: TypeAlias = NDArray[np.floating[Any]]
 Indices: TypeAlias = NDArray[np.integer[Any]]
 Mask: TypeAlias = NDArray[np.bool_]
 
+_LONGEST_SORTED = 1000  # values, above which a median comes sooner from a partition
 _ROUNDING = 1e-13  # relative
 
 
@@ -84,3 +85,19 @@ def first_places(keys: Indices) -> Indices:
     firsts = np.full(keys.max(initial=-1) + 1, -1)
     firsts[keys[::-1]] = np.arange(len(keys))[::-1]  # backwards, so that the first is the last to be written
     return firsts
+
+
+def row_medians(rows: Matrix) -> Vector:
+    """Rearrange each row in place, and give its median, ignoring NaN. `np.nanmedian` is many times slower."""
+    if not rows.size:
+        return np.full(len(rows), np.nan)
+    counts, each = np.count_nonzero(np.isfinite(rows), axis=1), np.arange(len(rows))
+    if rows.shape[1] > _LONGEST_SORTED:
+        return np.array(list(map(_median_by_partition, rows, counts)))
+    rows.sort(axis=1)
+    return (rows[each, (counts - 1) // 2] + rows[each, counts // 2]) / 2
+
+
+def _median_by_partition(row: Vector, count: int) -> float:
+    row.partition(count // 2)
+    return (row[: (count + 1) // 2].max() + row[count // 2]) / 2 if count else np.nan

@@ -35,10 +35,9 @@ def independence_p(counts: Indices) -> float:
     if counts.shape == (2, 2):
         return float(scipy.stats.fisher_exact(counts).pvalue)
     rows, columns = counts.sum(axis=1), counts.sum(axis=0)
-    expected = np.outer(rows, columns) / counts.sum()
-    seen = ((counts - expected) ** 2 / expected).sum()
+    seen, p, _, expected = scipy.stats.chi2_contingency(counts)
     if expected.min() >= _LEAST_EXPECTED:
-        return float(scipy.special.chdtrc((len(rows) - 1) * (len(columns) - 1), seen))
+        return float(p)
     tables = scipy.stats.random_table(rows, columns).rvs(_RANDOM_TABLES, random_state=random_stream(0, "tables"))
     as_large = np.count_nonzero(((tables - expected) ** 2 / expected).sum(axis=(1, 2)) >= seen - 1e-9)
     return (as_large + 1) / (_RANDOM_TABLES + 1)

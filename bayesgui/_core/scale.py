@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, has_gaps
+from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, row_medians
 from bayesgui._core.gaps import observed_means
 
 # An outlier is further than this many robust standard deviations from every class's median.
@@ -23,7 +23,7 @@ _LEAST_GAIN = 1.0
 def fences(points: Matrix, labels: Indices) -> tuple[Vector, Vector]:
     """Each feature's outlier limits: the lowest and the highest value that is ordinary in any class."""
     groups = [points[labels == label] for label in np.unique(labels)]
-    medians = np.array([_median(group) for group in groups])
+    medians = np.array([row_medians(group.T.copy()) for group in groups])
     deviations = [np.abs(group - median) for group, median in zip(groups, medians, strict=True)]
     # A class is given at least the pooled spread, as its own may be small by chance.
     spreads = np.fmax([_robust_sd(each) for each in deviations], _robust_sd(np.vstack(deviations)))
@@ -34,15 +34,6 @@ def fences(points: Matrix, labels: Indices) -> tuple[Vector, Vector]:
 def winsorised(points: Matrix, labels: Indices) -> Matrix:
     """`points` with each outlier moved onto the nearer of its feature's `fences`."""
     return points.clip(*fences(points, labels))
-
-
-def _median(points: Matrix) -> Vector:
-    """The median of each column. `np.median` is five times slower on a small sample, and every fold needs several."""
-    ordered = np.sort(points, axis=0)
-    if has_gaps(points):
-        counts, columns = np.sum(~np.isnan(points), axis=0), np.arange(points.shape[1])
-        return (ordered[(counts - 1) // 2, columns] + ordered[counts // 2, columns]) / 2
-    return (ordered[(len(points) - 1) // 2] + ordered[len(points) // 2]) / 2
 
 
 def _robust_sd(deviations: Matrix) -> Vector:

@@ -33,7 +33,7 @@ def with_first_decisions(study: Study, are_features_chosen: bool) -> Study:
         study = _with_choice_as_the_answer(study)
     else:
         study = decided(edits.settle(study, Settled("not_in_use", _unused(study), is_decision=True)), [columns.leaks])
-    return decided(study, (*OF_ANY_TABLE, normalising.raw_counts))
+    return decided(study, (*OF_ANY_TABLE, normalising.raw_counts, normalising.unequal_depths))
 
 
 def _unused(study: Study) -> tuple[str, ...]:

@@ -3,13 +3,14 @@
 `Recipes.fit` learns what these steps need from some rows, and `transform` applies them to any rows.
 """
 
+import zlib
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
+from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, row_medians
 from bayesgui._limits import LIMITS
 from bayesgui._numerals import numbers_among
 from bayesgui._study import detection_limits, formula
@@ -22,7 +23,6 @@ from bayesgui._study.study import Study
 _HALF_OF_SMALLEST = 2  # a kind of pending substitution, beside `LOW` and `HIGH`
 _MOST_BLOCKS = 64
 _BLOCK_WIDTH = 1000  # markers, about what stays in the processor's cache
-_LONGEST_SORTED = 1000  # values, above which a median comes sooner from a partition
 _MOST_ROUNDED = 2**17  # cells at a time
 _DIGITS = 12  # beyond which two values differ only by rounding
 
@@ -49,6 +49,9 @@ class Measurements:
         self.is_beyond = np.zeros(raw.shape, bool)  # beyond a detection limit; marked on the first replicate
         if preparation.has_recipes:
             self._replace_cells(study)
+        if (normalisation := preparation.normalisation) and normalisation.depth:
+            markers = self.normalised_markers
+            self.values[:, markers] = rarefied(self.values[:, markers], normalisation.depth)
         self.has_replicates = bool((self.first_replicate != np.arange(len(raw))).any())
         if self.has_replicates:
             self._order = np.argsort(self.first_replicate, kind="stable")
@@ -256,7 +259,7 @@ class Recipes:
         if len(training):
             is_wanted = is_wanted & (np.isnan(training).mean(axis=0) <= MOST_FILLED_IN)
             kinds = self._measurements.kinds[features[is_wanted]]
-            medians[is_wanted] = _rounded_to_levels(_medians(training[:, is_wanted].T), kinds)
+            medians[is_wanted] = _rounded_to_levels(row_medians(training[:, is_wanted].T), kinds)
         return medians
 
     @cached_property
@@ -305,10 +308,21 @@ def without_codes(study: Study, raw: Matrix) -> Matrix:
     return values
 
 
+def rarefied(counts: Matrix, depth: int) -> Matrix:
+    """Each row with every count kept by chance, so that about `depth` remain. A row always gets the same draw."""
+    thinned = counts.copy()
+    for row, values in zip(thinned, np.nan_to_num(counts).clip(0, 2**31 - 1).astype("<i4"), strict=True):
+        if (total := values.sum()) > depth:
+            # The legacy generator's stream is frozen, so a locked classifier keeps its calls.
+            kept = np.random.RandomState(zlib.crc32(values.tobytes())).binomial(values, depth / total)
+            row[:] = np.where(np.isnan(row), np.nan, kept)
+    return thinned
+
+
 def typical_specimen(markers: Matrix, rows: Indices) -> Vector:
     """Each marker's median among `rows`."""
     blocks = np.array_split(markers, markers.shape[1] // _BLOCK_WIDTH + 1, axis=1)
-    return np.concatenate([_medians(block[rows].T.copy()) for block in blocks])
+    return np.concatenate([row_medians(block[rows].T.copy()) for block in blocks])
 
 
 def overall_level(markers: Matrix, normalisation: Normalisation, typical: Vector | None) -> Vector:
@@ -324,7 +338,7 @@ def overall_level(markers: Matrix, normalisation: Normalisation, typical: Vector
             else:
                 markers /= np.where(typical > 0, typical, np.nan)
                 markers[markers <= 0] = np.nan
-        return _medians(markers)
+        return row_medians(markers)
 
 
 def without_rounding_noise(values: Matrix) -> Matrix:
@@ -340,19 +354,3 @@ def without_rounding_noise(values: Matrix) -> Matrix:
 def _rounded_to_levels(values: np.ndarray, kinds: np.ndarray) -> np.ndarray:
     """Round the means or medians of ordered features to the nearest level, with halves going up."""
     return np.where(kinds == "ordered", np.floor(values + 0.5), values)
-
-
-def _medians(rows: Matrix) -> Vector:
-    """Rearrange each row in place, and give its median, ignoring NaN. `np.nanmedian` is many times slower."""
-    if not rows.size:
-        return np.full(len(rows), np.nan)
-    counts, each = np.count_nonzero(np.isfinite(rows), axis=1), np.arange(len(rows))
-    if rows.shape[1] > _LONGEST_SORTED:
-        return np.array(list(map(_median_by_partition, rows, counts)))
-    rows.sort(axis=1)
-    return (rows[each, (counts - 1) // 2] + rows[each, counts // 2]) / 2
-
-
-def _median_by_partition(row: Vector, count: int) -> float:
-    row.partition(count // 2)
-    return (row[: (count + 1) // 2].max() + row[count // 2]) / 2 if count else np.nan

@@ -12,7 +12,7 @@ from bayesgui._errors import Advice, Remedy, remedies_of, with_remedies
 from bayesgui._preparing.matrix import eligible_rows, raw_matrix_of
 from bayesgui._preparing.recipe_steps import limits_step
 from bayesgui._presenting.gap_words import gaps_sentence
-from bayesgui._presenting.preparation_words import preparation_sentences, step_sentence
+from bayesgui._presenting.preparation_words import preparation_sentences, rarefying_words, step_sentence
 from bayesgui._reviewing.columns import LEAK_WORDS, title_of
 from bayesgui._reviewing.matter import Fix, Matter
 from bayesgui._reviewing.values import FAILED_REPLICATE
@@ -28,6 +28,7 @@ from bayesgui._wording import counted, listed
 PYTHON_ANSWER = "`answers={{{!r}: 'yes'}}`"
 _MOST_NAMED = 12
 _MOST_CLASSES = 12
+_FOR_DEPTH: dict[object, str] = {"sum": "its total", "quotient": "the median of its ratios to the typical specimen"}
 
 
 class Decision(NamedTuple):
@@ -189,11 +190,22 @@ def _failed_replicates(study: Study, records: list[Settled]) -> Iterator[Decisio
 
 
 def _raw_counts(study: Study, records: list[Settled]) -> Iterator[Decision]:
-    if (normalisation := study.preparation.normalisation) and normalisation.by == "sum":
+    if (normalisation := study.preparation.normalisation) and normalisation.by in _FOR_DEPTH:
         names = listed([study.features[feature].name for feature in normalisation.markers], 3)
-        message = f"{names} are counts at unequal depths, so each specimen was normalised by dividing by its total."
+        message = (
+            f"{names} are counts at unequal depths, so each specimen was divided by {_FOR_DEPTH[normalisation.by]}."
+        )
         undo = Fix("Use the counts as they are", partial(recipe_edits.normalise, by=None))
         yield Decision("raw_counts", message, undo, ("--normalise", "none"))
+
+
+def _rarefied(study: Study, records: list[Settled]) -> Iterator[Decision]:
+    if (normalisation := study.preparation.normalisation) and normalisation.depth:
+        message = (
+            f"One class was sequenced more deeply, which could pass for a difference. {rarefying_words(normalisation)}"
+        )
+        undo = Fix("Use every read", partial(recipe_edits.rarefy, depth=None))
+        yield Decision("rarefied", message, undo, ("--rarefy", "none"))
 
 
 def _leaks(study: Study, records: list[Settled]) -> Iterator[Decision]:
@@ -236,6 +248,7 @@ _LISTINGS: dict[str, Callable[[Study, list[Settled]], Iterator[Decision]]] = {
     "missing_code": _missing_codes,
     "failed_replicates": _failed_replicates,
     "raw_counts": _raw_counts,
+    "rarefied": _rarefied,
     "not_a_marker": _leaks,
     "not_in_use": _not_in_use,
 }

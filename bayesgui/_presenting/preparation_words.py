@@ -110,7 +110,12 @@ def _normalised(normalisation: Normalisation, divisor: str, markers: list[str], 
     but = f". That left {listed(as_measured)} as measured" if as_measured else ""
     if normalisation.subtracts:
         return f"The values being logarithms, each specimen was normalised by subtracting {what}{but}."
-    return f"Each specimen was normalised by dividing by {what}{but}."
+    return f"{rarefying_words(normalisation)} Each specimen was normalised by dividing by {what}{but}.".lstrip()
+
+
+def rarefying_words(normalisation: Normalisation) -> str:
+    depth = normalisation.depth
+    return f"Each specimen with over {depth:,} counts was rarefied to about that many." if depth else ""
 
 
 # The sentence of each recipe step, by key, as a function of the step's facts.

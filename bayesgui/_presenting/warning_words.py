@@ -201,7 +201,7 @@ _CLAUSES: dict[str, str | Callable[..., str]] = {
 # Of a question that cannot be answered, as under a lock.
 _OPEN_CLAUSES = {
     **dict.fromkeys(("repeated_subjects", "replicates", "new_replicates", "copies"), "some rows seem to repeat others"),
-    **dict.fromkeys(("two_units", "other_units"), "{names} may be in more than one unit"),
+    **dict.fromkeys(("percentages", "two_units", "other_units"), "{names} may be in more than one unit"),
     **dict.fromkeys(("limits", "missing_code", "failed_replicates"), "some cells of {names} are no measurements"),
     **dict.fromkeys(("not_a_marker", "score_in_divisor", "count_column"), "{names} may be no marker"),
     **dict.fromkeys(("one_class_twice", "unknown_as_class"), "one of the classes may be none"),

@@ -26,6 +26,7 @@ _OF_AN_IMPORTED_STUDY = (
     columns.leaks,
     rows.copies,
     rows.alike_rows,
+    values.percentages,
     values.two_units,
     values.other_units,
     normalising.divided_logarithms,

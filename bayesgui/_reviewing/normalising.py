@@ -14,33 +14,60 @@ from bayesgui._preparing.recipe_steps import divisor_name
 from bayesgui._preparing.recipes import Measurements, overall_level, typical_specimen
 from bayesgui._reviewing.matter import Fix, Matter
 from bayesgui._study import column_edits, recipe_edits
-from bayesgui._study.preparation import Normalisation
+from bayesgui._study.preparation import FEWEST_COUNTED, Normalisation
 from bayesgui._study.study import Study
 
 RAW_COUNTS = "raw_counts"
-_FEWEST_COUNTED = 100  # features; a few kinds of cell, counted, are amounts
 _LARGEST_USUAL_COUNT = 1e5  # whole numbers that are typically larger are an instrument's intensities
-_UNEQUAL_DEPTHS = 1.25  # the ratio of the deepest tenth of the specimens to the shallowest
+_UNEQUAL_DEPTHS = 1.05  # the ratio of the deepest tenth of the specimens to the shallowest
+_UNEQUAL_ABUNDANCES = 4  # the same, of the features. Ratings and genotypes are all alike
+_UNEQUAL_CLASSES = 1.25  # the ratio of two classes' median depths
+_FEWEST_TAXA = 20  # features, if many of their counts are 0
 _CT_RANGE, _CT_MOST_CV = (8, 45), 0.15  # Ct values lie in this range, and vary by less than this share of their mean
 _SEPARATING_AUC, _LEVEL = 0.7, 0.01  # of a divisor that tells the classes apart
 _MOST_BLAMED = 3
 
 
 def raw_counts(study: Study) -> Iterator[Matter]:
+    """Markers that are a sequencer's counts, which rise and fall with the depth that a specimen happened to get."""
     markers = [feature for feature in study.markers if study.features[feature].kind == "amount"]
-    if study.preparation.normalisation or len(markers) < _FEWEST_COUNTED or not len(rows := eligible_rows(study)):
+    if study.preparation.normalisation or len(markers) < _FEWEST_TAXA or not len(rows := eligible_rows(study)):
         return
     counts = raw_matrix_of(study, rows, markers)
     if ((counts > np.floor(counts)) | (counts < 0)).any() or not (counts > 0).any():
         return
-    shallow, deep = np.quantile(np.nansum(counts, axis=1), [0.1, 0.9])
-    if deep > _UNEQUAL_DEPTHS * shallow and np.median(counts[counts > 0]) < _LARGEST_USUAL_COUNT:
+    is_sparse = np.mean(np.mean(counts == 0, axis=0) >= 0.5) > 1 / 3
+    (shallow, deep), (rare, common) = (np.quantile(np.nansum(counts, axis=axis), [0.1, 0.9]) for axis in (1, 0))
+    is_counted = common > _UNEQUAL_ABUNDANCES * rare and np.median(counts[counts > 0]) < _LARGEST_USUAL_COUNT
+    is_many = len(markers) >= FEWEST_COUNTED or is_sparse
+    if is_many and is_counted and deep > max(_UNEQUAL_DEPTHS * shallow, 10 * len(markers)):
+        # A median of ratios needs features that most specimens have.
         yield Matter(
             RAW_COUNTS,
             f"The {len(markers):,} markers are whole numbers, and their totals differ between specimens.",
             "Are they raw counts?",
-            Fix("Divide by each specimen's total", partial(recipe_edits.normalise, by="sum")),
+            Fix("Normalise them", partial(recipe_edits.normalise, by="sum" if is_sparse else "quotient")),
             Fix("They are amounts"),
+            is_clear=True,
+        )
+
+
+def unequal_depths(study: Study) -> Iterator[Matter]:
+    """Counts of which one class has more. Dividing is then not enough: a shallow specimen has more zeros and noise."""
+    normalisation, rows = study.preparation.normalisation, eligible_rows(study)
+    if not normalisation or normalisation.depth or not any(record.code == RAW_COUNTS for record in study.settled):
+        return
+    totals, labels = np.nansum(raw_matrix_of(study, rows, normalisation.markers), axis=1), study.specimens.labels[rows]
+    groups = sorted((totals[labels == label] for label in np.unique(labels)), key=np.median)
+    if groups and np.median(groups[-1]) > _UNEQUAL_CLASSES * np.median(groups[0]) > 0:
+        # One failed specimen must not cost all the others their reads.
+        depth = int(groups[0][groups[0] > np.median(groups[0]) / 4].min())
+        yield Matter(
+            "rarefied",
+            "One class was sequenced more deeply than another.",
+            "Should the deeper specimens be thinned?",
+            Fix("Thin them", partial(recipe_edits.rarefy, depth=depth)),
+            Fix("Use every read"),
             is_clear=True,
         )
 
@@ -104,7 +131,7 @@ def separating_divisor(study: Study, rows: Indices) -> SeparatingDivisor | None:
     """Whether the normalising divisor differs between classes. All that it divides then does too, even noise."""
     normalisation, divisors = study.preparation.normalisation, recipes_of(study).divisors
     labels = study.specimens.labels[rows]
-    if not normalisation or divisors is None or len(classes := np.unique(labels)) < 2:
+    if not normalisation or divisors is None or normalisation.depth or len(classes := np.unique(labels)) < 2:
         return None
     sides = [labels == label for label in (classes if len(classes) > 2 else classes[1:])]
     tests = [marker_statistics(divisors[rows, None], is_inside) for is_inside in sides]

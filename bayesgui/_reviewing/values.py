@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
@@ -10,7 +12,8 @@ from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._core.marker_statistics import marker_statistics
 from bayesgui._errors import Advice, Remedy
 from bayesgui._limits import LIMITS
-from bayesgui._preparing.matrix import eligible_rows, matrix_of, recipes_of
+from bayesgui._numerals import plain_cell, read_number
+from bayesgui._preparing.matrix import eligible_rows, matrix_of, raw_matrix_of, recipes_of
 from bayesgui._preparing.recipes import Measurements
 from bayesgui._reviewing.matter import Fix, Matter
 from bayesgui._study import column_edits, edits, recipe_edits
@@ -151,6 +154,37 @@ def _is_far(stand_in: float, replicates: Vector, everyone: Vector) -> bool:
     if not len(replicates):
         return False
     return bool(np.mean(np.abs(everyone - stand_in) < np.abs(replicates - stand_in).min()) > _FAR_FROM_LIMIT)
+
+
+def percentages(study: Study) -> Iterator[Matter]:
+    """A column with cells such as 12% beside plain numbers, which may be percentages too, or fractions."""
+    cells: dict[int, dict[int, float]] = {}
+    for cell in odd_cells(study):
+        if (text := plain_cell(cell.text)).endswith("%") and not cell.substitute:
+            readings = (read_number(text, mark) for mark in (study.reading.decimal, ".", ","))
+            for value in islice(filter(np.isfinite, readings), 1):
+                cells.setdefault(cell.feature, {})[cell.row] = value
+    for feature, values in cells.items():
+        name, rows, numbers = study.features[feature].name, list(values), np.array(list(values.values()))
+        plain = float(np.nanmax(raw_matrix_of(study, features=[feature]), initial=0))
+        read = partial(_with_numbers, keys=study.specimens.keys[rows], feature=feature)
+        yield Matter(
+            "percentages",
+            f"{name} has cells such as {number(numbers[0])}% beside plain numbers such as {number(plain)}.",
+            "Are the plain numbers in percent too?",
+            Fix("All are in percent", partial(read, numbers=numbers)),
+            Fix("The plain ones are fractions", partial(read, numbers=numbers / 100)),
+            (name,),
+            (str(study.specimens.keys[rows[-1]]),),
+            is_of_new_specimens=bool(study.is_set_aside[rows].all()),
+        )
+
+
+def _with_numbers(study: Study, keys: Indices, feature: int, numbers: Vector) -> Study:
+    specimens, read = study.specimens, {(key, feature) for key in keys.tolist()}
+    specimens = specimens.with_column("values", (specimens.keys.searchsorted(keys), feature), numbers)
+    odd = {cell: text for cell, text in specimens.odd_cells.items() if cell not in read}
+    return replace(study, specimens=replace(specimens, odd_cells=odd))
 
 
 def two_units(study: Study) -> Iterator[Matter]:

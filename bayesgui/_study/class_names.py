@@ -110,7 +110,7 @@ def _likeness_to_a_control(name: str, class_names: Sequence[str]) -> int:
     words = _words(name)
     if negation := _NEGATION.match(words):
         rest = words[negation.end() :].strip()
-        if _CONTROL.search(rest):  # "non-survivor"
+        if _CONTROL.match(rest):  # "non-survivor", but not "non-diarrhoeal control"
             return _LIKE_A_CASE
         if negation[0] != "non" or _CASE.match(rest):
             return _NEGATED_CASE

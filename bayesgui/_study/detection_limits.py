@@ -12,7 +12,7 @@ import numpy as np
 
 from bayesgui._core.arrays import Mask, Vector
 from bayesgui._errors import Advice, InputError, Remedy
-from bayesgui._numerals import numbers_among, read_number
+from bayesgui._numerals import numbers_among, plain_cell, read_number
 from bayesgui._study import formula
 from bayesgui._study.changing import changed
 from bayesgui._study.columns import CATEGORICAL_KINDS, LOG_BASES, Kind
@@ -55,6 +55,7 @@ def beyond(text: str, kind: Kind = "amount", decimal: str = ".", rules: CellRule
     """Interpret a cell such as "<5" or "Undetermined". `decimal` is the mark that settles a number such as 1,000."""
     if kind in CATEGORICAL_KINDS or any(mark in text.casefold() for mark in rules.passed_over):
         return BeyondLimit(math.nan, 0)
+    text = plain_cell(text)
     if stated := LIMIT_WITH_NUMBER.fullmatch(text):
         readings = (read_number(stated[1] or stated[2], mark) for mark in (decimal, ".", ","))
         limit = next(filter(math.isfinite, readings), math.nan)

@@ -10,6 +10,7 @@ from bayesgui._study.references import ESSENTIAL, FeaturePosition, Formula
 
 NormalisationMethod: TypeAlias = Literal["sum", "median", "quotient"]
 
+FEWEST_COUNTED = 100  # features in a matrix of counts; a few kinds of cell, counted, are amounts
 MOST_FILLED_IN = 0.2  # of a feature's values
 
 
@@ -25,6 +26,7 @@ class Normalisation(Struct, frozen=True, forbid_unknown_fields=True):
     markers: Annotated[tuple[FeaturePosition, ...], Meta(min_length=1), ESSENTIAL]
     subtracts: bool = False  # as the markers are logarithms
     fewest: Whole = 1  # markers that a specimen must have, for their sum or median to be like the others'
+    depth: Whole = 0  # if not 0, a specimen with more counts in all is first thinned to about so many
 
 
 class Substitute(Struct, frozen=True, forbid_unknown_fields=True):

@@ -159,11 +159,23 @@ def normalise(study: Study, by: NormalisationMethod | int | None) -> Study:
     return set_recipes(study, normalisation=normalisation)
 
 
+def rarefy(study: Study, depth: int | None) -> Study:
+    """Thin deeper specimens to `depth` counts. Without another normalisation, each is then divided by its total."""
+    if not (depth or study.preparation.normalisation):
+        return study
+    normalisation = study.preparation.normalisation or _normalisation(study, "sum")
+    values = study.specimens.values[:, list(normalisation.markers)]
+    if depth and (normalisation.subtracts or ((values < 0) | (values > np.floor(values))).any()):
+        raise InputError("Only counts can be rarefied, and these markers are not all whole numbers.")
+    return set_recipes(study, normalisation=changed(normalisation, depth=depth or 0))
+
+
 def renormalised(study: Study) -> Study:
     """Rebuild the normalisation after a role or kind has changed, so that the order of the edits does not matter."""
     if not (before := study.preparation.normalisation):
         return study
     after = _normalisation(study, before.by)
+    after = after if after.subtracts else structs.replace(after, depth=before.depth)
     is_alike = (after.markers, after.subtracts) == (before.markers, before.subtracts)
     return study if is_alike else set_recipes(study, normalisation=after)
 

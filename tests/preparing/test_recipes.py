@@ -12,6 +12,7 @@ from making import gaussian_sample, lock, results_of, study_of
 from sklearn.impute import SimpleImputer
 
 from bayesgui._assessing.resampling import Bootstrap, Folds, HoldOut, LeaveOneOut, splits_of
+from bayesgui._core.arrays import row_medians
 from bayesgui._editing.cut_offs_and_panels import set_cut_off
 from bayesgui._editing.lock import apply
 from bayesgui._errors import InputError
@@ -21,7 +22,7 @@ from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.reader import read_text
 from bayesgui._preparing.feature_ranks import Ranking
 from bayesgui._preparing.matrix import matrix_of
-from bayesgui._preparing.recipes import Recipes, _medians
+from bayesgui._preparing.recipes import Recipes
 from bayesgui._presenting.warning_words import message_of
 from bayesgui._storing.study_file import decode_study, encode_study
 from bayesgui._study import edits, formula, recipe_edits
@@ -84,10 +85,10 @@ def test_medians_of_short_and_long_rows_pass_over_their_gaps(width):
     rows = np.random.default_rng(0).normal(size=(6, width))
     for row, gaps in zip(rows, [0, 1, 2, width - 2, width - 1, width], strict=True):
         row[:gaps] = np.nan
-    np.testing.assert_array_equal(_medians(rows.copy()), pd.DataFrame(rows).median(axis=1))
+    np.testing.assert_array_equal(row_medians(rows.copy()), pd.DataFrame(rows).median(axis=1))
 
 
-def test_a_fold_learns_its_own_quotient_and_medians():
+def test_a_fold_learns_its_own_quotient_androw_medians():
     frame, training = frame_of(1, 20), np.arange(12)
     sample, means = Sample.of(imported(frame, normalise="quotient")), means_of(frame)
     assert sample.part(training).values_of(sample.rows) == pytest.approx(

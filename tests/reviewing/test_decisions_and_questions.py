@@ -64,6 +64,7 @@ DECIDED = {
     "ignored": patients(Well=RNG.permutation(SIZE)),
     "sparse_markers": patients(TNF=np.where(np.arange(SIZE) % 7 == 0, RNG.random(SIZE).round(2), np.nan)),
     "raw_counts": raw_counts(),
+    "rarefied": raw_counts(),
     "batch": patients(Plate=np.arange(SIZE) % 3),
     "positive_class": patients(Group=np.where(ILL, "x", "y")),
     "class_column": patients(Status=np.tile(["a", "b"], 30)).rename(columns={"Group": "Type"}),
@@ -126,10 +127,12 @@ def test_values_beyond_a_limit_keep_their_rank(run):
     assert found["auc"] == pytest.approx(roc_auc_score(ILL, frame.IL6.where(frame.IL6 >= 7, 0)))
 
 
-def test_counts_are_divided_by_their_total_and_depths_that_follow_the_class_are_a_finding(run):
-    result, counts = run(raw_counts()), raw_counts().drop(columns="Group")
-    shares = counts[result["features"]].div(counts.sum(axis=1), axis=0)
-    assert result["classes"]["disease"]["mean"] == pytest.approx(shares[ILL].mean().tolist())
+def test_counts_are_divided_by_a_median_of_ratios_and_unequal_depths_that_are_kept_are_a_finding(run):
+    result, counts = run(raw_counts(), "--rarefy", "none"), raw_counts().drop(columns="Group")
+    sizes = (counts / counts.median()).where(counts > 0).median(axis=1)
+    assert result["classes"]["disease"]["mean"] == pytest.approx(
+        counts[result["features"]].div(sizes, axis=0)[ILL].mean().tolist()
+    )
     assert "divisor_separates" in [finding["code"] for finding in result["warnings"]]
 
 

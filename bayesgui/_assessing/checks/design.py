@@ -76,8 +76,10 @@ def _imbalance(batches: Indices, is_inside: np.ndarray) -> tuple[float, float]:
     """The best Youden's index that batches alone can reach, and Pearson's p for it."""
     counts = np.array([np.bincount(batches[side], minlength=batches.max() + 1) for side in (is_inside, ~is_inside)])
     counts = counts[:, counts.any(axis=0)]
-    shares, expected = counts / counts.sum(axis=1, keepdims=True), np.outer(counts.sum(1), counts.sum(0)) / counts.sum()
-    p = scipy.special.chdtrc(counts.shape[1] - 1, ((counts - expected) ** 2 / expected).sum())
+    shares, p = (
+        counts / counts.sum(axis=1, keepdims=True),
+        scipy.stats.chi2_contingency(counts, correction=False).pvalue,
+    )
     return float(np.abs(shares[0] - shares[1]).sum() / 2), float(p)
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from bayesgui._core.arrays import Indices, Mask, first_places, numbered_by_appearance
 from bayesgui._formats.tables import vocabulary
 from bayesgui._limits import LIMITS, check_limit
-from bayesgui._numerals import read_numbers
+from bayesgui._numerals import plain_cell, read_numbers
 
 Cells = np.ndarray[Any, Any]
 
@@ -69,6 +69,10 @@ class Grid:
         fields |= {name: change(getattr(self, name)) for name in _LAYERS}
         fields |= {name: change(layer) for name in _OPTIONAL_LAYERS if (layer := getattr(self, name)) is not None}
         return replace(self, **fields)
+
+    def empty(self, cells: Any) -> None:
+        """Empty these cells, in place."""
+        self.cells[cells], self.kinds[cells], self.by_point[cells], self.by_comma[cells] = "", EMPTY, np.nan, np.nan
 
     def distinct(self, column: int) -> tuple[list[str], Indices]:
         """A column's distinct cells in order of first appearance, and which of them each row has."""
@@ -130,7 +134,7 @@ def grid_of_runs(runs: Iterable[Run], is_long: bool) -> Grid:
     has_percent, words = False, _Words()
     for texts, widths in runs:
         cells = np.array(texts, STRING)  # not `fromiter`, which corrupts long strings
-        has_percent |= "%" in "".join(texts)
+        has_percent |= "%" in (joined := "".join(texts)) or "％" in joined
         read.append((widths, [cells, *(words.read(texts) if is_long else _read(texts))]))
     height, width = sum(len(run[0]) for run in read), max(max(run[0], default=0) for run in read)
     check_extent(height, width, is_long=is_long)
@@ -212,4 +216,4 @@ def _kind_of_text(text: str) -> int:
         return EMPTY
     if text.lower() in vocabulary.MISSING:
         return MISSING
-    return FLAG if vocabulary.FLAG.fullmatch(text) else TEXT
+    return FLAG if vocabulary.FLAG.fullmatch(plain_cell(text)) else TEXT

@@ -34,7 +34,7 @@ def kind_named(heading: str) -> Kind | None:
     is_ct, logarithm = CT.search(plain) or DELTA_CT.search(plain), logarithm_named(heading)
     is_clinical = _NODES_OR_SCAN.search(heading) and _CLINICAL.search(plain) and not DELTA_CT.search(plain)
     if is_clinical or has_unit(heading) or _SIZE.search(heading):
-        is_surely_logged = logarithm != "ln" or re.search(r"(?<![A-Za-z])[Ll]n", heading)
+        is_surely_logged = (logarithm != "ln" and "npx" not in plain) or re.search(r"(?<![A-Za-z])[Ll]n", heading)
         return logarithm if logarithm and is_surely_logged else "amount"
     if is_ct and (_POWER.search(heading) or _RELATIVE.search(plain)):
         return logarithm or "amount"

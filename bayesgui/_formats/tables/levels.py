@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple, TypeAlias
@@ -13,6 +13,7 @@ from bayesgui._numerals import read_number
 
 _WHOLE_NUMBER = re.compile(r"([+-]?\d+)[.,]0+")
 _GENOTYPE = re.compile(r"([A-Za-z])\1", re.IGNORECASE)  # AA, Aa and aa are three things
+_BESIDE_NULL = re.compile(r"present|non.?null|active|wt|wild.?type|het\w*|functional|\+/[+-]", re.IGNORECASE)
 _PLUSES = re.compile(r"[>≥]?=? ?(?:\(?(\+{1,4})\)?|([1-4]) ?\+|\+ ?([1-4]))")
 _TITRE = re.compile(r"([<>≤≥]?=?) ?1 ?(?:[:/]|in) ?([1-9]\d{0,2}(?:[,. ]?\d{3}){0,2})")
 _STAGE = re.compile(r"(?:(?:stage|grade|class) )?(0|iv|i{1,3})([a-c]\d?)?")
@@ -64,6 +65,10 @@ def clean_levels(cells: list[str], column: str, notes: list[str]) -> list[str | 
     missing = set(_NO_LEVEL)
     if any(map(_PLUSES.fullmatch, others)):
         missing -= {"-", "–"}
+    # A gene can be null. A database's NULL is in capitals, or rare, or stands beside a full set of other values.
+    if sizes.get("null", 0) >= max(2, _STRAY_SHARE * len(cells)) and _null_is_a_genotype(spellings["null"], others):
+        missing.remove("null")
+        notes.append(f"In {column!r}, 'null' was read as a genotype, not as missing.")
     if "NA" in counts and _na_is_a_level(counts["NA"], others):
         missing.remove("na")
         notes.append(f"In {column!r}, 'NA' was read as a name, not as missing.")
@@ -76,6 +81,11 @@ def clean_levels(cells: list[str], column: str, notes: list[str]) -> list[str | 
             if len(set(map(tidy, texts))) > 1:
                 notes.append(f"In {column!r}, the spellings {quoted_list(texts)} were merged as {name!r}.")
     return [level[text] for text in cells]
+
+
+def _null_is_a_genotype(spellings: list[str], others: Collection[str]) -> bool:
+    is_the_only_other = len(others) == 1 and "NULL" not in spellings
+    return is_the_only_other or (bool(others) and all(_BESIDE_NULL.fullmatch(other) for other in others))
 
 
 class LevelOrder(NamedTuple):

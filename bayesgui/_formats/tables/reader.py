@@ -21,7 +21,7 @@ from bayesgui._formats.tables.guessing.assembly import table_of, with_words_miss
 from bayesgui._formats.tables.guessing.column_roles import assign_roles
 from bayesgui._formats.tables.guessing.contact_details import without_contact_details
 from bayesgui._formats.tables.instruments import Instrument, instrument_of_grid, instrument_of_lines
-from bayesgui._formats.tables.layouts import feature_rows
+from bayesgui._formats.tables.layouts import feature_rows, shape
 from bayesgui._formats.tables.layouts.blocks import Block, blocks_of, chosen_block
 from bayesgui._formats.tables.layouts.header import full_rows, guess_header, guess_orientation
 from bayesgui._formats.tables.layouts.layout import Layout, MissingColumnError, lay_out, turned
@@ -175,9 +175,10 @@ class _Reader:
         if instrument.blocks:
             blocks = instrument.blocks(grid)
             is_one_run = f"{instrument.usual_block} (2)" not in (titles := [each.title for each in blocks])
-            grid = self._choose_block(
+            block = self._choose_block(
                 blocks, instrument.usual_block if is_one_run and instrument.usual_block in titles else ""
             )
+            grid = instrument.checked(block, grid, self.notes)
         return self._from_specimens(instrument.read(grid, self.notes), self._sample_sheets())
 
     def _choose_block(self, blocks: list[Block], usual: str = "") -> Grid:
@@ -257,8 +258,12 @@ class _Reader:
             raise InputError("There is nothing in it.")
         if self._book and (instrument := instrument_of_grid(grid)):
             return self._from_instrument(instrument, grid)
-        grid = self._choose_block(blocks_of(grid, self.notes))
+        if not _own_sheet(grid, self.options.header_row):  # whose rows would pass for a small table
+            grid = self._choose_block(blocks_of(grid, self.notes))
         options, row_word, sheets = self.options, "row", self._sample_sheets()
+        if not sheets and options.specimens_in != "rows" and (own := _own_sheet(grid, options.header_row)):
+            sheets = [own]
+            self.notes.append(f"The rows above the header describe the specimens: {quoted_list(own.names[1:])}.")
         like_names = options.like.names_column if options.like else ""
         has_own_steps = (
             sheets
@@ -346,6 +351,11 @@ class _Reader:
         if not sheets:
             raise InputError(Advice(f"The sample sheet {name!r} holds no table.", Remedy.SAMPLE_SHEET))
         return sheets
+
+
+def _own_sheet(grid: Grid, header_row: int | None) -> Layout | None:
+    header = guess_header(grid) if header_row is None else int(np.searchsorted(grid.row_numbers, header_row))
+    return shape.sheet_above(grid, header) if header and header < len(grid.cells) else None
 
 
 def _read_bytes(path: Path) -> bytes:

@@ -2,13 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from bayesgui._formats.tables import sample_sheet
-from bayesgui._formats.tables.instruments import olink
-from bayesgui._formats.tables.layouts import feature_rows
+from bayesgui._formats.tables.instruments import meso_scale, olink
+from bayesgui._formats.tables.layouts import feature_rows, shape
 from bayesgui._formats.tables.layouts.class_columns import USUAL_NAME, could_be_class_columns, stacked
-from bayesgui._formats.tables.layouts.layout import Layout
-from bayesgui._formats.tables.layouts.long import guess_long, is_qpcr, long_to_wide, without_omitted
+from bayesgui._formats.tables.layouts.layout import Layout, MissingColumnError
+from bayesgui._formats.tables.layouts.long import (
+    crossed_columns,
+    guess_long,
+    is_plate_export,
+    long_columns,
+    long_to_wide,
+    without_omitted,
+)
 from bayesgui._formats.tables.model import CLASS_COLUMNS, Notes, ReadOptions
 from bayesgui._formats.tables.vocabulary import quoted_list
 from bayesgui._study.records import Reading
@@ -25,17 +33,42 @@ def reshaped(
     is_maxquant = feature_rows.is_maxquant(list(layout.names))
     long = options.long
     if long is None and way is None and not is_maxquant:
-        long = like.long if like.long and all(map(layout.has, like.long)) else guess_long(layout, options)
+        if like.long and all(map(layout.has, like.long)):
+            long = like.long
+        else:
+            long, options = _guessed_long(layout, options, sheets)
     if long:
         if options.id_column is None and like.id_column and layout.has(like.id_column):
             options = replace(options, id_column=like.id_column)
-        wide = long_to_wide(olink.cleaned(layout, notes), long, options, notes)
+        wide = long_to_wide(meso_scale.cleaned(olink.cleaned(layout, notes), notes), long, options, notes)
         return wide, replace(options, long=long, specimens_in="rows")
-    if is_qpcr(layout):
+    if is_plate_export(layout):
         layout = without_omitted(layout, notes)
     if way != "rows" and (found := _as_feature_rows(layout, options, sheets, is_maxquant, notes)):
         return found
-    return layout, replace(options, specimens_in="rows")
+    return shape.with_numbered_counts(layout), replace(options, specimens_in="rows")
+
+
+def _guessed_long(
+    layout: Layout, options: ReadOptions, sheets: Sequence[Layout]
+) -> tuple[tuple[str, str] | None, ReadOptions]:
+    """The columns of names and values, by their names or else by the table's shape; and the options with any id."""
+
+    @cache
+    def is_in_sheet(column: int) -> bool:
+        ids = layout.body.distinct(column)[0] if sheets and not layout.is_numeric[column] else []
+        link = sample_sheet.best_link(ids, sheets) if ids else None
+        return bool(link and not link.matches.is_by_part and link.matches.size > len(link.sheet.body.cells) / 2)
+
+    try:
+        long, problem = guess_long(layout, options), None
+    except MissingColumnError as error:
+        long, problem = None, error
+    if not long and (crossed := crossed_columns(layout, options, is_in_sheet)):
+        return long_columns(layout, *crossed), replace(options, id_column=options.id_column or layout.names[crossed[0]])
+    if problem:
+        raise problem
+    return long, options
 
 
 def value_name(options: ReadOptions, usual: str) -> str:
@@ -64,7 +97,7 @@ def _as_feature_rows(
     if not is_known:
         return None
 
-    affix = options.headings
+    layout, affix = feature_rows.without_control_probes(layout, notes), options.headings
     if is_maxquant:
         layout, affix = (
             feature_rows.without_decoys(layout, notes),

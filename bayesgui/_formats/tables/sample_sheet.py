@@ -11,7 +11,8 @@ from bayesgui._formats.tables import vocabulary
 from bayesgui._formats.tables.files import containers, delimited, spss_and_stata
 from bayesgui._formats.tables.files.containers import unpacked
 from bayesgui._formats.tables.files.workbook import Workbook, is_workbook
-from bayesgui._formats.tables.grid import EMPTY, Grid
+from bayesgui._formats.tables.grid import EMPTY, NUMBER, TEXT, Grid
+from bayesgui._formats.tables.layouts import shape
 from bayesgui._formats.tables.layouts.header import guess_header
 from bayesgui._formats.tables.layouts.id_matching import (
     Matches,
@@ -60,9 +61,16 @@ def candidate_layouts(grid: Grid, separator: str | None) -> Iterator[Layout]:
     if not grid.kinds.any():
         return
     for each, row_word in ((grid, "row"), (turned(grid, separator), "column")):
-        for header_row in dict.fromkeys([*each.row_numbers[_possible_headers(each)].tolist(), 0]):
+        for header_row in dict.fromkeys(
+            [*each.row_numbers[_possible_headers(each)].tolist(), *[0] * _may_lack_header(each)]
+        ):
             with suppress(InputError):
                 yield lay_out(each, header_row, row_word, separator, Notes(), is_measured=False)
+
+
+def _may_lack_header(grid: Grid) -> bool:
+    """A first row with a word above a column of numbers is a header."""
+    return len(grid.cells) < 4 or not ((grid.kinds[0] == TEXT) & (grid.kinds[1:] == NUMBER).all(axis=0)).any()
 
 
 def _possible_headers(grid: Grid) -> list[int]:
@@ -83,13 +91,14 @@ def best_link(ids: Sequence[str], sheets: Sequence[Layout], ids_are_named: bool 
         for key in range(min(len(sheet.names), _MOST_TRIED) if len(sheet.names) > 1 else 0):
             keys = sheet.body.cells[:, key].tolist()
             is_named = vocabulary.names_specimens(sheet.words[key]) or sheet.words[key] == "experiment"  # MaxQuant's
-            if is_named or len(set(keys)) > len(keys) / 2:
+            if is_named or len(set(keys)) >= len(keys) / 2 > 2 or len(set(keys)) > len(keys) / 2:
                 matches = match(ids, keys)
                 # Two columns of small numbers always have some in common.
                 is_doubtful = sheet.is_numeric[key] and not (is_named and ids_are_named)
                 merit = matches.size * (0.3 if is_doubtful else 0.9 if matches.is_by_part else 1) + is_named / 10
                 merit -= (len(keys) - matches.size) / len(keys) / 100  # as when the header is taken for a specimen
-                if matches.size >= min(2, len(keys)) and not (is_doubtful and 2 * matches.size < len(set(keys))):
+                is_by_chance = is_doubtful or (sheet.is_numeric[key] and matches.is_by_part)
+                if matches.size >= min(2, len(keys)) and not (is_by_chance and 2 * matches.size < len(set(keys))):
                     links.append(SheetLink(sheet, key, matches, merit))
     return max(links, key=lambda link: link.merit, default=None)
 
@@ -107,6 +116,10 @@ def joined(layout: Layout, sheets: Sequence[Layout], options: ReadOptions, notes
     link = link_by_ids(layout, sheets, options)
     if link is None or link.id_column is None:
         raise _no_match(layout, sheets, options)
+    if vocabulary.names_classes(layout.words[link.id_column]) and not layout.has(shape.SAMPLE):  # as mothur's Group
+        names = tuple(shape.SAMPLE if at == link.id_column else name for at, name in enumerate(layout.names))
+        is_distinct = len(set(layout.body.cells[:, link.id_column].tolist())) == len(layout.body.cells)
+        layout = replace(layout, names=names, id_column=shape.SAMPLE) if is_distinct else layout
     facts, keys = _one_row_for_each_id(link, options, notes)
     ids = layout.body.cells[:, link.id_column].tolist()
     rows = np.array([keys.get(link.matches.keys.get(each, ""), BLANK) for each in ids])

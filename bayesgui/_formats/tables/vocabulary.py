@@ -112,13 +112,18 @@ SUBJECT_NAME = re.compile(
 SUBJECT_TITLE = re.compile(r"(patient|subject|participant|donor|animal|mouse|rat|sample|[pms]) ?#? ?\d+")
 SPECIMEN_NAME = re.compile(rf"(sample|specimen){_NUMBERED}|{SUBJECT_NAME.pattern}")
 VISIT_NAME = re.compile(r"\b(visit|time ?point|time|day|week|tissue|matrix)\b")
-SAMPLE_TYPE_NAME = re.compile(r"((sample|specimen|well) ?)?(type|role|kind)|task|content")
+SAMPLE_TYPE_NAME = re.compile(r"((sample|specimen|well|file) ?)?(type|role|kind)|task|content")
 _ASSAY_CONTROL = re.compile(
     r"((pooled|pool|plate|solvent|process|extraction|reagent|low|mid|high) )?"
     r"([lmh]?qcs?|quality control|pool(ed)?|blanks?|blk|std|standards?|cal|calibrat(or|ion)|ntc|nrt|buffer|background"
     r"|no template control)"
     r"( ?(sample|pool|level|curve|low|mid|high|[a-h]\b|\d+))*"
     r"|(plate|sample) control( ?\d+)?|control sample [a-z]{2} \d+"
+)
+# What a table of counts has beside its genes: an aligner's totals, and probes that test the assay. Not in `words`.
+NOT_A_GENE = re.compile(
+    r"N_(unmapped|multimapping|noFeature|ambiguous)|__[a-z_A-Z]+|(LIG_)?(POS|NEG)_[A-H] ?(\(.*\))?|ERCC[-_]\d{5}.*"
+    r"|NegProbe.*|(?i:(total|sum)([ _.]?(reads|counts))?|library[ _.]?size|unassigned|unmapped)"
 )
 # In a table with one row for each measurement.
 ASSAY_NAME = re.compile(

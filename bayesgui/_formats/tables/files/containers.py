@@ -92,8 +92,12 @@ def check_text(pieces: Iterable[bytes], is_long: bool) -> None:
             raise InputError(f"Its rows are more than the limit of {LIMITS['specimens']:,} specimens.")
         if not breaks and cells > ROW_MARGIN * LIMITS["specimens"]:
             check_limit("columns", cells)
-        if size > min(_MOST_BYTES, _FREE_BYTES + _BYTES_PER_CELL * cells) or breaks > cells + _MOST_EMPTY_LINES:
-            raise InputError(f"It holds over {size:,} bytes of text, too much for a table within the limits.")
+        check_bytes(size, cells, has_too_many_lines=breaks > cells + _MOST_EMPTY_LINES)
+
+
+def check_bytes(size: int, cells: int, has_too_many_lines: bool = False) -> None:
+    if size > min(_MOST_BYTES, _FREE_BYTES + _BYTES_PER_CELL * cells) or has_too_many_lines:
+        raise InputError(f"It holds over {size:,} bytes of text, too much for a table within the limits.")
 
 
 def unpacked(data: bytes, is_long: bool) -> bytes:

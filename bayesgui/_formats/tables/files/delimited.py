@@ -89,13 +89,7 @@ def guess_separator(lines: list[str], decimal: str | None) -> str:
     in_every_line = [each for each in "\t;|," if {line.count(each) for line in head} == {head[0].count(each) or -1}]
     is_headed = not any(map(is_number, head[0].split()))
     candidates = [each for each in candidates if each != " "] or (in_every_line if is_headed else []) or [" "]
-    if len(candidates) == 1:
-        return candidates[0]
-
-    from clevercsv import Sniffer
-
-    dialect = Sniffer().sniff("\n".join(sample), delimiters=candidates)
-    return dialect.delimiter if dialect and dialect.delimiter in candidates else candidates[0]
+    return next((separator for separator in candidates if separator in in_every_line), candidates[0])
 
 
 def _unquoted(line: str) -> str:

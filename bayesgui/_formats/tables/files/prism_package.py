@@ -16,6 +16,7 @@ from bayesgui._formats.tables.vocabulary import tidy
 from bayesgui._limits import LIMITS
 
 _DOCUMENT = "document.json"
+_MOST_DESCRIBED = 20_000_000
 # As the older format names them.
 _KINDS = {
     "column": {"TableType": "OneWay"},
@@ -29,27 +30,35 @@ _KINDS = {
 _OF_SINGLE_VALUES = ("y_single", "y_replicates", "text", "text_replicates")
 
 
+class _Package(ZipFile):
+    _described = 0  # bytes so far, as one part may be named again and again
+
+    def described(self, name: str) -> Any:
+        self._described += self.getinfo(name).file_size
+        if self._described > _MOST_DESCRIBED:
+            raise InputError(f"Its tables' descriptions unpack to over {_MOST_DESCRIBED:,} bytes, which is too much.")
+        return json.loads(self.read(name))
+
+
 def is_prism_package(data: bytes) -> bool:
     return data.startswith(b"PK\x03\x04") and b"data/sheets/" in data and _DOCUMENT.encode() in data
 
 
 def tables_of(data: bytes) -> dict[str, DataTable]:
     try:
-        with ZipFile(io.BytesIO(data)) as package:
+        with _Package(io.BytesIO(data)) as package:
             size = sum(each.file_size for each in package.infolist() if each.filename.endswith((".csv", ".json")))
             if size > 25 * LIMITS["cells"]:
                 raise InputError(f"It unpacks to {size:,} bytes, too much for the limit of {LIMITS['cells']:,} cells.")
-            sheets = json.loads(package.read(_DOCUMENT))["sheets"].get("data", ())
-            return by_title(
-                [_table(package, json.loads(package.read(f"data/sheets/{each}/sheet.json"))) for each in sheets]
-            )
+            sheets = package.described(_DOCUMENT)["sheets"].get("data", ())
+            return by_title([_table(package, package.described(f"data/sheets/{each}/sheet.json")) for each in sheets])
     except InputError:
         raise
     except (BadZipFile, zlib.error, csv.Error, EOFError, LookupError, ValueError, TypeError, AttributeError) as error:
         raise InputError(f"It is a Prism file that is cut short or damaged ({error}).") from None
 
 
-def _table(package: ZipFile, sheet: dict[str, Any]) -> DataTable:
+def _table(package: _Package, sheet: dict[str, Any]) -> DataTable:
     about = sheet["table"]
     attributes = _KINDS.get(about["format"], {"TableType": about["format"]})
     is_of_values = about["dataFormat"] in _OF_SINGLE_VALUES
@@ -63,7 +72,7 @@ def _table(package: ZipFile, sheet: dict[str, Any]) -> DataTable:
     if about.get("rowTitlesDataSet"):
         table.row_titles.subcolumns.append(next(subcolumns, []))
     for name in about["dataSets"]:
-        data_set = json.loads(package.read(f"data/sets/{name}.json"))
+        data_set = package.described(f"data/sets/{name}.json")
         table.columns.append(column := DataColumn(_title(data_set)))
         replicates = _replicates(data_set)
         is_single = about["dataFormat"] in ("y_single", "text")

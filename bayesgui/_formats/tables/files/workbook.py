@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from bayesgui._core.arrays import Indices, Mask
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables.files import workbook_scan
 from bayesgui._formats.tables.files.workbook_scan import UNCALCULATED, SheetScan
-from bayesgui._formats.tables.grid import STRING, Grid, check_extent, grid_of, text_of
+from bayesgui._formats.tables.grid import STRING, Cells, Grid, check_extent, grid_of, text_of
 from bayesgui._formats.tables.layouts.layout import Layout
 from bayesgui._formats.tables.model import Notes
 from bayesgui._formats.tables.vocabulary import folded, quoted_list
@@ -135,6 +136,7 @@ def _grid(sheet: "CalamineSheet", found: workbook_scan.SheetScan) -> Grid:
     for (row_index, column_index), text in found.errors.items():
         cells[row_index - top, column_index - left] = text
 
+    _show_percentages(cells, stored, np.array(found.percent, int).reshape(-1, 2) - (top, left))
     # A class or an id merged over its specimens belongs to each of them. A merged title stays one cell.
     for (first_row, first_column), (last_row, last_column) in sheet.merged_cell_ranges or found.merged:
         if first_row >= top and first_column >= left:
@@ -153,3 +155,15 @@ def _grid(sheet: "CalamineSheet", found: workbook_scan.SheetScan) -> Grid:
         column_numbers=grid.column_numbers + left,
         is_copy=is_copy if is_copy.any() else None,
     )
+
+
+def _show_percentages(cells: Cells, is_stored: Mask, places: Indices) -> None:
+    """Write 0.12 as 12% where it is shown so, in a column that also has plain numbers which can be no fractions."""
+    is_percent = np.zeros_like(is_stored)
+    is_percent[tuple(places[((places >= 0) & (places < cells.shape)).all(axis=1)].T)] = True
+    is_percent &= is_stored
+    for column in np.flatnonzero(is_percent.any(axis=0)):
+        shown, plain = is_percent[:, column], cells[is_stored[:, column] & ~is_percent[:, column], column].astype(float)
+        # In a table whose specimens are columns, the percentages are one row among many.
+        if (np.abs(plain) > 1).any() and shown.sum() > max(is_percent[shown].sum(axis=1).min(), 2) / 2:
+            cells[shown, column] = [f"{100 * float(text):.12g}%" for text in cells[shown, column].tolist()]

@@ -8,7 +8,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import islice, product
 from typing import IO
 from xml.etree import ElementTree
 from xml.parsers import expat
@@ -29,15 +29,17 @@ _FORMULA_CELL = re.compile(
 _HIDDEN = re.compile(rb'[<:](row|col)\s(?=[^>]*\bhidden="(?:1|true)")([^>]*)>')
 _ATTRIBUTE = re.compile(rb'\b(r|min|max)="(\d+)"')
 UNCALCULATED, _ERROR = "#UNCALCULATED!", "#ERROR!"
+_LONGEST_STYLES = 2**24  # bytes
 _MOST_ODS_ERRORS = 1_000_000
 
 
 @dataclass
 class SheetScan:
-    """The error cells, merged ranges and hidden rows and columns of one sheet."""
+    """The error cells, percentages, merged ranges and hidden rows and columns of one sheet."""
 
     errors: dict[tuple[int, int], str] = field(default_factory=dict)  # by row and column, both from 0
     merged: list[tuple[tuple[int, int], tuple[int, int]]] = field(default_factory=list)  # corners, from 0; ods only
+    percent: list[tuple[int, int]] = field(default_factory=list)  # the cells that are shown as percentages, from 0
     hidden_rows: list[tuple[int, int]] = field(default_factory=list)  # the first and the last, from 1
     hidden_columns: list[tuple[int, int]] = field(default_factory=list)
 
@@ -107,6 +109,8 @@ class _OdsExtent:
                 raise InputError(f"Sheet {self.sheet!r} has over {_MOST_ODS_ERRORS:,} formulas with no result.")
             places = product(range(self.top, self.row), range(left, self.column))
             scan.errors |= dict.fromkeys(places, _ERROR if is_error else UNCALCULATED)
+        if attributes.get("office:value-type") == "percentage" and len(scan.percent) < _MOST_ODS_ERRORS:
+            scan.percent += islice(product(range(self.top, self.row), range(left, self.column)), _MOST_ODS_ERRORS)
         height, width = (int(attributes.get(f"table:number-{each}-spanned", 1)) for each in ("rows", "columns"))
         if height * width > 1:
             scan.merged.append(((self.top, left), (self.top + height - 1, left + width - 1)))
@@ -122,6 +126,7 @@ def scan_xlsx_sheet(data: bytes, sheet: str) -> SheetScan:
             (b"", b"0") if re.search(rb'fullCalcOnLoad="(1|true)"', package.read("xl/workbook.xml")) else (b"",)
         )
         height = width = 0
+        percent_cell = _percent_cell(package)
         for chunk in _whole_rows(package.open(part)):
             # The stated dimension counts cells that are only formatted, so it is believed only of a sheet this big.
             if part.file_size > _SHORTEST_CELL * LIMITS["cells"] and (stated := _DIMENSION.search(chunk)):
@@ -135,10 +140,27 @@ def scan_xlsx_sheet(data: bytes, sheet: str) -> SheetScan:
             for column, row, result in _FORMULA_CELL.findall(chunk) if b"<f" in chunk or b":f" in chunk else ():
                 if result in placeholders:
                     scan.errors[int(row) - 1, _column_number(column) - 1] = UNCALCULATED
+            for column, row in percent_cell.findall(chunk) if percent_cell else ():
+                scan.percent.append((int(row) - 1, _column_number(column) - 1))
             for tag, text in _HIDDEN.findall(chunk) if b'hidden="1' in chunk or b'hidden="t' in chunk else ():
                 if ends := sorted(int(number) for _, number in _ATTRIBUTE.findall(text)):
                     (scan.hidden_rows if tag == b"row" else scan.hidden_columns).append((ends[0], ends[-1]))
     return scan
+
+
+def _percent_cell(package: ZipFile) -> re.Pattern[bytes] | None:
+    """The pattern of a filled cell that has a percent format, if the workbook has one."""
+    if "xl/styles.xml" not in package.namelist() or package.getinfo("xl/styles.xml").file_size > _LONGEST_STYLES:
+        return None
+    styles = ElementTree.fromstring(package.read("xl/styles.xml"))
+    codes = {
+        own.get("numFmtId"): re.sub(r'"[^"]*"|\\.', "", own.get("formatCode", ""))
+        for own in styles.iterfind(".//{*}numFmt")
+    }
+    formats = {"9", "10", *(number for number, code in codes.items() if "%" in code)}
+    used = [str(at) for at, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")) if style.get("numFmtId") in formats]
+    pattern = rf'[<:]c\s(?=[^>]*\bs="(?:{"|".join(used)})")[^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>'
+    return re.compile(pattern.encode()) if used else None
 
 
 def _part_name(package: ZipFile, sheet: str) -> str:

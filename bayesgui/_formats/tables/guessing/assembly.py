@@ -1,13 +1,13 @@
 """The last step of reading: a layout and the roles of its columns become an `ImportedTable`."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bayesgui._core.arrays import Mask, Matrix
 from bayesgui._errors import Advice, InputError, Remedy
-from bayesgui._formats.tables.grid import EMPTY, FLAG, MISSING, NUMBER
+from bayesgui._formats.tables.grid import EMPTY, FLAG, MISSING, NUMBER, TEXT
 from bayesgui._formats.tables.guessing.column_roles import ColumnRoles
 from bayesgui._formats.tables.guessing.design import guess_grouping
 from bayesgui._formats.tables.guessing.features import FeatureGuesses, holds_codes, notes_on_features
@@ -15,11 +15,13 @@ from bayesgui._formats.tables.layouts.layout import Layout, MissingColumnError
 from bayesgui._formats.tables.levels import LevelOrder, clean_levels, order_of
 from bayesgui._formats.tables.model import ImportedTable, Notes, ReadOptions
 from bayesgui._formats.tables.vocabulary import COUNT_NAME, folded, quoted_list, tidy
-from bayesgui._numerals import numbers_among, read_number
+from bayesgui._numerals import numbers_among, plain_cell, read_number
 from bayesgui._study.column_list import ReadCells, read_cells
 from bayesgui._study.columns import Column
 from bayesgui._study.detection_limits import LIMIT_WITH_NUMBER
 
+_FLAGGED_WHOLE = re.compile(r"(\d+)(?:HH?|LL?)")
+_LOW_PERCENT = 3  # around 1%, a plain 0.8 could be either
 _LOWEST_CODE_FOR_NO_CLASS = 9  # 0 may mean "not measured" and still be a class
 
 
@@ -60,7 +62,9 @@ def with_limits_as_numbers(layout: Layout) -> Layout:
     body = layout.body
     is_flag = body.kinds == FLAG
     texts = body.cells[is_flag].tolist()
-    numbers = {text: found[1] or found[2] for text in set(texts) if (found := LIMIT_WITH_NUMBER.fullmatch(text))}
+    numbers = {
+        text: found[1] or found[2] for text in set(texts) if (found := LIMIT_WITH_NUMBER.fullmatch(plain_cell(text)))
+    }
     if not any("." in text or "," in text for text in numbers):
         return layout
     by_point, by_comma = body.by_point.copy(), body.by_comma.copy()
@@ -70,7 +74,7 @@ def with_limits_as_numbers(layout: Layout) -> Layout:
     return replace(layout, body=replace(body, by_point=by_point, by_comma=by_comma))
 
 
-def read_measurements(layout: Layout, numeric: Mask, decimal: str, notes: list[str]) -> NDArray[np.float64]:
+def read_measurements(layout: Layout, numeric: Mask, decimal: str, notes: list[str]) -> Matrix:
     """Return a value for every cell of the body, NaN where there is no number or no sure one."""
     body = layout.body
     points, commas = (evidence.any(axis=0) & numeric for evidence in _evidence(layout))
@@ -83,12 +87,31 @@ def read_measurements(layout: Layout, numeric: Mask, decimal: str, notes: list[s
         values[_doubtful(layout) & mixed] = np.nan
         notes.append(f"These columns mix decimal marks, and only {decimal!r} was read: {_names(layout, mixed)}.")
 
-    numbers = (body.kinds == NUMBER) & numeric
-    percent = numbers & (body.has_percent and np.strings.endswith(body.cells, "%"))
-    all_percent = percent.any(axis=0) & (percent == numbers).all(axis=0)
-    values[percent & ~all_percent] = np.nan  # 12% beside 0.15 could be 12 or 0.12
-    if all_percent.any():
-        notes.append(f"These columns are in percent, so 12% was read as 12: {_names(layout, all_percent)}.")
+    for row, column in np.argwhere((body.kinds == TEXT) & numeric).tolist():
+        if flagged := _FLAGGED_WHOLE.fullmatch(body.cells[row, column]):  # among numbers, this is no name
+            values[row, column] = float(flagged[1])
+    return _with_percentages(layout, values, numeric, notes) if body.has_percent else values
+
+
+def _with_percentages(layout: Layout, values: Matrix, numeric: Mask, notes: list[str]) -> Matrix:
+    """Read 12% as 12; or as 0.12 beside fractions, as a workbook stores them. Beside a plain 15 it is a question."""
+    is_number = (layout.body.kinds == NUMBER) & numeric
+    is_percent = is_number & (
+        (np.strings.find(layout.body.cells, "%") >= 0) | (np.strings.find(layout.body.cells, "％") >= 0)
+    )
+    is_whole, as_fractions = np.zeros((2, len(numeric)), bool)
+    for column in np.flatnonzero(is_percent.any(axis=0)):
+        typed, plain = (
+            values[is_number[:, column] & (is_percent[:, column] == sign), column] for sign in (True, False)
+        )
+        is_whole[column] = not plain.any()  # a plain 0 is on both scales
+        as_fractions[column] = plain.any() and np.abs(plain).max() <= 1 and np.median(np.abs(typed)) > _LOW_PERCENT
+    values[is_percent & as_fractions] /= 100
+    values[is_percent & ~as_fractions & ~is_whole] = np.nan
+    if is_whole.any():
+        notes.append(f"These columns are in percent, so 12% was read as 12: {_names(layout, is_whole)}.")
+    if as_fractions.any():
+        notes.append(f"These columns hold fractions, so 12% was read as 0.12: {_names(layout, as_fractions)}.")
     return values
 
 
@@ -115,7 +138,7 @@ def with_words_missing(layout: Layout, codes: tuple[str, ...]) -> Layout:
     body = layout.body.changed(np.copy)
     is_coded = body.kinds != NUMBER
     is_coded[is_coded] = [folded(text) in words for text in body.cells[is_coded].tolist()]
-    body.cells[is_coded], body.kinds[is_coded] = "", EMPTY
+    body.empty(is_coded)
     return replace(layout, body=body)
 
 

@@ -123,6 +123,12 @@ class _Columns:
         few = 2 <= len(distinct) <= min(_MOST_LEVELS, len(levels) - 1, 0.8 * len(levels))
         return few and not all(map(vocabulary.DATE.fullmatch, distinct))
 
+    def could_group(self, column: int) -> bool:
+        """Whether it could hold classes: it is not one number throughout, nor another word in each of many rows."""
+        if not self.texts[column]:
+            return bool(self.lowest[column] != self.highest[column])
+        return len(set(self.levels(column))) < max(self.specimens, 4)
+
     def order_in(self, column: int) -> LevelOrder | None:
         """The order of the column's words, if they are grades, titres or the like, among which a 0 may stand."""
         cells = set(self.body.cells[:, column].tolist()) if self.texts[column] else ()
@@ -192,6 +198,10 @@ def _guess_label(
 ) -> tuple[int, bool]:
     """The likeliest class column, and whether another could as well be it."""
     merits = {column: merit for column in free if (merit := columns.score_as_label(column))}
+    if layout.markers:
+        merits = {
+            at: merit for at, merit in merits.items() if layout.names[at] in layout.facts or columns.could_group(at)
+        }
     # A column that only tells the assay's controls from the specimens is no class.
     merits = {at: merit for at, merit in merits.items() if not _marks_only_controls(columns, at)}
     from_sheet = {at: merit for at, merit in merits.items() if layout.names[at] in layout.facts and merit > 1}

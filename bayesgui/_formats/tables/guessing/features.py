@@ -21,6 +21,7 @@ from bayesgui._formats.tables.levels import LevelOrder
 from bayesgui._formats.tables.vocabulary import quoted_list, words
 from bayesgui._study.columns import KIND_PLURALS, Column, Doubt, FeatureRole, Kind
 from bayesgui._study.detection_limits import LOW, NO_CT, beyond
+from bayesgui._study.preparation import FEWEST_COUNTED
 from bayesgui._study.recipe_edits import MarkerValueKind
 from bayesgui._study.subjects import first_occurrences
 
@@ -64,6 +65,8 @@ class FeatureGuesses:
         low = {text for text in limits if beyond(text).side == LOW}
         self._with_limits = {place for (_, place), text in odd.items() if text in low}
         self._is_rare = (~self._is_blank).mean(axis=0) < _RARE
+        is_count = self._is_whole & (self._lowest >= 0)
+        self._are_counts = np.count_nonzero(is_count) >= max(FEWEST_COUNTED, 0.8 * len(columns))
         self._mostly_decimal = 2 * np.count_nonzero(~self._is_whole) >= len(columns) - len(levels) > 0
         self._genes = _genes_among(layout.words)
         no_ct = {text for text in set(odd.values()) if NO_CT.fullmatch(text)}
@@ -137,8 +140,12 @@ class FeatureGuesses:
     def _role(self, place: int) -> tuple[FeatureRole, Doubt]:
         layout, column = self._layout, self._columns[place]
         name, plain, order = layout.names[column], self._words(place), self._levels.get(place)
+        if (self._are_counts or layout.markers) and vocabulary.NOT_A_GENE.fullmatch(name) and self._is_whole[place]:
+            return "ignore", ""
         if name in layout.markers:
             return "marker", ""
+        if layout.markers and name not in layout.facts and self._lowest[place] == self._highest[place] and not order:
+            return "ignore", ""  # as the number of OTUs is
         described = words(layout.descriptions[name]) if name in layout.descriptions else ""
         is_stray = self._is_rare[place] and layout.has_header and name == str(layout.body.column_numbers[column])
         if name in layout.hidden or name in self._grouping or is_stray:
@@ -160,7 +167,9 @@ class FeatureGuesses:
         is_named = vocabulary.PERSONAL_NAME.fullmatch(plain) or (is_whole and vocabulary.SCORE_NAME.search(plain))
         if isinstance(order, LevelOrder) and (order.is_of_an_assay or (name in layout.ordinal and not is_named)):
             return "marker", ""
-        is_binary = is_whole and high <= 2 and high - low == 1
+        # Among counts, a rare gene has only a few 1s.
+        is_rare_gene = self._are_counts and np.nansum(self._values[:, place]) < len(self._values) / 4
+        is_binary = is_whole and high <= 2 and high - low == 1 and not is_rare_gene
         is_year = is_whole and _YEARS[0] <= low and high <= _YEARS[1]
         if layout.markers or name in layout.facts or place in self._levels or is_named or is_binary or is_year:
             return "covariate", ""

@@ -19,10 +19,13 @@ class Instrument(NamedTuple):
     is_needed: Callable[[list[str]], list[bool]] | None = None  # by line, if free text could upset their splitting
     blocks: Callable[[Grid], list[Block]] | None = None
     usual_block: str = ""
+    checked: Callable[[Grid, Grid, Notes], Grid] = lambda block, whole, notes: block  # by what other blocks say of it
 
 
 INSTRUMENTS = (
-    Instrument(luminex.SIGNATURE, luminex.read, blocks=luminex.blocks, usual_block=luminex.USUAL_BLOCK),
+    Instrument(
+        luminex.SIGNATURE, luminex.read, blocks=luminex.blocks, usual_block=luminex.USUAL_BLOCK, checked=luminex.checked
+    ),
     Instrument(olink.WIDE_SIGNATURE, olink.read_wide),
     Instrument(somascan.SIGNATURE, somascan.read, somascan.is_needed),
     Instrument(mwtab.SIGNATURE, mwtab.read, mwtab.is_needed),

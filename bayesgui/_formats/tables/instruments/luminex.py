@@ -6,14 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from bayesgui._errors import InputError
-from bayesgui._formats.tables.grid import EMPTY, Grid
+from bayesgui._formats.tables.grid import EMPTY, Grid, grid_of
 from bayesgui._formats.tables.layouts.blocks import Block
 from bayesgui._formats.tables.layouts.layout import Layout, lay_out, unique_names
 from bayesgui._formats.tables.model import Notes
 from bayesgui._numerals import numbers_among
+from bayesgui._wording import counted
 
 SIGNATURE = re.compile(r'^"?DataType:"?([\t;,])', re.MULTILINE)
 USUAL_BLOCK = "Median"
+_FEWEST_BEADS = 35  # Luminex's own minimum for a median
+_WELL = re.compile(r"[A-P]\d+")
+_CONTROLS = {
+    "blank": re.compile(r"B|(.*[-_ ])?(background|blank)[-_ ]?\d*", re.IGNORECASE),
+    "standard": re.compile(r"S|(.*[-_ ])?(standard|std)[-_ ]?\d*", re.IGNORECASE),
+}
+_WELL_TYPE = "Well type"
 _SAMPLE, _OF_THE_WELL = "Sample", ("Location", "Total Events", "Notes")
 
 
@@ -47,6 +55,41 @@ def _cut_short(grid: Grid, header: int) -> str:
     )
 
 
+def checked(block: Grid, whole: Grid, notes: Notes) -> Grid:
+    """The block without the values that rest on too few beads, and the wells that the instrument gave a warning."""
+    wells, block = block.cells[:, 0].tolist(), block.changed(np.copy)
+    # In a file of several runs, each run's counts and warnings follow its medians.
+    counts, warnings = (_next_block(whole, title, block.row_numbers[0]) for title in ("Count", "Warnings/Errors"))
+    if counts and counts.cells[:, 0].tolist() == wells and counts.row_numbers[0] != block.row_numbers[0]:
+        is_few = (counts.by_point < _FEWEST_BEADS) & ~np.isin(block.cells[0], (_SAMPLE, *_OF_THE_WELL))
+        for row, column in np.argwhere(is_few).tolist():
+            title = f"{block.cells[0, column]} of {block.cells[row, 1]}"
+            notes.leave_out(block.row_numbers[row], title, f"it rests on fewer than {_FEWEST_BEADS} beads")
+        if is_few.any():
+            notes.append(
+                f"Left out, as under {_FEWEST_BEADS} beads were counted: {counted(int(is_few.sum()), 'value')}."
+            )
+            block.empty(is_few)
+    is_warned = np.zeros(len(wells), bool)
+    for location, status, message, *_ in warnings.cells[1:].tolist() if warnings else ():
+        is_there = np.array([_WELL.findall(well) == _WELL.findall(location) != [] for well in wells])
+        is_fault = status.lower() in ("warning", "error")
+        for row in np.flatnonzero(is_there).tolist():
+            notes.append(
+                f"{'Left out' if is_fault else 'Kept'}: {block.cells[row, 1]!r}, of which xPONENT says: {message}"
+            )
+            if is_fault:
+                notes.leave_out(block.row_numbers[row], block.cells[row, 1], f"xPONENT's status is {status}")
+        is_warned |= is_there & is_fault
+    return block.rows(~is_warned)
+
+
+def _next_block(grid: Grid, title: str, row_number: int) -> Grid | None:
+    is_edge = np.isin(grid.cells[:, 0], ("DataType:", "-- CRC --"))
+    starts = np.flatnonzero(is_edge & (grid.cells[:, 1] == title) & (grid.row_numbers >= row_number - 1))
+    return grid.rows(~is_edge & (is_edge.cumsum() == is_edge.cumsum()[starts[0]])) if len(starts) else None
+
+
 def read(block: Grid, notes: Notes) -> Layout:
     layout = lay_out(block, int(block.row_numbers[0]), "row", None, notes, is_measured=False).without(_OF_THE_WELL)
     samples = layout.body.cells[:, layout.names.index(_SAMPLE)].tolist()
@@ -54,4 +97,8 @@ def read(block: Grid, notes: Notes) -> Layout:
     if has_replicates:
         notes.append("Wells with the same sample name were taken as replicates, to be averaged.")
     markers = frozenset(layout.names) - {_SAMPLE}
+    kinds = [next((kind for kind, name in _CONTROLS.items() if name.fullmatch(sample)), "sample") for sample in samples]
+    if len(set(kinds)) > 1 and _WELL_TYPE not in layout.names:
+        body = grid_of([kind] for kind in kinds).beside(layout.body)
+        layout = replace(layout, names=(_WELL_TYPE, *layout.names), body=body, hidden=frozenset([_WELL_TYPE]))
     return replace(layout, markers=markers, kind="amount", id_column=_SAMPLE, subject=(_SAMPLE,) * has_replicates)

@@ -12,6 +12,7 @@ from bayesgui._formats.tables.grid import EMPTY, NUMBER, Cells, Grid, grid_of
 from bayesgui._formats.tables.layouts.layout import Layout, with_markers
 from bayesgui._formats.tables.model import Notes
 from bayesgui._formats.tables.vocabulary import quoted_list
+from bayesgui._study.columns import Kind
 
 WIDE_SIGNATURE = re.compile(r'^"?Assay"?([\t;,]).*\n(?:.*\n){0,2}"?Olink ?ID"?\1', re.MULTILINE | re.IGNORECASE)
 # These only record how the NPX came about, and would take a million rows past the limit on cells.
@@ -25,6 +26,8 @@ _ABOUT_ASSAYS = re.compile(
     r"|(plate |max |lowest |highest )?[lu]?(lo[dq]|ql|quantifiable.*)",
     re.IGNORECASE,
 )
+# One cell, under the project's name, says what the values are.
+_SCALES: dict[str, Kind] = {"npx": "log2", "ct": "ct", "quantified": "amount", "quant": "amount"}
 _ID, _PLATE = "SampleID", "Plate ID"
 
 
@@ -39,25 +42,25 @@ def read_wide(grid: Grid, notes: Notes) -> Layout:
         raise InputError("It is an Olink export with no sample or no assay. It may be cut short.")
     if not is_about[-1] and body.kinds[-1, np.flatnonzero(names != "")[-1]] == EMPTY:
         raise InputError("It is an Olink export that is cut short. Export it again.")
-    if (is_warned := is_assay & _holds(about.get("assaywarning", panels), _says("warn"))).any():
+    by_plate = grid.cells[np.strings.lower(grid.cells[:, 0]) == "assay warning"]
+    if (is_warned := is_assay & (np.strings.find(np.strings.lower(by_plate), "warn") >= 0).any(axis=0)).any():
         _note_left_out(names[is_warned], "Olink warns of these assays", notes)
     for column in np.flatnonzero(np.strings.lower(names) == "qc warning"):
         _note_warnings(body.cells[:, 0], body.cells[:, column], notes)
         if (has_failed := _holds(body.cells[:, column], _says("fail"))).any():
             _note_left_out(body.cells[has_failed, 0], f"these samples failed Olink's check on {panels[column]}", notes)
-            cells = np.ix_(has_failed, is_assay & (panels == panels[column]))
-            body.cells[cells], body.kinds[cells], body.by_point[cells], body.by_comma[cells] = "", EMPTY, np.nan, np.nan
+            body.empty(np.ix_(has_failed, is_assay & (panels == panels[column])))
     is_assay &= ~is_warned
     plates = [" + ".join(dict.fromkeys(filter(None, row))) for row in body.cells[:, names == _PLATE].tolist()]
     facts = grid_of(map(list, zip(body.cells[:, 0].tolist(), plates, strict=True)))
     layout = with_markers(
         Layout((_ID, _PLATE), facts, "row", True), names[is_assay].tolist(), body.columns(is_assay), notes
     )
-    is_quantified = "quant" in " ".join(grid.cells[:top, 0].tolist()).lower()
+    stated = (_SCALES.get(text.lower().removesuffix(" data")) for text in grid.cells[:top, 0].tolist()[::-1])
     return replace(
         layout if any(plates) else layout.without([_PLATE]),
         id_column=_ID,
-        kind="amount" if is_quantified else "log2",
+        kind=next(filter(None, stated), "log2"),
         descriptions=dict(zip(layout.names[2:], panels[is_assay].tolist(), strict=True)),
     )
 

@@ -12,22 +12,26 @@ from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables import vocabulary
 from bayesgui._formats.tables.grid import FLAG, NUMBER, TEXT, grid_of
 from bayesgui._formats.tables.kind_names import kind_named
+from bayesgui._formats.tables.layouts import shape
 from bayesgui._formats.tables.layouts.id_matching import around
 from bayesgui._formats.tables.layouts.layout import Layout, MissingColumnError, with_markers
 from bayesgui._formats.tables.model import Notes, ReadOptions
 from bayesgui._formats.tables.vocabulary import folded, quoted_list, tidy, words
+from bayesgui._limits import LIMITS
 from bayesgui._study.detection_limits import UNDETECTED
 from bayesgui._wording import counted
 
-ID_COLUMN = "Sample"
 _GAPS = " _.:-,"
 _FEWEST_ROWS, _FEWEST_SPECIMENS = 8, 4
+_LONGEST_NAME = 30
 _INTENSITY = re.compile(r"\b(lfq|i ?baq|intensity|abundances?|peak area)\b")
 # Where each specimen has several columns, the first of these to match is its measurement.
 _PREFERRED = tuple(
     map(re.compile, (r"lfq", r"normali[sz]ed", r"^(abundances?|intensity|(pg )?quantity|area|tpm|fpkm)$"))
 )
 _NO_MEASUREMENT = re.compile(r"count|cv|ratio|peptides|coverage")
+_PROBE_KIND = re.compile(r"(code |probe )?(class|type)( name)?|analyte type")
+_CONTROL_KINDS = ("positive", "negative", "ligation", "spikein", "spike in", "binding", "purification")
 _MEASURES = ("LFQ intensity", "Reporter intensity corrected", "Intensity")
 _OWN_COLUMNS = {"majority protein ids", "leading razor protein", "protein ids"}
 # By reason: the columns that mark such a row with "+", and how its accession begins.
@@ -52,7 +56,8 @@ def _likely_names(layout: Layout) -> str | None:
             return layout.names[column]
     intensities = sum(bool(_INTENSITY.search(name)) for name in layout.words)
     is_of_intensities = intensities >= max(_FEWEST_SPECIMENS, layout.is_numeric.sum() / 2)
-    return layout.names[0] if is_of_intensities and not any(map(vocabulary.names_classes, layout.words)) else None
+    is_named_so = is_of_intensities and not any(map(vocabulary.names_classes, layout.words))
+    return layout.names[0] if is_named_so or shape.rows_are_features(layout) else None
 
 
 def no_classes_error(column: str) -> MissingColumnError:
@@ -138,13 +143,19 @@ def names_column(layout: Layout, options: ReadOptions, specimens: Mapping[str, s
         raise InputError("No column names the features.")
     wanted = set(map(folded, options.features or ()))
 
-    def merit(column: int) -> tuple[int, bool, bool, bool]:
+    def merit(column: int) -> tuple[int, bool, bool, bool, bool]:
         cells = set(layout.body.cells[:, column].tolist())
         is_words = not layout.is_numeric[column]
         is_distinct = len(cells) > 0.7 * len(layout.body.cells)
         has_wanted = len(wanted.intersection(map(folded, cells))) if wanted and (is_words or column == 0) else 0
         is_named = bool(vocabulary.FEATURE_NAME.fullmatch(layout.words[column]))
-        return has_wanted, layout.names[column] == usual, is_distinct and is_named, is_distinct and is_words
+        return (
+            has_wanted,
+            layout.names[column] == usual,
+            is_distinct and is_named,
+            is_named and is_words and len(cells) > LIMITS["classes"],
+            is_distinct and is_words,
+        )
 
     return layout.names[max(columns, key=merit)]
 
@@ -163,9 +174,12 @@ def transposed_by_headings(
     ids = grid_of([specimens[name]] for name in layout.names if name in specimens)
     notes.append(Advice(f"Each column was read as one specimen, and {names!r} names the features.", Remedy.NAMES))
     turned = with_markers(
-        Layout((ID_COLUMN,), ids, "column", has_header=True), _feature_names(layout, names, is_specimen), values, notes
+        Layout((shape.SAMPLE,), ids, "column", has_header=True),
+        _feature_names(layout, names, is_specimen),
+        values,
+        notes,
     )
-    return replace(turned, id_column=ID_COLUMN, kind=kind_named(affix))
+    return replace(turned, id_column=shape.SAMPLE, kind=kind_named(affix))
 
 
 def _feature_names(layout: Layout, names: str, is_specimen: np.ndarray) -> list[str]:
@@ -176,8 +190,16 @@ def _feature_names(layout: Layout, names: str, is_specimen: np.ndarray) -> list[
     if "" not in counts and len(counts) == len(given):
         return given
     worded = (cells[:, column].tolist() for column in np.flatnonzero(~is_specimen & ~layout.is_numeric))
-    distinct = next((each for each in worded if len(set(each) - {""}) == len(each)), given)
-    rows = zip(given, distinct, layout.body.row_numbers.tolist(), strict=True)
+    # A spectrum or a structure is distinct too, but no name.
+    accessions = (
+        texts
+        for texts in worded
+        if len(set(texts) - {""}) == len(texts) and np.median([*map(len, texts)]) < _LONGEST_NAME
+    )
+    firsts = cells[:, 0].tolist()
+    is_numbered = layout.is_numeric[0] and not is_specimen[0] and len(set(firsts)) == len(firsts)
+    numbered = [f"{name} {number}" for name, number in zip(given, firsts, strict=True)] if is_numbered else given
+    rows = zip(given, next(accessions, numbered), layout.body.row_numbers.tolist(), strict=True)
     return [name if name and counts[name] == 1 else tidy(other) or f"row {row}" for name, other, row in rows]
 
 
@@ -212,6 +234,20 @@ def without_decoys(layout: Layout, notes: Notes) -> Layout:
             notes.append(f"Left out, as MaxQuant marks them: {counted(int(rows.sum()), kind)}.")
         kept &= ~rows
     return replace(layout, body=layout.body.rows(kept))
+
+
+def without_control_probes(layout: Layout, notes: Notes) -> Layout:
+    """Leave out the rows that a column of kinds marks as controls, as NanoString's code class does."""
+    for column in layout.named(_PROBE_KIND):
+        kinds = np.strings.lower(layout.body.cells[:, column])
+        is_control = np.isin(kinds, _CONTROL_KINDS)
+        if is_control.any() and np.strings.startswith(kinds, "endogenous").any():
+            notes.leave_out_rows(layout.body.row_numbers[is_control].tolist(), "row", "it is a control probe")
+            notes.append(
+                f"Left out, going by {layout.names[column]!r}: {counted(int(is_control.sum()), 'control probe')}."
+            )
+            return replace(layout, body=layout.body.rows(~is_control))
+    return layout
 
 
 def with_zeros_undetected(layout: Layout) -> Layout:

@@ -12,7 +12,8 @@ import numpy as np
 
 from bayesgui._core.arrays import Indices, Mask, first_places
 from bayesgui._errors import Advice, InputError, Remedy
-from bayesgui._formats.tables.grid import NUMBER, TEXT, Grid
+from bayesgui._formats.tables.grid import Grid
+from bayesgui._formats.tables.layouts.alignment import check_lengths, check_not_slipped, lacks_corner
 from bayesgui._formats.tables.layouts.header import full_rows, two_row_names
 from bayesgui._formats.tables.layouts.non_data_rows import without_non_data_rows
 from bayesgui._formats.tables.levels import clean_levels
@@ -145,7 +146,7 @@ def with_markers(facts: Layout, names: Sequence[str], values: Grid, notes: list[
 def turned(grid: Grid, separator: str | None) -> Grid:
     """Put specimens that are in columns into rows, without the titles above them."""
     grid = grid.rows(slice(int(full_rows(grid).argmax()), None))
-    if _lacks_corner(grid.rows(slice(1)), grid.rows(slice(1, None)), separator):
+    if lacks_corner(grid.rows(slice(1)), grid.rows(slice(1, None)), separator):
         grid = grid.changed(lambda layer: np.vstack([np.roll(layer[:1], 1), layer[1:]]))
     return grid.transposed()
 
@@ -188,13 +189,13 @@ def lay_out(
             )
         )
 
-    if _lacks_corner(header, body, separator):
+    if lacks_corner(header, body, separator):
         names = ["", *names[:-1]]
         notes.append("The header is one name short, as R writes it, so the first column holds row names.")
     elif body.lengths is not None:
-        _check_lengths(header, body, separator, notes)
+        check_lengths(header, body, separator, notes)
     if is_measured:
-        _check_not_slipped(body, names, row_word)
+        check_not_slipped(body, names, row_word)
 
     used = body.kinds.any(axis=0) | np.array([bool(name) for name in names])
     body = body.columns(used)
@@ -203,63 +204,6 @@ def lay_out(
     titles = grid.cells[: max(start - 1, 0), :2].ravel().tolist()
     kind: Kind | None = "log2" if "NPX data" in titles else None  # as Olink titles its wide export
     return Layout(unique_names(named, notes), body, row_word, bool(header_row), tuple(kept), kind=kind)
-
-
-def _lacks_corner(header: Grid, body: Grid, separator: str | None) -> bool:
-    """Whether the header is one cell short, as R writes no name and no separator above its row names."""
-    if header.lengths is None or body.lengths is None or not header.lengths.size or not body.lengths.size:
-        return False
-    width = header.lengths[0] + 1
-    if (body.lengths != width).any() or body.cells.shape[1] < width or not body.kinds[:, width - 1].any():
-        return False
-    numbers = np.fmin(body.by_point[:, 0], body.by_comma[:, 0])
-    if separator == "," and (numbers[1:] < numbers[:-1]).any():
-        return False  # more likely a number split at its decimal comma
-    return len(set(body.cells[:, 0])) == len(body.cells) and not (numbers > np.floor(numbers)).any()
-
-
-def _check_lengths(header: Grid, body: Grid, separator: str | None, notes: list[str]) -> None:
-    """Refuse lines whose cells may have slipped into the wrong columns."""
-    assert header.lengths is not None and body.lengths is not None
-    width = int(header.lengths[0] if header.lengths.size else np.bincount(body.lengths).argmax())
-    short = body.lengths < min(width, np.bincount(body.lengths).argmax() if separator != " " else width)
-    wrong = body.kinds[:, width:].any(axis=1) | (short & (separator == " "))
-    if wrong.any():
-        row = wrong.argmax()
-        raise InputError(
-            Advice(
-                f"Row {body.row_numbers[row]} has {body.lengths[row]} cells where {width} are expected. Look for a "
-                f"{separator!r} inside a cell, or check the separator and the header.",
-                Remedy.SEPARATOR,
-                Remedy.HEADER_ROW,
-            )
-        )
-    # Some programs leave off the empty cells at the end of every line. A lone short line may lack any cell.
-    is_habit = short.sum() > 1 and body.kinds[body.lengths >= width, min(width, body.kinds.shape[1]) - 1].all()
-    for row in np.flatnonzero(short & (not is_habit))[:100]:
-        if (body.kinds[:, body.lengths[row] : width] == NUMBER).any():
-            raise InputError(
-                f"Row {body.row_numbers[row]} has {body.lengths[row]} cells where {width} are expected, so its values "
-                f"may be in the wrong columns, or the file is cut short. Complete it, with a {separator!r} for each "
-                "empty cell."
-            )
-    if short.any():
-        notes.append(
-            f"These rows end early; their last cells count as empty: {quoted_list(body.row_numbers[short].tolist())}."
-        )
-
-
-def _check_not_slipped(body: Grid, names: list[str], row_word: str) -> None:
-    """Refuse a row whose class, or other recurring word, stands in the column of numbers beside its own."""
-    is_text, numeric = body.kinds == TEXT, body.numeric_columns()
-    for column in np.flatnonzero(~numeric & (is_text.mean(axis=0) > 0.8)).tolist():
-        for beside in (each for each in (column - 1, column + 1) if 0 <= each < len(numeric) and numeric[each]):
-            for row in np.flatnonzero(is_text[:, beside] & ~is_text[:, column])[:100]:
-                if np.count_nonzero(body.cells[:, column] == (word := body.cells[row, beside])) > 1:
-                    raise InputError(
-                        f"{row_word.title()} {body.row_numbers[row]} does not line up with the header: {word!r} is "
-                        f"under {names[beside] or beside + 1!r}, and not under {names[column] or column + 1!r}."
-                    )
 
 
 def unique_names(names: list[str], notes: list[str]) -> tuple[str, ...]:

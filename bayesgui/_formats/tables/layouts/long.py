@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from operator import itemgetter
 
@@ -12,6 +13,7 @@ from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables import vocabulary
 from bayesgui._formats.tables.grid import EMPTY, FLAG, NUMBER, check_extent, grid_of
 from bayesgui._formats.tables.kind_names import kind_named
+from bayesgui._formats.tables.layouts import shape
 from bayesgui._formats.tables.layouts.id_matching import (
     contradiction_error,
     disagreement,
@@ -21,6 +23,7 @@ from bayesgui._formats.tables.layouts.id_matching import (
     shared_cells,
 )
 from bayesgui._formats.tables.layouts.layout import BLANK, Layout, MissingColumnError, with_markers
+from bayesgui._formats.tables.layouts.shape import distinct
 from bayesgui._formats.tables.model import Notes, ReadOptions
 from bayesgui._formats.tables.vocabulary import folded, quoted_list, tidy
 from bayesgui._limits import LIMITS
@@ -28,18 +31,20 @@ from bayesgui._wording import counted
 
 _OLINK_ID = re.compile("olink ?id")
 _MOST_COLUMNS = 100  # a wider table is not taken for a long one unasked
-_OF_A_CYCLER = tuple(map(re.compile, ("well( position)?|pos", "(target|detector)( name)?", "c[tqpт]|crt")))
+_OF_A_PLATE = re.compile("well( position)?|pos"), vocabulary.ASSAY_NAME, vocabulary.VALUE_NAME
+# An instrument's own result goes before what it has worked out from that; but a fitted amount before its signal.
+_BEST_VALUES = re.compile("npx|c[tqpт]"), re.compile("(obs|calc|calculated|final) conc.*"), vocabulary.VALUE_NAME
 _SAMPLED = 23  # one line in so many is looked at first
 _YES = ("true", "yes", "y", "1", "x")
 
 
 def guess_long(layout: Layout, options: ReadOptions) -> tuple[str, str] | None:
     """The columns of names and of values, if every sample returns for several assays."""
-    if len(layout.names) > _MOST_COLUMNS or (options.features and all(map(layout.has, options.features))):
+    if len(layout.names) > _MOST_COLUMNS or _has_features(layout, options):
         return None
     for column in _name_columns(layout, options):
         names = filled_down(name_codes_of(layout, column))
-        if not (0 if is_qpcr(layout) else 1) < _distinct(names) <= len(names) / 2 or layout.is_numeric[column]:
+        if not (0 if is_plate_export(layout) else 1) < distinct(names) <= len(names) / 2 or layout.is_numeric[column]:
             continue
         if (id_column := column_of_ids(layout, options, column, names)) is None:
             others = [name for at, name in enumerate(layout.words) if at != column]
@@ -48,14 +53,58 @@ def guess_long(layout: Layout, options: ReadOptions) -> tuple[str, str] | None:
                 raise no_ids_error(layout, column)
             continue
         ids = filled_down(layout.codes[id_column])
-        if groups_of([ids, names]).max() + 1 >= 1.5 * _distinct(ids) or is_qpcr(layout):
-            return layout.names[column], layout.names[_value_column(layout, column, ids, names)]
+        if groups_of([ids, names]).max() + 1 >= 1.5 * distinct(ids) or is_plate_export(layout):
+            return long_columns(layout, id_column, column)
     return None
 
 
-def is_qpcr(layout: Layout) -> bool:
-    """Whether it has a cycler's columns, and so is long even with a single target."""
-    return all(layout.named(each) for each in _OF_A_CYCLER)
+def crossed_columns(layout: Layout, options: ReadOptions, is_in_sheet: Callable[[int], bool]) -> tuple[int, int] | None:
+    """The columns of ids and of assays, if the table's shape shows that each row is one measurement.
+
+    Raises `InputError` if it may be, but the values cannot tell.
+    """
+    if len(layout.names) > _MOST_COLUMNS:
+        return None
+    stated = folded(options.label or "")
+    groupings = [
+        at
+        for at in range(len(layout.names))
+        if not layout.is_numeric[at] or is_in_sheet(at) or vocabulary.names_specimens(layout.words[at])
+    ]
+    classes = [at for at in range(len(layout.names)) if folded(layout.names[at]) == stated] or groupings
+    for crossing in shape.crossings(layout, groupings):
+        for id_column, name_column in (crossing, crossing[::-1]):
+            ids, names, name = layout.codes[id_column], layout.codes[name_column], layout.words[name_column]
+            has_class = is_in_sheet(id_column) or any(
+                1 < distinct(layout.codes[at]) < distinct(ids) / 2
+                and not disagreement(layout.codes[at], groups_of([ids]))
+                for at in classes
+                if not vocabulary.ASSAY_NAME.fullmatch(layout.words[at])
+            )
+            is_of_the_design = (
+                vocabulary.names_classes(name) or vocabulary.VISIT_NAME.search(name) or vocabulary.is_bookkeeping(name)
+            )
+            if layout.is_numeric[name_column] or is_of_the_design or not has_class or is_in_sheet(name_column):
+                continue
+            if (verdict := shape.names_assays(layout, ids, names)) and not _has_features(layout, options):
+                return id_column, name_column
+            if verdict is not False:
+                message = (
+                    f"Each {layout.names[id_column]!r} has a row for each {layout.names[name_column]!r}. If those are "
+                    "different markers, name that column and the one with the values; or, if each row really is a "
+                    "specimen, say so."
+                )
+                raise InputError(Advice(message, Remedy.LONG, Remedy.SPECIMENS_IN))
+    return None
+
+
+def _has_features(layout: Layout, options: ReadOptions) -> bool:
+    return bool(options.features and all(map(layout.has, options.features)))
+
+
+def is_plate_export(layout: Layout) -> bool:
+    """Whether it has a well, an assay and a value in each row, and so is long even with a single assay."""
+    return all(layout.named(each) for each in _OF_A_PLATE)
 
 
 def without_omitted(layout: Layout, notes: Notes) -> Layout:
@@ -112,10 +161,6 @@ def no_ids_error(layout: Layout, name_column: int) -> InputError:
     return MissingColumnError(Advice(message, Remedy.ID_COLUMN, Remedy.LONG, Remedy.SPECIMENS_IN))
 
 
-def _distinct(codes: Indices) -> int:
-    return int(np.count_nonzero(np.bincount(codes[codes != BLANK])))
-
-
 def column_of_ids(
     layout: Layout, options: ReadOptions, name_column: int, names: Indices, value_column: int | None = None
 ) -> int | None:
@@ -131,36 +176,32 @@ def column_of_ids(
         merits = {}
         for column in candidates:
             ids = filled_down(layout.codes[column])
-            is_of_assays = _distinct(names) > 1 and not disagreement(names, groups_of([ids]))
+            is_of_assays = distinct(names) > 1 and not disagreement(names, groups_of([ids]))
             is_class = vocabulary.names_classes(layout.words[column]) or layout.names[column] == options.label
-            if _distinct(ids) and not is_of_assays and not is_class:
+            if distinct(ids) and not is_of_assays and not is_class:
                 is_sample = layout.words[column].startswith(("sample", "specimen"))
-                merits[column] = is_sample, _distinct(ids)
+                merits[column] = is_sample, distinct(ids)
         if merits:
             best = max(merits, key=merits.__getitem__)
             # A column such as the sex would pass for an id with very many replicates.
-            is_plausible = candidates is not last_resort or merits[best][1] * _distinct(names) * 4 >= len(names)
+            is_plausible = candidates is not last_resort or merits[best][1] * distinct(names) * 4 >= len(names)
             return best if is_plausible else None
     return None
 
 
-def _value_column(layout: Layout, name_column: int, ids: Indices, names: Indices) -> int:
-    named = [at for at in layout.named(vocabulary.VALUE_NAME) if layout.is_numeric[at]]
-    # An instrument's own result goes before what it has worked out from that.
-    for columns in ([at for at in named if layout.words[at] in ("npx", "ct", "cq", "cp", "cт")], named):
-        if len(columns) == 1:
-            return columns[0]
-    measured = [
-        column
-        for column in np.flatnonzero(layout.is_numeric).tolist()
-        if not vocabulary.is_bookkeeping(layout.words[column])
-        and all(disagreement(layout.codes[column], groups_of([each])) for each in (ids, names))
-    ]
+def long_columns(layout: Layout, id_column: int, name_column: int) -> tuple[str, str]:
+    """The columns of names and of values."""
+    ids, names = filled_down(layout.codes[id_column]), filled_down(name_codes_of(layout, name_column))
+    for pattern in _BEST_VALUES:
+        named = [at for at in layout.named(pattern, layout.named(vocabulary.VALUE_NAME)) if layout.is_numeric[at]]
+        if len(named) == 1:
+            return layout.names[name_column], layout.names[named[0]]
+    measured = [layout.names[column] for column in shape.measured_in_each_row(layout, ids, names)]
     if len(measured) == 1:
-        return measured[0]
+        return layout.names[name_column], measured[0]
     message = (
         f"Each row holds one measurement (see {layout.names[name_column]!r}), not one specimen. Say which column has "
-        f"the values{': one of ' + quoted_list([layout.names[at] for at in measured]) if measured else ''}."
+        f"the values{': one of ' + quoted_list(measured) if measured else ''}."
     )
     raise MissingColumnError(Advice(message, Remedy.LONG, Remedy.SPECIMENS_IN))
 
@@ -190,7 +231,7 @@ def long_to_wide(layout: Layout, long: tuple[str, str], options: ReadOptions, no
             Advice(f"{layout.names[id_column]!r} cannot also name the specimens.", Remedy.ID_COLUMN, Remedy.LONG)
         )
     layout = _usable_rows(layout, id_column, name_column, value_column, notes)
-    markers, marker_names = _markers(layout, name_column, notes)
+    markers, marker_names = _markers(layout, id_column, name_column, value_column, notes)
     _check_units(layout, name_column, markers)
     others = [at for at in range(len(layout.names)) if at not in (name_column, value_column)]
     codes = {column: layout.codes[column] for column in others}
@@ -248,11 +289,15 @@ def _without_rows(layout: Layout, reasons: dict[str, Mask], notes: Notes) -> Lay
     return layout if kept.all() else replace(layout, body=layout.body.rows(kept))
 
 
-def _markers(layout: Layout, name_column: int, notes: Notes) -> tuple[Indices, list[str]]:
+def _markers(
+    layout: Layout, id_column: int, name_column: int, value_column: int, notes: Notes
+) -> tuple[Indices, list[str]]:
     """Each row's marker, and the markers' names. One protein on two panels is two assays, each with its own scale."""
     cells, names = layout.body.cells, name_codes_of(layout, name_column)
     apart = [at for each in (vocabulary.PANEL_NAME, _OLINK_ID) for at in layout.named(each)[:1] if at != name_column]
     markers = groups_of([names, *(layout.codes[at] for at in apart)])
+    for column in _telling_assays_apart(layout, layout.codes[id_column], markers, value_column):
+        apart, markers = [*apart, column], groups_of([markers, layout.codes[column]])
     firsts = first_places(markers)
     plain = [tidy(cells[row, name_column]) for row in names[firsts]]
     if len(spellings := set(map(tidy, layout.body.distinct(name_column)[0])) - set(plain)):
@@ -262,13 +307,32 @@ def _markers(layout: Layout, name_column: int, notes: Notes) -> tuple[Indices, l
     shared = {name for name, count in Counter(plain).items() if count > 1}
     if shared:
         notes.append(
-            f"These are on several panels or have several ids, and were kept apart: {quoted_list(sorted(shared))}."
+            f"These have several panels, ids or transitions, and were kept apart: {quoted_list(sorted(shared))}."
         )
     for column in apart:
         longer = [f"{name} ({cells[row, column]})" for name, row in zip(plain, firsts, strict=True)]
         before, after = Counter(plain), Counter(longer)
         plain = [new if after[new] < before[old] else old for old, new in zip(plain, longer, strict=True)]
     return markers, plain
+
+
+def _telling_assays_apart(layout: Layout, ids: Indices, markers: Indices, value_column: int) -> Iterator[int]:
+    """Columns that show rows of one specimen and name to be no replicates, as a fragment's mass does."""
+    measurements = groups_of([ids, markers]).max() + 1
+    for column in range(len(layout.names)):
+        name = layout.words[column]
+        if measurements == len(ids):
+            return
+        if column == value_column or vocabulary.suggests_a_role(name) or vocabulary.VISIT_NAME.search(name):
+            continue
+        finer = groups_of([markers, codes := layout.codes[column]])
+        count, names = finer.max() + 1, markers.max() + 1
+        # A replicate's number is the same few under every name; a mass is each assay's own, in every specimen.
+        is_of_the_assay = distinct(codes) >= 0.6 * count or count < 1.2 * names
+        is_shared = (finer_measurements := groups_of([ids, finer]).max() + 1) >= 0.8 * count * distinct(ids)
+        if names > 1 and is_of_the_assay and is_shared and finer_measurements > measurements:
+            yield column
+            markers, measurements = finer, finer_measurements
 
 
 def _check_units(layout: Layout, name_column: int, markers: Indices) -> None:

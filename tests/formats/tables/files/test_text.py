@@ -272,4 +272,4 @@ def test_a_typed_number_is_never_guessed(text):
 def test_importing_the_package_loads_no_file_library():
     code = "import sys, bayesgui._formats.tables.reader; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"clevercsv", "python_calamine", "charset_normalizer"} & set(loaded)
+    assert not {"python_calamine", "charset_normalizer"} & set(loaded)
