@@ -45,7 +45,7 @@ def feature_importance(sample: Sample, results: Results) -> Iterator[FeatureImpo
     if isinstance(prior := study.settings.prior, StatedPrior):  # by name, so that a feature can be dropped from it
         study = edits.set_prior(study, structs.replace(prior, features=prior.features or tuple(sample.feature_names)))
     with_all = results.classifiers[name].error.overall
-    if sample.ranks and not study.settings.trusts_model:  # on a par with the others, which take the features as given
+    if sample.ranks and not study.trusts_model:  # on a par with the others, which take the features as given
         with_all = yield from _error_of(replace(sample, ranks=None), name)
     found = FeatureImportance((), with_all, optimistic=sample.ranks is not None)
     for column, feature in enumerate(sample.feature_names):
@@ -64,7 +64,7 @@ def feature_importance(sample: Sample, results: Results) -> Iterator[FeatureImpo
 
 def _error_of(sample: Sample, name: ClassifierName) -> Pausing[LossPosterior]:
     refittable = Refittable.of(sample, name)
-    if sample.study.settings.trusts_model:
+    if sample.study.trusts_model:
         refittable = refittable.without_refitting()
     return (yield from awaited(assess_precisely(refittable, effort=MEANS_ONLY_EFFORT))).estimate.overall
 

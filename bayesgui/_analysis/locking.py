@@ -64,6 +64,7 @@ def locked_classifier(sample: Sample) -> Pausing[LockedClassifier]:
         grey_zone=tuple(end.stored(one_against_rest) for end in ends),
         check=(held_out.stored, held_out.turns) if held_out else None,
         resamplings=refittable.resamplings(),
+        pilot_worth=sample.model.pilot_worth,
     )
 
 

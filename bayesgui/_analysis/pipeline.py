@@ -16,6 +16,7 @@ from bayesgui._analysis.results import (
 )
 from bayesgui._assessing.assess import assess, assess_precisely, checking_folds, cross_validated
 from bayesgui._assessing.calibration import Calibration, Risks, check_calibration
+from bayesgui._assessing.ceiling import ceiling_of
 from bayesgui._assessing.checks import check_specimens_set_aside, run_checks
 from bayesgui._assessing.checks.columns import check_open_matters
 from bayesgui._assessing.checks.covariates import check_covariates
@@ -27,6 +28,7 @@ from bayesgui._assessing.estimators import measure, resample_for
 from bayesgui._assessing.gaps import Gaps
 from bayesgui._assessing.grey_zone import assess_grey_zone
 from bayesgui._assessing.panels import compare_panels
+from bayesgui._assessing.prior_influence import PilotUse, TugOfWar
 from bayesgui._assessing.replicates_and_batches import Batches, replicates_and_batches_of
 from bayesgui._assessing.resampling import Refittable, resample_together
 from bayesgui._assessing.subgroups import training_subgroups
@@ -81,6 +83,7 @@ def _describe(sample: Sample) -> Described:
     groups = [sample.points[sample.labels == label] for label in range(len(sample.classes))]
     return Described(
         settings=sample.study.settings,
+        trusts_model=sample.study.trusts_model,
         features=sample.feature_names,
         class_names=sample.class_names,
         counts=[len(group) for group in groups],
@@ -129,15 +132,15 @@ def _estimated(
         lead=lead,
         cut_off=refittable.fitted.cut_off,
         classifiers={lead: result},
+        pilot=PilotUse.of(sample),
+        tug=TugOfWar.of(sample),
     )
 
 
 def refined(refittable: Refittable, gives_verdict: bool = False) -> Iterator[ClassifierResult | None]:
     """One classifier's result, from rough to precise, and then with its expected cost."""
-    settings = refittable.sample.study.settings
-    effort = effort_for(
-        refittable.sample, DEFAULT_EFFORT if gives_verdict or settings.trusts_model else SECONDARY_EFFORT
-    )
+    study, settings = refittable.sample.study, refittable.sample.study.settings
+    effort = effort_for(refittable.sample, DEFAULT_EFFORT if gives_verdict or study.trusts_model else SECONDARY_EFFORT)
     fitted, enough = refittable.fitted, effort.most_points
     for found in assess(refittable, effort=effort):
         if found is None:
@@ -145,7 +148,7 @@ def refined(refittable: Refittable, gives_verdict: bool = False) -> Iterator[Cla
             continue
         precise, points = effort.is_met_by(found.model_only), found.model_only.points
         result = ClassifierResult(
-            found, settings.trusts_model, precise, refittable.confusion, fitted.linear, fitted.converged
+            found, study.trusts_model, precise, refittable.confusion, fitted.linear, fitted.converged
         )
         yield result if gives_verdict or not found.is_provisional else None
         if precise and not found.is_provisional and not effort.paper_pairs:
@@ -161,7 +164,7 @@ def refined(refittable: Refittable, gives_verdict: bool = False) -> Iterator[Cla
 
 
 def effort_for(sample: Sample, effort: Effort = DEFAULT_EFFORT) -> Effort:
-    if sample.model.has_gaps and not sample.study.settings.trusts_model:
+    if sample.model.has_gaps and not sample.study.trusts_model:
         effort = GAPS_EFFORT
     return replace(effort, paper_pairs=sample.study.settings.paper_pairs)
 
@@ -231,7 +234,8 @@ def _with_verdict(estimated: Estimated, refittable: Refittable) -> Pausing[Resul
         other_classes=tuple(_other_classes(sample, predictions)),
         is_locked=sample.study.lock is not None,
         error_rates=assessed.error_rates,
-        verdict=judge(assessed, warnings, refittable.confusion),
+        ceiling=ceiling_of(refittable, headline.estimate.overall),
+        verdict=judge(assessed, warnings, refittable),
         validation_verdict=judge_validation(sample, validation, assessed.error_rates),
     )
 

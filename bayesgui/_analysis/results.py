@@ -13,6 +13,7 @@ from bayesgui._assessing.discrimination import ClassPair
 from bayesgui._assessing.gaps import Gaps
 from bayesgui._assessing.grey_zone import GreyZone
 from bayesgui._assessing.panels import Panels
+from bayesgui._assessing.prior_influence import PilotUse, TugOfWar
 from bayesgui._assessing.replicates_and_batches import ReplicatesAndBatches
 from bayesgui._assessing.subgroups import Subgroups
 from bayesgui._assessing.validation import Validation
@@ -79,6 +80,7 @@ class Described:
     """The first stage: what is to be analysed."""
 
     settings: Settings
+    trusts_model: bool
     features: list[str]
     class_names: list[str]
     counts: list[int]
@@ -117,6 +119,8 @@ class Estimated(Described):
     lead: ClassifierName  # which gives the headline
     cut_off: CutOff | None
     classifiers: dict[ClassifierName, ClassifierResult]
+    pilot: PilotUse | None
+    tug: TugOfWar | None
 
     @property
     def headline(self) -> Assessment:
@@ -148,7 +152,7 @@ class Estimated(Described):
     @property
     def is_optimistic(self) -> bool:
         """Whether each classifier's own figures ignore that the features were chosen on these specimens."""
-        corrected = self.headline.method is Method.RESAMPLED and not self.settings.trusts_model
+        corrected = self.headline.method is Method.RESAMPLED and not self.trusts_model
         return self.selected_from is not None and not corrected
 
     @property
@@ -169,6 +173,7 @@ class Results(Estimated):
     warnings: tuple[StudyWarning, ...]
     is_locked: bool
     error_rates: ErrorRates
+    ceiling: IntervalEstimate  # the error with unlimited specimens
     verdict: Verdict  # on the training specimens
     validation_verdict: ValidationVerdict | None
     rule: PlainRule

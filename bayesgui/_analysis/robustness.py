@@ -53,13 +53,17 @@ class Robustness:
 
 def robustness(sample: Sample, results: Results) -> Iterator[Robustness | None]:
     name, found = results.lead, Robustness(())
+    on_same_scale, logged = sample.study, sample.model.logged_features
+    for feature in (feature for feature in sample.features.tolist() if on_same_scale.features[feature].is_numeric):
+        is_logged = on_same_scale.features[feature].name in logged
+        on_same_scale = edits.set_scale(on_same_scale, feature, "log" if is_logged else "linear")
     for title, prior in _priors(sample).items():
         if prior is None:
             variant = PriorVariant(
                 title, results.headline.estimate.overall, results.verdict.code, True, results.headline.method
             )
         else:
-            other = replace(sample, study=edits.configure(sample.study, prior=prior))
+            other = replace(sample, study=edits.configure(on_same_scale, prior=prior))
             try:
                 refittable = Refittable.of(other, name)
                 assessment = yield from awaited(assess_precisely(refittable, effort=VARIANT_EFFORT))
@@ -68,7 +72,7 @@ def robustness(sample: Sample, results: Results) -> Iterator[Robustness | None]:
             assessed = yield from assess_test(refittable, assessment, VARIANT_EFFORT)
             covariates = check_covariates(other, results.covariates)  # no prior undoes confounding
             warnings = (*check_open_matters(other.study), *(yield from run_checks(refittable, assessment)), *covariates)
-            verdict = judge(assessed, warnings, refittable.confusion)
+            verdict = judge(assessed, warnings, refittable)
             variant = PriorVariant(title, assessment.estimate.overall, verdict.code, False, assessment.method)
         yield (found := Robustness((*found.variants, variant)))
 

@@ -11,6 +11,7 @@ from bayesgui._assessing.checks.warning import StudyWarning
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import awaited
+from bayesgui._preparing.pilots import pilot_alone
 from bayesgui._stopping.plans import PAPER_DIMENSIONS, SOURCES, drawable_prior, plan_from_belief
 from bayesgui._stopping.sizing import ExpectedPerformance, Sizing, size_study
 from bayesgui._study import edits
@@ -43,10 +44,11 @@ def size_for_study(study: Study, describe: Callable[[StudyWarning], str]) -> Ite
     names = study.used_class_names if len(study.used_class_names) > 1 else list(PLANNED_CLASSES)
     positive = names[positive_position(names, study.settings.positive_class)]
     if expectation.source == "pilot":
-        results = yield from awaited(whole_results(edits.configure(study, stopping=rule, estimators=(), panels=())))
+        pilot = pilot_alone(study) if study.has_pilot else study
+        results = yield from awaited(whole_results(edits.configure(pilot, stopping=rule, estimators=(), panels=())))
         if results.is_doubtful:
             raise InputError(f"This pilot cannot carry a plan. {describe(results.warnings[0])}")
-        expected = ExpectedPerformance.of_pilot(results.error_rates, expectation.positive_share)
+        expected = ExpectedPerformance.of_pilot(results.error_rates, expectation)
         names, positive = results.class_names, results.positive_class
     else:
         expected = ExpectedPerformance.stated(expectation, rule)
@@ -69,7 +71,7 @@ def prepared(study: Study, goal: Mapping[str, Any], expected: Mapping[str, Any],
     if not rule.goal:
         raise InputError(Advice(f"A plan needs a goal: any of {', '.join(GOAL_KEYS)}.", Remedy.GOAL))
     expected = dict(expected)
-    is_skewed, figures = expected.pop("skewed", False), expected.keys() - {"assurance", "positive_share"}
+    is_skewed, figures = expected.pop("skewed", False), expected.keys() - {"assurance", "positive_share", "same_site"}
     source = next((name for name, keys in EXPECTATION_FIELDS.items() if figures == set(keys)), None)
     if source is None or (source == "pilot") != bool(len(study.specimens)):
         ways = "; or ".join(listed(keys) for keys in dict.fromkeys(EXPECTATION_FIELDS.values()) if keys)
@@ -106,5 +108,5 @@ def _plan_from_pilot(study: Study, results: Described | None, designs: Sequence[
         raise InputError("This posterior is optimistic, as its features were chosen on these specimens. Use a prior.")
     model = Sample.of(study).model
     plan = plan_from_belief(SOURCES["posterior"], results.posterior, results.class_names, designs)
-    specimens, checked = {"points": model.fitting_points, "labels": model.labels}, not study.settings.trusts_model
+    specimens, checked = {"points": model.fitting_points, "labels": model.labels}, not study.trusts_model
     return changed(plan, pilot=results.sample_size, pilot_specimens=specimens, checked=checked)

@@ -68,6 +68,7 @@ def analyze(
     grey_zone: tuple[float, float] | None = None,
     answers: Mapping[str, Literal["yes", "no"]] | None = None,
     complete_only: bool = False,
+    pilot: tuple[ArrayLike, ArrayLike] | None = None,
 ) -> Analysis:
     """Estimate each classifier's error, check the model, and say whether to stop collecting.
 
@@ -77,6 +78,7 @@ def analyze(
     estimate the headline, in place of the one that is checked against the specimens.
 
     NaN in `X` is a gap. A specimen takes part with the values that it has, unless `complete_only`.
+    `pilot` is the X and y of earlier specimens, from which the automatic prior borrows as far as they agree.
 
     `cut_off` is "youden", "sensitivity=0.9", "specificity=0.9", "costs", "prevalence" or a number: on the marker if
     there is one, and else on P(positive | x). Predictive values need a `prevalence`, which is "sample" if the specimens
@@ -129,7 +131,7 @@ def analyze(
         "positive_class": positive,
         "stopping": stopping,
         "tuning": tuning,
-        "trust_model": trust_model,
+        "trust_model": trust_model or None,
         "cut_off": cut_off,
         "prevalence": prevalence,
         "grey_zone": grey_zone,
@@ -149,6 +151,8 @@ def analyze(
         "split_at": split_at,
     }
     study = with_options(study, Request({key: value for key, value in given.items() if value is not None}, Reader()))
+    if pilot is not None:
+        study = with_options(study, Request({"pilot": tuple(pilot), "prior": prior}, Reader()))
     if test is not None:
         study = with_test_facts(with_test_arrays(study, *test), named_columns(test_subgroups))
     study = with_options(study, Request({"answers": answers}, Reader()))

@@ -74,14 +74,15 @@ def estimate_error(
     data = LabelledData.check(X, y)
     if len(gaps := np.argwhere(np.isnan(data.points))):
         raise InputError(f"X has NaN at row {gaps[0, 0]}, column {gaps[0, 1]}. Drop that row, or use `analyze`.")
-    sample = data.sample(prior, costs, seed=checked_seed(random_state), trust_model=bool(trust_model))
+    trusts_model = bool(trust_model) or data.checked_spec(prior).name != "automatic"
+    sample = data.sample(prior, costs, seed=checked_seed(random_state), trust_model=trusts_model)
     effort = DEFAULT_EFFORT
     if pairs is not None:
         effort = replace(effort, paper_pairs=changed(Settings(), paper_pairs=pairs).paper_pairs)
     sample.model.posterior  # noqa: B018 (a fault of the prior is told before one of the model)
     found = finished(assess_precisely(refittable_of(model, data, sample), sample.costs, effort))
     alone = _public(found.model_only, data)
-    if sample.study.settings.trusts_model:
+    if sample.study.trusts_model:
         return alone
     if found.is_refitted:
         return replace(_public(found.estimate, data), model_only=alone)

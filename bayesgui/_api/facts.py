@@ -43,8 +43,8 @@ def check_same_order(X: ArrayLike, facts: Iterable[tuple[str, ArrayLike]]) -> No
 
 
 def by_row(study: Study, values: ArrayLike, what: str) -> list[str]:
-    """A text for each row, from `values` for those that are not of the test file."""
-    texts, is_own = np.full(len(study.specimens), "", object), ~study.specimens.is_test
+    """A text for each row, from `values` for those that are the study's own."""
+    texts, is_own = np.full(len(study.specimens), "", object), study.is_own
     texts[is_own] = checked_texts(values, int(is_own.sum()), what)
     return texts.tolist()
 
@@ -54,8 +54,8 @@ def with_facts(study: Study, facts: Iterable[tuple[str, ArrayLike]]) -> Study:
     for name, values in facts:
         texts = by_row(study, values, name)
         if column := next((each for each in columns_of(study) if each.name == name), None):
-            own = zip(cells_of(study, column), texts, study.specimens.is_test, strict=True)
-            if any(_plain(cell) != _plain(text) for cell, text, is_test in own if not is_test):
+            own = zip(cells_of(study, column), texts, study.is_own, strict=True)
+            if any(_plain(cell) != _plain(text) for cell, text, is_own in own if is_own):
                 raise InputError(f"There is already a column '{name}', with other values. Give this one another name.")
         else:
             study = edits.set_text_column(study, name, texts)

@@ -57,7 +57,7 @@ def of_rule(rule: Rule, class_count: int, memorises: bool = True) -> Fitted:
 def refittable_of(classifier: Any, data: LabelledData, sample: Sample) -> Refittable:
     """Wrap a caller's classifier, as one that can be refitted only where that is needed and is seen to work."""
     rule = _rule_of(classifier, data, sample.model)
-    if sample.study.settings.trusts_model:
+    if sample.study.trusts_model:
         return Refittable(sample, of_rule(rule, len(data.classes)))
     fitted = of_rule(rule, len(data.classes), memorises=not _is_smooth(classifier))
     refittable = Refittable(sample, fitted, partial(_refit, classifier, data))

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from bayesgui._api.prior import Prior, spec_of
 from bayesgui._core.arrays import Indices, Matrix
+from bayesgui._editing.pilots import with_pilot_specimens
 from bayesgui._errors import InputError
 from bayesgui._fitting.priors import check_same_classes
 from bayesgui._fitting.sample import Sample
@@ -147,12 +148,21 @@ def new_specimens(study: Study, X: ArrayLike, subjects: ArrayLike | None) -> tup
 def with_test_arrays(study: Study, X: ArrayLike, y: ArrayLike, subjects: ArrayLike | None = None) -> Study:
     """Make `X` and `y` the test file, in place of any other."""
     study, more = new_specimens(edits.remove_test_file(study), X, subjects)
-    names = list(map(class_name, np.ravel(y).tolist()))
-    if len(names) != len(more) or not set(names) <= set(study.class_names):
-        raise InputError(f"The test's y must hold one of {study.class_names} for each of its {len(more)} rows.")
-    more = replace(more, labels=np.array(list(map(study.class_names.index, names))))
     own_subjects = () if study.subject_columns else tuple(more.texts)
+    more = _labelled(study, more, y, "test")
     return replace(edits.append(study, more), test_file=HeldOutFile(Source("the test set"), own_subjects))
+
+
+def with_pilot_arrays(study: Study, X: ArrayLike, y: ArrayLike) -> Study:
+    study, more = new_specimens(edits.remove_pilot(study), X, None)
+    return with_pilot_specimens(study, _labelled(study, more, y, "pilot"), Source("the arrays"))
+
+
+def _labelled(study: Study, specimens: Specimens, y: ArrayLike, whose: str) -> Specimens:
+    names = list(map(class_name, np.ravel(y).tolist()))
+    if len(names) != len(specimens) or not set(names) <= set(study.class_names):
+        raise InputError(f"The {whose}'s y must hold one of {study.class_names} for each of its {len(specimens)} rows.")
+    return replace(specimens, labels=np.array(list(map(study.class_names.index, names))))
 
 
 def checked_points(X: ArrayLike) -> Matrix:

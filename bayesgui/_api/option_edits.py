@@ -12,13 +12,14 @@ from msgspec import structs
 
 from bayesgui._api.facts import by_row, checked_cuts, named_columns, with_facts
 from bayesgui._api.flags import NONE
-from bayesgui._api.inputs import BATCH, SUBJECT, checked_seed, with_test_arrays
+from bayesgui._api.inputs import BATCH, SUBJECT, checked_seed, with_pilot_arrays, with_test_arrays
 from bayesgui._api.prior import spec_of
 from bayesgui._api.sources import Reader, source_name
-from bayesgui._editing import subsets
+from bayesgui._editing import pilots, subsets
 from bayesgui._editing.cut_offs_and_panels import set_cut_off, set_panel, set_written_cut_off
 from bayesgui._editing.deciding import decided
 from bayesgui._errors import InputError, Remedy, remedies_of
+from bayesgui._export.specimen_sheet import pilot_table
 from bayesgui._fitting.priors import check_same_classes
 from bayesgui._formats.appending import needed_columns, options_like, with_test_table
 from bayesgui._formats.prior_file import load_prior
@@ -26,6 +27,7 @@ from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._numerals import parse_number
 from bayesgui._presenting.decisions import decisions_of
 from bayesgui._reviewing import open_matters
+from bayesgui._storing.study_file import is_study_file, load_study
 from bayesgui._study import class_edits, column_edits, covariate_edits, detection_limits, edits, recipe_edits
 from bayesgui._study import contrasts as contrast_edits
 from bayesgui._study.changing import changed, class_name, position_of_name
@@ -222,6 +224,31 @@ def test(study: Study, value: Any, request: Request) -> Study:
     for note in (note for note in table.notes if Remedy.SUBJECT in remedies_of(note)):
         request.reader.tell(f"Note on {name}: {note}")
     return merge(with_test_table(study, table, name), request.options.get("merge"), replace(request, options={}))
+
+
+def pilot(study: Study, value: Any, request: Request) -> Study:
+    if value is None or (isinstance(value, str | Path) and str(value) == NONE):
+        return edits.remove_pilot(study) if study.pilot_file else study
+    _check_can_borrow(request)
+    if isinstance(value, tuple):
+        return with_pilot_arrays(study, *value)
+    is_saved = isinstance(value, str | PathLike) and is_study_file(Path(value))
+    other = load_study(Path(value)) if is_saved else getattr(value, "_study", None)
+    table = pilot_table(other) if isinstance(other, Study) else request.reader.table(value, options_like(study))
+    return pilots.with_pilot_table(study, table, source_name(value))
+
+
+def pilot_on(study: Study, value: Any, request: Request) -> Study:
+    if len(conditions := _conditions(study, value)) > 1 or (conditions and request.options.get("pilot") is not None):
+        raise InputError("A study has one pilot: a file, or the rows with some values in one column.")
+    if conditions:
+        _check_can_borrow(request)
+    return pilots.pilot_on(study, next(iter(conditions), None))
+
+
+def _check_can_borrow(request: Request) -> None:
+    if prior_named(request.options.get("prior")).name != "automatic":
+        raise InputError("Only the automatic prior borrows from a pilot. Give a pilot or another prior, not both.")
 
 
 def exclude(study: Study, value: Any, request: Request) -> Study:

@@ -23,6 +23,7 @@ def plan(
     `goal` takes the keys of `analyze`'s `stopping`. `expected` holds a "sensitivity" and "specificity", or an "auc",
     or "positive_mean", "positive_sd", "negative_mean" and "negative_sd"; or else a `pilot` says what to expect. It may
     also hold the "assurance", by default 0.8, and the "positive_share" of a study that cannot choose its specimens.
+    A pilot is taken to be from elsewhere, unless "same_site" is true.
 
     >>> from bayesgui import plan
     >>> found = plan({"sensitivity": 0.8, "specificity": 0.8}, {"auc": 0.97})

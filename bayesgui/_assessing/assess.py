@@ -17,6 +17,7 @@ from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.estimation.refinement import DEFAULT_EFFORT, Effort, successive_estimates
 from bayesgui._core.rules import error_loss
 from bayesgui._errors import InputError
+from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing
 from bayesgui._study.lock import StoredAssessment
 from bayesgui._study.prior import AutomaticPrior
@@ -32,6 +33,7 @@ _PLUG_IN_SHARE = 0.25
 class Method(Enum):
     BAYESIAN = "Bayesian estimate"
     CHECKED = "Bayesian estimate checked against the specimens"
+    COUNTED = "cross-validation, which takes nothing on trust from the prior"
     RESAMPLED = "cross-validation that repeats the choice of features"
 
 
@@ -47,10 +49,11 @@ class Assessment:
     is_provisional: bool = False  # a first value, before cross-validation
 
     @classmethod
-    def of_stored(cls, stored: StoredAssessment, trusts_model: bool) -> Self:
+    def of_stored(cls, stored: StoredAssessment, sample: Sample) -> Self:
         model_only, checked = stored.model_only, stored.checked
-        if checked and (stored.is_resampled or not trusts_model):
-            method = Method.RESAMPLED if stored.is_resampled else Method.CHECKED
+        if checked and (stored.is_resampled or not sample.study.trusts_model):
+            method = Method.COUNTED if is_counted(sample) else Method.CHECKED
+            method = Method.RESAMPLED if stored.is_resampled else method
             return cls(method, checked, model_only, checked, stored.is_refitted)
         return cls(Method.BAYESIAN, model_only, model_only, checked if stored.is_refitted else None, stored.is_refitted)
 
@@ -72,19 +75,24 @@ def assess(
     loss = error_loss(len(sample.classes)) if loss is None else loss
     for stored in refittable.locked.assessments if refittable.locked else ():
         if np.array_equal(stored.loss, loss):
-            yield Assessment.of_stored(stored, sample.study.settings.trusts_model)
+            yield Assessment.of_stored(stored, sample)
             return
     rng = rng or random_stream(sample.study.settings.seed, "error")
-    if sample.study.settings.trusts_model:  # its RMS is then the one to believe
+    if sample.study.trusts_model:  # its RMS is then the one to believe
         effort = replace(effort, means_only=False)
     rule, effort = sample.model.rule_with_gaps(fitted, rng), fitted.within(effort, sample.model.has_gaps)
     rounds = successive_estimates(sample.model.posterior, rule, rng, loss, effort)
     first, check = next(rounds), _Checker(refittable, loss, effort.first_round)
-    if refittable.refit and not sample.ranks:  # after a selection, only resampling gives a value worth showing
+    if refittable.refit and not (sample.ranks or is_counted(sample)):  # for which only resampling gives a value
         yield replace(check.of(first, None), is_provisional=True)
     held_out = yield from cross_validated(refittable)
     for model_only in chain([first], rounds):
         yield replace(check.of(model_only, held_out), is_refitted=held_out is not None)
+
+
+def is_counted(sample: Sample) -> bool:
+    """Whether the estimate is a count of held-out mistakes. Any but the automatic prior could mislead a correction."""
+    return not (sample.study.trusts_model or isinstance(sample.study.settings.prior, AutomaticPrior))
 
 
 def assess_precisely(
@@ -109,17 +117,14 @@ class _Checker:
         if self._sample.ranks and held_out:
             resampled = self._counted(held_out, _SELECTION_EFFICIENCY, "resampling")
             return Assessment(Method.RESAMPLED, resampled, model_only, resampled)
-        if self._sample.study.settings.trusts_model:
-            beside = self._check_of_trusted(model_only, held_out) if held_out else None
-            return Assessment(Method.BAYESIAN, model_only, model_only, beside)
-        checked = self._corrected(model_only, held_out)
-        return Assessment(Method.CHECKED, checked, model_only, checked)
-
-    def _check_of_trusted(self, model_only: LossEstimate, held_out: OutOfFold) -> LossEstimate:
-        """The check shown beside a trusted model. Any but the automatic prior may be at fault, so it then uses none."""
         if isinstance(self._sample.study.settings.prior, AutomaticPrior):
-            return self._corrected(model_only, held_out)
-        return self._counted(held_out, 1, "cross-validation")
+            is_wanted = held_out or not self._sample.study.trusts_model
+            method, checked = Method.CHECKED, self._corrected(model_only, held_out) if is_wanted else None
+        else:
+            method, checked = Method.COUNTED, self._counted(held_out, 1, "cross-validation") if held_out else None
+        if self._sample.study.trusts_model or checked is None:
+            return Assessment(Method.BAYESIAN, model_only, model_only, checked)
+        return Assessment(method, checked, model_only, checked)
 
     def _counted(self, held_out: OutOfFold, efficiency: float, method: str) -> LossEstimate:
         """The estimate from held-out counts. The spread between runs of cross-validation is its Monte Carlo error."""
@@ -135,7 +140,9 @@ class _Checker:
     def _corrected(self, model_only: LossEstimate, held_out: OutOfFold | None) -> LossEstimate:
         plug_in = self._plug_in.refined_to(int(_PLUG_IN_SHARE * max(model_only.points, self._fewest_points)))
         confusions = self._refittable.corrected_confusion, held_out.confusion if held_out else None
-        evidence = Evidence(*confusions, self._loss, self._shares, self._sample.model.crowding)
+        evidence = Evidence(
+            *confusions, self._loss, self._shares, self._sample.model.crowding, self._sample.model.pilot_worth
+        )
         method = f"{model_only.method}, checked" if held_out else f"{model_only.method}, checked without refitting"
         return evidence.corrected(model_only, plug_in, self._refittable.fitted.memorises, method)
 

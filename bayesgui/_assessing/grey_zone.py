@@ -40,7 +40,7 @@ def assess_ends(sample: Sample) -> Pausing[list[Assessment]]:
     """Each end is assessed as it would be as the study's one cut-off, and so is chosen again in resampling."""
     settings, assessments = sample.study.settings, []
     if sample.locked:
-        return [Assessment.of_stored(stored, settings.trusts_model) for stored in sample.locked.grey_zone]
+        return [Assessment.of_stored(stored, sample) for stored in sample.locked.grey_zone]
     if settings.grey_zone and sample.grey_zone:
         loss = positive_or_not_loss(len(sample.classes), sample.positive)
         for rule, fitted in zip(grey_zone_rules(settings.grey_zone), sample.grey_zone, strict=True):

@@ -27,7 +27,9 @@ _EXPORTS = ("report", "supplement", "calculator", "numbers")
 def analyze_command(arguments: Namespace) -> int:
     exports, options = {name: getattr(arguments, name) for name in _EXPORTS}, options_of(arguments)
     _check_flags(arguments)
-    check_outputs([arguments.file, arguments.test, arguments.sample_sheet], [arguments.figure, *exports.values()])
+    check_outputs(
+        [arguments.file, arguments.test, arguments.pilot, arguments.sample_sheet], [arguments.figure, *exports.values()]
+    )
     opening = CommandStudy.open if arguments.file else CommandStudy.example
     study, figure = _with_figure(opening(arguments.file or arguments.example, **options), arguments)
     if arguments.save and not questions_of(study._snapshot):

@@ -7,7 +7,7 @@ specimens are not counted twice.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -32,6 +32,10 @@ _SHARED_ODDS = 3.0
 _ALIKE_SHARES = 0.1  # of the distance between the means that two members keep
 _COST_OF_A_SIZE = 6.0  # in log-odds, for fitting it to the class itself
 _RIDGE = 0.3  # specimens' worth of a diagonal covariance, which keeps a singular scatter usable
+# How far a difference between the classes may vary between sites, in within-class covariances, and the chance of each.
+# The chance that is left over is that of a pilot which says nothing of this study (Schmidli and others, 2014).
+SITE_VARIANCES, SITE_CHANCES = np.array([0, 0.1, 0.4]), np.array([0.25, 0.18, 0.07])
+_PILOT_SCATTER_SHARE = 0.5
 
 
 class _Scatter(NamedTuple):
@@ -74,6 +78,10 @@ class _CovariancePrior(NamedTuple):
         # A shrunk scatter needs less of the widening that the inverse-Wishart gives to many features.
         return self._replace(prior=self.prior.plus(_Scatter(matrix, np.array(ridge + size // 2))))
 
+    def with_scatter(self, by_class: _Scatter) -> "_CovariancePrior":
+        added = _Scatter(by_class.matrix.sum(axis=0), by_class.degrees.sum()) if self.shared else by_class
+        return self._replace(prior=self.prior.plus(added))
+
 
 class _Members(NamedTuple):
     """The parameters of the mixture's members, as arrays indexed by member and then by class."""
@@ -92,11 +100,21 @@ class _Members(NamedTuple):
         )
 
 
+class PilotEvidence(NamedTuple):
+    """What earlier specimens say of the classes, in the study's own units. The level of their site is left out."""
+
+    offsets: Matrix  # of each class's mean from the common centre
+    counts: Vector  # 0 for a class that the pilot lacks
+    scatters: Matrix
+    has_term: Mask  # the offsets and scatters of the others are filled in from the study
+
+
 @dataclass(frozen=True, eq=False)
 class AutomaticFit:
     posterior: Belief
     _members_before: _Members
     _class_probability_before: ClassProbability
+    pilot_worth: float = 0.0  # in specimens of the study's own
 
     @cached_property
     def prior(self) -> Belief:
@@ -104,7 +122,9 @@ class AutomaticFit:
         return Belief(self._members_before.models(), self.posterior.weights, self._class_probability_before)
 
 
-def fit_automatic(classes: ClassSummaries, class_probability: ClassProbability) -> AutomaticFit:
+def fit_automatic(
+    classes: ClassSummaries, class_probability: ClassProbability, pilot: PilotEvidence | None = None
+) -> AutomaticFit:
     """Weigh the members by their evidence and update them. Every feature must vary within some class."""
     counts, means, size = classes.counts, classes.means, classes.means.shape[1]
     scatters, pooled, variances = scatters_of(classes)
@@ -114,11 +134,37 @@ def fit_automatic(classes: ClassSummaries, class_probability: ClassProbability) 
     spread_scores, ridge = _tempered(evidence_for(spreads, scatters), size), correlation_ridge(classes)
     spreads = [each.with_ridge(ridge, scatters, pooled) for each in spreads]
     within = _Scatter(pooled.matrix + spreads[0].prior.matrix[0], pooled.degrees + spreads[0].prior.degrees[0] + 1)
-    centre_scores = common_centres(means, counts, within, _MEAN_WEIGHTS)[1]
-    mean_weights = _fewer_mean_weights(_MEAN_WEIGHTS, normalised_exp(centre_scores), counts)
-    centres = common_centres(means, counts, within, mean_weights)[0]
-    weights = normalised_exp(spread_scores.repeat(len(mean_weights)))
-    return updated_mixture(classes, class_probability, spreads, centres, mean_weights, weights, _NEGLIGIBLE_WEIGHT)
+
+    centre_scores = common_centres(means, counts, within, _MEAN_WEIGHTS[:, None])[1]
+    mean_weights = _fewer_mean_weights(_MEAN_WEIGHTS, normalised_exp(centre_scores), counts)[:, None]
+    centres = common_centres(means, counts, within, mean_weights)[0][:, None]
+    chances, worth = np.full(len(centres), 1 / len(centres)), 0.0
+    if pilot:
+        related, pilot_centres, pilot_weights, worth = _borrowed(pilot, classes, within)
+        centres = np.vstack([np.broadcast_to(centres.mean(axis=0), means.shape)[None], pilot_centres[None]])
+        mean_weights = np.array([np.full(len(counts), np.exp(np.log(mean_weights).mean())), pilot_weights])
+        chances, share = np.array([1 - related, related]), related * _PILOT_SCATTER_SHARE
+        lent = _Scatter(share * pilot.scatters, share * np.maximum(pilot.counts - 1, 0))
+        spreads = [each.with_scatter(lent) for each in spreads]
+    weights = np.outer(normalised_exp(spread_scores), chances).ravel()
+    fit = updated_mixture(classes, class_probability, spreads, centres, mean_weights, weights, _NEGLIGIBLE_WEIGHT)
+    return replace(fit, pilot_worth=worth)
+
+
+def _borrowed(pilot: PilotEvidence, classes: ClassSummaries, within: _Scatter) -> tuple[float, Matrix, Vector, float]:
+    """The chance that the pilot bears on the study; the means that it expects, and their weights; and its worth."""
+    counts, means, shared = classes.counts, classes.means, pilot.has_term
+    worths = pilot.counts / (1 + pilot.counts * SITE_VARIANCES[:, None] / 2)
+    grid = np.maximum(worths, _MEAN_WEIGHTS[1])
+    of_shared = _Scatter(within.matrix[np.ix_(shared, shared)], within.degrees - np.count_nonzero(~shared))
+    if_related = common_centres((means - pilot.offsets)[:, shared], counts, of_shared, grid)[1] + np.log(SITE_CHANCES)
+    if_not = common_centres(means[:, shared], counts, of_shared, _MEAN_WEIGHTS[:, None])[1]
+    if_not += np.log((1 - SITE_CHANCES.sum()) / len(if_not))
+    chances, given_related = normalised_exp(np.append(if_related, if_not))[: len(grid)], normalised_exp(if_related)
+    # One member stands for the three, and moves the means as far as they do on average.
+    weights = counts / (given_related @ (counts / (counts + grid))) - counts
+    centre = common_centres(means - pilot.offsets, counts, within, weights[None])[0]
+    return float(chances.sum()), centre + pilot.offsets, weights, float(chances @ worths.sum(axis=1))
 
 
 def scatters_of(classes: ClassSummaries) -> tuple[_Scatter, _Scatter, Vector]:
@@ -140,20 +186,24 @@ def updated_mixture(
     class_probability: ClassProbability,
     spreads: Sequence[_CovariancePrior],
     centres: Matrix,
-    mean_weights: Vector,
+    mean_weights: Matrix,
     weights: Vector,
     least_weight: float,
 ) -> AutomaticFit:
-    """Update the members that have weight. There is one for each spread with each centre, in that order."""
+    """Update the members that have weight. There is one for each spread with each centre, in that order.
+
+    `centres` and `mean_weights` go by member and then by class, or have one entry for all classes.
+    """
     counts, means, kept = classes.counts, classes.means, np.flatnonzero(weights >= least_weight)
     rows, columns = np.divmod(kept, len(centres))
     shared, prior = np.array([spreads[row].shared for row in rows]), _stacked([spreads[row].prior for row in rows])
-    centres, mean_weights = centres[columns, None], mean_weights[columns, None]
+    centres = np.broadcast_to(centres[columns], (len(kept), *means.shape)).copy()
+    mean_weights = np.broadcast_to(mean_weights[columns], (len(kept), len(counts)))
 
     new_means, surprises = mean_update(centres, mean_weights, means, counts)
     learnt = _Scatter(classes.scatters + surprises, np.where(shared[:, None], counts.sum(), counts))
     learnt.matrix[shared] = learnt.matrix[shared].sum(axis=1, keepdims=True)
-    before = _Members(centres.repeat(len(counts), axis=1), mean_weights.repeat(len(counts), axis=1), prior, shared)
+    before = _Members(centres, mean_weights, prior, shared)
     after = _Members(new_means, mean_weights + counts, prior.plus(learnt), shared)
     posterior = Belief(after.models(), weights[kept] / weights[kept].sum(), class_probability.updated(counts))
     return AutomaticFit(posterior, before, class_probability)
@@ -178,9 +228,9 @@ def _fewer_mean_weights(mean_weights: Vector, weights: Vector, counts: Vector) -
     return count / shares_kept - count
 
 
-def common_centres(means: Matrix, counts: Vector, within: _Scatter, mean_weights: Vector) -> tuple[Matrix, Vector]:
-    """For each mean weight, the likeliest common centre, and the means' log likelihood with it integrated out."""
-    precisions = mean_weights[:, None] * counts / (mean_weights[:, None] + counts)
+def common_centres(means: Matrix, counts: Vector, within: _Scatter, mean_weights: Matrix) -> tuple[Matrix, Vector]:
+    """For each row of weights, the likeliest common centre, and the means' log likelihood with it integrated out."""
+    precisions = mean_weights * counts / (mean_weights + counts)
     centres = precisions @ means / precisions.sum(axis=1, keepdims=True)
     offsets = means - centres[:, None]
     between = _Scatter((offsets * precisions[..., None]).mT @ offsets, np.array(len(means) - 1))

@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
-from bayesgui._core.arrays import Matrix, Vector, scatter_of
+from bayesgui._core.arrays import Matrix, Vector
 from bayesgui._core.gaussian import GaussianModel, NormalInverseWishart
 from bayesgui._errors import InputError
 
 # Degrees of freedom per feature, and each entry of the second class's mean. The paper does not print these. The
-# medium prior reproduces its results; the other two are recalled and unconfirmed.
+# medium prior reproduces its results; the other two are ours, after the paper's.
 PAPER_PRIORS = {"low": (3, -0.1719), "medium": (9, -0.2281), "high": (54, -0.2406)}
 _VARIANCE = 0.03
 
@@ -71,18 +71,6 @@ def scale_effective_n(belief: NormalInverseWishart, factor: float) -> NormalInve
     if terms := LabTerms.of(belief):
         return replace(terms, worth=terms.worth * factor, spread_worth=terms.spread_worth * factor).to_belief()
     return replace(belief, mean_weight=belief.mean_weight * factor, scatter=belief.scatter * factor)
-
-
-def from_pilot(points: Matrix) -> NormalInverseWishart:
-    """A prior from one class's pilot specimens, shape (n, features), each of which counts in full."""
-    count = len(points)
-    if count < 3 or not np.ptp(points, axis=0).all():
-        raise InputError("A pilot needs three specimens of each class, that differ in every feature.")
-    covariance = scatter_of(points) / (count - 1)
-    # So few specimens cannot fix every correlation; this keeps the matrix invertible, and fades as they grow.
-    shrinkage = 1 / count
-    covariance = (1 - shrinkage) * covariance + shrinkage * np.diag(covariance.diagonal())
-    return LabTerms.of_moments(points.mean(axis=0), covariance, count, count - 1).to_belief()
 
 
 def from_discarded_features(values: Matrix, dimensions: int) -> NormalInverseWishart:

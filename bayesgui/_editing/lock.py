@@ -67,7 +67,18 @@ def _description(study: Study, predictor: Predictor) -> tuple[object, ...]:
     prevalence = settings.prevalence if way == "prevalence" else None
     # A goal fixes the class shares, and may choose the cut-off.
     goal = settings.stopping.goal if way == "goal" else bool(settings.stopping.goal)
-    return fixed, selection, features, leading, positive, prevalence, goal, _grouping(study), _recipes(study)
+    return (
+        fixed,
+        selection,
+        features,
+        leading,
+        positive,
+        prevalence,
+        goal,
+        _grouping(study),
+        _recipes(study),
+        study.pilot_file,
+    )
 
 
 def _reading_of_rows(study: Study) -> tuple[object, ...]:

@@ -1,4 +1,4 @@
-"""Edits of a study's prior that need its data: stating it, changing scales, and using a pilot or unused features."""
+"""Edits of a study's prior that need its data: stating it, changing scales, and using unused features."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -10,10 +10,8 @@ import numpy as np
 from msgspec import structs
 
 from bayesgui._core.arrays import Vector
-from bayesgui._core.coincidence import shared_rows
 from bayesgui._core.gaussian import NormalInverseWishart, Structure
-from bayesgui._core.gaussian_priors import LabTerms, from_discarded_features, from_pilot
-from bayesgui._core.scale import LogScale
+from bayesgui._core.gaussian_priors import LabTerms, from_discarded_features
 from bayesgui._core.structures import with_structure
 from bayesgui._editing.class_probabilities import sampling_of, set_shares, shares_for
 from bayesgui._errors import InputError
@@ -24,7 +22,6 @@ from bayesgui._preparing.matrix import complete_rows, eligible_rows, matrix_of, 
 from bayesgui._study import edits
 from bayesgui._study.prior import ClassPrior, FlatPrior, StatedPrior, logged_by, shares_one_covariance, structure_of
 from bayesgui._study.study import Study
-from bayesgui._wording import listed
 
 Beliefs = dict[str, NormalInverseWishart]
 
@@ -36,16 +33,15 @@ def prior_features(study: Study, in_model: Sequence[int]) -> list[int]:
     return list(dict.fromkeys([*stated, *in_model]))
 
 
-def logged_in_prior(study: Study, features: Sequence[int], pilot: Study | None = None) -> list[bool]:
+def logged_in_prior(study: Study, features: Sequence[int]) -> list[bool]:
     """Whether a prior on each feature is about its logarithm: as stated, or else as the present prior has it."""
     spec, chosen = study.settings.prior, [study.features[each] for each in features]
     if not spec.scales:
         return [each.name in logged_by(spec) for each in chosen]
-    source = pilot or study
-    rows = complete_rows(recipes_of(source), eligible_rows(source), np.array(features, int))
+    rows = complete_rows(recipes_of(study), eligible_rows(study), np.array(features, int))
     if len(rows) < 2:
         return [each.scale == "log" for each in chosen]
-    scale = log_scale(spec, chosen, matrix_of(source, rows, features), source.specimens.labels[rows])
+    scale = log_scale(spec, chosen, matrix_of(study, rows, features), study.specimens.labels[rows])
     return scale.logged.tolist()
 
 
@@ -184,34 +180,6 @@ def move_centre(study: Study, features: Sequence[int], class_name: str, moved: S
         if value > 0 or not is_logged:
             mean[features.index(feature)] = math.log(value) if is_logged else value
     return state_belief(study, features, class_name, replace(belief, mean=mean))
-
-
-def prior_from_pilot(study: Study, features: Sequence[int], pilot: Study) -> Study:
-    """State the prior from a `pilot` study, which has the same features and classes as `study`."""
-    check_can_state_prior(study, features)
-    _check_no_shared_specimens(study, pilot)
-    logged = logged_in_prior(study, features, None if len(eligible_rows(study)) > len(pilot.specimens) else pilot)
-    rows = complete_rows(recipes_of(pilot), eligible_rows(pilot), np.array(features, int))
-    values, labels = matrix_of(pilot, rows, features), pilot.specimens.labels[rows]
-    scale = LogScale.choose(values, labels, ["log" if each else "linear" for each in logged])
-    beliefs = {
-        name: from_pilot(scale.forward(values[labels == study.class_names.index(name)]))
-        for name in study.used_class_names
-    }
-    return state_beliefs(study, features, beliefs, shared=False, logged=scale.logged.tolist(), structure="general")
-
-
-def _check_no_shared_specimens(study: Study, pilot: Study) -> None:
-    twice = "A specimen in both would count twice, and flatter the result."
-    if ids := sorted((set(pilot.specimens.names) & set(study.specimens.names)) - {""}):
-        raise InputError(
-            f"The pilot has ids that the study has too: {listed(ids)}. {twice} If they are other specimens, give them "
-            "other ids."
-        )
-    theirs = matrix_of(pilot)
-    columns = np.flatnonzero(~np.isnan(theirs).all(axis=0))
-    if len(study.specimens) and (count := shared_rows(theirs[:, columns], matrix_of(study, features=columns))):
-        raise InputError(f"{count:,} of the pilot's specimens have the same values as the study's own. {twice}")
 
 
 def prior_from_unused_features(study: Study, features: Sequence[int]) -> Study:

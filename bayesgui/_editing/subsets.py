@@ -46,15 +46,15 @@ def written_condition(study: Study, column: str, values: Sequence[str]) -> Condi
 
 def keep_only(study: Study, conditions: Sequence[Condition]) -> Study:
     changed = edits.configure(study, only=conditions)
-    return _checked(study, changed, "That filter") if conditions else changed
+    return with_enough_left(study, changed, "That filter") if conditions else changed
 
 
 def validate_on(study: Study, condition: Condition | None) -> Study:
     changed = edits.configure(study, validate_on=condition)
-    return _checked(study, changed, f"Validating where {condition_words(condition)}") if condition else changed
+    return with_enough_left(study, changed, f"Validating where {condition_words(condition)}") if condition else changed
 
 
-def _checked(before: Study, after: Study, cause: str) -> Study:
+def with_enough_left(before: Study, after: Study, cause: str) -> Study:
     """Refuse a change that takes a class in use below the fewest specimens that can be analysed."""
     had, has = (
         np.bincount(each.specimens.labels[eligible_rows(each)], minlength=len(each.classes)) for each in (before, after)

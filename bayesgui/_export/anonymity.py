@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from msgspec import structs
 
-from bayesgui._core.arrays import Mask
+from bayesgui._core.arrays import Indices
 from bayesgui._study.column_list import id_column_of
 from bayesgui._study.conditions import meets
 from bayesgui._study.records import Source
 from bayesgui._study.settings import Condition
-from bayesgui._study.specimens import Texts
+from bayesgui._study.specimens import Origin, Texts
 from bayesgui._study.study import Study
 from bayesgui._wording import counted
 
@@ -28,12 +28,15 @@ def anonymous(study: Study) -> Study:
     naming.update(study.test_file.subject_columns if study.test_file else ())
     subjects = naming - {*settings.suspected_subjects, study.reading.id_column} | {*settings.subject_columns}
     naming -= {study.reading.label, settings.batch_column}
+    is_of_pilot = specimens.origins == Origin.PILOT
     texts = {
-        name: _as_places(cells, places, specimens.is_test & (name not in subjects)) if name in naming else cells
+        name: _as_places(cells, places, 2 * is_of_pilot + (specimens.is_test & (name not in subjects)))
+        if name in naming
+        else cells
         for name, cells in specimens.texts.items()
     }
     exclusions = np.array([reason and _without_names(reason, study) for reason in specimens.exclusions], object)
-    names = _as_places(specimens.names, places, specimens.is_test)
+    names = _as_places(specimens.names, places, 2 * is_of_pilot + specimens.is_test)
     hidden = replace(study, specimens=replace(specimens, names=names, texts=texts, exclusions=exclusions))
 
     def by_rows(condition: Condition) -> Condition:
@@ -43,15 +46,22 @@ def anonymous(study: Study) -> Study:
         return Condition(condition.column, tuple(dict.fromkeys(kept.tolist())) or ("none of them",))
 
     contrasts = tuple(structs.replace(each, only=tuple(map(by_rows, each.only))) for each in settings.contrasts)
-    validate_on = settings.validate_on and by_rows(settings.validate_on)
+    validate_on, pilot_on = (
+        condition and by_rows(condition) for condition in (settings.validate_on, settings.pilot_on)
+    )
     test_file = study.test_file
     return replace(
         hidden,
         settings=structs.replace(
-            settings, only=tuple(map(by_rows, settings.only)), validate_on=validate_on, contrasts=contrasts
+            settings,
+            only=tuple(map(by_rows, settings.only)),
+            validate_on=validate_on,
+            pilot_on=pilot_on,
+            contrasts=contrasts,
         ),
         sources=tuple(_anonymous_source(source, study) for source in study.sources),
         test_file=test_file and structs.replace(test_file, source=_anonymous_source(test_file.source, study)),
+        pilot_file=study.pilot_file and _anonymous_source(study.pilot_file, study),
     )
 
 
@@ -84,16 +94,17 @@ def _places(study: Study) -> list[str]:
         [source.keys[0] for source in study.sources[1:] if source.keys[1]], specimens.keys, "right"
     )
     places: dict[str, None] = {}
-    for row, key, table, is_test in zip(specimens.rows, specimens.keys, tables, specimens.is_test, strict=True):
-        place = f"row {row}" + (" of the test file" if is_test else f" of table {table + 1}" if table else "")
+    files = np.select([specimens.is_test, ~study.is_own], [" of the test file", " of the pilot"], "")
+    for row, key, table, file in zip(specimens.rows, specimens.keys, tables, files.tolist(), strict=True):
+        place = f"row {row}" + (file or (f" of table {table + 1}" if table else ""))
         places[place if row and place not in places else f"#{key + 1}"] = None
     return list(places)
 
 
-def _as_places(names: Texts, places: list[str], numbers_afresh: Mask) -> Texts:
-    """Each name as the place of its first row. Where a file `numbers_afresh`, its 1 is not the other's 1."""
-    firsts: dict[tuple[str, bool], str] = {}
-    keys = ((name.casefold(), afresh and name.isdigit()) for name, afresh in zip(names, numbers_afresh, strict=True))
+def _as_places(names: Texts, places: list[str], files: Indices) -> Texts:
+    """Each name as the place of its first row. The 1 of one of the `files` is not another's 1."""
+    firsts: dict[tuple[str, int], str] = {}
+    keys = ((name.casefold(), file * name.isdigit()) for name, file in zip(names, files, strict=True))
     return np.array([key[0] and firsts.setdefault(key, place) for key, place in zip(keys, places, strict=True)], object)
 
 

@@ -1,5 +1,7 @@
 """The specimens as a table that imports again, and what the user must know where it does not."""
 
+import csv
+import io
 from itertools import chain, count
 from pathlib import Path
 
@@ -7,6 +9,7 @@ import numpy as np
 
 from bayesgui._errors import InputError
 from bayesgui._formats.importing import new_study
+from bayesgui._formats.tables.model import ImportedTable, ReadOptions
 from bayesgui._formats.tables.vocabulary import CLASS_NAME, words
 from bayesgui._preparing.matrix import matrix_of
 from bayesgui._presenting.sentences import provenance
@@ -24,14 +27,30 @@ _NOTES = "notes on excluded or unmeasured points"
 
 
 def specimen_sheet(study: Study, only_analysed: bool) -> Columns:
-    return dict(_columns(edits.remove_test_file(study), only_analysed))
+    return dict(_columns(edits.own_part(study), only_analysed))
+
+
+def pilot_table(study: Study) -> ImportedTable:
+    """The specimens that take part in a study, for another one to borrow from."""
+    from bayesgui._formats.tables.reader import read_text
+
+    own, text = edits.own_part(study), io.StringIO()
+    columns = specimen_sheet(edits.delete(own, own.specimens.keys[~own.takes_part]), only_analysed=True)
+    csv.writer(text).writerows([columns, *zip(*columns.values(), strict=True)])
+    label, stated = _class_heading(study), tuple(column.name for column in study.features if column.role != "ignore")
+    options = ReadOptions(separator=",", header_row=1, decimal=".", specimens_in="rows", label=label, stated=stated)
+    return read_text(text.getvalue(), options, "The pilot")
+
+
+def _class_heading(study: Study) -> str:
+    return _unused_name(study.feature_names, "class", "group", "label")
 
 
 def round_trip_warnings(study: Study, path: Path, only_analysed: bool) -> list[str]:
     """What would change if the written file were imported. It is read back, as only that shows the guesses."""
     from bayesgui._formats.tables.reader import read_table
 
-    study, warnings = edits.remove_test_file(study), []
+    study, warnings = edits.own_part(study), []
     if excluded := int((study.specimens.exclusions != "").sum()):
         warnings.append(
             f"A table cannot mark exclusions, so the class of {counted(excluded, 'excluded specimen')} was moved to "
@@ -58,7 +77,7 @@ def _columns(study: Study, only_analysed: bool = False) -> list[tuple[str, list[
     specimens, names = study.specimens, study.feature_names
     labels = np.where(specimens.exclusions == "", specimens.labels, NO_CLASS).tolist()
     class_names: list[Cell] = [*study.class_names, None]
-    classes = (_unused_name(names, "class", "group", "label"), [class_names[label] for label in labels])
+    classes = (_class_heading(study), [class_names[label] for label in labels])
     ids = (
         [(_unused_name(names, "id", "specimen id", "sample id"), specimens.names.tolist())]
         if specimens.names.any()
@@ -73,7 +92,7 @@ def _columns(study: Study, only_analysed: bool = False) -> list[tuple[str, list[
         settings = study.settings
         used = {
             *covariate_names(study),
-            *(condition.column for condition in (*settings.only, settings.validate_on) if condition),
+            *(condition.column for condition in (*settings.only, settings.validate_on, settings.pilot_on) if condition),
         }
         ignored = {column.name for column in columns_of(study) if column.role == "ignore"} - used
         rest = [(name, cells) for name, cells in rest if name not in ignored]

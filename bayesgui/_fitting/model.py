@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, varies
-from bayesgui._core.automatic_prior import AutomaticFit, fit_automatic
+from bayesgui._core.automatic_prior import AutomaticFit, PilotEvidence, fit_automatic
 from bayesgui._core.belief import Belief, ClassProbability, split_by_class
 from bayesgui._core.bins import Binning
 from bayesgui._core.completion import Completion
@@ -16,6 +16,7 @@ from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.family import ConjugateModel, Rule
 from bayesgui._core.gaps import RuleWithGaps, typical_patterns
 from bayesgui._core.gaussian import ClassSummaries
+from bayesgui._core.pilot import PilotSummary
 from bayesgui._core.rules import error_loss
 from bayesgui._core.scale import CodedScale, Indicators, LogScale, ScaleChoice, winsorised
 from bayesgui._errors import Advice, InputError, Remedy
@@ -38,6 +39,14 @@ class Term(NamedTuple):
     reference: str = ""  # the level that it is set against
 
 
+class Pilot(NamedTuple):
+    """Earlier specimens, with the model's features in the user's units."""
+
+    points: Matrix
+    labels: Indices
+    summaries: dict[bytes, PilotSummary | None]  # by values on the model's scale, which most folds have in common
+
+
 class _Beliefs(NamedTuple):
     prior: Belief
     posterior: Belief
@@ -54,6 +63,7 @@ class Model:
     points: Matrix  # on the model's scale, with any gaps
     labels: Indices
     given: Belief | None = None  # the posterior, for a simulation that tracks it itself
+    pilot: Pilot | None = None  # only the automatic prior borrows from it
 
     @classmethod
     def fit(
@@ -64,6 +74,7 @@ class Model:
         points: Matrix,
         labels: Indices,
         given: Belief | None = None,
+        pilot: Pilot | None = None,
     ) -> Self:
         """Check and scale `points`, which have shape (n, features) and are in the user's units."""
         check_limit(
@@ -74,7 +85,7 @@ class Model:
             _check_magnitudes(features, points)
             points = _without_rounding_noise(points, labels)
         scale = _choose_scale(spec, features, points, labels)
-        return cls(spec, class_names, features, scale, scale.forward(points), labels, given)
+        return cls(spec, class_names, features, scale, scale.forward(points), labels, given, pilot)
 
     @property
     def prior(self) -> Belief:
@@ -84,6 +95,23 @@ class Model:
     def posterior(self) -> Belief:
         """The posterior. If it would be improper, raises an `InputError` that says what is lacking."""
         return self._beliefs.posterior
+
+    @property
+    def pilot_worth(self) -> float:
+        """How many specimens of the study's own its pilot counts for."""
+        return self._beliefs.pilot_worth if isinstance(self._beliefs, AutomaticFit) else 0.0
+
+    @cached_property
+    def pilot_evidence(self) -> PilotEvidence | None:
+        if not self.pilot or not isinstance(self.spec, AutomaticPrior) or not isinstance(self.scale, LogScale):
+            return None
+        points, labels, known = self.pilot
+        # Its own floors, as it may read far lower.
+        own = LogScale.choose(points, labels, ["log" if is_logged else "linear" for is_logged in self.scale.logged])
+        scaled = replace(self.scale, floors=own.floors).forward(points)
+        if (key := scaled.tobytes() + labels.tobytes()) not in known:
+            known[key] = PilotSummary.of(scaled, labels)
+        return summary.evidence_for(self.summaries) if (summary := known[key]) else None
 
     @cached_property
     def counts(self) -> Indices:
@@ -244,7 +272,7 @@ class Model:
         return Belief.single(model, self.class_probability.updated(self.counts))
 
     def _fit_automatic(self) -> AutomaticFit:
-        fit = fit_automatic(self.summaries, self.class_probability)
+        fit = fit_automatic(self.summaries, self.class_probability, self.pilot_evidence)
         if not self.has_gaps:
             return fit
         # A specimen with gaps still counts in full towards how common its class is.
@@ -293,6 +321,11 @@ class LockedModel(Model):
 
     stored_prior: Belief
     stored_posterior: Belief
+    stored_pilot_worth: float
+
+    @property
+    def pilot_worth(self) -> float:
+        return self.stored_pilot_worth
 
     @cached_property
     def _beliefs(self) -> _Beliefs:

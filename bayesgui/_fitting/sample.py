@@ -10,11 +10,12 @@ import numpy as np
 
 from bayesgui._core.arrays import Indices, Matrix, Vector, order_by_values, varies
 from bayesgui._core.belief import Belief
+from bayesgui._core.pilot import PilotSummary
 from bayesgui._core.scale import CodedScale, LogScale
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order, fit_classifier
 from bayesgui._fitting.cut_off_classifier import FittedCutOff, fit_cut_off, grey_zone_rules
-from bayesgui._fitting.model import LockedModel, Model, cost_matrix, varies_within_a_class
+from bayesgui._fitting.model import LockedModel, Model, Pilot, cost_matrix, varies_within_a_class
 from bayesgui._fitting.priors import stated_belief
 from bayesgui._limits import LARGEST_VALUE
 from bayesgui._preparing.covariates import covariates_of
@@ -33,6 +34,7 @@ from bayesgui._preparing.matrix import (
     validation_rows,
     why_missing,
 )
+from bayesgui._preparing.pilots import check_pilot_is_apart, pilot_rows
 from bayesgui._preparing.recipes import Recipes
 from bayesgui._study import edits
 from bayesgui._study.class_names import positive_position
@@ -242,15 +244,26 @@ class Sample:
         features = [self.study.features[index] for index in self.features]
         prior = self.study.settings.prior_for(self.class_names)
         if not self.locked:
-            return self.model_type.fit(prior, self.class_names, features, self.points, self.labels, self.posterior)
-        rule = self.locked.predictor.rule
-        scale, beliefs = (
-            rule.scaling.scale,
-            {"stored_prior": self.locked.prior.belief, "stored_posterior": rule.posterior.belief},
-        )
+            return self.model_type.fit(
+                prior, self.class_names, features, self.points, self.labels, self.posterior, self.pilot
+            )
+        rule, scale = self.locked.predictor.rule, self.locked.predictor.rule.scaling.scale
         return LockedModel(
-            prior, self.class_names, features, scale, scale.forward(self.points), self.labels, None, **beliefs
+            *(prior, self.class_names, features, scale, scale.forward(self.points), self.labels),
+            pilot=self.pilot,
+            stored_prior=self.locked.prior.belief,
+            stored_posterior=rule.posterior.belief,
+            stored_pilot_worth=self.locked.pilot_worth,
         )
+
+    @cached_property
+    def pilot(self) -> Pilot | None:
+        if not (study := self.study).has_pilot:
+            return None
+        rows = study.once(pilot_rows)
+        rows = rows[np.isin(study.specimens.labels[rows], self.classes)]
+        labels = np.searchsorted(self.classes, study.specimens.labels[rows])
+        return Pilot(self.values_of(rows), labels, study.once(_pilot_summaries))
 
     def fit(self, name: ClassifierName) -> Fitted:
         if self.locked and (stored := self.locked.predictor.classifiers.get(name)):
@@ -345,7 +358,9 @@ class Sample:
         study, specimens = self.study, self.study.specimens
         unknown = rows_to_predict(study)[study.first_replicate]
         rows = np.flatnonzero(
-            ~np.isin(study.first_replicate, np.append(self.rows, own_validation_rows(study))) & ~specimens.is_test
+            ~np.isin(study.first_replicate, np.append(self.rows, own_validation_rows(study)))
+            & study.is_own
+            & ~study.is_pilot
         ).tolist()
         own = (
             Skipped(
@@ -397,10 +412,15 @@ class Sample:
         return why_missing(self.study, row, np.array([*self.features, *self.unmeasured], int))
 
 
+def _pilot_summaries(study: Study) -> dict[bytes, PilotSummary | None]:
+    return {}
+
+
 def fit_headline(sample: Sample) -> tuple[ClassifierName, Fitted]:
     """Fit the first classifier of `classifier_order` that can be fitted, whose error is the main result."""
     if sample.locked:
         return sample.locked.predictor.name, sample.locked.predictor.rule.fitted
+    sample.study.once(check_pilot_is_apart)
     sample.model.posterior  # noqa: B018 (without one there is no headline, and its error says why)
     reasons = []
     for name in classifier_order(sample.study.settings):

@@ -30,10 +30,14 @@ from bayesgui._study.subjects import ALIKE
 _OTHER_MARK = str.maketrans(".,", ",.")
 
 
-def pilot_study(study: Study, table: ImportedTable) -> Study:
-    """The specimens of `table` alone, with the features and classes of `study`."""
-    empty = edits.delete(replace(study, lock=None, test_file=None), study.specimens.keys)
-    return append_table(empty, table, "The pilot")
+def pilot_specimens(study: Study, table: ImportedTable, name: str) -> tuple[Study, Specimens, Source]:
+    """The table's specimens of the study's classes. Unlike any other table, it may lack a marker in use."""
+    labels = tuple(label if label and study.position_of_class(label) is not None else None for label in table.labels)
+    if not any(labels):
+        raise InputError(f"{name} has none of the study's classes ({', '.join(study.class_names)}).")
+    study, more = _specimens_of(study, replace(table, labels=labels), name, Origin.PILOT, _texts_of(study, table))
+    more = more.subset(more.labels != NO_CLASS)
+    return study, more, _source(study, more, table, name)
 
 
 def append_table(study: Study, table: ImportedTable, name: str, origin: Origin = Origin.IMPORTED) -> Study:
@@ -140,7 +144,8 @@ def _specimens_of(
                 features[index], values[:, index] = read.feature, read.values
                 odd |= {(row, index): text for row, text in read.odd.items()}
                 found.add(index)
-    _check_needed(study, found, name)
+    if origin != Origin.PILOT:
+        _check_needed(study, found, name)
     numbers: dict[str, int | None] = {each: at for at, each in enumerate(study.class_names)}
     numbers |= {label: study.position_of_class(label) for label in class_names_in(table) if label not in numbers}
     labels = np.array([NO_CLASS if label is None else numbers[label] for label in table.labels], int)

@@ -49,7 +49,7 @@ class LaterTable:
         if columns := unmatched_columns(study, table):
             table = replace(table, notes=(*table.notes, LEFT_OUT_COLUMNS.format(listed(columns))))
         grown, count = append_table(study, table, name), len(study.specimens)
-        ours, theirs = np.flatnonzero(~study.specimens.is_test), np.arange(count, len(grown.specimens))
+        ours, theirs = np.flatnonzero(study.is_own), np.arange(count, len(grown.specimens))
         is_same_file = table.checksum in {source.checksum for source in study.sources} - {""}
         by_values = not study.reading.count_column  # whose rows are alike by design
         return cls(study, grown, *matched_rows(grown.specimens, ours, theirs, is_same_file, by_values))

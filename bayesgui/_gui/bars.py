@@ -17,6 +17,7 @@ from bayesgui._gui.widgets.layouts import button, row, toolbar
 from bayesgui._gui.widgets.text import Text, caption, plain_label, tooltip
 from bayesgui._limits import LIMITS
 from bayesgui._preparing.matrix import rows_of_test_file
+from bayesgui._preparing.pilots import pilot_rows
 from bayesgui._presenting.charts.marks import Points, class_shape
 from bayesgui._presenting.contrast_words import filter_sentence, held_out_sentence
 from bayesgui._presenting.sentences import provenance
@@ -144,14 +145,17 @@ class StatusBar(QStatusBar):
 
     def _count(self) -> None:
         study, selected, results = self._live.document.study, len(self._live.document.selection), self._live.results
+        is_own = study.is_own & ~study.is_pilot
         parts = [
-            counted(int((study.is_first_replicate & ~study.specimens.is_test).sum()), study.unit),
+            counted(int(study.is_first_replicate[is_own].sum()), study.unit),
             counted(len(self._live.features), "feature") + " in use",
         ]
-        if not study.is_first_replicate[is_own := ~study.specimens.is_test].all():
+        if not study.is_first_replicate[is_own].all():
             parts[0] += f" from {is_own.sum():,} rows"
         if study.test_file:
             parts.append(f"{len(rows_of_test_file(study)):,} in the test file")
+        if study.has_pilot:
+            parts.append(f"{len(pilot_rows(study)):,} in the pilot")
         if results and (left_out := sum(each.is_in_study for each in results.skipped)):
             parts.append(f"{left_out:,}{'' if study.is_first_replicate.all() else ' rows'} left out or to predict")
         if selected:

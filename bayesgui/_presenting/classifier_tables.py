@@ -73,7 +73,7 @@ def estimator_table(results: Results) -> Table:
     outcomes = list(results.classifiers.values())
     checked = ("Checked", *(_with_rms(each.assessment.checked) for each in outcomes))
     model_only = ("Model only", *(_with_rms(each.assessment.model_only) for each in outcomes))
-    rows = [model_only, checked] if results.settings.trusts_model else [checked, model_only]
+    rows = [model_only, checked] if results.trusts_model else [checked, model_only]
     notes = ["Each estimate ± its conditional RMS.", _what_was_checked(results)]
     for name, estimator in ESTIMATORS.items():
         found = [each.estimators.get(name) for each in outcomes]

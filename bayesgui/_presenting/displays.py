@@ -111,7 +111,7 @@ def _class_tests(analysed: Analysed) -> Table | None:
 
 
 def _history(which: int, analysed: Analysed) -> Chart:
-    return stopping.history_charts(analysed.extras["history"], analysed.study.looks)[which]
+    return stopping.history_charts(analysed.extras["history"], analysed.study.looks, analysed.results.ceiling)[which]
 
 
 def _of_markers(make: Callable[[Study, Markers, list[int]], Chart], most: int) -> Display[Chart]:
@@ -134,6 +134,11 @@ def _predictions(analysed: Analysed) -> Table:
 
 def _of_validation(make: Callable[[Validation], Chart | None]) -> Display[Chart]:
     return _of_results(lambda results: make(results.validation) if results.validation else None)
+
+
+def _tug_of_war(analysed: Analysed) -> Chart | None:
+    chosen = analysed.panel.markers if analysed.panel else ()
+    return estimates.tug_of_war_chart(analysed.study, analysed.results, *chosen[:1])
 
 
 def _both_rocs(analysed: Analysed) -> Chart | None:
@@ -178,6 +183,7 @@ CHARTS = _titled({
     "error": ("Distribution of the error", _of_results(estimates.error_posterior_chart)),
     "classifiers": ("Classifiers compared", _of_results(estimates.comparison_chart)),
     "priors": ("Priors compared", _of_extra("sensitivity", estimates.robustness_chart, when_complete=True)),
+    "tug-of-war": ("Prior, specimens and posterior", Display(_tug_of_war, most_markers=1)),
     # A part of the history would show the wrong first crossing.
     "history": ("Stopping history", Display(partial(_history, 0), "history", when_complete=True)),
     "history-detail": ("Stopping history in detail", Display(partial(_history, 1), "history", when_complete=True)),

@@ -120,11 +120,14 @@ def results_to_dict(results: Results, with_remedies: Callable[[str], str] = str)
         "headline": {
             "text": answer_sentence(results),
             "classifier": results.lead,
-            "method": "resampling" if headline.method is Method.RESAMPLED else "bayesian",
+            "method": "resampling" if headline.method in (Method.RESAMPLED, Method.COUNTED) else "bayesian",
             "checked": headline.method is not Method.BAYESIAN,
             **loss_fields(headline.estimate.overall),
             **_both_estimates(headline, lambda estimate: loss_fields(estimate.overall)),
         },
+        "ceiling": results.ceiling,
+        "pilot": results.pilot
+        and {"n": results.pilot.size, "worth": results.pilot.worth, "lacks": results.pilot.lacks},
         "classifiers": {name: _classifier(name, results) for name in results.classifiers},
         "rule": rule_to_dict(results),
         "unavailable": dict(results.unavailable),

@@ -13,12 +13,14 @@ from bayesgui._presenting.decisions import decisions_of, other_steps
 from bayesgui._presenting.displays import Analysed
 from bayesgui._presenting.gap_words import complete_sentence
 from bayesgui._presenting.grey_zone_words import grey_zone_answer
+from bayesgui._presenting.pilot_words import pilot_sentence
 from bayesgui._presenting.rule import rule_paragraph
 from bayesgui._presenting.sentences import (
     answer_sentence,
     describe_prior,
     headline_method_words,
     notes_of,
+    other_estimate_sentence,
     prevalence_caveat,
 )
 from bayesgui._presenting.stopping_words import progress_sentence, verdict_reason_with_advice, verdict_title
@@ -85,6 +87,7 @@ def _main_parts(analysed: Analysed) -> Iterator[Part | None]:
     sizes = f"{counted(results.sample_size, results.unit)} ({by_class(results.class_names, results.counts)})"
     yield f"{sizes}; features: {listed(results.features, 12)}. {filter_sentence(results.settings)}".strip()
     yield f"{answer_sentence(results)} ({headline_method_words(results)}.) {prevalence_caveat(results)}"
+    yield f"{other_estimate_sentence(results)} {pilot_sentence(results)}".strip()
     yield complete_sentence(results)
     yield _what_was_done(analysed)
     yield rule_paragraph(results)

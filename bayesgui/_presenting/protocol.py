@@ -187,12 +187,14 @@ def _expectation_sentence(sizing: Sizing) -> str:
         f"{number(stated.positive_mean)} (SD {number(stated.positive_sd)}) in '{positive}' and "
         f"{number(stated.negative_mean)} (SD {number(stated.negative_sd)}) in '{negative}'"
     )
+    elsewhere = "" if stated.same_site else ", as is the way that tests vary between sites"
     sentence = {
         "rates": f"We expect {rates}.",
         "auc": f"We expect an AUC of {stated.auc:g}, which for a normal marker of equal spreads allows {rates}.",
         "means": f"We expect means of {means}, which for a normal marker allow {rates}.",
         "skewed": f"We expect means of {means}, which for a log-normal marker allow {rates}.",
-        "pilot": f"A pilot suggests {rates}. Its uncertainty is allowed for, and its specimens are not counted.",
+        "pilot": f"A pilot suggests {rates}. Its uncertainty is allowed for{elsewhere}, and its specimens are not "
+        "counted.",
     }[stated.source]
     if sizing.rule.auc and stated.source != "auc":
         sentence += f" The AUC is taken as {sizing.expected.auc:.2f}."

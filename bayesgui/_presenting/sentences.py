@@ -7,6 +7,7 @@ import numpy as np
 
 from bayesgui._analysis.results import Estimated, Results
 from bayesgui._analysis.single_markers import Markers
+from bayesgui._assessing.assess import Method
 from bayesgui._core.arrays import Vector
 from bayesgui._core.discrete import distribution_free_bound
 from bayesgui._core.estimation.estimate import LossPosterior
@@ -20,7 +21,18 @@ from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.settings import CutOffRule
 from bayesgui._study.specimens import Origin
 from bayesgui._study.study import Study
-from bayesgui._wording import SMALLEST_SHOWN, by_class, counted, given, listed, percent, shortened
+from bayesgui._wording import (
+    SMALLEST_SHOWN,
+    by_class,
+    counted,
+    error_text,
+    given,
+    interval_text,
+    listed,
+    percent,
+    rms_text,
+    shortened,
+)
 
 CITATION = "Dalton LA. Application of the sample-conditioned MSE to non-linear classification and censored sampling."
 _BEST_IS_OPTIMISTIC = "The estimate for the best of several classifiers is optimistic: part of its lead is chance."
@@ -120,6 +132,17 @@ def answer_sentence(results: Estimated) -> str:
     warnings = results.warnings if isinstance(results, Results) else ()
     sentence = headline_sentence(results.headline.estimate.overall, results.unit, results.has_gaps)
     return with_finding(sentence, (warning for warning in warnings if not warning.part))
+
+
+def other_estimate_sentence(results: Estimated) -> str:
+    """The paper's estimate beside a checked headline, or the check beside the paper's."""
+    headline = results.headline
+    if headline.method is not Method.BAYESIAN:
+        alone = headline.model_only.overall
+        return f"The model alone gives {error_text(alone)} (conditional RMS {rms_text(alone.rms)})."
+    if checked := headline.checked:
+        return f"Checked against the specimens, it is {error_text(checked.overall)} ({interval_text(checked.overall)})."
+    return ""
 
 
 def headline_method_words(results: Estimated) -> str:

@@ -146,10 +146,9 @@ class SpecimenTable:
             examples = dict(zip(kinds, rows[places].tolist(), strict=True))
             reasons = {kind: why_missing(self.study, row, features) for kind, row in examples.items()}
             notes[places] = [reasons[kind] for kind in kinds]
-        notes = np.where(specimens.is_test[rows], np.where(notes == "", "test file", "test file; " + notes), notes)
-        notes = np.where(
-            self.study.is_held_out[rows], np.where(notes == "", "validation", "validation; " + notes), notes
-        )
+        parts = {"test file": specimens.is_test, "validation": self.study.is_held_out, "pilot": self.study.is_pilot}
+        for part, is_in_it in parts.items():
+            notes = np.where(is_in_it[rows], np.where(notes == "", part, f"{part}; " + notes), notes)
         notes, exclusions = np.where(self.study.is_kept[rows], notes, FILTERED_OUT), specimens.exclusions[rows]
         return np.where(exclusions != "", "excluded: " + exclusions, notes)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from bayesgui._analysis.results import Results
 from bayesgui._assessing.checks.prior import RESTS_ON_PRIOR
 from bayesgui._presenting import records
+from bayesgui._presenting.pilot_words import ceiling_sentence
 from bayesgui._presenting.table import Table
 from bayesgui._presenting.terms import MEASURE_TITLES
 from bayesgui._presenting.warning_words import message_of
@@ -34,10 +35,10 @@ _VALIDATION_TITLES: dict[VerdictCode, str] = {
 }
 _NEXT_STEPS: dict[VerdictCode, str] = {
     "stop": "Next, export the report.",
-    "futile": "More specimens are unlikely to help. Try other markers, or ask less of them.",
+    "futile": "Try other markers, or ask less of them.",
     "limit": "Report the answer with its range, or allow a larger sample.",
     "unreliable": "First deal with the finding in red.",
-    "continue": "By general limits, the answer is not yet good or sure enough. Set your own goal under When to stop.",
+    "continue": "By general limits, the answer is not yet good or sure enough.",
 }
 
 
@@ -142,7 +143,7 @@ def verdict_reason(results: Results, verdict: Verdict | None = None) -> str:
     reason = _goal_reason(verdict) if verdict.parts else _limits_reason(verdict, results.class_names)
     if verdict.of_validation:
         return f"Of {counted(verdict.size, f'validation {results.unit}')}: {reason[0].lower()}{reason[1:]}"
-    if verdict.parts and results.settings.trusts_model and verdict.code != "futile":
+    if verdict.parts and results.trusts_model and verdict.code != "futile":
         reason += " That is from the checked estimate, not from the model alone."
     if verdict.parts and verdict.code not in ("stop", "futile") and verdict.surely_fails_here:
         reason += " It surely fails at this threshold, but might hold at another."
@@ -154,7 +155,8 @@ def verdict_reason(results: Results, verdict: Verdict | None = None) -> str:
 
 def verdict_reason_with_advice(results: Results) -> str:
     """The verdict's reason, followed by any advice on the goal."""
-    return f"{verdict_reason(results)} {goal_advice(results)}".strip()
+    ceiling = "" if results.leading_verdict.code == "stop" else ceiling_sentence(results)
+    return " ".join(filter(None, (verdict_reason(results), goal_advice(results), ceiling)))
 
 
 def _goal_reason(verdict: Verdict) -> str:
@@ -279,8 +281,6 @@ def next_step(results: Results) -> str:
         return f"That is by general limits, as you have set no goal. {_NEXT_STEPS['stop']}"
     if verdict.of_validation or (verdict.code == "futile" and not verdict.parts) or verdict.is_overrun:
         return verdict_reason_with_advice(results)
-    return (
-        verdict_reason_with_advice(results)
-        if verdict.parts and verdict.code == "continue"
-        else _NEXT_STEPS[verdict.code]
-    )
+    if verdict.parts and verdict.code == "continue":
+        return verdict_reason_with_advice(results)
+    return f"{_NEXT_STEPS[verdict.code]} {'' if verdict.code == 'stop' else ceiling_sentence(results)}".strip()

@@ -101,7 +101,7 @@ def _calibration_summary(calibration: Calibration) -> str:
 @summary.register
 def _robustness_summary(robustness: Robustness) -> str:
     is_mixed = {each.method for each in robustness.variants} >= {Method.CHECKED, Method.BAYESIAN}
-    caveat = " Only the automatic prior's estimate is checked against the specimens; the others can be optimistic."
+    caveat = " Only some of these are checked against the specimens; the others can be optimistic."
     return _across_priors(robustness) + (caveat if is_mixed else "")
 
 

@@ -112,7 +112,7 @@ def forecast(sample: Sample, present: ForecastStart) -> Iterator[Forecast | None
     if validation:
         return _of_validation(sample, present, validation, horizon)
     is_plain = not (sample.ranks or settings.prior.is_discrete or sample.model.has_gaps)
-    uses_populations = settings.trusts_model and not rule.goal and is_plain
+    uses_populations = sample.study.trusts_model and not rule.goal and is_plain
     futures = (_from_populations if uses_populations else _from_counts)(sample, present, horizon)
     return (each and replace(each, unit=sample.unit) for each in futures)
 
@@ -163,7 +163,7 @@ def plausible_truths(sample: Sample, present: ForecastStart, count: int, rng: np
 def _from_populations(sample: Sample, present: ForecastStart, horizon: int) -> Iterator[Forecast | None]:
     """The paper's way: each future draws a population from the posterior, and fits the classifier at every look."""
     model, settings, needed = sample.model, sample.study.settings, np.empty((0, len(sample.classes)))
-    rule = settings.stopping
+    rule, settings = settings.stopping, structs.replace(settings, trust_model=True)
     if (cut_off := settings.cut_off) and cut_off.marker is not None:  # the futures are on the model's scale
         level = model.scale.forward(np.full((1, len(sample.features)), cut_off.level))[0, 0]
         settings = structs.replace(settings, cut_off=structs.replace(cut_off, level=float(level), marker=0))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesgui._assessing.assess import Method, assess
+from bayesgui._assessing.assess import assess, is_counted
 from bayesgui._assessing.checks.prior import check_size
 from bayesgui._assessing.resampling import Refittable
 from bayesgui._core.arrays import random_stream
@@ -78,12 +78,12 @@ def _step_of(part: Sample, name: ClassifierName, is_reliable: bool) -> Pausing[S
     if not part.model.counts.all():
         raise InputError("A class has not appeared yet.")
     flatters_itself = refittable.fitted.memorises or part.model.crowding > _MOST_CROWDED_WITHOUT_FOLDS
-    needs_folds = part.ranks or rule.goal or (flatters_itself and not settings.trusts_model)
+    needs_folds = part.ranks or rule.goal or is_counted(part) or (flatters_itself and not part.study.trusts_model)
     refittable = refittable if needs_folds else refittable.without_refitting()
     rounds = assess(refittable, effort=_EFFORT, rng=random_stream(settings.seed, "history", len(part)))
     assessment = yield from settle(rounds, rule)
-    if part.ranks and assessment.method is not Method.RESAMPLED:
-        raise InputError("The choice of features cannot be repeated yet.")
+    if (part.ranks or is_counted(part)) and not assessment.is_refitted:
+        raise InputError("There are too few specimens to hold any out.")
     is_reliable = is_reliable and not any(warning.serious for warning in check_size(part))
     if rule.goal:
         evidence = (yield from assess_test(refittable, assessment, _EFFORT)).evidence(is_reliable)

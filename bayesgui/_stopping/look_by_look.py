@@ -66,7 +66,7 @@ class InitialSample:
         study = Study.empty(self.points.shape[1], tuple(self.class_names))
         features = tuple(structs.replace(feature, scale="linear") for feature in study.features)
         # The belief is given, so the prior no longer matters, and must not change the scale.
-        settings = structs.replace(self.settings, prior=AutomaticPrior(), trust_model=self.settings.trusts_model)
+        settings = structs.replace(self.settings, prior=AutomaticPrior(), pilot_on=None)
         return study.with_features(features, settings=settings)
 
 

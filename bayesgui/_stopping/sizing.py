@@ -13,6 +13,7 @@ from msgspec import structs
 
 from bayesgui._assessing.checks.prior import FEWEST_OF_A_CLASS
 from bayesgui._core.arrays import Vector, random_stream
+from bayesgui._core.automatic_prior import SITE_CHANCES, SITE_VARIANCES
 from bayesgui._core.belief import ClassProbability
 from bayesgui._core.estimation.checking import smoothed_error_rate
 from bayesgui._core.intervals import auc_variance
@@ -66,13 +67,20 @@ class ExpectedPerformance:
         return cls(errors, auc, expectation.positive_share)
 
     @classmethod
-    def of_pilot(cls, error_rates: ErrorRates, positive_share: float) -> Self:
-        """A pilot's performance, with the uncertainty of its checked estimate."""
+    def of_pilot(cls, error_rates: ErrorRates, expectation: Expectation) -> Self:
+        """A pilot's performance, with the uncertainty of its checked estimate and of its being from elsewhere."""
         rates = error_rates.false_alarms, error_rates.missed
         errors, variances = np.array([(rate.mean, rate.variance) for rate in rates]).T
         auc = float(np.clip(error_rates.auc, _EPSILON, 1 - 0.5 / (sum(error_rates.auc_sizes) + 2)))
-        spread = min(abs(float(auc_variance(auc, *error_rates.auc_sizes))), auc * (1 - auc) / 2)
-        return cls(errors, auc, positive_share, effective_n=errors * (1 - errors) / variances - 1, auc_variance=spread)
+        spread = abs(float(auc_variance(auc, *error_rates.auc_sizes)))
+        if not expectation.same_site:
+            # A distance d between the classes gives errors of Φ(−d / 2), and an AUC of Φ(d / √2).
+            between = float(np.average(SITE_VARIANCES, weights=SITE_CHANCES))
+            errors, added = _with_probit_noise(errors, between / 4)
+            (auc,), (added_to_auc,) = _with_probit_noise(np.array([auc]), between / 2)
+            variances, spread = np.minimum(variances + added, errors * (1 - errors) / 2), spread + added_to_auc
+        effective_n, spread = errors * (1 - errors) / variances - 1, min(spread, auc * (1 - auc) / 2)
+        return cls(errors, auc, expectation.positive_share, effective_n=effective_n, auc_variance=spread)
 
     def just_missing(self, rule: StoppingRule) -> list[Self]:
         """For each claim of the goal, a test that is as expected but for lying right on that limit."""
@@ -107,6 +115,13 @@ class ExpectedPerformance:
         return TruePerformance(
             errors, np.zeros(count), aucs, np.tile([1 - self.positive_share, self.positive_share], (count, 1))
         )
+
+
+def _with_probit_noise(rates: Vector, variance: float) -> tuple[Vector, Vector]:
+    """The mean and the variance of each rate, once its probit has noise of this variance."""
+    probits = scipy.special.ndtri(rates) / np.sqrt(1 + variance)
+    means = scipy.special.ndtr(probits)
+    return means, means * (1 - means) - 2 * scipy.special.owens_t(probits, 1 / np.sqrt(1 + 2 * variance))
 
 
 def _normal_marker(expectation: Expectation) -> tuple[Vector, Vector]:

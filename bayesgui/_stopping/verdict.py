@@ -7,11 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from bayesgui._assessing.assess import Assessment, assess_precisely, cross_validated
+from bayesgui._assessing.ceiling import ceiling_of
 from bayesgui._assessing.checks.warning import StudyWarning
 from bayesgui._assessing.diagnostics import positive_or_not_loss
 from bayesgui._assessing.discrimination import Discrimination
-from bayesgui._assessing.resampling import Refittable, error_of
-from bayesgui._core.arrays import Indices, Mask, Vector
+from bayesgui._assessing.resampling import Refittable
+from bayesgui._core.arrays import Mask, Vector
 from bayesgui._core.estimation.checking import smoothed_error_rate
 from bayesgui._core.estimation.refinement import Effort
 from bayesgui._fitting.sample import Sample
@@ -34,8 +35,6 @@ from bayesgui._study.settings import Settings, StoppingRule
 
 # Most decisions are far from a limit, so start rough.
 DECIDING_EFFORT = Effort(first_round=2**9, largest_round=2**15, most_points=2**15)
-# Of the gap between the estimate and the training error, unlimited specimens would close about this much.
-_SHARE_TO_LEARN = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,10 +126,10 @@ def settle(assessments: Iterator[Assessment | None], rule: StoppingRule) -> Paus
     return latest
 
 
-def judge(assessed: AssessedTest, warnings: Sequence[StudyWarning], training_confusion: Indices) -> Verdict:
+def judge(assessed: AssessedTest, warnings: Sequence[StudyWarning], refittable: Refittable) -> Verdict:
     evidence = assessed.evidence(is_reliable=not any(warning.doubts_headline for warning in warnings))
-    training_error = error_of(training_confusion, assessed.sample.model.class_shares)
-    room = _SHARE_TO_LEARN * max(assessed.errors.estimate.overall.mean - training_error, 0)
+    error = assessed.errors.estimate.overall
+    room = error.mean - ceiling_of(refittable, error).value
     return verdict_on(replace(evidence, room_to_learn=room), assessed.sample.class_names)
 
 

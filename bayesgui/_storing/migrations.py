@@ -154,6 +154,7 @@ def _from_version_3(study: _Fields) -> Editions:
         place = text.pop("place", 0)
         if name not in names:
             columns.insert(place, {**text, "name": name, "role": "ignore", "kind": "text"})
+    study["settings"]["trust_model"] = study["settings"].get("trust_model") or None
     for prior in (prior for run in study["runs"] for prior in run["plan"]["priors"]):
         prior.pop("edition", None)
     return Editions(

@@ -41,6 +41,8 @@ class OldLock(Struct, forbid_unknown_fields=True):
 
 
 def with_old_lock(study: Study, old: OldLock, editions: Editions) -> Study:
+    if not isinstance(study.settings.prior, AutomaticPrior):  # its estimate stands as it was locked
+        study = replace(study, settings=structs.replace(study.settings, trust_model=True))
     study = fitted_to = replace(study, lock=Lock(old.keys, old.day, None))
     if editions.is_first_preparation:
         study = replace(study, preparation=structs.replace(study.preparation, cell_rules=_FIRST_CELL_RULES))
@@ -78,11 +80,17 @@ class _FirstModel(Model):
         scatters, pooled, variances = automatic_prior.scatters_of(classes)
         spreads = list(automatic_prior.covariance_priors(scatters, pooled, variances, _FIRST_BORROWED))
         centres, centre_scores = automatic_prior.common_centres(
-            classes.means, classes.counts, pooled.padded(variances, size + 2), _FIRST_MEAN_WEIGHTS
+            classes.means, classes.counts, pooled.padded(variances, size + 2), _FIRST_MEAN_WEIGHTS[:, None]
         )
         weights = normalised_exp(np.add.outer(automatic_prior.evidence_for(spreads, scatters), centre_scores).ravel())
         return automatic_prior.updated_mixture(
-            classes, self.class_probability, spreads, centres, _FIRST_MEAN_WEIGHTS, weights, _FIRST_LEAST_WEIGHT
+            classes,
+            self.class_probability,
+            spreads,
+            centres[:, None],
+            _FIRST_MEAN_WEIGHTS[:, None],
+            weights,
+            _FIRST_LEAST_WEIGHT,
         )
 
 

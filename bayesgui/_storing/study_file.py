@@ -73,6 +73,7 @@ def consistent(study: Study) -> Study:
             codes = column[~np.isnan(column)]
             require(bool(np.isin(codes, range(len(feature.levels))).all()), f"{feature.name} has a stray category")
     require(bool(study.test_file) or not specimens.is_test.any(), "it has test specimens but no test file")
+    require(bool(study.pilot_file) or Origin.PILOT not in specimens.origins, "it has a pilot's specimens but no pilot")
     if known := study.population:
         classes, features = np.shape(known.means)
         fits = np.shape(known.covariances) == (classes, features, features) and len(known.shares) == classes
@@ -134,6 +135,7 @@ class _File(Struct, forbid_unknown_fields=True):
     reading: Reading = Reading()
     settled: tuple[Settled, ...] = ()
     tried: tuple[str, ...] = ()
+    pilot_file: Source | None = None
 
 
 def is_study_file(path: Path) -> bool:

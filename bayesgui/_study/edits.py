@@ -230,6 +230,18 @@ def remove_test_file(study: Study) -> Study:
     return replace(delete(study, specimens.keys[specimens.is_test]), test_file=None) if study.test_file else study
 
 
+def remove_pilot(study: Study) -> Study:
+    """Rows of the study's own table that were its pilot take part again."""
+    if study.pilot_file:
+        study = replace(delete(study, study.specimens.keys[study.specimens.origins == Origin.PILOT]), pilot_file=None)
+    return configure(study, pilot_on=None)
+
+
+def own_part(study: Study) -> Study:
+    """The study without the specimens of its test file and of its pilot's file."""
+    return remove_test_file(remove_pilot(study) if study.pilot_file else study)
+
+
 def _check_as_measured(study: Study, features: Sequence[int]) -> None:
     """Refuse derived or normalised features, whose raw values cannot be told from a place on the plot."""
     _check_not_derived(study, features)

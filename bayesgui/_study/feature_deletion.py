@@ -38,6 +38,11 @@ def _check_not_needed(study: Study, feature: int) -> None:
     for other, text in study.preparation.formulas.items():
         if feature in formula.inputs_of(text):
             raise InputError(f"{names[other]} is worked out from {names[feature]}. Change or delete that first.")
-    conditions = [*settings.only, settings.validate_on, *(one for each in settings.contrasts for one in each.only)]
+    conditions = [
+        *settings.only,
+        settings.validate_on,
+        settings.pilot_on,
+        *(one for each in settings.contrasts for one in each.only),
+    ]
     if any(each and each.column == names[feature] for each in conditions):
         raise InputError(f"Specimens are chosen by {names[feature]}. Remove that filter first.")

@@ -44,6 +44,7 @@ class LockedClassifier(Stored, frozen=True):
     grey_zone: tuple[StoredAssessment, ...]  # of its two ends
     check: tuple[Resampling, HeldOutScores] | None  # the cross-validation that checked the estimate
     resamplings: dict[str, Resampling | str]  # any others by their scheme's name, or why one could not be done
+    pilot_worth: float = 0.0
 
 
 class Lock(Stored, frozen=True):

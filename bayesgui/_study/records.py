@@ -84,6 +84,7 @@ class Expectation(Struct, frozen=True, forbid_unknown_fields=True):
     positive_sd: _Spread = 3.0
     assurance: Annotated[float, Meta(ge=0.5, le=0.99)] = 0.8  # the chance that the study reaches the goal
     positive_share: Fraction = 0.5  # of the specimens that come, if the study cannot choose
+    same_site: bool = False  # a pilot is from where the study will be
 
 
 class KnownPopulation(Struct, frozen=True, forbid_unknown_fields=True):

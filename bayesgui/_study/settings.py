@@ -197,7 +197,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     batch_column: ColumnName | None = None
     paper_pairs: Annotated[int, Meta(ge=8, le=10**9)] | None = None  # use the paper's sampler with this many pairs
     seed: Annotated[int, Meta(ge=0)] = 0
-    trust_model: bool = False  # under the automatic prior too
+    trust_model: bool | None = None  # None leaves it to `Study.trusts_model`
     cut_off: CutOffRule | None = None
     prevalence: Prevalence = None
     panels: Annotated[tuple[Panel, ...], Meta(max_length=MOST_PANELS)] = ()
@@ -206,13 +206,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     subgroups: tuple[Subgrouping, ...] = ()
     only: tuple[Condition, ...] = ()  # the filter: specimens take part if they meet all of these
     validate_on: Condition | None = None  # those that meet it only test the classifier
+    pilot_on: Condition | None = None  # those that meet it are a pilot, from which the prior borrows
     contrasts: Annotated[tuple[Contrast, ...], Meta(max_length=MOST_CONTRASTS)] = ()
     grey_zone: tuple[Fraction, Fraction] | None = None  # the sensitivity to rule out at, and the specificity to rule in
-
-    @property
-    def trusts_model(self) -> bool:
-        """Whether estimates are the paper's, rather than checked against the specimens."""
-        return self.trust_model or not isinstance(self.prior, AutomaticPrior)
 
     def prevalence_among(self, counts: Sequence[int], positive: int) -> float | None:
         """The prevalence as a number, given the specimens' `counts` by class."""

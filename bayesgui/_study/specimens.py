@@ -21,6 +21,7 @@ class Origin(IntEnum):
     CLICKED = 2
     EDITED = 3
     SIMULATED = 4
+    PILOT = 5  # from the pilot's file
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,6 +16,7 @@ from bayesgui._study.conditions import meets
 from bayesgui._study.figures import SavedFigure
 from bayesgui._study.lock import Lock, LockedClassifier
 from bayesgui._study.preparation import AS_MEASURED, Preparation, Selection
+from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.records import (
     Expectation,
     HeldOutFile,
@@ -75,6 +76,7 @@ class Study:
     settings: Settings = field(default_factory=Settings)
     sources: tuple[Source, ...] = ()
     test_file: HeldOutFile | None = None
+    pilot_file: Source | None = None
     population: KnownPopulation | None = None
     lock: Lock | None = None
     preparation: Preparation = AS_MEASURED
@@ -190,7 +192,7 @@ class Study:
     @property
     def values_cache_key(self) -> tuple[object, ...]:
         """All that each class's analysed values depend on, for a view that needs no model to tell when it is stale."""
-        which = self.lock, self.settings.only, self.settings.validate_on
+        which = self.lock, self.settings.only, self.settings.validate_on, self.settings.pilot_on
         return self.specimens, self.features, self.classes, self.preparation, self.subject_columns, which
 
     @cached_property
@@ -213,6 +215,7 @@ class Study:
         if not self.has_subjects:
             return np.arange(len(self.specimens))
         sets = self.is_after_lock + 2 * self.specimens.is_test + 4 * self.is_held_out + 8 * self.is_kept
+        sets += 16 * self.is_pilot
         are_ids_subjects = self.subject_columns == (self.reading.id_column,)
         ids = np.full(len(sets), "", object) if are_ids_subjects else self.specimens.names
         return first_replicate_rows(self.specimens, self.subjects, sets, self.specimens.text(self.reading.label), ids)
@@ -225,14 +228,39 @@ class Study:
     def is_after_lock(self) -> Mask:
         if not self.lock:
             return np.zeros(len(self.specimens), bool)
-        return ~self.specimens.having(self.lock.keys) & ~self.specimens.is_test & ~self.is_held_out
+        return ~self.specimens.having(self.lock.keys) & self.is_own & ~self.is_held_out & ~self.is_pilot
 
     @cached_property
     def is_held_out(self) -> Mask:
         """The rows that a column's value keeps for validation."""
         if (condition := self.settings.validate_on) is None:
             return np.zeros(len(self.specimens), bool)
-        return meets(self.cells(condition.column), condition) & ~self.specimens.is_test
+        return meets(self.cells(condition.column), condition) & self.is_own & ~self.is_pilot
+
+    @property
+    def is_own(self) -> Mask:
+        """The rows that are from neither the test file nor the pilot's."""
+        return ~self.specimens.is_test & (self.specimens.origins != Origin.PILOT)
+
+    @cached_property
+    def is_pilot(self) -> Mask:
+        """The earlier specimens that the prior borrows from. They count in no estimate."""
+        is_pilot = self.specimens.origins == Origin.PILOT
+        if condition := self.settings.pilot_on:
+            is_pilot |= meets(self.cells(condition.column), condition) & self.is_own
+        return is_pilot
+
+    @property
+    def has_pilot(self) -> bool:
+        return bool(self.pilot_file or self.settings.pilot_on)
+
+    @cached_property
+    def trusts_model(self) -> bool:
+        """Whether estimates are the paper's alone. By default a prior is trusted only with made-up points."""
+        if self.settings.trust_model is not None:
+            return self.settings.trust_model
+        is_measured = np.isin(self.specimens.origins, [Origin.IMPORTED, Origin.TYPED, Origin.EDITED]) & self.is_own
+        return not (is_measured.any() or isinstance(self.settings.prior, AutomaticPrior))
 
     @cached_property
     def is_kept(self) -> Mask:
@@ -241,16 +269,17 @@ class Study:
         for condition in self.settings.only:
             cells = self.cells(condition.column)
             is_known = cells != ""
-            is_known_before = is_known & ~specimens.is_test & ~self.is_after_lock  # later rows change no earlier one
+            is_known_before = is_known & self.is_own & ~self.is_after_lock  # later rows change no earlier one
             should_have = np.isin(specimens.labels, specimens.labels[is_known_before]) & (specimens.labels >= 0)
-            should_have &= ~specimens.is_test | is_known[specimens.is_test].any()
+            for is_of_file in (specimens.is_test, specimens.origins == Origin.PILOT):  # which may lack the column
+                should_have &= ~is_of_file | is_known[is_of_file].any()
             kept &= meets(cells, condition) | ~(is_known | should_have)
         return kept
 
     @property
     def takes_part(self) -> Mask:
-        """The rows that are neither excluded nor filtered out."""
-        return (self.specimens.exclusions == "") & self.is_kept
+        """The rows that are neither excluded, nor filtered out, nor the pilot's."""
+        return (self.specimens.exclusions == "") & self.is_kept & ~self.is_pilot
 
     @property
     def is_set_aside(self) -> Mask:

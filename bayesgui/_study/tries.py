@@ -33,7 +33,7 @@ def _digest(study: Study, features: Sequence[int] = ()) -> str:
     settings, preparation = study.settings, study.preparation
     chosen = sorted(features or study.used_features)
     columns = [(study.features[at].scale, preparation.formulas.get(at, at)) for at in chosen]
-    method = settings.prior, settings.leading, settings.tuning, settings.cut_off, settings.costs
+    method = settings.prior, settings.leading, settings.tuning, settings.cut_off, settings.costs, study.has_pilot
     return _validation_of(study) + _hashed(columns, study.selection.select_top, preparation.normalisation, method)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 
 from bayesgui._assessing.assess import Assessment, Method
-from bayesgui._assessing.checks.warning import STOP_TRUSTING, USE_AUTOMATIC, USE_YOUDEN, StudyWarning
+from bayesgui._assessing.checks.warning import STOP_TRUSTING, USE_YOUDEN, StudyWarning
 from bayesgui._assessing.resampling import Refittable, error_of
 from bayesgui._core.arrays import Indices, is_positive_definite, scatter_of
 from bayesgui._core.belief import split_by_class
@@ -20,7 +20,6 @@ from bayesgui._fitting.decision_intervals import decision_intervals_of, where_ca
 from bayesgui._fitting.sample import Sample
 from bayesgui._reviewing.matter import Fix
 from bayesgui._study import edits
-from bayesgui._study.prior import AutomaticPrior
 from bayesgui._wording import error_text, given, number
 
 _SIGNAL_LEVEL = 0.025  # for each of two tests
@@ -56,8 +55,7 @@ def check_agreement(headline: Headline) -> Iterator[StudyWarning]:
     gap = resampled - bayesian.mean if resampled > bayesian.mean else bayesian.mean - checked.mean
     if gap > max(_STANDARD_ERRORS_APART * noise, min(_LEAST_GAP, middle)):
         facts = {"checked": error_text(checked), "own": error_text(bayesian)}
-        fix = STOP_TRUSTING if isinstance(sample.model.spec, AutomaticPrior) else USE_AUTOMATIC
-        yield StudyWarning("cross_validation_differs", facts, True, fix)
+        yield StudyWarning("cross_validation_differs", facts, True, STOP_TRUSTING)
 
 
 def check_selection(headline: Headline) -> Iterator[StudyWarning]:

@@ -100,7 +100,7 @@ def check_ties(sample: Sample) -> Iterator[StudyWarning]:
     if piles:
         most = max(piles)[0]
         facts = {"most": most, "piles": [text for _, text in piles]}
-        if not sample.study.settings.trusts_model:
+        if not sample.study.trusts_model:
             yield StudyWarning("ties/allowed", facts)
             return
         affordable = SPECIMENS_PER_BIN * UniformBins().bins ** len(sample.features) <= len(sample)

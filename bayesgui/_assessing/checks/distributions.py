@@ -49,7 +49,7 @@ def check_tails(sample: Sample) -> Iterator[StudyWarning]:
         skewed &= stats.skewtest(scores, nan_policy="omit").pvalue < level
         heavy &= (stats.kurtosistest(scores, nan_policy="omit").pvalue < 2 * level) & ~skewed
     names = np.array(sample.feature_names, object)
-    trusting, fix = sample.study.settings.trusts_model, _log_remedy(sample, np.flatnonzero(skewed & (skews > 0)))
+    trusting, fix = sample.study.trusts_model, _log_remedy(sample, np.flatnonzero(skewed & (skews > 0)))
     facts = {"names": listed(list(names[skewed])), "are": "is" if skewed.sum() == 1 else "are"}
     if skewed.any() and trusting:
         serious = bool((np.abs(skews[skewed]) > _SERIOUS_SKEW).any())

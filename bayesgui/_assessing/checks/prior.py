@@ -38,7 +38,10 @@ def check_size(sample: Sample) -> Iterator[StudyWarning]:
         elif smallest < FEWEST_OF_A_CLASS:
             yield StudyWarning("few_specimens/class", {**rarest, "fewest": FEWEST_OF_A_CLASS}, serious=True)
     elif any(each.is_vague for each in model.prior.models) and smallest < _FLAT_SPECIMENS_PER_FEATURE * size:
-        yield StudyWarning("few_specimens/vague", rarest | features, True, USE_AUTOMATIC)
+        if sample.study.trusts_model or smallest < FEWEST_OF_A_CLASS:
+            yield StudyWarning("few_specimens/vague", rarest | features, True, USE_AUTOMATIC)
+    elif smallest < FEWEST_OF_A_CLASS and not sample.study.trusts_model:
+        yield StudyWarning("few_specimens/class", {**rarest, "fewest": FEWEST_OF_A_CLASS}, serious=True)
 
 
 def check_constants(sample: Sample) -> Iterator[StudyWarning]:
@@ -55,6 +58,8 @@ def check_paper_prior(sample: Sample) -> Iterator[StudyWarning]:
 
 
 def check_prior_weight(sample: Sample) -> Iterator[StudyWarning]:
+    if not sample.study.trusts_model:
+        return
     if not sample.model.spec.needs_specimens and (worth := sample.model.prior.models[0].worth) > len(sample):
         yield StudyWarning(RESTS_ON_PRIOR, {"worth": number(worth, 3), "n": len(sample)})
 
@@ -70,4 +75,4 @@ def check_conflict(sample: Sample) -> Iterator[StudyWarning]:
         key, facts = "prior_conflict/means", {"name": sample.class_names[worst.label]}
         if worst.spread_of is not None:
             key, facts["feature"] = "prior_conflict/spread", sample.feature_names[worst.spread_of]
-        yield StudyWarning(key, facts, True, USE_AUTOMATIC)
+        yield StudyWarning(key, facts, sample.study.trusts_model, USE_AUTOMATIC)

@@ -29,6 +29,10 @@ MODEL_EFFECTIVE_N = 20
 CEILING_LEVEL = 0.975
 # Specimens added to each class, both as right and as wrong.
 PSEUDO_COUNT = 0.25
+# A pilot reaches the estimate only through the model, so only this share of its worth adds to the precision.
+PILOT_SHARE = 0.4
+MOST_BORROWED = 2.0  # times the study's own specimens
+
 _SHORTEST_RUN, _LONGEST_RUN = 2**6, 2**11  # Sobol points in one replicate
 
 
@@ -75,6 +79,7 @@ class Evidence:
     loss: Matrix
     class_probability: ClassProbability
     crowding: float = 0.0  # features beyond the first, for each specimen
+    pilot_worth: float = 0.0
 
     def corrected(self, model_only: LossEstimate, plug_in: NoisyEstimate, memorises: bool, method: str) -> LossEstimate:
         counts = self.own.sum(axis=1)
@@ -120,6 +125,7 @@ class Evidence:
     def _as_if_counted(self, means: Vector, method: str) -> LossEstimate:
         """An estimate with these `means` and the uncertainty of a count, as the model saw the same specimens."""
         counts = self.own.sum(axis=1) / (1 + self.crowding / 2)  # fitting many features uses some of them up
+        counts = counts * (1 + PILOT_SHARE * min(self.pilot_worth / self.own.sum(), MOST_BORROWED))
         least, span = self.loss.min(axis=1), np.ptp(self.loss, axis=1)
         shares = np.clip((means - least) / np.where(span, span, 1), 0, 1)
         # A class that can lose by only one of its many wrong calls gets only that part of the doubt.

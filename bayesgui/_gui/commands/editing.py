@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QColorDialog, QWidget
 
+from bayesgui._editing.pilots import pilot_on
 from bayesgui._editing.practice import practice_setting
 from bayesgui._editing.priors import prior_from_unused_features
 from bayesgui._editing.subsets import keep_only, validate_on
@@ -18,7 +19,7 @@ from bayesgui._gui.copying import copy_specimens
 from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.dialogs.editing import ask_derived_to_delete, ask_formula, ask_practice, ask_substitute
 from bayesgui._gui.dialogs.preparing import ask_preparation
-from bayesgui._gui.dialogs.subsets import ask_contrast, ask_filter, ask_grey_zone, ask_validation_column
+from bayesgui._gui.dialogs.subsets import ask_contrast, ask_filter, ask_grey_zone, ask_rows
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.widgets.text import tell
@@ -105,7 +106,16 @@ class EditCommands(QObject):
 
     def validate_on(self) -> None:
         commit = partial(self._document.apply, "choose the validation specimens", validate_on)
-        ask_validation_column(self._window, self._document.study, commit)
+        note = "The specimens with these values, such as a second cohort, will only test the classifier."
+        ask_rows(self._window, self._document.study, "Validate on a column's value", note, commit)
+
+    def pilot_on(self) -> bool:
+        commit = partial(self._document.apply, "borrow from a pilot", pilot_on)
+        note = "The specimens with these values, such as another centre's, will be a pilot that the prior borrows from."
+        return ask_rows(self._window, self._document.study, "Some rows as a pilot", note, commit)
+
+    def remove_pilot(self) -> None:
+        self._document.attempt("remove the pilot", edits.remove_pilot)
 
     def add_contrast(self) -> None:
         ask_contrast(self._window, self._document.study, partial(self._document.apply, "add a contrast", add_contrast))

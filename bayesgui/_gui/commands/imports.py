@@ -1,6 +1,6 @@
 """Commands that import a table: as a new study, a further batch, a test set or a pilot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -13,9 +13,11 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from bayesgui._editing.deciding import decided
 from bayesgui._editing.lock import Edit
-from bayesgui._editing.priors import prior_from_pilot
+from bayesgui._editing.pilots import with_pilot_table
 from bayesgui._errors import InputError
+from bayesgui._export.specimen_sheet import pilot_table
 from bayesgui._formats import appending, importing
+from bayesgui._formats.files import STUDY_SUFFIX
 from bayesgui._formats.growing_sheet import LaterTable
 from bayesgui._formats.tables.model import PASTED, ImportedTable, Preview, ReadOptions
 from bayesgui._gui.dialogs import prompts
@@ -26,6 +28,7 @@ from bayesgui._gui.widgets.text import ask
 from bayesgui._presenting.import_words import added_sentence, remarks_on_later_table
 from bayesgui._presenting.interim_looks import is_a_batch, looks_around_a_batch
 from bayesgui._reviewing import new_questions
+from bayesgui._storing.study_file import is_study_file, load_study
 from bayesgui._study import edits
 from bayesgui._study.columns import with_features
 from bayesgui._study.specimens import Origin
@@ -83,12 +86,17 @@ class ImportCommands(QObject):
             )
 
     def choose_pilot(self) -> bool:
-        def commit(table: ImportedTable) -> None:
-            pilot = appending.pilot_study(self._document.study, table)
-            self._document.apply("take the prior from a pilot", prior_from_pilot, self._live.features, pilot)
+        title, kinds = "Pilot specimens, apart from this study's own", f"{prompts.TABLES} *{STUDY_SUFFIX}"
+        if not (path := prompts.file_to_open(self._window, title, f"Tables and studies ({kinds})")):
+            return False
 
-        path = self._choose("Pilot specimens, apart from this study's own")
-        return bool(path and self._confirm(path, commit))
+        def commit(table: ImportedTable) -> None:
+            self._document.apply("borrow from a pilot", with_pilot_table, table, path.name)
+
+        if not is_study_file(path):
+            return self._confirm(path, commit)
+        table = self._jobs.run(f"Reading {path.name}", _table_of_study, path)
+        return bool(table) and self._document.attempt("borrow from a pilot", with_pilot_table, table, path.name)
 
     def _add(self, source: Path | str) -> None:
         before = self._document.study
@@ -167,3 +175,7 @@ class ImportCommands(QObject):
 
 def _name(source: Path | str) -> str:
     return source.name if isinstance(source, Path) else PASTED
+
+
+def _table_of_study(path: Path) -> Iterator[ImportedTable]:
+    yield pilot_table(load_study(path))

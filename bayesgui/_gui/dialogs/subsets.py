@@ -66,17 +66,13 @@ def ask_filter(parent: QWidget, study: Study, commit: Callable[[tuple[Condition,
     )
 
 
-def ask_validation_column(parent: QWidget, study: Study, commit: Callable[[Condition | None], object]) -> None:
+def ask_rows(
+    parent: QWidget, study: Study, title: str, note: str, commit: Callable[[Condition | None], object]
+) -> bool:
+    """Ask for the rows that have some values in one column."""
     picker = ConditionPicker(study)
-    note = Text("The specimens with these values, such as a second cohort, will only test the classifier.")
-    run_dialog(
-        Prompt(
-            parent,
-            "Validate on a column's value",
-            lambda: commit(next(iter(picker.conditions), None)),
-            note,
-            (picker, 9),
-        )
+    return run_dialog(
+        Prompt(parent, title, lambda: commit(next(iter(picker.conditions), None)), Text(note), (picker, 9))
     )
 
 

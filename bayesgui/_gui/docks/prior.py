@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 
 import numpy as np
 from PySide6.QtCore import Signal
@@ -21,13 +22,14 @@ from bayesgui._gui.widgets.layouts import Disclosure, checkbox, column, holder, 
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, plain_label, tooltip
 from bayesgui._limits import LIMITS
+from bayesgui._presenting.charts.estimates import tug_of_war_chart
+from bayesgui._presenting.pilot_words import pilot_sentence
 from bayesgui._presenting.prior_words import PRIORS, STRUCTURES
 from bayesgui._presenting.sentences import describe_prior
 from bayesgui._presenting.terms import TERMS
 from bayesgui._study import edits
 from bayesgui._study.changing import changed
 from bayesgui._study.prior import (
-    AutomaticPrior,
     FlatPrior,
     PaperPrior,
     PriorName,
@@ -146,11 +148,12 @@ class PriorDock(LiveWidget):
         )
         self.structure = Choice("What is known of the spreads", self._set_structure, TERMS["structure"])
         self.bins = NumberGrid(self._set_bins)
-        self.parameters = Parameters(context)
-        self.comparison = Disclosure("Prior and posterior", self.parameters)
+        self.tug, self.parameters = TugOfWarView(context), Parameters(context)
+        self.comparison = Disclosure("Parameters before and after", self.parameters)
         self._column = column(
             self.model,
             self.beliefs,  # above any sentence that could grow, and move a slider from under the pointer
+            self.tug,
             self.meaning,
             self.trust,
             self.structure,
@@ -182,8 +185,7 @@ class PriorDock(LiveWidget):
             self.beliefs.refresh()
         self.structure.setVisible(isinstance(spec, StatedPrior))
         self.structure.show_options({key: each.choice for key, each in STRUCTURES.items()}, structure_of(spec))
-        self.trust.setVisible(isinstance(spec, AutomaticPrior))
-        self.trust.setChecked(self.document.study.settings.trust_model)
+        self.trust.setChecked(self.document.study.trusts_model)
         self.shared.setVisible(isinstance(spec, StatedPrior | FlatPrior))
         self.shared.setChecked(shares_one_covariance(spec))
         self.bins.setVisible(isinstance(spec, UniformBins))
@@ -245,6 +247,28 @@ class PriorDock(LiveWidget):
 
     def _share(self, shared: bool) -> None:
         self.document.attempt("change the prior", priors.share_covariance, self.live.prior_features, shared)
+
+
+class TugOfWarView(ResultsView):
+    stage = Estimated
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.pilot, self.view = Text(bold=True, tip=TERMS["pilot"]), self.chart_view()
+        self.marker = Choice("Marker in the tug of war", lambda _: self._draw())
+        self.arrange(self.pilot, self.view, self.marker)
+
+    def display(self, results: Estimated, extra: None) -> None:
+        self._results = results
+        names = list(compress(results.features, results.tug.is_numeric if results.tug else ()))
+        chosen = self.marker.key if self.marker.key in names else next(iter(names), None)
+        self.marker.show_options({name: name for name in names}, chosen)
+        self.marker.setVisible(len(names) > 1)
+        self.pilot.say(pilot_sentence(results))
+        self._draw()
+
+    def _draw(self) -> None:
+        self.view.show_chart(tug_of_war_chart(self.document.study, self._results, self.marker.key or ""))
 
 
 class Parameters(ResultsView):

@@ -18,6 +18,7 @@ from bayesgui._presenting.accuracy_tables import validation_sentence
 from bayesgui._presenting.contrast_words import other_classes_sentence
 from bayesgui._presenting.gap_words import complete_sentence
 from bayesgui._presenting.grey_zone_words import grey_zone_answer
+from bayesgui._presenting.pilot_words import pilot_sentence
 from bayesgui._presenting.rule import base_classifier, own_threshold_words
 from bayesgui._presenting.sentences import (
     answer_sentence,
@@ -26,6 +27,7 @@ from bayesgui._presenting.sentences import (
     headline_method_words,
     lock_sentence,
     notes_on_methods,
+    other_estimate_sentence,
     positive_class_words,
     precision_note,
     prevalence_caveat,
@@ -85,7 +87,21 @@ class HeadlineView(ResultsView):
             f"That counts every mix-up among the {count} classes." if (count := len(results.class_names)) > 2 else ""
         )
         if_complete = complete_sentence(results) if isinstance(results, Results) else ""
-        self.shares.say(" ".join(filter(None, (if_complete, mix_ups, shares, prevalence_caveat(results)))))
+        self.shares.say(
+            " ".join(
+                filter(
+                    None,
+                    (
+                        other_estimate_sentence(results),
+                        pilot_sentence(results),
+                        if_complete,
+                        mix_ups,
+                        shares,
+                        prevalence_caveat(results),
+                    ),
+                )
+            )
+        )
 
 
 class Rates(ResultsView):
@@ -107,7 +123,7 @@ class Rates(ResultsView):
     def display(self, results: Results, extra: None) -> None:
         for name, line in self.lines.items():
             line.say(f"{MEASURE_TITLES[name]} {results.diagnostics[name].text}" if name in results.diagnostics else "")
-        if results.settings.trusts_model and "auc" in results.diagnostics:
+        if results.trusts_model and "auc" in results.diagnostics:
             self.lines["auc"].say(f"{self.lines['auc'].text()}, by the specimens alone")
         family = results.settings.prior.family
         titles = {

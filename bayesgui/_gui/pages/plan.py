@@ -21,7 +21,7 @@ from bayesgui._gui.live_views import Context, LiveWidget
 from bayesgui._gui.pages.page import ChartSplitter, Page
 from bayesgui._gui.pages.stopping import GoalEditor
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
-from bayesgui._gui.widgets.layouts import Part, button, column, menu_button, row
+from bayesgui._gui.widgets.layouts import Part, button, checkbox, column, menu_button, row
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, plain_label
 from bayesgui._presenting.charts.stopping import run_charts, sizing_chart
@@ -82,6 +82,11 @@ class SizingSection(LiveWidget):
         self.source = Choice("What you know", lambda source: self._expect(source=source))
         self.numbers, self.answer = NumberGrid(self._set_number), Text(bold=True)
         self.remark = Text()
+        self.same_site = checkbox(
+            "The study will be at the pilot's site",
+            lambda is_same: self._expect(same_site=is_same),
+            "Otherwise the plan allows for the way that tests vary between sites.",
+        )
         self.chart, self.table = self.chart_view(captioned=False), TableView()
         adoption = QMenu(self)
         adoption.addAction("Stopping early", lambda: self._adopt(is_fixed=False))
@@ -95,6 +100,7 @@ class SizingSection(LiveWidget):
         beside: list[Part] = [
             row(plain_label("I know"), (self.source, 1)),
             self.numbers,
+            self.same_site,
             self.remark,
             self.table,
             row(*self.exports, None),
@@ -105,7 +111,9 @@ class SizingSection(LiveWidget):
     def refresh(self) -> None:
         study = self.document.study
         expectation, keys = study.expectation, [*EXPECTATION_FIELDS[study.expectation.source], "assurance"]
-        self.source.show_options(_SOURCES, expectation.source)
+        self.source.show_options(_SOURCES | ({"pilot": "The pilot"} if study.has_pilot else {}), expectation.source)
+        self.same_site.setVisible(expectation.source == "pilot")
+        self.same_site.setChecked(expectation.same_site)
         self.adopted.say(progress_sentence(study, None))
         keys += [] if study.settings.stopping.can_choose else ["positive_share"]
         values = {key: getattr(expectation, key) * (100 if key in _PERCENTAGES else 1) for key in keys}

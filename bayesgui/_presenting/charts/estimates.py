@@ -5,13 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayesgui._analysis.feature_importance import FeatureImportance
-from bayesgui._analysis.results import Results
+from bayesgui._analysis.results import Estimated, Results
 from bayesgui._analysis.robustness import Robustness
 from bayesgui._assessing.estimators import ESTIMATORS
 from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._presenting.charts.axes import LINEAR, axis_for
 from bayesgui._presenting.charts.marks import (
     ACCENT,
+    DOTTED,
     INK,
     Band,
     Chart,
@@ -25,7 +27,7 @@ from bayesgui._presenting.charts.marks import (
 )
 from bayesgui._presenting.charts.painter import TRUTH_COLOUR
 from bayesgui._presenting.summaries import summary
-from bayesgui._study.study import COLOURS
+from bayesgui._study.study import COLOURS, Study
 
 _ESTIMATOR_COLOURS = [COLOURS[at] for at in (8, 3, 0, 1, 2, 4, 6, 5)]
 _ESTIMATE = "Estimate, 95% interval"
@@ -69,7 +71,7 @@ def comparison_chart(results: Results) -> Chart:
 
 def _other_estimates(results: Results) -> dict[str, tuple[int, list[tuple[float, float, int]]]]:
     """For each estimator's title: the number of its style, and the error, RMS and row of each classifier with it."""
-    outcomes, trusting = list(results.classifiers.values()), results.settings.trusts_model
+    outcomes, trusting = list(results.classifiers.values()), results.trusts_model
     beside = [each.assessment.checked if trusting else each.assessment.model_only for each in outcomes]
     drawn = [(each.overall.mean, each.overall.rms, row) for row, each in enumerate(beside) if each]
     found = {"Checked" if trusting else "Model only": (len(ESTIMATORS), drawn)}
@@ -107,4 +109,36 @@ def importance_chart(importance: FeatureImportance) -> Chart:
     ]
     return interval_chart(
         "Role of each feature", rows, [Guide("x", 100 * importance.with_all.mean)], summary(importance)
+    )
+
+
+def tug_of_war_chart(study: Study, results: Estimated, marker: str = "") -> Chart | None:
+    """Where the prior expected each class's typical value of one marker, where the specimens put it, and the result."""
+    if (tug := results.tug) is None or not any(tug.is_numeric):
+        return None
+    at = results.features.index(marker) if marker in results.features else tug.is_numeric.index(True)
+    title = "Pilot" if results.pilot and results.pilot.is_used else "Prior"
+    sources = {title: tug.prior[..., at], "Posterior": tug.posterior[..., at], "Specimens": tug.specimens[..., at]}
+    marks: list[Mark] = []
+    for label, name in enumerate(results.class_names):
+        middles, lows, highs = np.array([values[:, label] for values in sources.values()]).T
+        heights, index = 0.25 * (0.5 - label / (len(results.counts) - 1)) - np.arange(3), study.class_names.index(name)
+        bars = joined([np.array([[low, y], [high, y]]) for low, high, y in zip(lows, highs, heights, strict=True)])
+        colour, is_shown = study.classes[index].colour, ~np.isnan(lows)
+        marks += [Line(middles[is_shown], heights[is_shown], colour, 1, DOTTED), Line(*bars, colour, 2)]
+        marks.append(Points(middles[is_shown], heights[is_shown], colour, class_shape(index), label=name))
+    # A vague prior's interval runs off the chart, and does not squeeze the rest.
+    shown = np.concatenate([sources[title][0], sources["Posterior"].ravel(), sources["Specimens"].ravel()])
+    axis = axis_for(shown, results.features[at] in results.logged_features)
+    ticks = tuple((-float(row), source) for row, source in enumerate(sources))
+    return Chart(
+        "The tug of war",
+        f"Typical {results.features[at]}",
+        "",
+        tuple(marks),
+        padded(shown, 0.2, axis),
+        (-2.5, 0.5),
+        y_ticks=ticks,
+        caption="Bars are 95% intervals." + " The pilot is moved to this study's level." * (title == "Pilot"),
+        axes=(axis, LINEAR),
     )

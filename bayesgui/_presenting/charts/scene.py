@@ -23,6 +23,7 @@ from bayesgui._presenting.charts.specimens import (
     margin_marks,
     misclassified_mark,
     outside_note,
+    pilot_marks,
     specimen_marks,
 )
 from bayesgui._presenting.charts.strip import Strip
@@ -76,7 +77,9 @@ class Scene:
 def draw_scene(study: Study, view: View, framing: Framing | None = None) -> Iterator[Scene | None]:
     """A job that draws the scene, leaving out what cannot be drawn. A `framing` first suits `view` to the study."""
     for scene in _model_scene(study, view, framing):
-        yield scene and replace(scene, marks=[*scene.marks, *margin_marks(study, scene.view)])
+        yield scene and replace(
+            scene, marks=[*scene.marks, *pilot_marks(study, scene.view), *margin_marks(study, scene.view)]
+        )
 
 
 def _model_scene(study: Study, view: View, framing: Framing | None) -> Iterator[Scene | None]:

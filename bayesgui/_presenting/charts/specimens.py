@@ -7,6 +7,7 @@ import numpy as np
 
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, occurrences
 from bayesgui._preparing.matrix import batches_of, matrix_of
+from bayesgui._preparing.pilots import pilot_rows
 from bayesgui._preparing.recipe_steps import title_of
 from bayesgui._presenting.charts.axes import LINEAR, Axis, Range, Ticks, axis_for
 from bayesgui._presenting.charts.marks import (
@@ -30,6 +31,7 @@ from bayesgui._wording import counted, shortened
 
 _BATCH_SHAPES: tuple[Shape, ...] = ("square", "triangle", "diamond", "down", "pentagon", "left", "right", "star")
 _MARGIN = 0.05  # of an axis, which its padding leaves free
+_FAINT_GREY = 205
 _ROWS = 34  # of dots that fit one above another
 _DOTS_ACROSS = 24  # the whole plot
 _WIDEST_SWARM, _MEDIAN_WIDTH, _CAP_WIDTH = 0.8, 0.6, 0.24  # in columns
@@ -68,7 +70,7 @@ def specimen_marks(study: Study, positions: Matrix) -> list[Points]:
     set_aside = study.is_set_aside & np.array([*(each.used for each in study.classes), False])[specimens.labels]
 
     def mark(rows: Mask, colour: str, shape: Shape, filled: bool, label: str) -> Points:
-        x, y = positions[rows & shown].T
+        x, y = positions[rows & shown & ~study.is_pilot].T
         return Points(x, y, colour, shape, size, filled, label if len(x) else "")
 
     return [
@@ -95,6 +97,19 @@ def specimen_marks(study: Study, positions: Matrix) -> list[Points]:
         ),
         mark(excluded, MUTED, "hexagon", False, "excluded"),
     ]
+
+
+def pilot_marks(study: Study, view: View) -> list[Points]:
+    """The pilot's specimens, small and faint."""
+    if not study.has_pilot or view.is_strip:
+        return []
+    rows, positions, marks = pilot_rows(study), view.positions(study), list[Points]()
+    rows = rows[~np.isnan(positions[rows]).any(axis=1)]
+    for label in np.unique(study.specimens.labels[rows]).tolist():
+        group, (x, y) = study.classes[label], positions[rows[study.specimens.labels[rows] == label]].T
+        faint = "#" + bytes((level + _FAINT_GREY) // 2 for level in bytes.fromhex(group.colour[1:])).hex()
+        marks.append(Points(x, y, faint, class_shape(label), 5, label=f"{group.name}, pilot"))
+    return marks
 
 
 def margin_marks(study: Study, view: View) -> list[Mark]:
@@ -191,7 +206,7 @@ def beeswarm(study: Study, values: Vector, axis: Axis, labels: list[int] | None 
     """The specimens' positions in a beeswarm plot with a column for each class, and the names of the columns."""
     labels, heights = labels or _columns(study), axis.place(values)
     across = np.full(len(values), np.nan)
-    if (known := np.isfinite(heights) & study.is_first_replicate).any():
+    if (known := np.isfinite(heights) & study.is_first_replicate & ~study.is_pilot).any():
         low, extent = heights[known].min(), np.ptp(heights[known]) or 1
         for column, label in enumerate(labels):
             if (members := known & (study.specimens.labels == label)).any():

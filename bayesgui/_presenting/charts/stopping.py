@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from bayesgui._assessing.diagnostics import IntervalEstimate
 from bayesgui._core.arrays import Vector
 from bayesgui._editing.examples import paper_setting
 from bayesgui._jobs import finished
@@ -15,6 +16,7 @@ from bayesgui._presenting.charts.marks import (
     DASHED,
     DOTTED,
     GREEN,
+    INK,
     MUTED,
     ORANGE,
     SOLID,
@@ -51,7 +53,9 @@ LOOKS_DIFFER = (
 _DASHES = (SOLID, DASHED, DOTTED, DASH_DOT)
 
 
-def history_charts(history: History, looks: Sequence[RecordedLook] = ()) -> tuple[Chart, Chart]:
+def history_charts(
+    history: History, looks: Sequence[RecordedLook] = (), ceiling: IntervalEstimate | None = None
+) -> tuple[Chart, Chart]:
     """Two charts against sample size: the goal's probability and the error or, with no goal, the error and its RMS."""
     rule, n = history.rule, np.array([step.n for step in history.steps], float)
     error, low, high, rms = 100 * np.array([(step.error, step.low, step.high, step.rms) for step in history.steps]).T
@@ -100,6 +104,11 @@ def history_charts(history: History, looks: Sequence[RecordedLook] = ()) -> tupl
 
     band = Band(n, low, high, ACCENT, "95% interval")
     errors = chart("Error", "Error (%)", error, rule.error_below if rule.goal else rule.error, high.max(), band)
+    if ceiling:
+        across, (least, most) = np.array(errors.x_range), 100 * np.array(ceiling.interval)
+        beneath = Band(across, np.full(2, least), np.full(2, most), MUTED)
+        level = Guide("y", 100 * ceiling.value, INK, DOTTED, "With unlimited specimens, and its interval")
+        errors = replace(errors, marks=(beneath, level, *errors.marks))
     if not rule.goal:
         return with_looks(errors, error), chart("Uncertainty", "RMS (%)", rms, rule.rms, rms.max())
     chances = 100 * np.array([step.probability for step in history.steps], float)

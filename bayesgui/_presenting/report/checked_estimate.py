@@ -31,7 +31,7 @@ _LIMITS = (
 
 def write_up(inputs: ReportInputs) -> list[Block]:
     results, cite = inputs.results, Citations()
-    if results.headline.method is Method.RESAMPLED and not results.settings.stopping.goal:
+    if results.headline.method is Method.RESAMPLED or results.settings.prior.name != "automatic":
         return []
     role = "gave the reported error" if results.headline.method is Method.CHECKED else "is not the headline here"
     folds = checking_folds(results.sample_size, is_selected=False).count
@@ -78,6 +78,7 @@ def _steps() -> list[Block]:
         "proportion to √v until their weighted mean is that of v.",
         "4. Uncertainty.": "The model learnt from these same specimens, so a class is known no better than from a "
         f"count of n′ = n / (1 + c / 2). Take m = (u n′ + {pseudo}) / (n′ + {2 * pseudo}), kept at least "
-        "½ / (n′ + 1) from 0 and 1. Its variance is m (1 − m) / (n′ + 2).",
+        "½ / (n′ + 1) from 0 and 1. Its variance is m (1 − m) / (n′ + 2). A pilot worth W specimens multiplies n′ by "
+        f"1 + {checking.PILOT_SHARE} min(W / N, {checking.MOST_BORROWED:g}).",
     }
     return [Paragraph(text, lead=lead) for lead, text in steps.items()]

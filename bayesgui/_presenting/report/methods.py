@@ -24,7 +24,7 @@ from bayesgui._study.conditions import conditions_words
 from bayesgui._study.detection_limits import substituted_count
 from bayesgui._study.prior import AutomaticPrior, FlatPrior, PaperPrior, StatedPrior, UniformBins, structure_of
 from bayesgui._study.settings import ClassifierName, Settings
-from bayesgui._wording import chance_text, counted, listed, number, percent
+from bayesgui._wording import by_class, chance_text, counted, listed, number, percent
 
 _ALL = 50  # names in a list: a methods section leaves none out
 _OUTCOMES: dict[VerdictCode, str] = {
@@ -55,6 +55,7 @@ def methods(inputs: ReportInputs) -> list[Block]:
             *accuracy_methods.grey_zone(results),
             *accuracy_methods.odds_ratios(inputs),
         ],
+        "Pilot.": [*_pilot(results, cite)],
         "Missing values.": [*_gaps(results, cite)],
         "Accuracy.": [*_estimates(results, cite), *accuracy_methods.accuracy(inputs, cite)],
         "Markers.": [*accuracy_methods.markers(inputs, cite)],
@@ -79,7 +80,7 @@ def _data(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
     if study.settings.only:
         yield f"They were eligible only if their {conditions_words(study.settings.only, _ALL)}."
     incomplete = len(eligible_rows(study)) - results.sample_size
-    in_study = int(np.sum(study.is_first_replicate & ~study.specimens.is_test))
+    in_study = int(np.sum(study.is_first_replicate & study.is_own & ~study.is_pilot))
     if others := in_study - len(eligible_rows(study)) - len(own_validation_rows(study)):
         further = counted(others, f"further {results.unit}")
         why = "excluded, outside the filter" if study.settings.only else "excluded"
@@ -131,6 +132,19 @@ def _fitting(results: Results, cite: Citations) -> Iterator[str]:
         yield f"Costs were {listed(costs, _ALL**2)}; any other mistake cost 1."
 
 
+def _pilot(results: Results, cite: Citations) -> Iterator[str]:
+    if not (pilot := results.pilot) or not pilot.is_used:
+        return
+    lacking = f", which lacked {listed(pilot.lacks, _ALL)}," if pilot.lacks else ""
+    yield (
+        f"A pilot of {counted(pilot.size, results.unit)} {pilot.origin} ({by_class(results.class_names, pilot.counts)})"
+        f"{lacking} informed a robust mixture prior {cite('schmidli')} for the standardised difference between the "
+        "classes and for their covariance. Its overall level was not used. Its weight was determined by its "
+        "agreement with the study, again in every fold, and its effective sample size was "
+        f"{pilot.worth:.0f}. No pilot {results.unit} was counted as correctly or wrongly classified."
+    )
+
+
 def _gaps(results: Results, cite: Citations) -> Iterator[str]:
     if not results.gaps:
         return
@@ -177,7 +191,7 @@ def _classifiers(results: Results, settings: Settings, cite: Citations) -> Itera
 
 
 def _estimates(results: Results, cite: Citations) -> Iterator[str]:
-    if results.headline.method is not Method.RESAMPLED:
+    if results.headline.method in (Method.BAYESIAN, Method.CHECKED):
         yield (
             f"The error was estimated by its posterior mean, the Bayesian error estimate {cite('bayesian estimate')}, "
             f"with its sample-conditioned root-mean-square error (RMS) {cite('rms I', 'rms II', 'censored sampling')} "
@@ -196,6 +210,11 @@ def _estimates(results: Results, cite: Citations) -> Iterator[str]:
             f"classifier's observed mistakes and {evidence}, in which every step of the fit was repeated; their "
             "intervals had the binomial variance of each class. That correction is BayesGUI's own, and no part of the "
             "cited methods; the supplement describes it."
+        )
+    if results.headline.method is Method.COUNTED:
+        yield (
+            f"The error was estimated by stratified {folds}-fold cross-validation, so that it did not depend on the "
+            "prior being right. Its 95% interval was a beta distribution's, from the mistakes so counted in each class."
         )
     if results.headline.method is Method.RESAMPLED:
         yield (

@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 
 from bayesgui._analysis.results import Results
-from bayesgui._assessing.assess import Method
 from bayesgui._assessing.validation import Validation
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._presenting.accuracy_tables import validation_sentence
 from bayesgui._presenting.contrast_words import filter_sentence, other_classes_sentence
 from bayesgui._presenting.gap_words import complete_sentence
+from bayesgui._presenting.pilot_words import ceiling_sentence, pilot_sentence
 from bayesgui._presenting.preparation_words import batch_sentences
 from bayesgui._presenting.report.content import Block, Paragraph, ReportInputs
 from bayesgui._presenting.rule import rates_sentence, rule_paragraph
 from bayesgui._presenting.sentences import (
     answer_sentence,
     describe_class_probability,
+    other_estimate_sentence,
     prevalence_caveat,
     provenance,
 )
@@ -95,11 +96,7 @@ def _supporting_sentences(results: Results) -> Iterator[str]:
         yield caveat
     if results.posterior.class_probability.known:
         yield describe_class_probability(results)
-    if headline.method is not Method.BAYESIAN:
-        alone = headline.model_only.overall
-        yield f"The model alone gives {error_text(alone)} (RMS {rms_text(alone.rms)})."
-    elif checked := headline.checked:
-        yield f"Checked against the specimens, it is {error_text(checked.overall)} ({interval_text(checked.overall)})."
+    yield from filter(None, (other_estimate_sentence(results), pilot_sentence(results), ceiling_sentence(results)))
     yield from batch_sentences(results)
     if cost := results.classifiers[results.lead].cost:
         yield f"The expected cost is {cost_text(cost.overall)}."

@@ -39,6 +39,9 @@ REFERENCES = {
     "obuchowski": "Obuchowski NA. Nonparametric analysis of clustered ROC curve data. Biometrics. 1997;53(2):567–578.",
     "pocock": "Pocock SJ. Group sequential methods in the design and analysis of clinical trials. Biometrika. "
     "1977;64(2):191–199.",
+    "schmidli": "Schmidli H, Gsteiger S, Roychoudhury S, O'Hagan A, Spiegelhalter D, Neuenschwander B. Robust "
+    "meta-analytic-predictive priors in clinical trials with historical control information. Biometrics. "
+    "2014;70(4):1023–1032.",
     "scikit-learn": "Pedregosa F, Varoquaux G, Gramfort A, et al. Scikit-learn: machine learning in Python. J Mach "
     "Learn Res. 2011;12:2825–2830.",
     "simel": "Simel DL, Samsa GP, Matchar DB. Likelihood ratios with confidence: sample size estimation for diagnostic "

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from bayesgui._preparing.matrix import (
     rows_to_predict,
     why_missing,
 )
+from bayesgui._preparing.pilots import pilot_rows
 from bayesgui._preparing.recipe_steps import title_of
 from bayesgui._presenting.classifier_tables import predictions_note, probability_heading, probability_text
 from bayesgui._presenting.covariate_words import quartiles_text
@@ -108,7 +110,7 @@ def flow_picture(study: Study, results: Results) -> Picture:
 
 
 def flows_of(study: Study, results: Results) -> list[Flow]:
-    study = edits.remove_test_file(study)  # its specimens have a flow of their own
+    study = edits.own_part(study)  # a test file's specimens have a flow of their own
     specimens, to_predict = study.specimens, rows_to_predict(study)
     is_filtered_out = ~study.is_kept & (specimens.exclusions == "") & study.is_first_replicate
     reasons = {
@@ -118,6 +120,9 @@ def flows_of(study: Study, results: Results) -> list[Flow]:
         "Of another class": int(np.sum(to_predict & (specimens.labels != NO_CLASS))),
         "With no value" if results.gaps else "Lacking a value": len(eligible_rows(study)) - results.sample_size,
         "Repeating a training specimen": int(np.sum(repeats_training(study) & study.is_first_replicate)),
+        "In the pilot": int(
+            np.sum(study.is_pilot & study.is_kept & (specimens.exclusions == "") & study.is_first_replicate)
+        ),
         _SET_ASIDE: len(own_validation_rows(study)),
     }
     averaged = (
@@ -179,6 +184,9 @@ def data(inputs: ReportInputs) -> list[Block]:
         f"The analysis included {counted(results.sample_size, results.unit)}{inputs.see(flow)}: "
         f"{listed(classes, 12)}{inputs.see(*tables)}.",
         f"Another {results.validation.size:,} served for validation." if results.validation else "",
+        f"A pilot of {results.pilot.size:,} more informed the prior."
+        if results.pilot and results.pilot.is_used
+        else "",
         provenance(study),
     ]
     if tabled and results.covariates and (differing := [each.name for each in results.covariates.differing]):
@@ -190,9 +198,7 @@ def data(inputs: ReportInputs) -> list[Block]:
 
 def sources(inputs: ReportInputs) -> list[Block]:
     study, results, specimens = inputs.study, inputs.results, inputs.study.specimens
-    held = counted(
-        int(np.sum(~specimens.is_test)), "specimen" if study.is_first_replicate[~specimens.is_test].all() else "row"
-    )
+    held = counted(int(np.sum(study.is_own)), "specimen" if study.is_first_replicate[study.is_own].all() else "row")
     used = counted(results.sample_size, results.unit)
     counts = (
         f"The study holds {held} and {counted(len(study.features), 'feature')}. "
@@ -203,6 +209,8 @@ def sources(inputs: ReportInputs) -> list[Block]:
         blocks += _source(source, "Source.")
     if study.test_file:
         blocks += _source(study.test_file.source, "Test file.")
+    if study.pilot_file:
+        blocks += _source(study.pilot_file, "Pilot.")
     if len(summed := results.replicates_and_batches.normalised_markers) > MOST_MARKERS_NAMED:
         blocks.append(Paragraph(f"{listed(summed, _MOST_NAMED)}.", lead="Markers that were normalised together:"))
     # What a file was read without, such as a decoy protein or a row of totals, may be no specimen.
@@ -222,7 +230,10 @@ def sources(inputs: ReportInputs) -> list[Block]:
         if 0 < len(rows := np.flatnonzero(specimens.origins == origin)) < len(specimens):
             titles = listed([specimens.title(row) for row in rows.tolist()], _MOST_NAMED)
             blocks.append(Paragraph(f"{titles}.", lead=f"{origin.name.capitalize()}:"))
-    return [*blocks, TableBlock.of(characteristics_table("The specimens analysed, by class", Sample.of(study)))]
+    samples = {"The specimens analysed, by class": (sample := Sample.of(study))}
+    if results.pilot and results.pilot.size:
+        samples["The pilot's specimens, by class"] = replace(sample, rows=pilot_rows(study))
+    return [*blocks, *(TableBlock.of(characteristics_table(*titled)) for titled in samples.items())]
 
 
 def by_specimen(inputs: ReportInputs) -> list[Block]:
