@@ -1,6 +1,7 @@
 """Numbers and lists as users read them."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -128,6 +129,11 @@ def by_class(class_names: Sequence[str], values: Sequence[object]) -> str:
         for name, value in zip(class_names, values, strict=True)
     ]
     return "; ".join(pairs)
+
+
+def words(name: str) -> str:
+    """Return "sample id" for "SampleID", "sample_id" and "Sample.Id"."""
+    return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
 def listed(items: Sequence[str], most: int = 6) -> str:

@@ -54,7 +54,7 @@ def roc(sample: Sample, results: Results) -> Iterator[Roc | None]:
     refittable = Refittable.of(sample, results.lead)
     point = 1 - results.diagnostics["specificity"].value, results.diagnostics["sensitivity"].value
     found = Discrimination.of(refittable, (yield from cross_validated(refittable)))
-    if sample.ranks:
+    if sample.is_selected:
         if found is None:
             raise InputError("There are too few specimens to repeat the choice of features, so there is no curve.")
         observed = bayesian = found.curve
@@ -65,7 +65,7 @@ def roc(sample: Sample, results: Results) -> Iterator[Roc | None]:
     curve, sizes = (found.curve, found.sizes) if found else (bayesian, results.two_by_two.sizes)
     auc = found.auc if found else IntervalEstimate.of(curve.auc, newcombe(curve.auc, *sizes))
     is_fitted = found.is_fitted if found else True
-    yield Roc(curve, curve.band(*sizes), auc, observed, bayesian, point, is_fitted, bool(sample.ranks), len(sample))
+    yield Roc(curve, curve.band(*sizes), auc, observed, bayesian, point, is_fitted, sample.is_selected, len(sample))
 
 
 def _model_curve(sample: Sample, fitted: Fitted) -> Curve:

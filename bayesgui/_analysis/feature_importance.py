@@ -8,17 +8,17 @@ import numpy as np
 from msgspec import structs
 
 from bayesgui._analysis.results import Estimated, Results
-from bayesgui._assessing.assess import Method, assess, assess_precisely
+from bayesgui._assessing.assess import assess, assess_precisely
 from bayesgui._assessing.resampling import Refittable
 from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._core.estimation.refinement import MEANS_ONLY_EFFORT, Effort
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing, awaited
-from bayesgui._preparing.feature_ranks import Ranking, Ranks
+from bayesgui._preparing.feature_ranks import small_panel
 from bayesgui._preparing.matrix import eligible_rows, usable_rows
 from bayesgui._study import edits
-from bayesgui._study.preparation import PANEL_SIZES
+from bayesgui._study.preparation import PANEL_SIZES, Selection
 from bayesgui._study.prior import StatedPrior
 from bayesgui._study.settings import ClassifierName
 
@@ -41,6 +41,8 @@ class FeatureImportance:
 
 def feature_importance(sample: Sample, results: Results) -> Iterator[FeatureImportance | None]:
     """The error without each feature in turn, and each feature's weight in the linear classifiers."""
+    if sample.is_wide:
+        raise InputError("No one marker of a signature is needed. Take a small panel to see what each adds.")
     name, study, spreads = results.lead, sample.study, np.nanstd(sample.model.points, axis=0)
     if isinstance(prior := study.settings.prior, StatedPrior):  # by name, so that a feature can be dropped from it
         study = edits.set_prior(study, structs.replace(prior, features=prior.features or tuple(sample.feature_names)))
@@ -71,35 +73,42 @@ def _error_of(sample: Sample, name: ClassifierName) -> Pausing[LossPosterior]:
 
 @dataclass(frozen=True, eq=False)
 class PanelSizes:
-    errors: dict[int, LossPosterior]  # by the number kept
+    errors: dict[int, LossPosterior]  # by the number kept; the last is of all the candidates
     candidates: int
     best_first: list[str]  # on all the specimens
+    panel: int  # the size of the smallest panel that is about as good as any
 
 
 def panel_sizes(sample: Sample, results: Estimated) -> Iterator[PanelSizes | None]:
-    """The cross-validated error when only the best 1, 2, 3... features are kept."""
+    """The cross-validated error of a panel of 1, 2, 3... markers that do not repeat each other, and of all of them."""
     study, cut_off = edits.configure(sample.study, cut_off=None), results.cut_off
     if not study.settings.prior.is_discrete:  # a stated prior is about certain features
         study = edits.use_preset(study, "automatic")
-    candidates = study.selection.candidates
-    if len(candidates) < 2:
+    if len(candidates := study.selection.candidates) < 2:
         raise InputError("Only one marker is in use. Tick more, to see how many are worth keeping.")
-    ranking, rows = Ranking(study, np.array(candidates)), eligible_rows(study)
-    best_first = [study.features[each].name for each in ranking.best_first(rows, sample.recipes)[: PANEL_SIZES[-1]]]
-    found = PanelSizes({}, len(candidates), best_first)
-    for size in sorted({min(each, len(candidates)) for each in PANEL_SIZES}):
-        ranks = Ranks(ranking, np.arange(size))
-        features = ranks.choose(rows, sample.recipes)
-        kept = Sample(
-            study, usable_rows(sample.recipes, rows, features), sample.classes, features, sample.recipes, ranks
-        )
+    panel, rows, recipes = small_panel(study), eligible_rows(study), sample.recipes
+    best_first = [study.features[each].name for each in panel.ranking.unlike_first(rows, recipes)[: PANEL_SIZES[-1]]]
+    found = PanelSizes({}, len(candidates), best_first, len(panel.choose(rows, recipes)))
+    for size in sorted({min(each, len(candidates)) for each in (*PANEL_SIZES, len(candidates))}):
+        if size > PANEL_SIZES[-1]:
+            kept = Sample.of(
+                replace(
+                    study,
+                    selection=Selection(candidates),
+                    lock=study.lock and structs.replace(study.lock, classifier=None),
+                )
+            )
+        else:
+            ranks = replace(panel, places=np.arange(size), chooses_size=False)
+            features, narrow = ranks.choose(rows, recipes), edits.select_top(study, size)
+            kept = Sample(narrow, usable_rows(recipes, rows, features), sample.classes, features, recipes, ranks)
         try:
-            refittable = Refittable.of(kept, cut_off.base if cut_off else results.lead)
+            refittable = Refittable.of(replace(kept, is_part=True), cut_off.base if cut_off else results.lead)
             assessment = yield from awaited(assess(refittable, effort=_ONE_ROUND))
         except InputError:
             break
-        if assessment.method is not Method.RESAMPLED:
+        if assessment.checked is None:
             break
-        yield (found := replace(found, errors={**found.errors, size: assessment.estimate.overall}))
+        yield (found := replace(found, errors={**found.errors, size: assessment.checked.overall}))
     if not found.errors:
         raise InputError("There are too few specimens to repeat the choice of markers.")

@@ -40,10 +40,10 @@ from bayesgui._core.gaps import observed_means
 from bayesgui._errors import InputError, advice_of
 from bayesgui._fitting.classifiers import classifier_order
 from bayesgui._fitting.equations import PlainRule
-from bayesgui._fitting.sample import Sample, fit_headline
+from bayesgui._fitting.sample import Sample, fit_headline, leading_features
 from bayesgui._jobs import Pausing, awaited
 from bayesgui._preparing.feature_ranks import feature_scores
-from bayesgui._preparing.matrix import matrix_of, rows_to_predict
+from bayesgui._preparing.matrix import callable_values, matrix_of, rows_to_predict
 from bayesgui._reviewing import Unanswered, refuse_if_unanswered
 from bayesgui._stopping.decision import criteria_of
 from bayesgui._stopping.offered_cut_off import better_cut_off
@@ -63,7 +63,7 @@ def analyse(study: Study) -> Iterator[Described | None]:
     """Yields ever later stages, and None where it only pauses. The last is finished: `Results`, or `Refused`."""
     sample = Sample.of(study)
     described = _describe(sample)
-    if sample.ranks:
+    if sample.is_selected:
         yield described  # which features were chosen, long before resampling says how well they do
     try:
         yield from _stages(sample, described)
@@ -93,6 +93,7 @@ def _describe(sample: Sample) -> Described:
         has_gaps=has_gaps(sample.points),
         unmeasured=[sample.study.features[feature].name for feature in sample.unmeasured],
         selected_from=len(sample.ranks.candidates) if sample.ranks else None,
+        is_wide=sample.is_wide,
         feature_scores=feature_scores(sample.study),
     )
 
@@ -126,6 +127,7 @@ def _estimated(
         prior=sample.model.prior,
         posterior=sample.model.posterior,
         logged_features=sample.model.logged_features,
+        leading_features=leading_features(sample),
         terms=[term.name for term in sample.model.terms],
         positive_class=sample.class_names[sample.positive],
         positive_is_guess=is_guess(sample.class_names, described.settings.positive_class),
@@ -201,7 +203,7 @@ def _with_verdict(estimated: Estimated, refittable: Refittable) -> Pausing[Resul
     counted = estimated.two_by_two.measures(settings.prevalence)
     if discrimination := assessed.discrimination:
         diagnostics["auc"] = discrimination.auc
-    if discrimination and not sample.ranks:  # the best few of many noise features would look good
+    if discrimination and not sample.is_selected:  # the best few of many noise features would look good
         counted["auc"] = empirical_auc(discrimination.own, discrimination.is_positive, sample.subjects)
     held_out, grey_zone = (yield from cross_validated(refittable)), (yield from assess_grey_zone(sample))
     risks = Risks.held_out(sample, held_out)
@@ -209,7 +211,8 @@ def _with_verdict(estimated: Estimated, refittable: Refittable) -> Pausing[Resul
         warnings += tuple(check_calibration(Calibration.of(risks)))
     if settings.grey_zone and not grey_zone:
         warnings += (StudyWarning("no_grey_zone"),)
-    predictions = sample.decision_rule(refittable.fitted).predict(matrix_of(sample.study, features=sample.features))
+    values = callable_values(sample.study, matrix_of(sample.study, features=sample.features))
+    predictions = sample.decision_rule(refittable.fitted).predict(values)
     try:
         validation = validate(refittable)
         warnings += validation.warnings if validation else ()
@@ -224,6 +227,7 @@ def _with_verdict(estimated: Estimated, refittable: Refittable) -> Pausing[Resul
         validation=validation,
         warnings=warnings,
         rule=PlainRule.of(sample, estimated.lead, refittable.fitted),
+        is_calibrated=refittable.fitted.scorer.is_tempered,
         gaps=Gaps.of(sample, refittable.fitted, headline.estimate, headline.model_only),
         replicates_and_batches=replicates,
         covariates=covariates,
@@ -258,7 +262,7 @@ def _with_comparisons(results: Results, lead: Refittable) -> Iterator[Results | 
         except InputError as error:
             yield (results := replace(results, unavailable={**results.unavailable, name: str(error)}))
     others = {name: each for name, each in refittables.items() if each is not lead}
-    yield from resample_together(others.values(), checking_folds(len(sample), bool(sample.ranks)))
+    yield from resample_together(others.values(), checking_folds(sample))
     for name, other in others.items():
         results = replace(results, rule=results.rule.including(sample, name, other.fitted))
         for result in refined(other):

@@ -90,8 +90,13 @@ class Described:
     has_gaps: bool  # some of the specimens that take part lack a value
     unmeasured: list[str]  # markers that were left out, as a class has no value of them
     selected_from: int | None  # the number of features that were ranked
+    is_wide: bool  # the features are summed into a signature
     feature_scores: Vector  # of every feature of the study
     finished: bool = False  # nothing more will come
+
+    @property
+    def is_selected(self) -> bool:
+        return self.is_wide or self.selected_from is not None
 
     @property
     def sample_size(self) -> int:
@@ -113,6 +118,7 @@ class Estimated(Described):
     prior: Belief
     posterior: Belief
     logged_features: list[str]
+    leading_features: list[str]  # all of them, or those that weigh most in a signature
     terms: list[str]  # the features, with a column of categories as the indicators of its levels
     positive_class: str
     positive_is_guess: bool  # neither chosen by the user nor settled by the names
@@ -153,7 +159,7 @@ class Estimated(Described):
     def is_optimistic(self) -> bool:
         """Whether each classifier's own figures ignore that the features were chosen on these specimens."""
         corrected = self.headline.method is Method.RESAMPLED and not self.trusts_model
-        return self.selected_from is not None and not corrected
+        return self.is_selected and not corrected
 
     @property
     def baseline(self) -> tuple[str, float]:
@@ -177,6 +183,7 @@ class Results(Estimated):
     verdict: Verdict  # on the training specimens
     validation_verdict: ValidationVerdict | None
     rule: PlainRule
+    is_calibrated: bool
     gaps: Gaps | None
     replicates_and_batches: ReplicatesAndBatches
     covariates: Covariates | None  # None if the study has none

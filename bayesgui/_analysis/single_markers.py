@@ -17,7 +17,9 @@ from bayesgui._core.intervals import delong
 from bayesgui._core.marker_statistics import MarkerStatistics, marker_statistics
 from bayesgui._core.paired import design_effects, has_pairs, paired_p_values, placement_values
 from bayesgui._errors import InputError
+from bayesgui._preparing.feature_ranks import chosen_shares
 from bayesgui._preparing.matrix import eligible_rows, matrix_of, subjects_of
+from bayesgui._reviewing.quality import qc_cvs
 from bayesgui._study.class_names import name_of_the_rest, positive_position
 from bayesgui._study.columns import LOG_BASES, Kind
 from bayesgui._study.cut_off import level_condition
@@ -48,6 +50,8 @@ class Markers:
     class_names: list[str]
     among_classes: ClassTests | None  # if there are three or more
     is_ordered: bool  # so that a trend means something
+    chosen_shares: Vector | None  # of resamples, if the study chooses among its markers
+    qc_cvs: Vector | None  # if it has quality controls
 
     @cached_property
     def fold_changes(self) -> Vector:
@@ -81,7 +85,7 @@ class Markers:
         return IntervalEstimate.of(self.statistics.auc[place], self.intervals[place])
 
 
-def markers(study: Study) -> Iterator[Markers]:
+def markers(study: Study) -> Iterator[Markers | None]:
     """Compare the markers with no model, each on all the specimens that have it."""
     rows, is_positive, positive_class, rest = sides_of(study)
     features = np.array(study.ranked_features, int)
@@ -107,6 +111,7 @@ def markers(study: Study) -> Iterator[Markers]:
     is_beyond, sides = beyond_limits(study), (study.replicate_rows(rows[side]) for side in (is_positive, ~is_positive))
     beyond = np.array([is_beyond[side].mean(axis=0)[features] for side in sides])
     classes, labels = np.unique(study.specimens.labels[rows], return_inverse=True)
+    shares = yield from chosen_shares(study)
     yield Markers(
         features,
         names,
@@ -127,6 +132,8 @@ def markers(study: Study) -> Iterator[Markers]:
         [study.class_names[each] for each in classes],
         class_tests(values[:, order], labels) if len(classes) > 2 else None,
         study.settings.classes_are_ordered,
+        None if shares is None else shares[features],
+        qc_cvs(study, features),
     )
 
 

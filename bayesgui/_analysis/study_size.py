@@ -104,7 +104,7 @@ def plan_for_study(study: Study, results: Described | None, source: str, designs
 def _plan_from_pilot(study: Study, results: Described | None, designs: Sequence[Design]) -> Plan:
     if not (isinstance(results, Estimated) and results.posterior.gaussians):
         raise InputError("There is no Gaussian posterior yet. Add pilot specimens, or start from a prior.")
-    if results.selected_from:
+    if results.is_selected:
         raise InputError("This posterior is optimistic, as its features were chosen on these specimens. Use a prior.")
     model = Sample.of(study).model
     plan = plan_from_belief(SOURCES["posterior"], results.posterior, results.class_names, designs)

@@ -41,7 +41,7 @@ def analyze(
     prior: Prior | str | None = None,
     classifiers: Sequence[str] | None = None,
     estimators: Sequence[str] | None = None,
-    select_top: int | Literal["auto"] | None = None,
+    select_top: int | Literal["auto", "panel"] | None = None,
     random_state: Seed = 0,
     *,
     costs: GivenCosts | None = None,
@@ -73,7 +73,8 @@ def analyze(
     """Estimate each classifier's error, check the model, and say whether to stop collecting.
 
     `X` has shape (specimens, features), in the order of collection, and `y` holds their classes. `select_top` keeps
-    that many features, or with "auto" as many as pay their way, and makes the headline allow for the choice. `stopping`
+    that many features, or with "auto" as many as pay their way, or with "panel" the smallest panel that is about as
+    good; the headline allows for the choice. Otherwise more than 50 features are summed into a signature. `stopping`
     and `tuning` change entries of the stopping rule and of the classifiers' settings. `trust_model` makes the paper's
     estimate the headline, in place of the one that is checked against the specimens.
 

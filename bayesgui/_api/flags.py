@@ -69,7 +69,7 @@ def prevalence(text: str) -> float | str:
 
 
 def count_or_auto(text: str) -> int | str | None:
-    return text if text == "auto" else int(text)
+    return text if text in ("auto", "panel") else int(text)
 
 
 def costs(given: list[list[str]]) -> dict[str, dict[str, float]]:

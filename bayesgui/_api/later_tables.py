@@ -22,7 +22,7 @@ from bayesgui._formats.table_facts import subject_count
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._jobs import finished
 from bayesgui._preparing.inputs import prepared_values
-from bayesgui._preparing.matrix import why_missing
+from bayesgui._preparing.matrix import callable_values, why_missing
 from bayesgui._presenting.classifier_tables import predictions_note
 from bayesgui._presenting.gap_words import advice_fields
 from bayesgui._presenting.import_words import added_sentence, remarks_on_later_table
@@ -123,7 +123,9 @@ def predict_table(saved: Study, source: Source, options: Mapping[str, Any], read
     for finding in findings_among(results.warnings):
         reader.alert(finding_line(finding))
     reading = replace(
-        read_options(options, options_like(saved)), label="", features=needed_columns(saved, sample.features)
+        read_options(options, options_like(saved)),
+        label="",
+        features=None if sample.is_wide else needed_columns(saved, sample.features),
     )
     table = reader.table(source, reading)
     for note in (note for note in table.notes if Remedy.SUBJECT in remedies_of(note)):
@@ -147,5 +149,5 @@ def predict_table(saved: Study, source: Source, options: Mapping[str, Any], read
         )
     elif table.suspected and subject_count(table, table.suspected) < len(rows):
         reader.tell(Advice(f"Note: Rows that share {listed(table.suspected)} were not averaged.", Remedy.SUBJECT))
-    predictions = predictor.rule.predict(prepared_values(predictor.inputs, study))
+    predictions = predictor.rule.predict(callable_values(study, prepared_values(predictor.inputs, study)))
     return Predicted(predictor, study, replace(predictions, class_names=sample.class_names), rows, results)

@@ -132,7 +132,8 @@ GROUPS: dict[Group, tuple[Option, ...]] = {
         Option("pilot_on", words_or_none(("COLUMN", "VALUE"), lambda given: {given[0]: given[1:]}),
                "the specimens with these values are a pilot to borrow from; or none", edit.pilot_on, clears=True),
         Option("select_top", Flag({"metavar": "K", "type": flags.count_or_auto}),
-               "keep the best K features, and allow for having chosen them; 'auto' chooses K too", edit.select_top,
+               "keep the best K features, and allow for having chosen them; 'auto' chooses K too; 'panel' takes the "
+               "smallest panel that is about as good", edit.select_top,
                remedy=Remedy.KEEP_BEST, clears=True),
     ),
     Group.METHOD: (

@@ -22,7 +22,7 @@ from bayesgui._jobs import Pausing
 from bayesgui._study.lock import StoredAssessment
 from bayesgui._study.prior import AutomaticPrior
 
-_CHECKING_FOLDS = 10
+CHECKING_FOLDS = 10
 _SELECTION_FOLDS, _SELECTION_REPEATS = 5, 10
 # Cross-validation that repeats a selection is about as noisy as an independent test set this much smaller.
 _SELECTION_EFFICIENCY = 0.7
@@ -83,7 +83,7 @@ def assess(
     rule, effort = sample.model.rule_with_gaps(fitted, rng), fitted.within(effort, sample.model.has_gaps)
     rounds = successive_estimates(sample.model.posterior, rule, rng, loss, effort)
     first, check = next(rounds), _Checker(refittable, loss, effort.first_round)
-    if refittable.refit and not (sample.ranks or is_counted(sample)):  # for which only resampling gives a value
+    if refittable.refit and not (sample.is_selected or is_counted(sample)):  # for which only resampling gives a value
         yield replace(check.of(first, None), is_provisional=True)
     held_out = yield from cross_validated(refittable)
     for model_only in chain([first], rounds):
@@ -114,7 +114,7 @@ class _Checker:
         self._shares = refittable.sample.model.posterior.class_probability
 
     def of(self, model_only: LossEstimate, held_out: OutOfFold | None) -> Assessment:
-        if self._sample.ranks and held_out:
+        if self._sample.is_selected and held_out:
             resampled = self._counted(held_out, _SELECTION_EFFICIENCY, "resampling")
             return Assessment(Method.RESAMPLED, resampled, model_only, resampled)
         if isinstance(self._sample.study.settings.prior, AutomaticPrior):
@@ -153,17 +153,19 @@ class _Checker:
         return PlugIn(model.groups, model.rule_with_gaps(self._refittable.fitted, rng), self._loss, rng)
 
 
-def checking_folds(sample_size: int, is_selected: bool) -> Folds:
+def checking_folds(sample: Sample) -> Folds:
     """The folds that check an estimate. Large samples need no repeats to average out the choice of folds."""
-    if is_selected:
-        return Folds(_SELECTION_FOLDS, int(np.clip(2_000 // sample_size, 1, _SELECTION_REPEATS)))
-    return Folds(_CHECKING_FOLDS)
+    if sample.is_wide:  # a signature is far steadier than a choice of features
+        return Folds(CHECKING_FOLDS, int(np.clip(200 // len(sample), 1, 2)))
+    if sample.ranks:
+        return Folds(_SELECTION_FOLDS, int(np.clip(2_000 // len(sample), 1, _SELECTION_REPEATS)))
+    return Folds(CHECKING_FOLDS)
 
 
 def cross_validated(refittable: Refittable) -> Pausing[OutOfFold | None]:
     if locked := refittable.locked:
         return OutOfFold.of_stored(refittable.sample, *locked.check) if locked.check else None
     with suppress(InputError):  # too few specimens, which the warnings report
-        folds = checking_folds(len(refittable.sample), bool(refittable.sample.ranks))
+        folds = checking_folds(refittable.sample)
         return (yield from refittable.out_of_fold(folds))
     return None

@@ -14,7 +14,7 @@ SURE_SIGNAL = 0.2  # of the error of guessing. An estimate closer to guessing th
 def ceiling_of(refittable: Refittable, error: LossPosterior) -> IntervalEstimate:
     shares, cut_off = refittable.sample.model.class_shares, refittable.fitted.cut_off
     gap = max(error.mean - error_of(refittable.confusion, shares), 0)
-    if cut_off and cut_off.marker and cut_off.rule.is_given and not refittable.sample.ranks:
+    if cut_off and cut_off.marker and cut_off.rule.is_given and not refittable.sample.is_selected:
         gap = 0  # nothing is learnt
     signal = float(np.clip((1 - error.mean / (1 - shares.max())) / SURE_SIGNAL, 0, 1))
     (low, high), room = error.interval, SHARE_TO_LEARN * gap

@@ -297,7 +297,7 @@ def _added_value(refittable: Refittable, names: Sequence[str]) -> Pausing[AddedV
     covariates, is_positive = [covariates_of(sample.study)[name] for name in names], sample.labels == sample.positive
     known, tested, scores = _having(covariates, sample.rows), [], []
     try:
-        for split in refittable.splits(checking_folds(len(sample), bool(sample.ranks))):
+        for split in refittable.splits(checking_folds(sample)):
             yield
             positions, by_model = _held_out_scores(split, covariates, split.testing[known[split.testing]])
             tested.append(positions)

@@ -86,12 +86,12 @@ class Discrimination:
         """None if the score was fitted and no specimens could be held out."""
         sample = refittable.sample
         is_positive, own = sample.labels == sample.positive, scores_for(refittable, sample.points)
-        if marker_sign(refittable) and not sample.ranks:  # nothing was fitted
+        if marker_sign(refittable) and not sample.is_selected:  # nothing was fitted
             return cls.of_fixed(own, is_positive, sample.subjects)
         if held_out is None:
             return None
         tested, scores = held_out.turns.tested, held_out.turns.evidence
-        training_weight = 0 if sample.ranks or refittable.fitted.memorises else TRAINING_WEIGHT
+        training_weight = 0 if sample.is_selected or refittable.fitted.memorises else TRAINING_WEIGHT
         if not np.ptp(is_positive[tested] * 1):
             return None
         return cls(is_positive, sample.subjects, own, tested, scores, training_weight)
@@ -157,11 +157,11 @@ def class_pairs(refittable: Refittable, held_out: OutOfFold | None) -> Iterator[
     own = (fitted.probabilities or fitted.scores)(sample.model.points)
     if fitted.probabilities:
         own, unseen = np.log(own.clip(1e-300)), np.log(unseen.clip(1e-300))
-    weight = 0 if sample.ranks or refittable.fitted.memorises else TRAINING_WEIGHT
+    weight = 0 if sample.is_selected or refittable.fitted.memorises else TRAINING_WEIGHT
     for one, other in combinations(range(len(names)), 2):
         members = np.flatnonzero(np.isin(sample.labels, (one, other)))
         sides, turns = (sample.labels[members] == other, sample.subjects[members]), np.isin(tested, members)
-        if sample.marker is not None and not sample.ranks:
+        if sample.marker is not None and not sample.is_selected:
             auc = max(
                 (empirical_auc(sign * sample.points[members, 0], *sides) for sign in (1, -1)),
                 key=lambda each: each.value,

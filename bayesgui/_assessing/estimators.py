@@ -49,6 +49,8 @@ class Estimator:
 def measure(estimator: EstimatorName, refittable: Refittable) -> Pausing[ClassicalEstimate]:
     """Run one error estimator. Raises `InputError` with the reason if it cannot, or should not, be run."""
     largest = ESTIMATORS[estimator].largest_sample
+    if estimator == "loo" and refittable.sample.is_wide:
+        raise InputError("Skipped, as too slow for a signature.")
     if len(refittable.sample) > largest:
         raise InputError(f"Skipped, as too slow for more than {largest:,} specimens.")
     return (yield from ESTIMATORS[estimator].measure(refittable))
@@ -57,7 +59,7 @@ def measure(estimator: EstimatorName, refittable: Refittable) -> Pausing[Classic
 def resample_for(estimator: EstimatorName, classifiers: Sequence[Refittable]) -> Pausing[None]:
     """Resample one sample's `classifiers` together, which saves time when each is then measured."""
     sample, entry = classifiers[0].sample, ESTIMATORS[estimator]
-    if entry.scheme and len(sample) <= entry.largest_sample:
+    if entry.scheme and len(sample) <= entry.largest_sample and not (estimator == "loo" and sample.is_wide):
         yield from resample_together(classifiers, entry.scheme(sample.study.settings.tuning))
 
 

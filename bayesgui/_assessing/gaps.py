@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from bayesgui._assessing.diagnostics import Share
-from bayesgui._core.arrays import Indices, random_stream
+from bayesgui._core.arrays import Indices, has_gaps, random_stream
 from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.estimation.refinement import MEANS_ONLY_EFFORT, successive_estimates
 from bayesgui._fitting.sample import Sample
@@ -17,15 +17,17 @@ from bayesgui._study.fitted import Fitted
 class Gaps:
     by_class: Indices  # (classes, features): how many specimens lack each
     incomplete: Indices  # by class: how many lack any
-    error_if_complete: Share  # of the same classifier, for new specimens that have every marker
+    error_if_complete: Share | None  # of the same classifier, for new specimens that have every marker
 
     @classmethod
     def of(cls, sample: Sample, fitted: Fitted, estimate: LossEstimate, model_only: LossEstimate) -> "Gaps | None":
-        if not sample.model.has_gaps:
+        if not has_gaps(sample.points):
             return None
-        counts, is_incomplete = gap_counts(sample), sample.model.is_lacking.any(axis=1)
+        counts, is_incomplete = gap_counts(sample), np.isnan(sample.points).any(axis=1)
         incomplete = np.bincount(sample.labels[is_incomplete], minlength=len(counts))
-        return cls(counts, incomplete, _error_if_complete(sample, fitted, estimate, model_only))
+        return cls(
+            counts, incomplete, None if sample.is_wide else _error_if_complete(sample, fitted, estimate, model_only)
+        )
 
 
 def gap_counts(sample: Sample) -> Indices:

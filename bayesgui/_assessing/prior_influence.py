@@ -37,7 +37,7 @@ class PilotUse:
         counts = np.bincount(pilot.labels[is_known.any(axis=1)], minlength=len(sample.classes)).tolist()
         lacks = [name for name, column in zip(sample.feature_names, is_known.T, strict=True) if not column.any()]
         worth = min(sample.model.pilot_worth, sum(counts))
-        return cls(origin, counts, worth, lacks, study.settings.prior.name == "automatic")
+        return cls(origin, counts, worth, lacks, study.settings.prior.name == "automatic" and not sample.is_wide)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ class TugOfWar:
     @classmethod
     def of(cls, sample: Sample) -> Self | None:
         model, scale = sample.model, sample.model.scale
-        if not (model.posterior.gaussians and isinstance(scale, LogScale) and model.counts.all()):
+        if model.signature or not (model.posterior.gaussians and isinstance(scale, LogScale) and model.counts.all()):
             return None
         groups = split_by_class(model.points, model.labels, len(model.counts))
         spreads = np.sqrt(_averaged(model.posterior, "scatter").diagonal(axis1=1, axis2=2))

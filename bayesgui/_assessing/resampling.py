@@ -9,14 +9,17 @@ from typing import NamedTuple, Self, TypeAlias
 import numpy as np
 
 from bayesgui._core.arrays import Indices, Matrix, Vector, random_stream
+from bayesgui._core.belief import normalised_exp
 from bayesgui._core.roc import with_sensitivity
 from bayesgui._core.rules import best_class
+from bayesgui._core.tempering import Tempering
 from bayesgui._errors import InputError
 from bayesgui._fitting.cut_off_classifier import FittedCutOff
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing, tell_stage
 from bayesgui._study.fitted import Fitted
 from bayesgui._study.lock import HeldOutScores, LockedClassifier, Resampling
+from bayesgui._study.scorers import LinearScorer
 from bayesgui._study.settings import ClassifierName
 
 # The subjects to fit to, with any repeats, and those to test on.
@@ -172,6 +175,7 @@ class OutOfFold:
     positive: int
     folds: Sequence[Fold] = ()  # kept only for `Folds`, as other schemes have hundreds
     stored_turns: HeldOutScores | None = None  # in place of the folds, under a lock
+    awaits_calibration: bool = False  # the folds were fitted without the calibration that the classifier has
 
     @classmethod
     def of_stored(cls, sample: Sample, stored: Resampling, turns: HeldOutScores | None = None) -> Self:
@@ -188,9 +192,24 @@ class OutOfFold:
         return self.stored_turns or HeldOutScores(
             tested=np.concatenate([fold.tested for fold in self.folds]),
             evidence=np.concatenate([fitted.evidence(points, self.positive) for fitted, _, points in self.folds]),
-            by_class=np.hstack([(fitted.probabilities or fitted.scores)(points) for fitted, _, points in self.folds]),
+            by_class=np.hstack(self._by_class()),
             has_probabilities=self.folds[0].fitted.probabilities is not None,
         )
+
+    def _by_class(self) -> list[Matrix]:
+        """Each fold's probabilities or scores. They are calibrated on the other folds' specimens alone."""
+        found = [(fitted.probabilities or fitted.scores)(points) for fitted, _, points in self.folds]
+        scorer = self.folds[0].fitted.scorer
+        if not (self.awaits_calibration and scorer.gives_log_probabilities):
+            return found
+        logs, bends = [np.log(np.maximum(chances, 1e-300)) for chances in found], not isinstance(scorer, LinearScorer)
+        tested, pooled = np.concatenate([fold.tested for fold in self.folds]), np.hstack(logs)
+        last_turns = len(tested) - 1 - np.unique(tested[::-1], return_index=True)[1]  # a specimen counts once
+        others = (last_turns[~np.isin(tested[last_turns], fold.tested)] for fold in self.folds)
+        return [
+            normalised_exp(Tempering.fit(pooled[:, turns], self.labels[tested[turns]], bends)(own))
+            for own, turns in zip(logs, others, strict=True)
+        ]
 
     @property
     def confusion(self) -> Indices:
@@ -314,6 +333,7 @@ class _Tally:
         self._calls = np.zeros((len(sample), len(sample.classes)), int)
         self._totals, self._fits = np.zeros(self._calls.shape), 0
         self._folds: list[Fold] = []
+        self._awaits_calibration = sample.needs_calibration and not sample.calibration_moves_calls
         self._confusions: list[Indices] = []
         self.failure: InputError | None = None
 
@@ -345,7 +365,15 @@ class _Tally:
         scores = self._totals / np.where(times, times, np.nan)
         runs = np.split(np.array(self._confusions), self._scheme.repeats if isinstance(self._scheme, Folds) else 1)
         return OutOfFold(
-            self._labels, self._calls, scores, self._fits, np.sum(runs, axis=1), self._positive, self._folds
+            self._labels,
+            self._calls,
+            scores,
+            self._fits,
+            np.sum(runs, axis=1),
+            self._positive,
+            self._folds,
+            None,
+            self._awaits_calibration,
         )
 
 

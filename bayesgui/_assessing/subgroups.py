@@ -64,7 +64,10 @@ def training_subgroups(refittable: Refittable, discrimination: Discrimination | 
     sample, cut_off = refittable.sample, refittable.fitted.cut_off
     if not sample.study.settings.subgroups or discrimination is None:
         return None
-    scores, is_given = discrimination.scores, cut_off and cut_off.marker and cut_off.rule.is_given and not sample.ranks
+    scores, is_given = (
+        discrimination.scores,
+        cut_off and cut_off.marker and cut_off.rule.is_given and not sample.is_selected,
+    )
     if is_given:
         called = refittable.fitted.calls(sample.model.points)
     elif held_out := (yield from cross_validated(refittable)):

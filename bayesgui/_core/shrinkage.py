@@ -51,6 +51,25 @@ def expected_errors(classes: ClassSummaries, ridges: Vector) -> Vector:
     return scipy.special.ndtr(-separations / (2 * noise + 1e-12)).mean(axis=1)
 
 
+def least_redundant(values: Matrix, labels: Indices) -> Indices:
+    """The columns in the order of a greedy choice, by ranks.
+
+    Each step takes the largest separation, times 1 less the largest squared correlation with a column already taken.
+    """
+    ranks = scipy.stats.rankdata(values, axis=0, nan_policy="omit" if np.isnan(values).any() else "propagate")
+    ranks = np.nan_to_num(ranks - (np.sum(~np.isnan(values), axis=0) + 1) / 2)
+    within = ClassSummaries.of([ranks[labels == each] for each in np.unique(labels)]).scatters.sum(axis=0)
+    squares = within.diagonal() + 1e-9
+    merits, likeness = np.sum(ranks**2, axis=0) / squares - 1, within**2 / np.outer(squares, squares)
+    order, repeated = list[int](), np.zeros(len(merits))
+    for _ in merits:
+        discounted = merits * (1 - repeated)
+        discounted[order] = -np.inf
+        order.append(int(discounted.argmax()))
+        repeated = np.maximum(repeated, likeness[order[-1]])
+    return np.array(order)
+
+
 def losses_by_size(training: Matrix, labels: Indices, tested: Matrix, truth: Indices, sizes: Sequence[int]) -> Matrix:
     """The Brier loss of each `tested` row under a shrunk LDA of the first few columns, for each of `sizes`.
 

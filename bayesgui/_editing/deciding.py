@@ -6,7 +6,7 @@ from typing import cast
 
 from bayesgui._editing.lock import apply
 from bayesgui._errors import InputError
-from bayesgui._reviewing import OF_ANY_TABLE, OF_ROWS, columns, normalising
+from bayesgui._reviewing import OF_ANY_TABLE, OF_ROWS, columns, normalising, quality
 from bayesgui._reviewing.matter import Matter
 from bayesgui._study import edits
 from bayesgui._study.columns import Leak
@@ -33,7 +33,8 @@ def with_first_decisions(study: Study, are_features_chosen: bool) -> Study:
         study = _with_choice_as_the_answer(study)
     else:
         study = decided(edits.settle(study, Settled("not_in_use", _unused(study), is_decision=True)), [columns.leaks])
-    return decided(study, (*OF_ANY_TABLE, normalising.raw_counts, normalising.unequal_depths))
+    study = decided(study, (*OF_ANY_TABLE, normalising.raw_counts, normalising.unequal_depths))
+    return study if are_features_chosen else decided(study, [quality.imprecise_markers])
 
 
 def _unused(study: Study) -> tuple[str, ...]:

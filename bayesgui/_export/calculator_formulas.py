@@ -176,6 +176,10 @@ class Formulas:
         if form is None:
             return [], self._call(None, None)
         scores, labels = self._scores(form, "Log score"), range(len(self._names))
+        if tempering := self._form.tempering:
+            slope = self._parameter("Slope of the calibration", tempering.slope)
+            bent = {label: f"{slope}*2*ASINH(({scores[label]}-MAX({scores}))/2)" for label in labels}
+            scores = self._by_class("Calibrated log score", bent)
         shares = {
             label: f"EXP({scores[label]}-MAX({scores}))/SUMPRODUCT(EXP({scores}-MAX({scores})))" for label in labels
         }

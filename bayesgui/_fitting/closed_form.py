@@ -11,12 +11,14 @@ from bayesgui._core.belief import Belief, normalised_exp
 from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.gaussian import GaussianModel
 from bayesgui._core.population import draw_studies
-from bayesgui._errors import InputError
+from bayesgui._core.tempering import Tempering
+from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.sample import Sample
 from bayesgui._study.cut_off import CutOff
 from bayesgui._study.fitted import Fitted
 from bayesgui._study.prior import structure_of
+from bayesgui._study.scorers import BeliefScorer, QuadraticScorer
 from bayesgui._study.settings import ClassifierName
 
 _LINEAR = ("lda", "logistic", "ols")
@@ -40,8 +42,9 @@ def is_linear(name: ClassifierName, fitted: Fitted) -> bool:
 
 
 def polynomial_of(sample: Sample, name: ClassifierName, fitted: Fitted) -> Polynomial:
-    """The coefficients of QDA or a linear classifier, before any costs, by finite differences, which are exact."""
-    points, scores = sample.model.fitting_points, fitted.scorer.scores
+    """The coefficients of QDA or a linear classifier, before any costs or bend, by exact finite differences."""
+    points, scorer = sample.model.fitting_points, fitted.scorer
+    scores = scorer.population.log_scores if isinstance(scorer, QuadraticScorer) else scorer.scores
     # Powers of two, so that adding a step to the centre rounds next to nothing.
     steps = 2.0 ** np.frexp(np.where(varies(points), points.std(axis=0), 1))[1]
     centre, moves = points.mean(axis=0), np.diag(steps)
@@ -54,13 +57,14 @@ def polynomial_of(sample: Sample, name: ClassifierName, fitted: Fitted) -> Polyn
     return Polynomial(centre, middle[:, 0], (up - down) / 2 / steps, curvatures)
 
 
-def linear_stand_in(posterior: Belief) -> tuple[Polynomial, float] | None:
+def linear_stand_in(scorer: BeliefScorer) -> tuple[Polynomial, float] | None:
     """The linear scores nearest to the OBC's, with their agreement on drawn specimens; None if they are not near."""
+    posterior = scorer.belief
     if not posterior.gaussians or min(each.tail_degrees for each in posterior.gaussians[0].classes) <= 2:
         return None
     labels = np.arange(_DRAWN_SPECIMENS) % posterior.class_count
     points = np.vstack(list(draw_studies(posterior, labels, _DRAWN_STUDIES, random_stream(0, "equation"))))
-    scores, centre, spreads = posterior.log_scores(points), points.mean(axis=0), points.std(axis=0)
+    scores, centre, spreads = scorer.scores(points), points.mean(axis=0), points.std(axis=0)
     chances, design = normalised_exp(scores), np.column_stack([np.ones(len(points)), (points - centre) / spreads])
     closeness = np.sqrt(1.001 - chances.max(axis=0))[:, None]  # the fit matters where the call is close
     fit = np.linalg.lstsq(design * closeness, (scores - scores[0]).T * closeness)[0]
@@ -109,6 +113,7 @@ class ClosedForm:
     costs: Matrix | None
     cut_off: CutOff | None
     rule_out: CutOff | None = None  # the other end of a grey zone, in which `cut_off` rules in
+    tempering: Tempering | None = None  # of `chances`
 
 
 def base_classifier(lead: ClassifierName, fitted: Fitted) -> tuple[ClassifierName, Fitted]:
@@ -128,6 +133,8 @@ def needs_own_specimens(sample: Sample) -> bool:
 
 
 def _has_formula(sample: Sample, name: ClassifierName, fitted: Fitted) -> bool:
+    if sample.is_wide:
+        return False
     if structure_of(sample.model.spec) == "diagonal":  # its probabilities are products, which no calculator has
         return name in ("lda", "qda", "logistic")
     return sample.model.spec.is_discrete or name in ("obc", "qda") or is_linear(name, fitted)
@@ -142,6 +149,9 @@ def closed_form(sample: Sample, lead: ClassifierName, fitted: Fitted) -> ClosedF
 
 def _closed_form(sample: Sample, lead: ClassifierName, fitted: Fitted) -> ClosedForm:
     (name, base), posterior, cut_off = base_classifier(lead, fitted), sample.model.posterior, fitted.cut_off
+    if sample.is_wide:
+        message = f"A calculator cannot take {len(sample.features):,} markers. Take a small panel first; or hand over"
+        raise InputError(Advice(f"{message} the saved study, which predicts from them all.", Remedy.KEEP_BEST))
     if not has_closed_form(sample, name, base, cut_off):
         others = "LDA, QDA" if structure_of(sample.model.spec) == "diagonal" else "the OBC, LDA, QDA"
         raise InputError(
@@ -152,12 +162,13 @@ def _closed_form(sample: Sample, lead: ClassifierName, fitted: Fitted) -> Closed
         return ClosedForm(None, None, None, cut_off)
     if isinstance(model := posterior.models[0], DiscreteModel):
         return ClosedForm(BinTable(posterior.probabilities(model.bins), fitted.rule(model.bins)), None, None, cut_off)
-    if name == "obc":
-        return ClosedForm(_mixtures(posterior), None, sample.costs, cut_off)
-    if base.probabilities:
-        return ClosedForm(polynomial_of(sample, name, base), None, sample.costs, cut_off)
     # As in a prediction, a classifier with no probabilities of its own is given the posterior's.
-    return ClosedForm(_mixtures(posterior), polynomial_of(sample, name, base), None, cut_off)
+    scorer = base.scorer if base.probabilities else sample.posterior_scorer(base)
+    tempering = scorer.tempering if isinstance(scorer, BeliefScorer | QuadraticScorer) else None
+    chances = _mixtures(posterior) if isinstance(scorer, BeliefScorer) else polynomial_of(sample, name, base)
+    if base.probabilities:
+        return ClosedForm(chances, None, sample.costs, cut_off, tempering=tempering)
+    return ClosedForm(chances, polynomial_of(sample, name, base), None, cut_off, tempering=tempering)
 
 
 def _mixtures(posterior: Belief) -> Mixtures:

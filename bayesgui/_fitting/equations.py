@@ -22,6 +22,7 @@ from bayesgui._fitting.closed_form import (
 from bayesgui._fitting.decision_intervals import DecisionInterval, decision_intervals_of
 from bayesgui._fitting.sample import Sample
 from bayesgui._study.fitted import Fitted
+from bayesgui._study.scorers import BeliefScorer
 from bayesgui._study.settings import ClassifierName
 
 _LARGEST_LOGARITHM = 700  # whose exponential is still a number
@@ -49,7 +50,7 @@ def odds_ratios(sample: Sample, slopes: Matrix, intercepts: Vector, reference: i
     ]
     rises = np.array([step or math.log(2) for step in steps])
     # Neither a choice of features nor repeated measurements of a subject are in the likelihood.
-    has_intervals = not sample.ranks and len(set(sample.subjects.tolist())) == len(sample)
+    has_intervals = not sample.is_selected and len(set(sample.subjects.tolist())) == len(sample)
     margins = (
         Z_LIMITS[1] * _slope_standard_errors(sample, slopes, intercepts, spreads, reference) if has_intervals else 0
     )
@@ -182,11 +183,11 @@ class PlainRule:
 
     def including(self, sample: Sample, name: ClassifierName, fitted: Fitted) -> Self:
         """A copy with this classifier's equation added, if it has one."""
-        if name in self.equations:
+        if name in self.equations or sample.is_wide:
             return self
         if is_linear(name, fitted):
             equation = equation_of(sample, name, fitted, polynomial_of(sample, name, fitted))
-        elif name == "obc" and (nearly := linear_stand_in(sample.model.posterior)):
+        elif isinstance(fitted.scorer, BeliefScorer) and (nearly := linear_stand_in(fitted.scorer)):
             equation = replace(equation_of(sample, name, fitted, nearly[0]), agreement=nearly[1])
         else:
             return self

@@ -19,6 +19,7 @@ from bayesgui._core.gaussian import ClassSummaries
 from bayesgui._core.pilot import PilotSummary
 from bayesgui._core.rules import error_loss
 from bayesgui._core.scale import CodedScale, Indicators, LogScale, ScaleChoice, winsorised
+from bayesgui._core.signature import Signature
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.priors import class_probability, stated_belief
 from bayesgui._limits import LARGEST_VALUE, check_limit
@@ -64,6 +65,7 @@ class Model:
     labels: Indices
     given: Belief | None = None  # the posterior, for a simulation that tracks it itself
     pilot: Pilot | None = None  # only the automatic prior borrows from it
+    held_out_scores: Matrix | None = None  # if the scale is a signature, which flatters the specimens that made it
 
     @classmethod
     def fit(
@@ -75,12 +77,21 @@ class Model:
         labels: Indices,
         given: Belief | None = None,
         pilot: Pilot | None = None,
+        subjects: Indices | None = None,
     ) -> Self:
-        """Check and scale `points`, which have shape (n, features) and are in the user's units."""
-        check_limit(
-            "features in one model", len(features), Advice("Choose fewer, or keep the best few.", Remedy.KEEP_BEST)
-        )
+        """Check and scale `points`, which have shape (n, features) and are in the user's units.
+
+        `subjects` are given only for a wide table, whose markers are then summed into a signature.
+        """
         check_limit("classes", len(class_names), Advice("Choose the classes to compare.", Remedy.CLASSES))
+        if subjects is not None:
+            _check_magnitudes(features, points)
+            if len(np.unique(labels)) < len(class_names):
+                raise InputError("It needs a specimen of every class.")
+            signature, scores = Signature.fit(points, labels, subjects)
+            return cls(spec, class_names, features, signature, signature.forward(points), labels, None, None, scores)
+        advice = Advice("Use the automatic prior, choose fewer, or keep the best few.", Remedy.KEEP_BEST)
+        check_limit("features in one model", len(features), advice)
         if not spec.is_discrete and given is None:
             _check_magnitudes(features, points)
             points = _without_rounding_noise(points, labels)
@@ -103,7 +114,12 @@ class Model:
 
     @cached_property
     def pilot_evidence(self) -> PilotEvidence | None:
-        if not self.pilot or not isinstance(self.spec, AutomaticPrior) or not isinstance(self.scale, LogScale):
+        if (
+            not self.pilot
+            or self.signature
+            or not isinstance(self.spec, AutomaticPrior)
+            or not isinstance(self.scale, LogScale)
+        ):
             return None
         points, labels, known = self.pilot
         # Its own floors, as it may read far lower.
@@ -112,6 +128,10 @@ class Model:
         if (key := scaled.tobytes() + labels.tobytes()) not in known:
             known[key] = PilotSummary.of(scaled, labels)
         return summary.evidence_for(self.summaries) if (summary := known[key]) else None
+
+    @property
+    def signature(self) -> Signature | None:
+        return self.scale if isinstance(self.scale, Signature) else None
 
     @cached_property
     def counts(self) -> Indices:
@@ -150,6 +170,8 @@ class Model:
     def _tamed_points(self) -> Matrix:
         """The points, winsorised under the automatic prior."""
         is_robust = isinstance(self.spec, AutomaticPrior) and self.given is None
+        if self.held_out_scores is not None:
+            return self.held_out_scores
         if not is_robust:
             return self.points
         tamed = winsorised(self.points, self.labels)
@@ -199,6 +221,9 @@ class Model:
     @cached_property
     def terms(self) -> list[Term]:
         """What each column of `points` is, unless they are bin numbers."""
+        if self.signature:
+            others = self.class_names[1:]
+            return [Term(0, f"signature of {name}" if others[1:] else "signature") for name in others]
         if not isinstance(self.scale, CodedScale):
             return [Term(at, each.name) for at, each in enumerate(self.features)]
         terms = []
@@ -241,7 +266,7 @@ class Model:
 
     @property
     def logged_features(self) -> list[str]:
-        logged = self.scale.logged if isinstance(self.scale, LogScale) else ()
+        logged = self.scale.logged if isinstance(self.scale, LogScale) and not self.signature else ()
         return [feature.name for feature, is_logged in zip(self.features, logged, strict=False) if is_logged]
 
     @cached_property
@@ -351,12 +376,12 @@ def varies_within_a_class(points: Matrix, labels: Indices) -> Mask:
 
 
 def _check_magnitudes(features: Sequence[Column], points: Matrix) -> None:
-    for feature, largest in zip(features, np.fmax.reduce(np.abs(points), axis=0, initial=0).tolist(), strict=True):
-        if largest and not 1 / LARGEST_VALUE <= largest <= LARGEST_VALUE:
-            raise InputError(
-                f"'{feature.name}' reaches {largest:.3g}, which is too {'large' if largest > 1 else 'small'} to "
-                "compute with. Check its values, or give it in other units."
-            )
+    largest = np.fmax.reduce(np.abs(points), axis=0, initial=0)
+    for at in np.flatnonzero((largest > LARGEST_VALUE) | ((largest > 0) & (largest < 1 / LARGEST_VALUE))).tolist():
+        raise InputError(
+            f"'{features[at].name}' reaches {largest[at]:.3g}, which is too {'large' if largest[at] > 1 else 'small'} "
+            "to compute with. Check its values, or give it in other units."
+        )
 
 
 def _without_rounding_noise(points: Matrix, labels: Indices) -> Matrix:

@@ -8,16 +8,17 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices, Matrix, Vector, order_by_values, varies
+from bayesgui._core.arrays import Indices, Matrix, Vector, has_gaps, order_by_values, varies
 from bayesgui._core.belief import Belief
 from bayesgui._core.pilot import PilotSummary
 from bayesgui._core.scale import CodedScale, LogScale
+from bayesgui._core.tempering import Tempering
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order, fit_classifier
 from bayesgui._fitting.cut_off_classifier import FittedCutOff, fit_cut_off, grey_zone_rules
 from bayesgui._fitting.model import LockedModel, Model, Pilot, cost_matrix, varies_within_a_class
 from bayesgui._fitting.priors import stated_belief
-from bayesgui._limits import LARGEST_VALUE
+from bayesgui._limits import LARGEST_VALUE, LIMITS
 from bayesgui._preparing.covariates import covariates_of
 from bayesgui._preparing.feature_ranks import Ranking, Ranks, chosen_features
 from bayesgui._preparing.formula_choice import rederived
@@ -42,13 +43,15 @@ from bayesgui._study.fitted import Fitted, GreyZoneEnds
 from bayesgui._study.lock import LockedClassifier
 from bayesgui._study.predictor import DecisionRule, Predictor, Scaling
 from bayesgui._study.prior import AutomaticPrior
-from bayesgui._study.scorers import BeliefScorer
+from bayesgui._study.scorers import BeliefScorer, LinearScorer
 from bayesgui._study.settings import ClassifierName, CutOffRule
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
 from bayesgui._wording import listed, number
 
 _MOST_INPUTS = 12
+_CALIBRATION_FOLDS = 4
+_LEADING = 10  # markers of a signature
 _DEALT_BY = 20  # markers
 FILTERED_OUT = "outside the filter"
 # A value is far outside if it is beyond the observed range by this share of its width.
@@ -82,7 +85,9 @@ class Sample:
     # Stands in for all fitting of the headline's classifier. A variant made by `replace` is another classifier's
     # sample, and so does not inherit it.
     locked: LockedClassifier | None = field(default=None, init=False)
+    is_part: bool = False  # of another sample, as a training fold is
     model_type: ClassVar[type[Model]] = Model
+    calibrates: ClassVar[bool] = True
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -149,7 +154,7 @@ class Sample:
         """The subsample at `positions`, such as a training fold, with its recipes and features learnt afresh."""
         rows, is_learnt = self.rows[positions], self.study.preparation.is_learnt
         recipes = self.recipes.refitted(rows)
-        part = replace(self, rows=rows, recipes=recipes, stand_in=self.repeatable_cut_off)
+        part = replace(self, rows=rows, recipes=recipes, stand_in=self.repeatable_cut_off, is_part=True)
         if ranks := self.ranks:
             study, prior = rederived(self.study, rows, recipes), self.study.settings.prior
             if study is not self.study:
@@ -158,14 +163,23 @@ class Sample:
             if prior.features and not {study.features[index].name for index in features} <= set(prior.features):
                 study = edits.use_preset(study, "automatic")  # the stated prior says nothing of these features
             part = replace(part, study=study, features=features, recipes=recipes)
-        if self.ranks or is_learnt:
+        if self.ranks or (is_learnt and not self.is_wide):
             part = part.with_features(part.features)
-        if isinstance(part.study.settings.prior, AutomaticPrior) and len(part):
+        if isinstance(part.study.settings.prior, AutomaticPrior) and len(part) and not self.is_wide:
             # A marker that is seldom detected may never be in these few.
             varying = varies_within_a_class(part.points, part.labels)
             if varying.any() and not varying.all():
                 return part.with_features(part.features[varying])
         return part
+
+    @property
+    def is_wide(self) -> bool:
+        return self.study.is_wide and len(self.features) > 1
+
+    @property
+    def is_selected(self) -> bool:
+        """Whether the features were chosen or weighted on these specimens, which only resampling can allow for."""
+        return self.ranks is not None or self.is_wide
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -192,7 +206,9 @@ class Sample:
         markers = list(islice((at for at, each in enumerate(study.features) if each.role == "marker"), _DEALT_BY))
         covariates = [each.values[self.rows] for each in covariates_of(study).values()]
         leading = self.recipes.transform(self.rows, np.array(markers, int))
-        return order_by_values(self.subjects, self.labels, leading, self.points, *covariates)
+        return order_by_values(
+            self.subjects, self.labels, leading, self.points[:, : LIMITS["features in one model"]], *covariates
+        )
 
     @property
     def unit(self) -> str:
@@ -245,7 +261,14 @@ class Sample:
         prior = self.study.settings.prior_for(self.class_names)
         if not self.locked:
             return self.model_type.fit(
-                prior, self.class_names, features, self.points, self.labels, self.posterior, self.pilot
+                prior,
+                self.class_names,
+                features,
+                self.points,
+                self.labels,
+                self.posterior,
+                self.pilot,
+                self.subjects if self.is_wide else None,
             )
         rule, scale = self.locked.predictor.rule, self.locked.predictor.rule.scaling.scale
         return LockedModel(
@@ -271,7 +294,60 @@ class Sample:
         if name == "cut_off":
             return self.fit_cut_off(self.cut_off_rule())
         fitted = fit_classifier(name, self.model, self.study.settings.tuning, self.costs)
+        is_wanted = self.needs_calibration and (not self.is_part or self.calibration_moves_calls)
+        if is_wanted and fitted.scorer.gives_log_probabilities:
+            fitted = replace(fitted, scorer=fitted.scorer.tempered(self._tempering(name, fitted)))
         return fitted if self.study.preparation.complete_only else replace(fitted, gaps=self.model.gap_model)
+
+    @property
+    def needs_calibration(self) -> bool:
+        """A stated prior keeps its probabilities, and those of a signature already rest on held-out scores."""
+        is_automatic = isinstance(self.study.settings.prior, AutomaticPrior) and self.posterior is None
+        return self.calibrates and is_automatic and not self.is_wide
+
+    @property
+    def calibration_moves_calls(self) -> bool:
+        """Only then is a fold calibrated as it is fitted, since that takes folds of its own."""
+        rule = self.study.settings.cut_off
+        return self.costs is not None or bool(rule and rule.is_given and rule.marker is None)
+
+    def _tempering(self, name: ClassifierName, fitted: Fitted) -> Tempering:
+        if name not in self._temperings:
+            scores, labels = list[Matrix]([np.empty((len(self.classes), 0))]), [np.empty(0, int)]
+            for model, points, truth in self._calibration_folds:
+                with suppress(InputError):
+                    scorer = fit_classifier(name, model, self.study.settings.tuning).scorer
+                    scores.append(Fitted(scorer, gaps=model.gap_model if has_gaps(points) else None).scores(points))
+                    labels.append(truth)
+            bends = not isinstance(fitted.scorer, LinearScorer)
+            self._temperings[name] = Tempering.fit(np.hstack(scores), np.concatenate(labels), bends)
+        return self._temperings[name]
+
+    @cached_property
+    def _temperings(self) -> dict[ClassifierName, Tempering]:
+        return {}
+
+    @cached_property
+    def _calibration_folds(self) -> list[tuple[Model, Matrix, Indices]]:
+        """Each fold's model, with the points and classes of the specimens that it did not see."""
+        folds, found = self.dealing_order.argsort()[self.subjects] % _CALIBRATION_FOLDS, []
+        bare = replace(self, study=edits.configure(self.study, cut_off=None)) if self.study.settings.cut_off else self
+        for fold in np.unique(folds):
+            with suppress(InputError):
+                part, unseen = bare.part(np.flatnonzero(folds != fold)), np.flatnonzero(folds == fold)
+                points = part.values_of(self.rows[unseen])
+                if (is_usable := part.recipes.are_usable(points)).any():
+                    found.append(
+                        (part.model, part.model.scale.forward(points[is_usable]), self.labels[unseen[is_usable]])
+                    )
+        return found
+
+    def posterior_scorer(self, fitted: Fitted) -> BeliefScorer:
+        """What gives the probabilities of a classifier that has none of its own."""
+        if self.locked:
+            return self.locked.predictor.rule.posterior
+        scorer = None if fitted.probabilities else self.fit("obc").scorer
+        return scorer if isinstance(scorer, BeliefScorer) else BeliefScorer.of(self.model.posterior)
 
     def fit_cut_off(self, rule: CutOffRule) -> FittedCutOff:
         marker = None if self.marker is None else self.points[:, 0]
@@ -287,7 +363,7 @@ class Sample:
             reach=None if self.model.spec.is_discrete else 1e15 * np.where(largest, largest, 1).clip(max=LARGEST_VALUE),
             usual_range=self.usual_range,
             fitted=fitted.plain,
-            posterior=BeliefScorer.of(self.model.posterior),
+            posterior=self.posterior_scorer(fitted),
             grey_zone=self.grey_zone and GreyZoneEnds(*(end.plain for end in self.grey_zone)),
         )
 
@@ -429,6 +505,13 @@ def fit_headline(sample: Sample) -> tuple[ClassifierName, Fitted]:
         except InputError as error:
             reasons.append(CLASSIFIERS[name].unavailable(error))
     raise InputError(" ".join(reasons))
+
+
+def leading_features(sample: Sample) -> list[str]:
+    """The features in use; or, of a signature, the few that weigh most."""
+    if (signature := sample.model.signature) is None:
+        return sample.feature_names
+    return [sample.study.features[at].name for at in sample.features[np.argsort(-signature.importances)[:_LEADING]]]
 
 
 def predictor_of(sample: Sample, headline: tuple[ClassifierName, Fitted] | None = None) -> Predictor:

@@ -212,7 +212,10 @@ def _with_decimal_mark_swapped(text: str) -> str:
 
 
 def _check_needed(study: Study, found: set[int], name: str) -> None:
-    needed, normalisation = () if study.selection.select_top else study.used_features, study.preparation.normalisation
+    needed, normalisation = (
+        () if study.selection.select_top or study.is_wide else study.used_features,
+        study.preparation.normalisation,
+    )
     # A sum over fewer markers would be another sum, whichever features are chosen.
     summed = normalisation.markers if normalisation and not isinstance(normalisation.by, int) else ()
     if lacking := sorted({*study.inputs_of(needed), *summed} - found):

@@ -133,7 +133,8 @@ def ready_to_analyse(study: Study) -> Study:
 
 
 def is_too_wide(study: Study) -> bool:
-    return study.selection.size > LIMITS["features in one model"]
+    """Only the automatic prior can sum many markers into a signature."""
+    return study.selection.size > LIMITS["features in one model"] and not study.is_wide
 
 
 def _reading_of(table: ImportedTable) -> Reading:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bayesgui._errors import Advice, Remedy
 from bayesgui._formats.tables.model import ImportedTable
-from bayesgui._formats.tables.vocabulary import is_assay_control
+from bayesgui._study.assay_controls import is_assay_control
 from bayesgui._study.class_names import means_unknown
 from bayesgui._study.column_list import natural_order
 from bayesgui._wording import listed

@@ -1,11 +1,11 @@
 """Ranks features, and records a selection as places in the ranking so that each resample can select again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices, Matrix, Vector, order_by_values
+from bayesgui._core.arrays import Indices, Matrix, Vector, order_by_values, random_stream
 from bayesgui._core.marker_statistics import (
     SortedColumns,
     anova_scores,
@@ -14,12 +14,14 @@ from bayesgui._core.marker_statistics import (
     ranked,
     rough_rank_scores,
 )
-from bayesgui._core.shrinkage import losses_by_size
+from bayesgui._core.shrinkage import least_redundant, losses_by_size
+from bayesgui._jobs import Pausing
 from bayesgui._preparing.matrix import eligible_rows, matrix_of, recipes_of, subjects_of
 from bayesgui._preparing.recipes import Recipes
 from bayesgui._study.preparation import PANEL_SIZES
 from bayesgui._study.study import Study
 
+HALVES = 40  # in which a choice is repeated, to see how stable it is
 _INNER_FOLDS = 5
 _LEAST_COMPLETE = 0.8  # of the specimens must have a feature, if those that lack it are to be left out
 _SHORTLIST, _DEEPEST = 300, 50
@@ -33,6 +35,7 @@ class Ranking:
         self.study, self._rows, self.candidates = study, eligible_rows(study), candidates
         self._least_share = _LEAST_COMPLETE if study.preparation.complete_only else 0
         self._orders: dict[int, Indices] = {}  # every classifier meets the same folds
+        self._unlike_orders: dict[int, Indices] = {}
 
     def best_first(self, rows: Indices, recipes: Recipes, depth: int | None = None) -> Indices:
         """The candidates, or at least the first `depth`, from best to worst on `rows`, which fitted `recipes`."""
@@ -43,6 +46,14 @@ class Ranking:
                 order = self._ordered(rows, recipes, self.candidates, self.scores(rows, recipes))
             self._orders[key] = order
         return self._orders[key]
+
+    def unlike_first(self, rows: Indices, recipes: Recipes) -> Indices:
+        """The best few, each discounted for what the ones before it already say."""
+        if (key := hash(rows.tobytes())) not in self._unlike_orders:
+            best = self.best_first(rows, recipes, _DEEPEST)[:_DEEPEST]
+            order = least_redundant(recipes.transform(rows, best), self.study.specimens.labels[rows])
+            self._unlike_orders[key] = best[order]
+        return self._unlike_orders[key]
 
     def _from_a_shortlist(self, rows: Indices, recipes: Recipes, depth: int) -> Indices | None:
         """The best few, without ranking every candidate afresh. None unless they are well clear of the list's end.
@@ -104,6 +115,7 @@ class Ranks:
     ranking: Ranking
     places: Indices  # those that were taken, from 0
     chooses_size: bool = False  # only the first few of them are, as many as cross-validation finds worth keeping
+    skips_alike: bool = False
 
     @property
     def candidates(self) -> Indices:
@@ -114,8 +126,13 @@ class Ranks:
         return int(self.places.max(initial=0)) + 1
 
     def choose(self, rows: Indices, recipes: Recipes) -> Indices:
-        features = self.ranking.best_first(rows, recipes, self._depth)[self.places]
+        features = self._taken(rows, recipes)
         return features[: self._size_worth_keeping(rows, recipes, features)] if self.chooses_size else features
+
+    def _taken(self, rows: Indices, recipes: Recipes) -> Indices:
+        if self.skips_alike:
+            return self.ranking.unlike_first(rows, recipes)[self.places]
+        return self.ranking.best_first(rows, recipes, self._depth)[self.places]
 
     def _size_worth_keeping(self, rows: Indices, recipes: Recipes, features: Indices) -> int:
         """The fewest whose held-out loss is all but the least. Each fold ranks afresh."""
@@ -131,7 +148,7 @@ class Ranks:
             if len(np.unique(labels[training])) < len(np.unique(labels[rows])):
                 return 1
             own = recipes.refitted(training)
-            best = self.ranking.best_first(training, own, self._depth)[self.places]
+            best = self._taken(training, own)
             old, new = (own.transform(each, best) for each in (training, testing))
             losses.append(losses_by_size(old, labels[training], new, labels[testing], sizes))
         by_size = np.hstack(losses)
@@ -149,7 +166,8 @@ def chosen_features(
     ranking = ranking_type(study, np.array(selection.candidates, int))
     order = ranking.best_first(eligible_rows(study), recipes)
     places = np.flatnonzero(np.isin(order, used))[: selection.size]
-    ranks = Ranks(ranking, places, selection.chooses_size)
+    places = np.arange(len(places)) if selection.skips_alike else places
+    ranks = Ranks(ranking, places, selection.chooses_size, selection.skips_alike)
     is_whole = selection.size == len(used) and not selection.chooses_size
     return used if is_whole else ranks.choose(eligible_rows(study), recipes), ranks
 
@@ -159,3 +177,30 @@ def feature_scores(study: Study) -> Vector:
     scores, features = np.full(len(study.features), np.nan), np.array(study.ranked_features, int)
     scores[features] = Ranking(study, features).scores(eligible_rows(study), recipes_of(study))
     return scores
+
+
+def small_panel(study: Study) -> Ranks:
+    """How the smallest panel that is about as good is chosen among the study's candidates."""
+    candidates = np.array(study.selection.candidates, int)
+    return Ranks(Ranking(study, candidates), np.arange(min(PANEL_SIZES[-1], len(candidates))), True, True)
+
+
+def chosen_shares(study: Study) -> Pausing[Vector | None]:
+    """For each feature, the share of random halves of the subjects in which the study's choice takes it.
+
+    Folds share too many specimens, and would make luck look stable. For a signature it is the choice of a small panel.
+    """
+    recipes, rows = recipes_of(study), eligible_rows(study)
+    if (ranks := small_panel(study) if study.is_wide else chosen_features(study, recipes)[1]) is None:
+        return None
+    ranks = replace(ranks, places=ranks.places[: len(ranks.choose(rows, recipes))], chooses_size=False)
+    subjects, labels = subjects_of(study, rows), study.specimens.labels[rows]
+    order = order_by_values(subjects, labels, recipes.transform(rows, ranks.candidates[:_DEEPEST]))
+    strata, rng = np.bincount(subjects, 2.0**labels)[order], random_stream(study.settings.seed, "stability")
+    counts = np.zeros(len(study.features))
+    for _ in range(HALVES // 2):
+        sides = order[np.lexsort([rng.random(len(order)), strata])].argsort()[subjects] % 2
+        for half in (rows[sides == 0], rows[sides == 1]):
+            counts[ranks.choose(half, recipes.refitted(half))] += 1
+            yield None
+    return counts / HALVES

@@ -11,6 +11,8 @@ from bayesgui._core.coincidence import MOST_COMPARED, are_too_many_for_chance, k
 from bayesgui._preparing.inputs import RecipesUnderLock
 from bayesgui._preparing.recipes import Measurements, Recipes
 from bayesgui._study import formula
+from bayesgui._study.assay_controls import control_named, is_assay_control
+from bayesgui._study.specimens import Texts
 from bayesgui._study.study import Study
 from bayesgui._study.subjects import subject_names
 from bayesgui._wording import number
@@ -125,12 +127,32 @@ def rows_of_test_file(study: Study) -> Indices:
 
 
 def rows_to_predict(study: Study) -> Mask:
-    return ~_is_of_a_used_class(study) & _is_counted(study) & ~study.specimens.is_test
+    return ~_is_of_a_used_class(study) & _is_counted(study) & ~study.specimens.is_test & (controls_of(study) == "")
+
+
+def controls_of(study: Study) -> Texts:
+    """For each row, the QC, blank or standard that it is; or "" for a specimen."""
+    return study.once(_controls)
+
+
+def _controls(study: Study) -> Texts:
+    names = [group.name if not group.used and is_assay_control(group.name) else "" for group in study.classes]
+    controls, exclusions = np.array([*names, ""], object)[study.specimens.labels], study.specimens.exclusions
+    for row in np.flatnonzero((exclusions != "") & (controls == "")):
+        controls[row] = control_named(exclusions[row])
+    return controls
+
+
+def callable_values(study: Study, values: Matrix) -> Matrix:
+    """Every row's `values`, with none for the assay's controls, which get no call."""
+    return np.where((controls_of(study) != "")[:, None], np.nan, values)
 
 
 def why_missing(study: Study, row: int, features: Indices) -> str:
     """Say why a specimen lacks the first of `features` that it lacks, tracing a derived feature to its inputs."""
     specimens, preparation = study.specimens, study.preparation
+    if control := controls_of(study)[row]:
+        return f"it is a control of the assay ({control})"
     feature = int(features[np.isnan(matrix_of(study, [row], features)).argmax()])
     name, raw = study.features[feature].name, specimens.values[[row]]
     if feature in preparation.formulas:

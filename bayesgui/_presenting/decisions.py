@@ -15,6 +15,7 @@ from bayesgui._presenting.gap_words import gaps_sentence
 from bayesgui._presenting.preparation_words import preparation_sentences, rarefying_words, step_sentence
 from bayesgui._reviewing.columns import LEAK_WORDS, title_of
 from bayesgui._reviewing.matter import Fix, Matter
+from bayesgui._reviewing.quality import imprecision_words
 from bayesgui._reviewing.values import FAILED_REPLICATE
 from bayesgui._study import class_edits, column_edits, edits, recipe_edits
 from bayesgui._study.class_names import is_guess, positive_position
@@ -208,6 +209,13 @@ def _rarefied(study: Study, records: list[Settled]) -> Iterator[Decision]:
         yield Decision("rarefied", message, undo, ("--rarefy", "none"))
 
 
+def _imprecise(study: Study, records: list[Settled]) -> Iterator[Decision]:
+    in_use = set(study.used_feature_names)
+    if names := [name for name in records[0].columns if name not in in_use]:
+        undo = Fix("Use them all the same", partial(column_edits.use_as_markers, names=names))
+        yield Decision("imprecise_markers", imprecision_words(names), undo, ("--answer", "imprecise_markers", "no"))
+
+
 def _leaks(study: Study, records: list[Settled]) -> Iterator[Decision]:
     names = {name for record in records for name in record.columns}
     for column in (column for column in study.features if column.name in names and column.role == "ignore"):
@@ -249,6 +257,7 @@ _LISTINGS: dict[str, Callable[[Study, list[Settled]], Iterator[Decision]]] = {
     "failed_replicates": _failed_replicates,
     "raw_counts": _raw_counts,
     "rarefied": _rarefied,
+    "imprecise_markers": _imprecise,
     "not_a_marker": _leaks,
     "not_in_use": _not_in_use,
 }

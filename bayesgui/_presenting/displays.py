@@ -106,7 +106,7 @@ def _estimators_so_far(results: Results) -> Table:
 
 
 def _class_tests(analysed: Analysed) -> Table | None:
-    markers, in_use = analysed.extras["markers"], set(analysed.results.features)
+    markers, in_use = analysed.extras["markers"], set(analysed.results.leading_features)
     return class_test_table(markers, [at for at, name in enumerate(markers.names) if name in in_use][:_MOST_TESTED])
 
 
@@ -117,7 +117,7 @@ def _history(which: int, analysed: Analysed) -> Chart:
 def _of_markers(make: Callable[[Study, Markers, list[int]], Chart], most: int) -> Display[Chart]:
     def made(analysed: Analysed) -> Chart | None:
         markers, chosen = analysed.extras["markers"], analysed.panel.markers if analysed.panel else ()
-        places = places_of(markers, chosen, analysed.results.features, most)
+        places = places_of(markers, chosen, analysed.results.leading_features, most)
         return make(analysed.study, markers, places) if places else None
 
     return Display(made, "markers", most_markers=most)
@@ -179,6 +179,7 @@ CHARTS = _titled({
     "volcano": ("Volcano plot", _of_extra("markers", volcano_chart)),
     "components": ("Principal components", Display(_components, "overview")),
     "sizes": ("Error by number of markers", _of_extra("sizes", accuracy.panel_size_chart)),
+    "stability": ("How often each marker is chosen", _of_extra("markers", accuracy.stability_chart)),
     "importance": ("Role of each feature", _of_extra("roles", estimates.importance_chart)),
     "error": ("Distribution of the error", _of_results(estimates.error_posterior_chart)),
     "classifiers": ("Classifiers compared", _of_results(estimates.comparison_chart)),

@@ -10,7 +10,7 @@ from bayesgui._wording import count_text, counted, listed
 
 def complete_sentence(results: Results) -> str:
     """What goes beside a headline that is for specimens with gaps."""
-    if not results.gaps:
+    if not (results.gaps and results.gaps.error_if_complete):
         return ""
     return f"With every marker measured, the error would be {results.gaps.error_if_complete.text}."
 
@@ -38,8 +38,12 @@ def gap_table(results: Results) -> Table | None:
     if not results.gaps:
         return None
     records, names = gap_records(results), results.class_names
-    lines = [(record["marker"], record["missing"].values()) for record in records]
-    lines += [("Any marker", results.gaps.incomplete.tolist())] * (len(records) > 1)
+    lines = [
+        (record["marker"], record["missing"].values())
+        for record in records
+        if record["marker"] in results.leading_features
+    ]
+    lines += [("Any marker", results.gaps.incomplete.tolist())] * (len(records) > 1 or results.is_wide)
     rows = [(title, *map(count_text, counts, results.counts)) for title, counts in lines]
     note = f"The number of {results.unit}s that lack each marker (share of the class)."
     return Table("Missing values", ("Marker", *names), rows, note, records)

@@ -116,7 +116,7 @@ def _summary(names: Sequence[str], counts: Counter[str | None], unit: str, rows:
 
 def wide_table_note(study: Study) -> str:
     return (
-        f"{len(study.used_features):,} markers are too many for one classifier, so the best {KEPT_OF_A_WIDE_TABLE} are "
+        f"{len(study.used_features):,} markers are too many for this prior, so the best {KEPT_OF_A_WIDE_TABLE} are "
         "kept, and the answer allows for choosing them."
     )
 

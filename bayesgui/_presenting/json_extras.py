@@ -137,7 +137,12 @@ def _importance(importance: FeatureImportance) -> dict[str, Any]:
 
 @to_json.register
 def _sizes(sizes: PanelSizes) -> dict[str, Any]:
-    return {"candidates": sizes.candidates, "best_first": sizes.best_first, "rows": records.size_records(sizes)}
+    return {
+        "candidates": sizes.candidates,
+        "best_first": sizes.best_first,
+        "panel": sizes.best_first[: sizes.panel],
+        "rows": records.size_records(sizes),
+    }
 
 
 @to_json.register

@@ -75,6 +75,11 @@ def marker_columns(markers: Markers) -> list[MarkerColumn]:
             lambda at: markers.auc(at).text,
         ),
         *_adjusted_columns(markers),
+        *(
+            column(heading, TERMS[heading.lower()], shares, lambda share: NONE if np.isnan(share) else whole(share))
+            for heading, shares in (("Chosen", markers.chosen_shares), ("CV in QCs", markers.qc_cvs))
+            if shares is not None
+        ),
         MarkerColumn(f"In {positive}", "Whether it tends to be higher or lower there.", found.sign, direction),
         median(positive, found.positive_median),
         median(rest, found.negative_median),
@@ -227,9 +232,13 @@ def panel_size_table(sizes: PanelSizes) -> Table:
     columns: dict[str, Writer] = {
         "Kept": "kept",
         "Error": _error_with_interval,
-        "Markers added": lambda record: listed(sizes.best_first[before[record["kept"]] : record["kept"]], 3),
+        "Markers added": lambda record: (
+            "the rest"
+            if record["kept"] > len(sizes.best_first)
+            else listed(sizes.best_first[before[record["kept"]] : record["kept"]], 3)
+        ),
     }
-    note = "From cross-validation in which every fold ranks the markers again."
+    note = "From cross-validation in which every fold chooses the markers again, passing over any that repeat others."
     return Table.of("Keeping the best few", records.size_records(sizes), columns, note)
 
 

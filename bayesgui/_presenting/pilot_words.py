@@ -12,6 +12,8 @@ def pilot_sentence(results: Estimated) -> str:
     if (pilot := results.pilot) is None:
         return ""
     whose = f"The pilot's {counted(pilot.size, results.unit)}"
+    if results.is_wide:
+        return f"{whose} are not used, as a signature does not borrow. A small panel would."
     if not pilot.is_used:
         return f"{whose} are not used, as only the automatic prior borrows from them."
     if pilot.lacks == results.features or not pilot.size:

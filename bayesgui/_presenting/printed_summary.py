@@ -18,6 +18,7 @@ from bayesgui._presenting.rule import rule_paragraph
 from bayesgui._presenting.sentences import (
     answer_sentence,
     describe_prior,
+    features_words,
     headline_method_words,
     notes_of,
     other_estimate_sentence,
@@ -85,7 +86,7 @@ def summary_parts(analysed: Analysed) -> Iterator[Part]:
 def _main_parts(analysed: Analysed) -> Iterator[Part | None]:
     results = analysed.results
     sizes = f"{counted(results.sample_size, results.unit)} ({by_class(results.class_names, results.counts)})"
-    yield f"{sizes}; features: {listed(results.features, 12)}. {filter_sentence(results.settings)}".strip()
+    yield f"{sizes}; features: {features_words(results, 12)}. {filter_sentence(results.settings)}".strip()
     yield f"{answer_sentence(results)} ({headline_method_words(results)}.) {prevalence_caveat(results)}"
     yield f"{other_estimate_sentence(results)} {pilot_sentence(results)}".strip()
     yield complete_sentence(results)

@@ -178,6 +178,8 @@ def marker_records(markers: Markers, places: Sequence[int] | None = None) -> Seq
         "beyond_limit_positive": markers.beyond[0],
         "beyond_limit_negative": markers.beyond[1],
     }
+    optional = {"chosen_share": markers.chosen_shares, "qc_cv": markers.qc_cvs}
+    columns |= {key: values for key, values in optional.items() if values is not None}
 
     def record(at: int) -> Record:
         fields: dict[str, Any] = {

@@ -10,7 +10,7 @@ from bayesgui._fitting.decision_intervals import where_called
 from bayesgui._fitting.equations import Equation, OddsRatio, Score
 from bayesgui._fitting.model import cost_matrix
 from bayesgui._presenting.preparation_words import definition_sentence
-from bayesgui._presenting.sentences import how_chosen, positive_class_words
+from bayesgui._presenting.sentences import features_words, how_chosen, positive_class_words
 from bayesgui._presenting.table import Record, Table
 from bayesgui._study.cut_off import CutOff
 from bayesgui._study.settings import ClassifierName
@@ -32,7 +32,7 @@ def _call_sentence(results: Results) -> str:
         return f"Call a specimen '{positive}' if {test}, {_otherwise(results)}."
     if results.rule.intervals:
         return _intervals_sentence(results)
-    name, features = base_classifier(results), listed(results.features)
+    name, features = base_classifier(results), features_words(results)
     equation = results.rule.equations.get(name)
     if len(results.class_names) > 2 and not cut_off:
         return f"Give a specimen {_best_class_words(results, 'the class')}, from {features}."

@@ -145,6 +145,12 @@ def other_estimate_sentence(results: Estimated) -> str:
     return ""
 
 
+def features_words(results: Estimated, most: int = 8) -> str:
+    if not results.is_wide:
+        return listed(results.features, most)
+    return f"a signature of {len(results.features):,} markers, led by {listed(results.leading_features[:3])}"
+
+
 def headline_method_words(results: Estimated) -> str:
     return f"{CLASSIFIERS[results.lead].label}, {results.headline.method.value}"
 

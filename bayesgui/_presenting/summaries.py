@@ -20,6 +20,7 @@ from bayesgui._stopping.history import History
 from bayesgui._wording import counted, error_text, listed, number, percent
 
 _LEAST_BENEFIT, _LEAST_EXPLAINED = 0.002, 0.1
+_STABLE_SHARE = 0.6
 
 
 @singledispatch
@@ -145,13 +146,30 @@ def _most_important(importance: FeatureImportance) -> str:
 
 @summary.register
 def _sizes_summary(sizes: PanelSizes) -> str:
-    best = min(sizes.errors, key=lambda size: sizes.errors[size].mean)
-    lowest = sizes.errors[best]
-    enough = next(size for size, error in sizes.errors.items() if error.mean <= lowest.mean + lowest.rms)
-    sentence = f"Of {sizes.candidates:,} markers, keeping the best {best} gives the lowest error, {error_text(lowest)}"
-    if enough < best:
-        sentence += f"; the best {enough} does as well, within the uncertainty"
-    return f"{sentence}. The lowest point is itself a little optimistic."
+    if (error := sizes.errors.get(sizes.panel)) is None:
+        return ""
+    panel = f"{counted(sizes.panel, 'marker')} ({listed(sizes.best_first[: sizes.panel])}), at {error_text(error)}"
+    whole = sizes.errors.get(sizes.candidates)
+    if whole and error.mean > whole.mean + whole.rms:
+        return (
+            f"All {sizes.candidates:,} markers err {error_text(whole)}. The best small panel does less well: {panel}."
+        )
+    beside = f" All {sizes.candidates:,} err {error_text(whole)}." if whole and sizes.panel < sizes.candidates else ""
+    return f"The smallest panel that is about as good has {panel}.{beside}"
+
+
+def stability_sentence(markers: Markers) -> str:
+    """Whether the same markers would be chosen again."""
+    if markers.chosen_shares is None:
+        return ""
+    shares = markers.chosen_shares
+    size, order = round(shares.sum()), np.argsort(-shares, kind="stable")
+    firm = [markers.names[at] for at in order if shares[at] >= _STABLE_SHARE]
+    often = f"chosen in at least {percent(_STABLE_SHARE, 0)} of random halves of the specimens"
+    if len(firm) >= size:
+        return f"The choice is stable: {listed(firm)} {'are' if firm[1:] else 'is'} {often}."
+    which = f"only {listed(firm)} {'are' if firm[1:] else 'is'}" if firm else "no marker is"
+    return f"A panel of {size} is one of many that would do as well: {which} {often}."
 
 
 @summary.register
@@ -165,8 +183,9 @@ def _markers_summary(markers: Markers) -> str:
         return f"{best} has an AUC of {markers.auc(0).text}."
     return (
         f"{best} has the highest AUC, {markers.auc(0).text}, though the best of {markers.tested:,} is "
-        f"optimistic. At a false discovery rate of 5%, the classes differ in {np.sum(markers.q < 0.05):,}."
-    )
+        f"optimistic. At a false discovery rate of 5%, the classes differ in {np.sum(markers.q < 0.05):,}. "
+        f"{stability_sentence(markers)}"
+    ).strip()
 
 
 def thresholds_of_benefit(curves: DecisionCurves) -> tuple[float, float] | None:

@@ -57,7 +57,7 @@ class History:
 def history(sample: Sample, lead: ClassifierName, estimate: LossEstimate, verdict: Verdict) -> Iterator[History | None]:
     """Ever longer histories of the classifier `lead`. The last step is the whole sample's `estimate` and `verdict`."""
     rule, count = sample.study.settings.stopping, len(sample)
-    most_steps = _MOST_STEPS_WITH_SELECTION if sample.ranks else _MOST_STEPS
+    most_steps = _MOST_STEPS_WITH_SELECTION if sample.is_selected else _MOST_STEPS
     stride = rule.stride(count, most_steps)
     in_blocks = np.count_nonzero(np.diff(sample.labels)) == len(sample.classes) - 1 and count > 3 * len(sample.classes)
     is_reliable = verdict.code != "unreliable"
@@ -78,11 +78,11 @@ def _step_of(part: Sample, name: ClassifierName, is_reliable: bool) -> Pausing[S
     if not part.model.counts.all():
         raise InputError("A class has not appeared yet.")
     flatters_itself = refittable.fitted.memorises or part.model.crowding > _MOST_CROWDED_WITHOUT_FOLDS
-    needs_folds = part.ranks or rule.goal or is_counted(part) or (flatters_itself and not part.study.trusts_model)
+    needs_folds = part.is_selected or rule.goal or is_counted(part) or (flatters_itself and not part.study.trusts_model)
     refittable = refittable if needs_folds else refittable.without_refitting()
     rounds = assess(refittable, effort=_EFFORT, rng=random_stream(settings.seed, "history", len(part)))
     assessment = yield from settle(rounds, rule)
-    if (part.ranks or is_counted(part)) and not assessment.is_refitted:
+    if (part.is_selected or is_counted(part)) and not assessment.is_refitted:
         raise InputError("There are too few specimens to hold any out.")
     is_reliable = is_reliable and not any(warning.serious for warning in check_size(part))
     if rule.goal:

@@ -55,7 +55,7 @@ def with_old_lock(study: Study, old: OldLock, editions: Editions) -> Study:
         )
     fitted_to = replace(fitted_to, preparation=structs.replace(fitted_to.preparation, complete_only=True))
     recipes = (_FirstRecipes if editions.is_first_preparation else Recipes).fit(fitted_to, eligible_rows(fitted_to))
-    sample = (_FirstSample if editions.is_first_prior else Sample).prepared_by(
+    sample = (_FirstSample if editions.is_first_prior else _UncalibratedSample).prepared_by(
         fitted_to, recipes, _AnovaRanking if editions.ranks_by_anova else Ranking
     )
     return replace(study, lock=Lock(old.keys, old.day, returned(locked_classifier(sample)), _methods(study, editions)))
@@ -94,7 +94,11 @@ class _FirstModel(Model):
         )
 
 
-class _FirstSample(Sample):
+class _UncalibratedSample(Sample):
+    calibrates = False
+
+
+class _FirstSample(_UncalibratedSample):
     model_type = _FirstModel
 
 

@@ -170,9 +170,15 @@ def set_ranking_guided(study: Study, guided: bool) -> Study:
     return _reselected(study, looked_at=study.ranked_features if guided else ())
 
 
-def select_top(study: Study, count: int | Literal["auto"] | None) -> Study:
-    """Keep the best `count` of the features in use; for "auto", as many as cross-validation finds worth keeping."""
-    return _reselected(study, select_top=PANEL_SIZES[-1] if count == "auto" else count, chooses_size=count == "auto")
+def select_top(study: Study, count: int | Literal["auto", "panel"] | None) -> Study:
+    """Keep the best `count` of the features in use.
+
+    "auto" keeps as many as cross-validation finds worth keeping. "panel" also passes over any that repeat others.
+    """
+    is_chosen = count in ("auto", "panel")
+    return _reselected(
+        study, select_top=PANEL_SIZES[-1] if is_chosen else count, chooses_size=is_chosen, skips_alike=count == "panel"
+    )
 
 
 def keep_best(study: Study, count: int) -> Study:

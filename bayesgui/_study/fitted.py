@@ -107,8 +107,10 @@ class Fitted:
     @property
     def rule(self) -> Rule:
         """The calls of points that lack no value, in the form that is quickest to apply or to integrate."""
-        if isinstance(self.scorer, BeliefScorer) and not self.threshold:  # it has a quicker way than the scores
-            return OptimalRule(self.scorer.belief, self.costs)
+        scorer = self.scorer
+        # It has a quicker way than the scores. Calibration moves a call only through costs or a cut-off.
+        if isinstance(scorer, BeliefScorer) and not self.threshold and (self.costs is None or not scorer.tempering):
+            return OptimalRule(scorer.belief, self.costs)
         return self.linear or (lambda points: best_class(self.scores(points)))
 
     def margins(self, points: Matrix, label: int) -> Vector:

@@ -13,6 +13,7 @@ import numpy as np
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
 from bayesgui._core.bins import Binning
 from bayesgui._core.scale import CodedScale, Indicators, LogScale
+from bayesgui._core.signature import Signature
 from bayesgui._study.columns import Column
 from bayesgui._study.fitted import Fitted, GreyZoneEnds
 from bayesgui._study.gap_models import best_to_measure
@@ -80,22 +81,25 @@ class Inputs(Stored, frozen=True):
 
 
 class Scaling(Stored, frozen=True):
-    """From the user's units to the model's scale: logarithms and indicators, or else bins."""
+    """From the user's units to the model's scale: logarithms and indicators, or bins, or a signature."""
 
     floors: Vector | None
     indicators: dict[int, Indicators]
     bin_edges: tuple[Vector, ...] = ()
+    signature: Signature | None = None
 
     @classmethod
     def of(cls, scale: LogScale | Binning) -> Self:
         if isinstance(scale, Binning):
             return cls(None, {}, scale.edges)
+        if isinstance(scale, Signature):
+            return cls(None, {}, signature=scale)
         return cls(scale.floors, dict(scale.indicators) if isinstance(scale, CodedScale) else {})
 
     @cached_property
     def scale(self) -> LogScale | Binning:
         if self.floors is None:
-            return Binning(self.bin_edges)
+            return self.signature or Binning(self.bin_edges)
         return CodedScale(self.floors, self.indicators) if self.indicators else LogScale(self.floors)
 
 
@@ -131,7 +135,10 @@ class DecisionRule(Stored, frozen=True):
             chances = self.fitted.probabilities or Fitted(self.posterior, gaps=self.fitted.gaps).probabilities
             assert chances
             probabilities[is_called] = chances(scaled).T
-        if (gaps := self.fitted.gaps) and len(rows := np.flatnonzero(is_lacking.any(axis=1))):
+        rows = np.flatnonzero(is_lacking.any(axis=1))
+        if isinstance(scale, Signature):
+            measure_next[rows] = np.where(is_lacking[rows], scale.importances, -1).argmax(axis=1)
+        elif (gaps := self.fitted.gaps) and len(rows):
             overlaps = gaps.overlaps(self.scaled(points[rows]), scale.term_features)
             measure_next[rows] = best_to_measure(overlaps, np.nan_to_num(probabilities[rows], nan=1), is_lacking[rows])
         (low, high), new = self.usual_range, scale.forward(points) if isinstance(scale, LogScale) else points

@@ -86,6 +86,7 @@ class Selection(Struct, frozen=True, forbid_unknown_fields=True):
     select_top: Annotated[int, Meta(ge=1, le=200_000)] | None = None  # only so many of them, the best, are modelled
     looked_at: tuple[FeaturePosition, ...] = ()  # whose ranking guided the choice of `features`
     chooses_size: bool = False  # cross-validation chooses how many to keep, up to `select_top`
+    skips_alike: bool = False  # a marker that says what a better one says moves down the ranking
 
     @property
     def size(self) -> int:

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 import scipy
+from msgspec import structs
 
 from bayesgui._core.arrays import Indices, Matrix, Vector, varies
 from bayesgui._core.belief import Belief, ClassProbability, normalised_exp
@@ -18,6 +19,7 @@ from bayesgui._core.family import ConjugateModel
 from bayesgui._core.gaussian import GaussianModel, NormalInverseWishart, Structure
 from bayesgui._core.population import Population
 from bayesgui._core.structures import BELIEFS
+from bayesgui._core.tempering import Tempering
 from bayesgui._study.gap_models import ClassScores, GapModel, GaussianGaps
 from bayesgui._study.stored import Stored
 
@@ -32,6 +34,14 @@ class Scorer(Stored, frozen=True, tag_field="kind"):
     def scores_with_gaps(self, points: Matrix, gaps: GapModel) -> Matrix:
         """The scores of points that may lack values, averaged over what those could be."""
         return gaps.average(self.scores, points)
+
+    @property
+    def is_tempered(self) -> bool:
+        return getattr(self, "tempering", None) is not None
+
+    def tempered(self, tempering: Tempering) -> Self:
+        """With calibrated probabilities. Only a scorer that `gives_log_probabilities` can be."""
+        return structs.replace(self, tempering=tempering)
 
     @property
     def gives_log_probabilities(self) -> bool:
@@ -80,6 +90,7 @@ class BeliefScorer(Scorer, frozen=True, tag="belief"):
     models: tuple[_Gaussians | _Bins, ...]
     weights: Vector
     class_probability: ClassProbability
+    tempering: Tempering | None = None
     gives_log_probabilities: ClassVar[bool] = True
 
     @classmethod
@@ -95,7 +106,13 @@ class BeliefScorer(Scorer, frozen=True, tag="belief"):
         return Belief(tuple(stored.model for stored in self.models), self.weights, self.class_probability)
 
     def scores(self, points: Matrix) -> Matrix:
-        return self.belief.log_scores(points)
+        scores = self.belief.log_scores(points)
+        return self.tempering(scores) if self.tempering else scores
+
+    def tempered(self, tempering: Tempering) -> Self:
+        scorer = structs.replace(self, tempering=tempering)
+        vars(scorer)["belief"] = self.belief
+        return scorer
 
     def scores_with_gaps(self, points: Matrix, gaps: GapModel) -> Matrix:
         if self.belief.gaussians:  # whose marginals are in closed form
@@ -107,6 +124,10 @@ class LinearScorer(Scorer, frozen=True, tag="linear"):
     slopes: Matrix  # (classes, terms)
     intercepts: Vector
     is_log_odds: bool = False
+    tempering: Tempering | None = None  # which its slopes and intercepts already include
+
+    def tempered(self, tempering: Tempering) -> Self:
+        return type(self)(tempering.slope * self.slopes, tempering.slope * self.intercepts, True, tempering)
 
     @property
     def gives_log_probabilities(self) -> bool:
@@ -122,10 +143,12 @@ class LinearScorer(Scorer, frozen=True, tag="linear"):
 
 class QuadraticScorer(Scorer, frozen=True, tag="quadratic"):
     population: Population
+    tempering: Tempering | None = None
     gives_log_probabilities: ClassVar[bool] = True
 
     def scores(self, points: Matrix) -> Matrix:
-        return self.population.log_scores(points)
+        scores = self.population.log_scores(points)
+        return self.tempering(scores) if self.tempering else scores
 
     def scores_with_gaps(self, points: Matrix, gaps: GapModel) -> Matrix:
         return self.scores(points)

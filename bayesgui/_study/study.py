@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from bayesgui._core.arrays import Indices, Mask
+from bayesgui._limits import LIMITS
 from bayesgui._study import formula
 from bayesgui._study.changing import position_of_name
 from bayesgui._study.columns import Column, Kind, with_features
@@ -128,6 +129,11 @@ class Study:
     @property
     def used_features(self) -> tuple[int, ...]:
         return self.selection.features
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether more features are in use than one model takes, so that they are summed into a signature."""
+        return self.selection.size > LIMITS["features in one model"] and isinstance(self.settings.prior, AutomaticPrior)
 
     @property
     def numeric_features(self) -> tuple[int, ...]:

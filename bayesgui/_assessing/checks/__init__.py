@@ -47,11 +47,9 @@ _SAMPLE_CHECKS = (
     check_constants,
     check_paper_prior,
     check_prior_weight,
-    check_dependence,
-    check_ties,
-    check_tails,
-    check_outliers,
 )
+# Of the shape that a Gaussian model takes each feature to have. A signature asks for none.
+_SHAPE_CHECKS = (check_dependence, check_ties, check_tails, check_outliers)
 _HEADLINE_CHECKS = (check_convergence, check_cut_off, check_boundaries, check_selection, check_agreement, check_signal)
 
 
@@ -60,7 +58,8 @@ def run_checks(
 ) -> Pausing[tuple[StudyWarning, ...]]:
     """All the warnings about a classifier and its sample, serious ones first."""
     held_out = yield from cross_validated(refittable)
-    warnings = [warning for check in _SAMPLE_CHECKS for warning in check(refittable.sample)]
+    checks = _SAMPLE_CHECKS if refittable.sample.is_wide else (*_SAMPLE_CHECKS, *_SHAPE_CHECKS)
+    warnings = [warning for check in checks for warning in check(refittable.sample)]
     judged = Headline(refittable, headline, held_out.confusion if held_out else None)
     warnings += [warning for check in _HEADLINE_CHECKS for warning in check(judged)]
     warnings += check_batch_error(refittable.sample, batches, headline)

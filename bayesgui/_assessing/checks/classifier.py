@@ -59,9 +59,13 @@ def check_agreement(headline: Headline) -> Iterator[StudyWarning]:
 
 
 def check_selection(headline: Headline) -> Iterator[StudyWarning]:
-    if not (ranks := headline.refittable.sample.ranks):
+    sample = headline.refittable.sample
+    if not (sample.ranks or (sample.is_wide and headline.held_out is None)):
         return
-    facts = {"candidates": len(ranks.candidates), "own": error_text(headline.assessment.model_only.overall)}
+    facts = {
+        "candidates": len(sample.ranks.candidates if sample.ranks else sample.features),
+        "own": error_text(headline.assessment.model_only.overall),
+    }
     if headline.held_out is None:
         yield StudyWarning("selection/uncorrected", facts, serious=True)
     else:
@@ -70,21 +74,21 @@ def check_selection(headline: Headline) -> Iterator[StudyWarning]:
 
 def check_signal(headline: Headline) -> Iterator[StudyWarning]:
     sample, held_out = headline.refittable.sample, headline.held_out
-    if held_out is None and (sample.ranks or sample.model.spec.is_discrete):
+    if held_out is None and (sample.is_selected or sample.model.spec.is_discrete):
         return  # there is no test to make
     by_hits = 1.0 if held_out is None else _p_of_hit_rates(held_out, sample.model.counts)
     if min(_p_of_equal_means(sample), _p_within_pairs(sample), by_hits) < _SIGNAL_LEVEL:
         return
     guessing = 1 - float(sample.model.posterior.class_probability.mean.max())
     # An estimate that agrees can still carry a verdict: that the markers are not good enough.
-    claims_signal = not sample.ranks and headline.assessment.estimate.overall.interval[1] < guessing - _LEAST_GAP
+    claims_signal = not sample.is_selected and headline.assessment.estimate.overall.interval[1] < guessing - _LEAST_GAP
     yield StudyWarning("no_signal/claimed" if claims_signal else "no_signal", serious=claims_signal)
 
 
 def _p_of_equal_means(sample: Sample) -> float:
     """The p-value of Wilks' test of equal means, in Bartlett's form."""
     model, size, classes = sample.model, len(sample.model.terms), len(sample.classes)
-    if sample.ranks or model.spec.is_discrete:
+    if sample.is_selected or model.spec.is_discrete:
         return 1.0
     points = with_means_in_gaps(model.points) if model.has_gaps else model.fitting_points
     within = np.sum([scatter_of(group) for group in split_by_class(points, sample.labels, classes)], axis=0)
@@ -97,7 +101,7 @@ def _p_of_equal_means(sample: Sample) -> float:
 def _p_within_pairs(sample: Sample) -> float:
     """The least p-value of the markers' paired tests, with Bonferroni's allowance. Pairs show what groups hide."""
     is_positive = sample.labels == sample.positive
-    if sample.ranks or sample.model.spec.is_discrete or not has_pairs(is_positive, sample.subjects):
+    if sample.is_selected or sample.model.spec.is_discrete or not has_pairs(is_positive, sample.subjects):
         return 1.0
     p = np.nan_to_num(paired_p_values(sample.model.points, is_positive, sample.subjects), nan=1)
     return float(p.min() * len(p))

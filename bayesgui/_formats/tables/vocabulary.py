@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from bayesgui._study import detection_limits
+from bayesgui._wording import words as words
 
 MISSING = {
     *("na", "n/a", "n.a.", "n.a", "<na>", "nan", "null", "none", "missing"),
@@ -113,13 +114,6 @@ SUBJECT_TITLE = re.compile(r"(patient|subject|participant|donor|animal|mouse|rat
 SPECIMEN_NAME = re.compile(rf"(sample|specimen){_NUMBERED}|{SUBJECT_NAME.pattern}")
 VISIT_NAME = re.compile(r"\b(visit|time ?point|time|day|week|tissue|matrix)\b")
 SAMPLE_TYPE_NAME = re.compile(r"((sample|specimen|well|file) ?)?(type|role|kind)|task|content")
-_ASSAY_CONTROL = re.compile(
-    r"((pooled|pool|plate|solvent|process|extraction|reagent|low|mid|high) )?"
-    r"([lmh]?qcs?|quality control|pool(ed)?|blanks?|blk|std|standards?|cal|calibrat(or|ion)|ntc|nrt|buffer|background"
-    r"|no template control)"
-    r"( ?(sample|pool|level|curve|low|mid|high|[a-h]\b|\d+))*"
-    r"|(plate|sample) control( ?\d+)?|control sample [a-z]{2} \d+"
-)
 # What a table of counts has beside its genes: an aligner's totals, and probes that test the assay. Not in `words`.
 NOT_A_GENE = re.compile(
     r"N_(unmapped|multimapping|noFeature|ambiguous)|__[a-z_A-Z]+|(LIG_)?(POS|NEG)_[A-H] ?(\(.*\))?|ERCC[-_]\d{5}.*"
@@ -147,13 +141,6 @@ _OF_THE_RUN = re.compile(
 )
 
 _BRACKETED = re.compile(r"[(\[][^()\[\]]+[)\]]\s*$")
-_WORD = re.compile(r"[^\W_]+|#")
-_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-
-
-def words(name: str) -> str:
-    """Return "sample id" for "SampleID", "sample_id" and "Sample.Id"."""
-    return " ".join(_WORD.findall(_CAMEL_HUMP.sub(" ", name).lower()))
 
 
 def names_specimens(name: str) -> bool:
@@ -185,11 +172,6 @@ def unit_in(heading: str) -> str:
 def has_unit(heading: str) -> bool:
     """Whether a heading has the unit of a concentration or of an assay's signal, and so names something measured."""
     return bool(_CONCENTRATION.search(heading))
-
-
-def is_assay_control(text: str) -> bool:
-    """Whether a class, a type or an id is that of a QC, a blank or a standard."""
-    return bool(_ASSAY_CONTROL.fullmatch(words(text)))
 
 
 def tidy(text: str) -> str:

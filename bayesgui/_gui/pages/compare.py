@@ -105,7 +105,9 @@ class ComparePage(Page):
     def refresh_controls(self) -> None:
         settings = self.document.study.settings
         self.offer_section("Contrasts", settings.contrasts or len(self.document.study.classes) > 2)
-        self.chooses_size.setChecked(self.document.study.selection.chooses_size)
+        study = self.document.study
+        self.take_panel.setText("Use all the markers" if study.selection.skips_alike else "Take the small panel")
+        self.stability.setVisible(study.is_wide or study.selection.is_learnt)
         for name, box in self.classifiers.items():
             box.setVisible(suits(name, settings.prior.family))
             box.setEnabled(not settings.prior.is_discrete)
@@ -113,7 +115,7 @@ class ComparePage(Page):
         for estimator, box in self.estimators.items():
             box.setChecked(estimator in settings.estimators)
         for roles in (self.importance_chart, self.importance_table):
-            roles.setVisible(len(self.live.features) > 1 and not self.live.problem)
+            roles.setVisible(len(self.live.features) > 1 and not self.live.problem and not study.is_wide)
 
     def _panels(self) -> ChartSplitter:
         context = self.context
@@ -132,14 +134,17 @@ class ComparePage(Page):
         self.sizes, kept = LiveChart(context, "sizes"), LiveTable(context, "sizes", explains=False)
         self.importance_chart = LiveChart(context, "importance", captioned=False)
         self.importance_table = LiveTable(context, "importance", explains=False)
+        self.stability = LiveChart(context, "stability", explains=False)
         tip = "The choice is made again in every fold, so the headline is not flattered by it."
-        self.chooses_size = checkbox("Choose the number for me", self._choose_size, tip)
-        return ChartSplitter([self.sizes, self.importance_chart], [self.chooses_size, kept, self.importance_table])
+        self.take_panel = button("", self._take_panel, tip)
+        return ChartSplitter(
+            [self.sizes, self.stability, self.importance_chart],
+            [row(self.take_panel, None), kept, self.importance_table],
+        )
 
-    def _choose_size(self, is_chosen: bool) -> None:
-        count = "auto" if is_chosen else len(self.context.live.features)
-        self.document.attempt("choose how many markers", edits.select_top, count)
-        self.schedule()
+    def _take_panel(self) -> None:
+        has_panel = self.document.study.selection.skips_alike
+        self.document.attempt("choose how many markers", edits.select_top, None if has_panel else "panel")
 
     def _choice(self, field: str, name: str, title: str) -> QCheckBox:
         return checkbox(title, partial(self._toggle, field, name), meaning_of(title))

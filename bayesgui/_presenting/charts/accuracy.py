@@ -32,10 +32,11 @@ from bayesgui._presenting.charts.marks import (
     Points,
     joined,
 )
-from bayesgui._presenting.summaries import summary
+from bayesgui._presenting.summaries import stability_sentence, summary
 from bayesgui._study.study import COLOURS, Study
 from bayesgui._wording import percent, shortened
 
+_MOST_CHOSEN = 12  # markers in a chart
 _PERCENT_RANGE = (-2, 102)
 _DIAGONAL = Line(np.array([0.0, 100]), np.array([0.0, 100]), MUTED, 1, DOTTED)
 _VALIDATION_COLOUR = ORANGE
@@ -158,17 +159,38 @@ def decision_chart(found: DecisionCurves, in_validation: bool = False) -> Chart 
 
 
 def panel_size_chart(sizes: PanelSizes) -> Chart:
-    places = np.arange(len(sizes.errors), dtype=float)
+    places, is_panel = np.arange(len(sizes.errors), dtype=float), np.array(list(sizes.errors)) == sizes.panel
     errors, low, high = 100 * np.array([[each.mean, *each.interval] for each in sizes.errors.values()]).T
     marks = (
         Band(places, low, high, ACCENT, "95% interval"),
         Line(places, errors, ACCENT),
         Points(places, errors, ACCENT),
+        Points(places[is_panel], errors[is_panel], INK, size=16, filled=False, label="The small panel"),
     )
-    ranges, ticks = (-0.3, len(places) - 0.7), tuple(zip(places.tolist(), map(str, sizes.errors), strict=True))
+    names = ("all" if size == sizes.candidates else str(size) for size in sizes.errors)
+    ranges, ticks = (-0.3, len(places) - 0.7), tuple(zip(places.tolist(), names, strict=True))
     title = "Error against the number of markers"
     return Chart(
         title, "Markers kept", "Error (%)", marks, ranges, (0, 1.1 * high.max()), ticks, caption=summary(sizes)
+    )
+
+
+def stability_chart(markers: Markers) -> Chart | None:
+    if (shares := markers.chosen_shares) is None:
+        return None
+    order = np.argsort(-shares, kind="stable")[: min(np.count_nonzero(shares), _MOST_CHOSEN)]
+    heights, ends = -np.arange(len(order), dtype=float), 100 * shares[order]
+    bars = joined([np.array([[0, y], [end, y]]) for end, y in zip(ends, heights, strict=True)])
+    marks, ticks = (Line(*bars, ACCENT, 2), Points(ends, heights, ACCENT)), zip(heights, order, strict=True)
+    return Chart(
+        "How often each marker is chosen",
+        "Chosen, in random halves of the specimens (%)",
+        "",
+        marks,
+        (0, 104),
+        (0.4 - len(order), 0.6),
+        y_ticks=tuple((float(y), markers.names[at]) for y, at in ticks),
+        caption=stability_sentence(markers),
     )
 
 

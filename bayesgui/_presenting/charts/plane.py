@@ -54,8 +54,8 @@ class Plane(Painter):
 
     @cached_property
     def _log_scores(self) -> Matrix:
-        """The posterior's log scores on the grid: slow to compute, and needed by both the shading and the OBC."""
-        return self.model.posterior.log_scores(self.scaled(self._fine_grid[2]))
+        """The OBC's log scores on the grid: slow to compute, and needed by both the shading and its boundary."""
+        return self.sample.fit("obc").scorer.scores(self.scaled(self._fine_grid[2]))
 
     def probabilities(self) -> Matrix:
         (x, y, points), (name, fitted) = self._fine_grid, self.headline

@@ -91,6 +91,12 @@ def _model_scene(study: Study, view: View, framing: Framing | None) -> Iterator[
         sample.model  # noqa: B018 (raises if there is too little to model)
         if view.kind == "score":
             yield _score_scene(sample, view, framing)
+        elif sample.is_wide and (view.kind == "directions" or (framing and framing.pair)):
+            yield _score_scene(sample, replace(view, kind="score"), Framing())
+        elif sample.is_wide:
+            yield Scene(
+                view, notes=[f"The classifier uses {len(sample.features):,} markers. Its score shows them all."]
+            )
         elif view.kind == "directions":
             yield from _discriminant_scene(sample, view, framing)
         else:

@@ -31,8 +31,9 @@ class Strip(Painter):
         return self.view.axes[0].value(self._places)
 
     def probabilities(self) -> Matrix:
-        points, own = self.scaled(self._x[:, None]), self.headline[1].probabilities
-        return (own(points) if own else self.model.posterior.probabilities(points).T)[:, None, :]
+        chances = self.headline[1].probabilities or self.sample.fit("obc").probabilities
+        assert chances
+        return chances(self.scaled(self._x[:, None]))[:, None, :]
 
     def shading(self, probabilities: Matrix) -> list[Mark]:
         marks: list[Mark] = [Guide("y", level, MUTED, SOLID) for level in (0, 1)]

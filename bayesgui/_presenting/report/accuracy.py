@@ -110,7 +110,7 @@ def markers(inputs: ReportInputs) -> list[Block]:
     found = inputs.extras["markers"]
     if not isinstance(found, Markers):
         return []
-    in_use = set(inputs.results.features)
+    in_use = set(inputs.results.leading_features)
     places = [at for at, name in enumerate(found.names) if at < _MOST_MARKERS or name in in_use]
     table = marker_tables.marker_table(found, places)
     if len(places) < len(found.names):
@@ -120,7 +120,10 @@ def markers(inputs: ReportInputs) -> list[Block]:
     if normalisation := inputs.study.preparation.normalisation:
         table = replace(table, note=f"{step_sentence(normalising_step(inputs.study, normalisation))} {table.note}")
     warnings = [Paragraph(markers_warning(found), "warning", "Warning.")] if markers_warning(found) else []
-    block = TableBlock.of(_without_medians(table), text_columns=(2 + bool(found.adjusted),))
+    block = TableBlock.of(
+        _without_medians(table),
+        text_columns=(2 + bool(found.adjusted) + (found.chosen_shares is not None) + (found.qc_cvs is not None),),
+    )
     return [Paragraph(_best_marker(found, inputs.see(block))), *warnings, block]
 
 

@@ -109,9 +109,9 @@ def accuracy(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
 
 def _auc_sentence(refittable: Refittable, cite: Citations) -> str:
     area = "The area under the ROC curve (AUC)"
-    if marker_sign(refittable) and not refittable.sample.ranks:
+    if marker_sign(refittable) and not refittable.sample.is_selected:
         return f"{area} was that of the marker itself, with {_delong(cite)}."
-    if refittable.sample.ranks or refittable.fitted.memorises:
+    if refittable.sample.is_selected or refittable.fitted.memorises:
         return f"{area} was that of the cross-validated scores, with Newcombe's interval {cite('newcombe')}."
     return (
         f"{area} was a blend, with the .632 weights {cite('efron')}, of that of the cross-validated scores and that "

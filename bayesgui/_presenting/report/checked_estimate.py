@@ -1,6 +1,6 @@
 """The checked estimate, written up so that a reviewer can judge it and redo it."""
 
-from bayesgui._assessing.assess import Method, checking_folds
+from bayesgui._assessing.assess import CHECKING_FOLDS, Method
 from bayesgui._core.estimation import checking
 from bayesgui._presenting.report.content import Block, Paragraph, ReportInputs, TableBlock
 from bayesgui._presenting.report.references import Citations
@@ -34,7 +34,7 @@ def write_up(inputs: ReportInputs) -> list[Block]:
     if results.headline.method is Method.RESAMPLED or results.settings.prior.name != "automatic":
         return []
     role = "gave the reported error" if results.headline.method is Method.CHECKED else "is not the headline here"
-    folds = checking_folds(results.sample_size, is_selected=False).count
+    folds = CHECKING_FOLDS
     return [
         Paragraph(
             f"Dalton and Dougherty's Bayesian error estimate {cite('bayesian estimate')} and its RMS "

@@ -8,8 +8,10 @@ import scipy
 from bayesgui import __version__
 from bayesgui._analysis.results import Results
 from bayesgui._assessing.assess import Method, checking_folds
+from bayesgui._core import signature
 from bayesgui._core.scale import FENCE
 from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.sample import Sample
 from bayesgui._preparing.matrix import eligible_rows, own_validation_rows
 from bayesgui._presenting.decisions import what_was_done
 from bayesgui._presenting.prior_words import STRUCTURES, prior_in_methods
@@ -57,7 +59,7 @@ def methods(inputs: ReportInputs) -> list[Block]:
         ],
         "Pilot.": [*_pilot(results, cite)],
         "Missing values.": [*_gaps(results, cite)],
-        "Accuracy.": [*_estimates(results, cite), *accuracy_methods.accuracy(inputs, cite)],
+        "Accuracy.": [*_estimates(results, Sample.of(inputs.study), cite), *accuracy_methods.accuracy(inputs, cite)],
         "Markers.": [*accuracy_methods.markers(inputs, cite)],
         "Contrasts.": [*accuracy_methods.contrasts(inputs, cite)],
         "Covariates.": [*accuracy_methods.covariates(results, cite)],
@@ -75,7 +77,9 @@ def methods(inputs: ReportInputs) -> list[Block]:
 def _data(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
     results, study = inputs.results, inputs.study
     classes = [f"{name} (n = {count:,})" for name, count in zip(results.class_names, results.counts, strict=True)]
-    features = listed(results.features, _ALL)
+    features = (
+        f"a signature of {len(results.features):,} markers" if results.is_wide else listed(results.features, _ALL)
+    )
     yield f"{results.unit.capitalize()}s of the classes {listed(classes, _ALL)} were classified by {features}."
     if study.settings.only:
         yield f"They were eligible only if their {conditions_words(study.settings.only, _ALL)}."
@@ -101,6 +105,8 @@ def _data(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
             f"Features were chosen from {results.selected_from:,} candidates {how} a ranking by the "
             f"Kruskal-Wallis statistic {cite('kruskal')} on the same specimens."
         )
+    if study.selection.skips_alike:
+        yield "Each marker's statistic was discounted by its greatest squared correlation with one already chosen."
     if study.lock and study.lock.methods:
         yield study.lock.methods
     if study.selection.chooses_size:
@@ -116,12 +122,26 @@ def _fitting(results: Results, cite: Citations) -> Iterator[str]:
         yield f"For fitting, natural logarithms were taken of {listed(logged, _ALL)}."
     if isinstance(spec, UniformBins):
         yield f"Numeric features were cut into at most {spec.bins} bins each."
-    if isinstance(spec, AutomaticPrior):
+    if results.is_wide:
+        yield (
+            f"Skewed markers were log-transformed, and all were standardised and clipped at {signature.REACH:g} "
+            "standard deviations; a missing value took the marker's mean. Each was weighted by the square root of its "
+            f"probability of differing between the classes under a two-group model {cite('two groups')}, and the "
+            "signature was a ridge regression on them. The classifier was fitted to signature scores from an inner "
+            f"{signature.INNER_FOLDS}-fold cross-validation."
+        )
+    elif isinstance(spec, AutomaticPrior):
         yield f"Training values were winsorised at {FENCE:g} robust standard deviations beyond the class medians."
     if _is_bayesian(results):
         yield from model_sentences(results, cite)
     elif results.posterior.class_probability.known:
         yield _shares_sentence(results)
+    if results.is_calibrated:
+        bent = "s" if base_classifier(results) in ("lda", "logistic") else "2 asinh(s / 2)"
+        yield (
+            f"Log-odds s were recalibrated as b × {bent}, with the slope b estimated from cross-validated scores under "
+            "a log-normal prior. Calibration was assessed with slopes that the specimen had no part in."
+        )
     if results.classifiers[results.lead].cost:
         costs = [
             f"{number(cost)} for calling {true} {called}"
@@ -146,7 +166,7 @@ def _pilot(results: Results, cite: Citations) -> Iterator[str]:
 
 
 def _gaps(results: Results, cite: Citations) -> Iterator[str]:
-    if not results.gaps:
+    if not results.gaps or results.is_wide:
         return
     yield (
         "Values were assumed to be missing at random, and the pattern of missing values was not used as a predictor. "
@@ -190,7 +210,7 @@ def _classifiers(results: Results, settings: Settings, cite: Citations) -> Itera
         yield f"Also fitted, and compared in the supplement, {'were' if others[1:] else 'was'} {listed(others, _ALL)}."
 
 
-def _estimates(results: Results, cite: Citations) -> Iterator[str]:
+def _estimates(results: Results, sample: Sample, cite: Citations) -> Iterator[str]:
     if results.headline.method in (Method.BAYESIAN, Method.CHECKED):
         yield (
             f"The error was estimated by its posterior mean, the Bayesian error estimate {cite('bayesian estimate')}, "
@@ -199,7 +219,7 @@ def _estimates(results: Results, cite: Citations) -> Iterator[str]:
         )
         if not _is_bayesian(results):
             yield "The model behind that estimate, which the supplement gives, had no part in the classifier's calls."
-    scheme = checking_folds(results.sample_size, is_selected=results.selected_from is not None)
+    scheme = checking_folds(sample)
     folds, repeats = min(scheme.count, *results.counts), scheme.repeats
     if results.headline.method is Method.CHECKED:
         evidence = (
@@ -219,7 +239,8 @@ def _estimates(results: Results, cite: Citations) -> Iterator[str]:
     if results.headline.method is Method.RESAMPLED:
         yield (
             f"The error was estimated by {counted(repeats, 'run')} of stratified {folds}-fold cross-validation, with "
-            f"the choice of features repeated in every fold {cite('ambroise')}. Its 95% interval was a beta "
+            f"the {'signature' if results.is_wide else 'choice of features'} derived afresh in every fold "
+            f"{cite('ambroise')}. Its 95% interval was a beta "
             "distribution's, from the mistakes so counted in each class."
         )
 

@@ -76,5 +76,5 @@ def overview(inputs: ReportInputs) -> list[Block]:
 
 
 def sizes(inputs: ReportInputs) -> list[Block]:
-    charts = inputs.charts("sizes")
-    return [Picture.of_panels(charts, "") if charts else Paragraph(CHARTS["sizes"].why_not(inputs))]
+    charts = inputs.charts("sizes", "stability")
+    return [Picture.of_panels(charts, "A small panel") if charts else Paragraph(CHARTS["sizes"].why_not(inputs))]

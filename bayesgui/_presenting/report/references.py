@@ -50,6 +50,7 @@ REFERENCES = {
     "diagnostic accuracy studies. BMJ. 2015;351:h5527.",
     "tripod": "Collins GS, Moons KGM, Dhiman P, et al. TRIPOD+AI statement: updated guidance for reporting clinical "
     "prediction models that use regression or machine learning methods. BMJ. 2024;385:e078378.",
+    "two groups": "Efron B. Microarrays, empirical Bayes and the two-groups model. Stat Sci. 2008;23(1):1–22.",
     "vickers": "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for evaluating prediction models. "
     "Med Decis Making. 2006;26(6):565–574.",
     "wilcoxon": "Wilcoxon F. Individual comparisons by ranking methods. Biometrics Bull. 1945;1(6):80–83.",

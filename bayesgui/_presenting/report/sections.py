@@ -40,7 +40,7 @@ REPORT = {
         "Overview of the markers", pictures.overview, ("markers", "overview"), lambda inputs: is_wide(inputs.study)
     ),
     "sizes": SectionSpec(
-        "Number of markers kept", pictures.sizes, ("sizes",), lambda inputs: inputs.results.selected_from
+        "Number of markers kept", pictures.sizes, ("sizes", "markers"), lambda inputs: inputs.results.is_selected
     ),
     "subgroups": SectionSpec("Subgroups", accuracy.subgroups),
     "validation": SectionSpec("Validation", accuracy.validation),
@@ -64,7 +64,10 @@ SUPPLEMENT = {
     "sensitivity": SectionSpec("Sensitivity to the prior", supplement.robustness, ("sensitivity",)),
     "comparison": SectionSpec("Classifiers and error estimators", supplement.comparison),
     "roles": SectionSpec(
-        "Role of each feature", supplement.feature_importance, ("roles",), lambda inputs: inputs.results.features[1:]
+        "Role of each feature",
+        supplement.feature_importance,
+        ("roles",),
+        lambda inputs: inputs.results.features[1:] and not inputs.results.is_wide,
     ),
     "simulations": SectionSpec("Simulations", supplement.simulations),
     "specimens": SectionSpec("Misclassified and predicted specimens", specimens.by_specimen),

@@ -9,8 +9,9 @@ import numpy as np
 from bayesgui._analysis.results import Results
 from bayesgui._assessing.diagnostics import Counts
 from bayesgui._core.arrays import Vector
-from bayesgui._fitting.sample import FILTERED_OUT, Sample, Skipped
+from bayesgui._fitting.sample import FILTERED_OUT, Sample, Skipped, leading_features
 from bayesgui._preparing.matrix import (
+    controls_of,
     eligible_rows,
     own_validation_rows,
     repeats_training,
@@ -47,6 +48,7 @@ _MOST_IN_REPORT = 12  # markers, unless more are in use
 def described_features(sample: Sample) -> list[int]:
     """The features to describe: the classifier's, then the panels', and then the others if they are few."""
     study = sample.study
+    in_use = np.array(study.positions_of(leading_features(Sample.of(study))) if sample.is_wide else sample.features)
     in_panels = [feature for panel in study.settings.panels for feature in panel.features]
     others = range(len(study.features)) if len(study.features) <= _MOST_FEATURES else ()
     # How the classes fall over named plates or sites is worth seeing; a median replicate is not.
@@ -56,7 +58,7 @@ def described_features(sample: Sample) -> list[int]:
     normalisation = study.preparation.normalisation
     reference = normalisation.by if normalisation and normalisation.by in normalisation.markers else None
     described = (at for at in others if at in batch or (study.features[at].role != "ignore" and at != reference))
-    return list(dict.fromkeys([*sample.features.tolist(), *in_panels, *described]))
+    return list(dict.fromkeys([*in_use.tolist(), *in_panels, *described]))
 
 
 def characteristics_table(title: str, sample: Sample, features: Sequence[int] = ()) -> Table:
@@ -120,6 +122,7 @@ def flows_of(study: Study, results: Results) -> list[Flow]:
         "Of another class": int(np.sum(to_predict & (specimens.labels != NO_CLASS))),
         "With no value" if results.gaps else "Lacking a value": len(eligible_rows(study)) - results.sample_size,
         "Repeating a training specimen": int(np.sum(repeats_training(study) & study.is_first_replicate)),
+        "Controls of the assay": int(np.sum((controls_of(study) != "") & study.takes_part & study.is_first_replicate)),
         "In the pilot": int(
             np.sum(study.is_pilot & study.is_kept & (specimens.exclusions == "") & study.is_first_replicate)
         ),
@@ -173,7 +176,7 @@ def data(inputs: ReportInputs) -> list[Block]:
     tables = inputs.retitled("balance", title) if inputs.shows("covariates") else []
     tabled = {each.name for each in results.covariates.balance} if tables and results.covariates else set()
     others = [each for each in described_features(sample) if study.features[each].name not in tabled]
-    if others := others[: max(_MOST_IN_REPORT, len(sample.features))]:
+    if others := others[: max(_MOST_IN_REPORT, 0 if sample.is_wide else len(sample.features))]:
         tables.append(
             TableBlock.of(characteristics_table("Their markers, by class" if tables else title, sample, others))
         )
@@ -263,7 +266,11 @@ def by_specimen(inputs: ReportInputs) -> list[Block]:
 
     wrong = sample.rows[predictions.labels[sample.rows] != sample.labels]
     unknown = np.flatnonzero(
-        ~np.isin(specimens.labels, sample.classes) & study.takes_part & study.is_first_replicate & ~specimens.is_test
+        ~np.isin(specimens.labels, sample.classes)
+        & study.takes_part
+        & study.is_first_replicate
+        & ~specimens.is_test
+        & (controls_of(study) == "")
     )
     mistakes = f"{label} misclassifies {len(wrong):,} of the {len(sample):,} {sample.unit}s that it was fitted to."
     note = f"{label} was not fitted to these. {predictions_note(inputs.results)}"

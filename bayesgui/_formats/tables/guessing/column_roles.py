@@ -14,6 +14,7 @@ from bayesgui._formats.tables.levels import LevelOrder, clean_levels, order_of
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.vocabulary import quoted_list, words
 from bayesgui._limits import LIMITS
+from bayesgui._study.assay_controls import is_assay_control
 from bayesgui._study.records import Reading
 
 _MOST_LEVELS = LIMITS["classes"]
@@ -226,7 +227,7 @@ def _guess_label(
 
 def _marks_only_controls(columns: _Columns, column: int) -> bool:
     levels = set(columns.levels(column))
-    others = [level for level in levels if not vocabulary.is_assay_control(level)]
+    others = [level for level in levels if not is_assay_control(level)]
     return len(others) < len(levels) and all(words(each) in ("sample", "unknown", "unkn") for each in others)
 
 

@@ -15,6 +15,7 @@ from bayesgui._formats.tables.layouts.layout import Layout
 from bayesgui._formats.tables.levels import clean_levels
 from bayesgui._formats.tables.model import Notes, ReadOptions
 from bayesgui._formats.tables.vocabulary import quoted_list, words
+from bayesgui._study.assay_controls import is_assay_control
 from bayesgui._study.records import Reading
 from bayesgui._study.subjects import STEM, first_occurrences
 from bayesgui._wording import counted
@@ -284,10 +285,10 @@ class _GroupingEvidence:
         """The reason to exclude each row that is a QC, a blank or a standard, unless its class already says so."""
         reasons = [""] * len(self.labels)
         for name in [*self._named(vocabulary.SAMPLE_TYPE_NAME), *filter(None, [self._id])]:
-            marked = {text for text in set(self.texts(name)) if vocabulary.is_assay_control(text)}
+            marked = {text for text in set(self.texts(name)) if is_assay_control(text)}
             for row in np.flatnonzero(np.isin(self.texts(name), list(marked))).tolist() if marked else ():
                 label = self.labels[row]
-                if label is None or (name != self._id and not vocabulary.is_assay_control(label)):
+                if label is None or (name != self._id and not is_assay_control(label)):
                     reasons[row] = reasons[row] or f"its {name} is {self.texts(name)[row]}"
         for name in self._named(_ROW_CHECK):
             reasons = [
