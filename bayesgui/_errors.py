@@ -44,6 +44,7 @@ class Remedy(Enum):
     COVARIATES = auto()
     KNOWN_ROWS = auto()
     ONLY = auto()
+    FOLLOW_UP = auto()
 
 
 class Advice(str):

@@ -31,6 +31,8 @@ def contrasts(study: Study) -> Iterator[Contrasts | None]:
     """The table, fuller with each panel."""
     if not study.settings.contrasts:
         raise InputError("No contrast has been chosen.")
+    if study.settings.follow_up:
+        raise InputError("Contrasts cannot yet be made with a follow-up time.")
     found = Contrasts(())
     for contrast in study.settings.contrasts:
         earlier = found.results

@@ -64,6 +64,7 @@ def locked_classifier(sample: Sample) -> Pausing[LockedClassifier]:
         grey_zone=tuple(end.stored(one_against_rest) for end in ends),
         check=(held_out.stored, held_out.turns) if held_out else None,
         resamplings=refittable.resamplings(),
+        fates=tuple(sample.classes[sample.labels].tolist()) if sample.study.settings.follow_up else (),
         pilot_worth=sample.model.pilot_worth,
     )
 

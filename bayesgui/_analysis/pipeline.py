@@ -29,9 +29,10 @@ from bayesgui._assessing.gaps import Gaps
 from bayesgui._assessing.grey_zone import assess_grey_zone
 from bayesgui._assessing.panels import compare_panels
 from bayesgui._assessing.prior_influence import PilotUse, TugOfWar
+from bayesgui._assessing.prognosis import Prognosis
 from bayesgui._assessing.replicates_and_batches import Batches, replicates_and_batches_of
 from bayesgui._assessing.resampling import Refittable, resample_together
-from bayesgui._assessing.subgroups import training_subgroups
+from bayesgui._assessing.subgroups import subgroups_of, unflattered_calls
 from bayesgui._assessing.true_errors import true_errors
 from bayesgui._assessing.validation import validate
 from bayesgui._core.arrays import has_gaps
@@ -198,13 +199,15 @@ def _with_verdict(estimated: Estimated, refittable: Refittable) -> Pausing[Resul
     assessed = yield from assess_test(refittable, headline, effort_for(sample))
     replicates = yield from replicates_and_batches_of(refittable)
     warnings, covariates = yield from _checked(refittable, assessed, replicates.batches)
-    subgroups = yield from training_subgroups(refittable, assessed.discrimination)
+    calls = yield from unflattered_calls(refittable, assessed.discrimination)
     diagnostics = expected_measures(assessed.wrong_side.estimate, sample)
-    counted = estimated.two_by_two.measures(settings.prevalence)
+    counted = estimated.two_by_two.measures(settings.prevalence, sample.information)
     if discrimination := assessed.discrimination:
         diagnostics["auc"] = discrimination.auc
     if discrimination and not sample.is_selected:  # the best few of many noise features would look good
-        counted["auc"] = empirical_auc(discrimination.own, discrimination.is_positive, sample.subjects)
+        counted["auc"] = empirical_auc(
+            discrimination.own, discrimination.is_positive, sample.subjects, sample.information
+        )
     held_out, grey_zone = (yield from cross_validated(refittable)), (yield from assess_grey_zone(sample))
     risks = Risks.held_out(sample, held_out)
     if risks and discrimination and discrimination.auc.interval[0] > 0.5:  # without a signal, that is the thing to say
@@ -231,7 +234,8 @@ def _with_verdict(estimated: Estimated, refittable: Refittable) -> Pausing[Resul
         gaps=Gaps.of(sample, refittable.fitted, headline.estimate, headline.model_only),
         replicates_and_batches=replicates,
         covariates=covariates,
-        subgroups=subgroups,
+        subgroups=subgroups_of(sample, sample, calls) if calls and settings.subgroups else None,
+        prognosis=calls and Prognosis.of(sample, calls.is_called_positive, calls.scores, calls.is_held_out),
         risks=risks,
         grey_zone=grey_zone,
         class_pairs=tuple(class_pairs(refittable, held_out)),

@@ -14,6 +14,7 @@ from bayesgui._assessing.gaps import Gaps
 from bayesgui._assessing.grey_zone import GreyZone
 from bayesgui._assessing.panels import Panels
 from bayesgui._assessing.prior_influence import PilotUse, TugOfWar
+from bayesgui._assessing.prognosis import Prognosis
 from bayesgui._assessing.replicates_and_batches import ReplicatesAndBatches
 from bayesgui._assessing.subgroups import Subgroups
 from bayesgui._assessing.validation import Validation
@@ -188,6 +189,7 @@ class Results(Estimated):
     replicates_and_batches: ReplicatesAndBatches
     covariates: Covariates | None  # None if the study has none
     subgroups: Subgroups | None
+    prognosis: Prognosis | None
     risks: Risks | None  # of held-out specimens
     grey_zone: GreyZone | None
     class_pairs: tuple[ClassPair, ...]

@@ -10,6 +10,7 @@ import scipy
 
 from bayesgui._assessing.covariates import adjust_columns, balance_of
 from bayesgui._assessing.diagnostics import IntervalEstimate
+from bayesgui._assessing.prognosis import HazardRatios
 from bayesgui._core.adjustment import AdjustedAucs
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
 from bayesgui._core.group_tests import ClassTests, class_tests
@@ -17,6 +18,7 @@ from bayesgui._core.intervals import delong
 from bayesgui._core.marker_statistics import MarkerStatistics, marker_statistics
 from bayesgui._core.paired import design_effects, has_pairs, paired_p_values, placement_values
 from bayesgui._errors import InputError
+from bayesgui._preparing.fates import information_in
 from bayesgui._preparing.feature_ranks import chosen_shares
 from bayesgui._preparing.matrix import eligible_rows, matrix_of, subjects_of
 from bayesgui._reviewing.quality import qc_cvs
@@ -52,6 +54,7 @@ class Markers:
     is_ordered: bool  # so that a trend means something
     chosen_shares: Vector | None  # of resamples, if the study chooses among its markers
     qc_cvs: Vector | None  # if it has quality controls
+    hazard_ratios: HazardRatios | None  # if it has follow-up
 
     @cached_property
     def fold_changes(self) -> Vector:
@@ -97,6 +100,9 @@ def markers(study: Study) -> Iterator[Markers | None]:
         variance = found.variance * design_effects(placement_values(values, is_positive), is_positive, subjects)
         p = np.where(np.isnan(found.p), np.nan, paired_p_values(values, is_positive, subjects))
         found = found._replace(variance=variance, p=p)
+    if (information := information_in(study, rows)) < 1:
+        p = 2 * scipy.special.ndtr(scipy.special.ndtri(found.p / 2) * np.sqrt(information))
+        found = found._replace(variance=found.variance / information, p=p)
     order = np.argsort(-found.auc, kind="stable")
     found = MarkerStatistics(*(column[order] for column in found))
     q, tested = found.p.copy(), ~np.isnan(found.p)
@@ -134,6 +140,7 @@ def markers(study: Study) -> Iterator[Markers | None]:
         study.settings.classes_are_ordered,
         None if shares is None else shares[features],
         qc_cvs(study, features),
+        HazardRatios.of(study, rows, features, values[:, order], adjusted_for),
     )
 
 
@@ -146,7 +153,9 @@ def _adjusted(
         return [], None
     names = [each.name for each in chosen]
     is_covariate = np.isin([study.features[each].name for each in features], names)
-    return names, adjust_columns(study, rows, np.where(is_covariate, np.nan, values), is_positive, names)
+    return names, adjust_columns(
+        study, rows, np.where(is_covariate, np.nan, values), is_positive, names, information_in(study, rows)
+    )
 
 
 def sides_of(study: Study) -> tuple[Indices, Mask, str, str]:

@@ -39,6 +39,8 @@ EXPECTATION_FIELDS: dict[str, tuple[str, ...]] = {
 
 def size_for_study(study: Study, describe: Callable[[StudyWarning], str]) -> Iterator[Sizing | None]:
     """The size that the study's goal needs. `describe` words the warning that keeps a pilot from carrying a plan."""
+    if study.settings.follow_up:
+        raise InputError("A plan cannot yet allow for people who are lost to follow-up.")
     expectation, rule = study.expectation, study.settings.stopping
     rule = rule if rule.goal else structs.replace(rule, **EXAMPLE_GOAL)
     names = study.used_class_names if len(study.used_class_names) > 1 else list(PLANNED_CLASSES)
@@ -86,6 +88,8 @@ def prepared(study: Study, goal: Mapping[str, Any], expected: Mapping[str, Any],
 def plan_for_study(study: Study, results: Described | None, source: str, designs: Sequence[Design]) -> Plan:
     """A simulation plan that draws from `source`, a key of `SOURCES`. `results` are the study's so far."""
     settings, names = study.settings, study.used_class_names
+    if settings.follow_up and source in ("posterior", "prior"):
+        raise InputError("A simulation cannot yet allow for people who are lost to follow-up.")
     if not designs:
         raise InputError("Choose a classifier to simulate.")
     features = results.features if results else study.used_feature_names

@@ -69,6 +69,8 @@ def analyze(
     answers: Mapping[str, Literal["yes", "no"]] | None = None,
     complete_only: bool = False,
     pilot: tuple[ArrayLike, ArrayLike] | None = None,
+    time: ArrayLike | None = None,
+    horizon: float | None = None,
 ) -> Analysis:
     """Estimate each classifier's error, check the model, and say whether to stop collecting.
 
@@ -80,6 +82,8 @@ def analyze(
 
     NaN in `X` is a gap. A specimen takes part with the values that it has, unless `complete_only`.
     `pilot` is the X and y of earlier specimens, from which the automatic prior borrows as far as they agree.
+    With each row's follow-up `time`, `positive_class` is an event, the other classes are censored, and the question is
+    who has it by the `horizon`.
 
     `cut_off` is "youden", "sensitivity=0.9", "specificity=0.9", "costs", "prevalence" or a number: on the marker if
     there is one, and else on P(positive | x). Predictive values need a `prevalence`, which is "sample" if the specimens
@@ -140,6 +144,8 @@ def analyze(
         # As arrays, so that they cannot pass for the names of columns.
         "subjects": None if subjects is None else np.array(checked_texts(subjects, len(data.labels), "subjects")),
         "batches": None if batches is None else np.array(checked_texts(batches, len(data.labels), "batches")),
+        "time": None if time is None else np.asarray(time, object),
+        "horizon": horizon,
         "values": values,
         "normalise": data.by_position(normalise),
         "derive": derive,
@@ -159,7 +165,11 @@ def analyze(
     study = with_options(study, Request({"answers": answers}, Reader()))
     if questions := questions_of(study):
         raise InputError(question_words(questions, {}, PYTHON_ANSWER.format))
-    analysis = Analysis(study, data.classes)
+    if time is not None and (test is not None or pilot is not None):
+        raise InputError("With a follow-up time, a test set or a pilot needs its own times. Give tables to `Study`.")
+    # Follow-up merges the censored classes, and the first stands for them.
+    firsts = np.unique([study.position_of_class(name) or 0 for name in data.class_names], return_index=True)[1]
+    analysis = Analysis(study, data.classes[firsts])
     for line in finding_lines(analysis._analysed):
         warnings.warn(line, stacklevel=2)
     return analysis

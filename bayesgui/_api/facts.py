@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bayesgui._api.inputs import Words, checked_texts
+from bayesgui._api.inputs import TIME, Words, checked_texts
 from bayesgui._errors import InputError
+from bayesgui._numerals import read_number
 from bayesgui._study import edits
 from bayesgui._study.column_list import cells_of, columns_of, read_cells
 from bayesgui._study.columns import Column
@@ -60,6 +61,15 @@ def with_facts(study: Study, facts: Iterable[tuple[str, ArrayLike]]) -> Study:
         else:
             study = edits.set_text_column(study, name, texts)
     return study
+
+
+def with_times(study: Study, times: ArrayLike) -> tuple[Study, str]:
+    """With a last column of follow-up times, which is no column of X; and its name."""
+    if TIME in study.feature_names:
+        raise InputError(f"There is already a column '{TIME}'. Give that name as the time.")
+    column = np.array([read_number(text, ".") for text in by_row(study, times, "time")])
+    specimens = replace(study.specimens, values=np.column_stack([study.specimens.values, column]))
+    return replace(study, columns=(*study.columns, Column(TIME, role="ignore")), specimens=specimens), TIME
 
 
 def with_test_facts(study: Study, facts: Mapping[str, ArrayLike]) -> Study:

@@ -28,7 +28,7 @@ from bayesgui._study.settings import Settings
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import SpecimenClass, Study, cell_text
 
-SUBJECT, BATCH = "subject", "batch"
+SUBJECT, BATCH, TIME = "subject", "batch", "follow-up time"
 GivenCosts: TypeAlias = Mapping[Any, Mapping[Any, float]]
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
 
@@ -125,11 +125,12 @@ def new_specimens(study: Study, X: ArrayLike, subjects: ArrayLike | None) -> tup
     The study comes back too, with any categories that are new.
     """
     measured = [each for at, each in enumerate(study.features) if at not in study.preparation.formulas]
+    measured = [each for each in measured if each.name != TIME]
     X, words = without_words(X)
     names = [each.name for each in measured]
     is_named = names != [str(number) for number in range(1, len(names) + 1)]
     given = checked_like(X, names, words.columns if is_named else None)
-    values = np.column_stack([given, np.full((len(given), len(study.preparation.formulas)), np.nan)])
+    values = np.column_stack([given, np.full((len(given), len(study.features) - len(measured)), np.nan)])
     features = list(study.features)
     for at, feature in enumerate(measured):
         if feature.levels:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from msgspec import structs
 
-from bayesgui._api.facts import by_row, checked_cuts, named_columns, with_facts
+from bayesgui._api.facts import by_row, checked_cuts, named_columns, with_facts, with_times
 from bayesgui._api.flags import NONE
 from bayesgui._api.inputs import BATCH, SUBJECT, checked_seed, with_pilot_arrays, with_test_arrays
 from bayesgui._api.prior import spec_of
@@ -18,7 +18,7 @@ from bayesgui._api.sources import Reader, source_name
 from bayesgui._editing import pilots, subsets
 from bayesgui._editing.cut_offs_and_panels import set_cut_off, set_panel, set_written_cut_off
 from bayesgui._editing.deciding import decided
-from bayesgui._errors import InputError, Remedy, remedies_of
+from bayesgui._errors import Advice, InputError, Remedy, remedies_of
 from bayesgui._export.specimen_sheet import pilot_table
 from bayesgui._fitting.priors import check_same_classes
 from bayesgui._formats.appending import needed_columns, options_like, with_test_table
@@ -31,13 +31,15 @@ from bayesgui._storing.study_file import is_study_file, load_study
 from bayesgui._study import class_edits, column_edits, covariate_edits, detection_limits, edits, recipe_edits
 from bayesgui._study import contrasts as contrast_edits
 from bayesgui._study.changing import changed, class_name, position_of_name
+from bayesgui._study.class_names import is_guess, positive_position
 from bayesgui._study.column_list import columns_named, columns_of
 from bayesgui._study.columns import FEATURE_ROLES, KINDS
+from bayesgui._study.follow_up import proposed, set_follow_up
 from bayesgui._study.prior import PRESETS, PriorSpec
 from bayesgui._study.records import Settled
 from bayesgui._study.settings import Condition, with_stopping
 from bayesgui._study.study import Study
-from bayesgui._wording import listed
+from bayesgui._wording import listed, number
 
 ROLES = (*FEATURE_ROLES, "count")  # the others have options of their own
 _MOST_SUBJECT_COLUMNS = 5  # a longer list has an entry for each row
@@ -132,6 +134,32 @@ def kinds(study: Study, value: Any, request: Request) -> Study:
     for name, kind in _stated(study, value, KINDS, request):
         study = column_edits.set_kind(study, [name], kind)
     return study
+
+
+def follow_up(study: Study, value: Any, request: Request) -> Study:
+    if value is None:
+        return edits.configure(study, follow_up=None)
+    options, known = request.options, study.settings.follow_up
+    if is_by_row(value):
+        study, value = with_times(study, value)
+    (column,) = columns_named(study, [_column_name(study, value)])
+    event, horizon = options.get("positive_class"), options.get("horizon", known and known.horizon)
+    event = study.settings.positive_class if event is None else event
+    if event is None and not is_guess(study.used_class_names, None) and len(study.used_class_names) == 2:
+        event = study.used_class_names[positive_position(study.used_class_names, None)]
+    if event is None or horizon is None:
+        likeliest, rounded = proposed(study, column.name)
+        question = f"Which class is the event, and by when? The times suggest '{likeliest}', by {number(rounded, 8)}."
+        raise InputError(Advice(question, Remedy.POSITIVE_CLASS, Remedy.FOLLOW_UP))
+    if chosen := names(options.get("classes")):
+        study = class_edits.use_classes(study, chosen)
+    return set_follow_up(study, column.name, class_name(event), horizon)
+
+
+def horizon(study: Study, value: Any, request: Request) -> Study:
+    if (known := study.settings.follow_up) is None:
+        raise InputError(Advice("A horizon needs a follow-up time.", Remedy.FOLLOW_UP))
+    return set_follow_up(study, known.column, study.settings.positive_class or "", value)
 
 
 def levels(study: Study, value: Any, request: Request) -> Study:
@@ -400,8 +428,8 @@ def panels(study: Study, value: Any, request: Request) -> Study:
 
 
 def substitute(study: Study, value: Any, request: Request) -> Study:
-    for text, number in pairs(value):
-        taken = None if number in (None, "half-min") else parse_number(str(number))
+    for text, given in pairs(value):
+        taken = None if given in (None, "half-min") else parse_number(str(given))
         study = detection_limits.substitute(study, class_name(text), taken)
     return study
 

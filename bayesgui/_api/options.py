@@ -80,6 +80,11 @@ GROUPS: dict[Group, tuple[Option, ...]] = {
     Group.COLUMNS: (
         Option("merge", repeated_lists("NAME", "CLASS"), "make one class of several, or rename one", edit.merge,
                remedy=Remedy.MERGE),
+        Option("time", word_or_none("COLUMN"), "the follow-up time; or none. The class column then holds the event, "
+               "--positive names it, and every other class is censored", edit.follow_up, remedy=Remedy.FOLLOW_UP,
+               clears=True),
+        Option("horizon", Flag({"metavar": "T", "type": float}), "with --time: who has the event by then?",
+               edit.horizon, remedy=Remedy.FOLLOW_UP),
         Option("kinds", repeated("COLUMN", "KIND"), f"one of: {', '.join(KINDS)}. It overrides --values", edit.kinds,
                flag_name="kind", remedy=Remedy.KIND),
         Option("levels", repeated_lists("COLUMN", "LEVEL"),

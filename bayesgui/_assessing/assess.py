@@ -131,7 +131,7 @@ class _Checker:
 
         def estimate_from(confusion: Matrix | Indices) -> LossEstimate:
             rates = confusion / np.maximum(confusion.sum(axis=1, keepdims=True), 1)
-            counts = rates * self._sample.model.counts[:, None] * efficiency
+            counts = rates * self._sample.model.counts[:, None] * efficiency * self._sample.information
             return LossEstimate.from_counts(counts, self._loss, self._shares, method)
 
         estimate, runs = estimate_from(held_out.confusion), held_out.by_repeat
@@ -141,7 +141,12 @@ class _Checker:
         plug_in = self._plug_in.refined_to(int(_PLUG_IN_SHARE * max(model_only.points, self._fewest_points)))
         confusions = self._refittable.corrected_confusion, held_out.confusion if held_out else None
         evidence = Evidence(
-            *confusions, self._loss, self._shares, self._sample.model.crowding, self._sample.model.pilot_worth
+            *confusions,
+            self._loss,
+            self._shares,
+            self._sample.model.crowding,
+            self._sample.model.pilot_worth,
+            self._sample.information,
         )
         method = f"{model_only.method}, checked" if held_out else f"{model_only.method}, checked without refitting"
         return evidence.corrected(model_only, plug_in, self._refittable.fitted.memorises, method)

@@ -312,7 +312,9 @@ def _added_value(refittable: Refittable, names: Sequence[str]) -> Pausing[AddedV
     is_positive, subjects = is_positive[kept], sample.subjects[kept]
     alone, together = (auc_from_placements(each, is_positive, subjects, FITTED_EFFICIENCY) for each in placed)
     gain = together.value - max(alone.value, 0.5)  # folds make useless covariates look worse than useless
-    spread = np.sqrt(paired_variance(placed[1] - placed[0], is_positive, subjects) / FITTED_EFFICIENCY)
+    spread = np.sqrt(
+        paired_variance(placed[1] - placed[0], is_positive, subjects) / FITTED_EFFICIENCY / sample.information
+    )
     spread = max(spread, 1 / len(kept))  # the same ranking of a few specimens proves no tie
     return AddedValue(len(kept), alone, together, IntervalEstimate.of(gain, gain + Z_LIMITS * spread))
 

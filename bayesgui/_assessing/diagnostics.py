@@ -111,9 +111,9 @@ class Counts(NamedTuple):
         """The numbers of positive and of negative specimens."""
         return self.tp + self.fn, self.fp + self.tn
 
-    def measures(self, prevalence: Prevalence = None) -> dict[str, IntervalEstimate]:
+    def measures(self, prevalence: Prevalence = None, information: float = 1) -> dict[str, IntervalEstimate]:
         """The measures that these counts allow. Predictive values need a `prevalence`."""
-        tp, fn, fp, tn = self
+        tp, fn, fp, tn = (count * information for count in self)
         shares = {"sensitivity": (tp, fn), "specificity": (tn, fp)}
         if prevalence == "sample":
             shares |= {"positive predictive value": (tp, fp), "negative predictive value": (tn, fn)}
@@ -128,7 +128,7 @@ class Counts(NamedTuple):
         return found
 
 
-def share_of(hits: int, misses: int) -> Share:
+def share_of(hits: float, misses: float) -> Share:
     """The proportion of hits, with Wilson's interval."""
     share = hits / (hits + misses)
     return Share.of(share, wilson(share, hits + misses))

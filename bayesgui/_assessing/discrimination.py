@@ -1,7 +1,7 @@
 """How well a classifier's score ranks positive specimens above the others, whatever the threshold."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple, Self
@@ -63,11 +63,11 @@ def auc_on(scores: Vector, is_positive: Mask, subjects: Indices, efficiency: flo
     return auc_from_placements(placements(scores, is_positive), is_positive, subjects, efficiency)
 
 
-def empirical_auc(scores: Vector, is_positive: Mask, subjects: Indices) -> IntervalEstimate:
+def empirical_auc(scores: Vector, is_positive: Mask, subjects: Indices, information: float = 1) -> IntervalEstimate:
     """The empirical AUC with DeLong's interval, which holds for a score that was not fitted to these specimens."""
     placed = placements(scores, is_positive)
     auc, sizes = placed[is_positive].mean(), (is_positive.sum(), (~is_positive).sum())
-    return IntervalEstimate.of(auc, delong(auc, paired_variance(placed, is_positive, subjects), *sizes))
+    return IntervalEstimate.of(auc, delong(auc, paired_variance(placed, is_positive, subjects) / information, *sizes))
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +80,7 @@ class Discrimination:
     tested: Indices  # each time that a specimen was held out
     held_out: Vector  # its score then
     training_weight: float
+    information: float = 1.0  # in a specimen, beside one whose class is known
 
     @classmethod
     def of(cls, refittable: Refittable, held_out: OutOfFold | None) -> Self | None:
@@ -87,14 +88,14 @@ class Discrimination:
         sample = refittable.sample
         is_positive, own = sample.labels == sample.positive, scores_for(refittable, sample.points)
         if marker_sign(refittable) and not sample.is_selected:  # nothing was fitted
-            return cls.of_fixed(own, is_positive, sample.subjects)
+            return replace(cls.of_fixed(own, is_positive, sample.subjects), information=sample.information)
         if held_out is None:
             return None
         tested, scores = held_out.turns.tested, held_out.turns.evidence
         training_weight = 0 if sample.is_selected or refittable.fitted.memorises else TRAINING_WEIGHT
         if not np.ptp(is_positive[tested] * 1):
             return None
-        return cls(is_positive, sample.subjects, own, tested, scores, training_weight)
+        return cls(is_positive, sample.subjects, own, tested, scores, training_weight, sample.information)
 
     @classmethod
     def of_fixed(cls, scores: Vector, is_positive: Mask, subjects: Indices) -> Self:
@@ -115,7 +116,7 @@ class Discrimination:
 
     @property
     def efficiency(self) -> float:
-        return FITTED_EFFICIENCY if self.is_fitted else 1
+        return self.information * (FITTED_EFFICIENCY if self.is_fitted else 1)
 
     @cached_property
     def scores(self) -> Vector:
@@ -130,7 +131,7 @@ class Discrimination:
     @property
     def auc(self) -> IntervalEstimate:
         if not self.is_fitted:
-            return empirical_auc(self.own, self.is_positive, self.subjects)
+            return empirical_auc(self.own, self.is_positive, self.subjects, self.information)
         return IntervalEstimate.of(self.curve.auc, newcombe(self.curve.auc, *self.sizes))
 
     @property

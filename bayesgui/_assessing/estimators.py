@@ -24,6 +24,7 @@ from bayesgui._assessing.resampling import (
 )
 from bayesgui._core.arrays import Indices, random_stream, varies
 from bayesgui._errors import InputError
+from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing
 from bayesgui._preparing.matrix import rows_of_test_file
 from bayesgui._study.settings import EstimatorName, Tuning
@@ -48,18 +49,23 @@ class Estimator:
 
 def measure(estimator: EstimatorName, refittable: Refittable) -> Pausing[ClassicalEstimate]:
     """Run one error estimator. Raises `InputError` with the reason if it cannot, or should not, be run."""
-    largest = ESTIMATORS[estimator].largest_sample
-    if estimator == "loo" and refittable.sample.is_wide:
-        raise InputError("Skipped, as too slow for a signature.")
-    if len(refittable.sample) > largest:
-        raise InputError(f"Skipped, as too slow for more than {largest:,} specimens.")
+    if reason := _why_skipped(estimator, refittable.sample):
+        raise InputError(reason)
     return (yield from ESTIMATORS[estimator].measure(refittable))
+
+
+def _why_skipped(estimator: EstimatorName, sample: Sample) -> str:
+    if len(sample) > (largest := ESTIMATORS[estimator].largest_sample):
+        return f"Skipped, as too slow for more than {largest:,} specimens."
+    if estimator == "loo" and (sample.is_wide or sample.study.settings.follow_up):
+        return f"Skipped, as too slow {'for a signature' if sample.is_wide else 'with follow-up'}."
+    return ""
 
 
 def resample_for(estimator: EstimatorName, classifiers: Sequence[Refittable]) -> Pausing[None]:
     """Resample one sample's `classifiers` together, which saves time when each is then measured."""
     sample, entry = classifiers[0].sample, ESTIMATORS[estimator]
-    if entry.scheme and len(sample) <= entry.largest_sample and not (estimator == "loo" and sample.is_wide):
+    if entry.scheme and not _why_skipped(estimator, sample):
         yield from resample_together(classifiers, entry.scheme(sample.study.settings.tuning))
 
 

@@ -270,7 +270,9 @@ def _compared(
 
 def _spread(one: Discrimination, other: Discrimination) -> float:
     """The standard error of the difference between two AUCs on the same specimens."""
-    spread = np.sqrt(paired_variance(one.placements - other.placements, one.is_positive, one.subjects))
+    spread = np.sqrt(
+        paired_variance(one.placements - other.placements, one.is_positive, one.subjects) / one.information
+    )
     # Both may separate these specimens perfectly, which proves no tie.
     return float(spread if spread > 1e-12 else (1 - newcombe(1, *one.sizes)[0]) / Z_LIMITS[1])
 

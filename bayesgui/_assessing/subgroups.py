@@ -29,6 +29,7 @@ class Calls(NamedTuple):
     is_called_positive: Mask
     scores: Vector  # NaN for a specimen that could not be called
     efficiency: float  # of a specimen, for the AUC, beside a new one
+    is_held_out: bool = False
 
 
 class Subgroup(NamedTuple):
@@ -59,10 +60,10 @@ class Subgroups:
     is_held_out: bool
 
 
-def training_subgroups(refittable: Refittable, discrimination: Discrimination | None) -> Pausing[Subgroups | None]:
+def unflattered_calls(refittable: Refittable, discrimination: Discrimination | None) -> Pausing[Calls | None]:
     """From cross-validation, unless neither the marker nor its cut-off owes anything to these specimens."""
     sample, cut_off = refittable.sample, refittable.fitted.cut_off
-    if not sample.study.settings.subgroups or discrimination is None:
+    if discrimination is None:
         return None
     scores, is_given = (
         discrimination.scores,
@@ -75,12 +76,10 @@ def training_subgroups(refittable: Refittable, discrimination: Discrimination | 
         scores = np.where(held_out.calls.any(axis=1), scores, np.nan)
     else:
         return None
-    return subgroups_of(
-        sample, sample, Calls(called == sample.positive, scores, discrimination.efficiency), not is_given
-    )
+    return Calls(called == sample.positive, scores, discrimination.efficiency, not is_given)
 
 
-def subgroups_of(sample: Sample, training: Sample, calls: Calls, is_held_out: bool = False) -> Subgroups | None:
+def subgroups_of(sample: Sample, training: Sample, calls: Calls) -> Subgroups | None:
     """The subgroups of `sample`. A number is cut at the median of `training`, so that validation has the same ones."""
     covariates = covariates_of(sample.study)
     if not (wanted := [each for each in sample.study.settings.subgroups if each.column in covariates]):
@@ -102,7 +101,7 @@ def subgroups_of(sample: Sample, training: Sample, calls: Calls, is_held_out: bo
     adjusted = holm([each.p for each in tests]).tolist()
     tests = [each._replace(adjusted_p=p) for each, p in zip(tests, adjusted, strict=True)]
     at_median = [each.column for each in wanted if _is_cut_at_median(covariates[each.column], each.cuts, training.rows)]
-    return Subgroups(tuple(rows), tuple(tests), unknown, tuple(passed_over), tuple(at_median), is_held_out)
+    return Subgroups(tuple(rows), tuple(tests), unknown, tuple(passed_over), tuple(at_median), calls.is_held_out)
 
 
 def _is_cut_at_median(covariate: Covariate, cuts: Sequence[float], training: Indices) -> bool:
@@ -134,7 +133,9 @@ def _subgroup(column: str, level: str, own: Mask, controls: Mask, sample: Sample
     counted = own | controls if borrows else own
     is_positive, called = ~controls[counted], calls.is_called_positive[counted]
     counts = Counts.of(confusion_of(is_positive * 1, called * 1, 2), 1)
-    measures = {name: each for name, each in counts.measures().items() if name in SUBGROUP_MEASURES}
+    measures = {
+        name: each for name, each in counts.measures(None, sample.information).items() if name in SUBGROUP_MEASURES
+    }
     if all(counts.sizes):
         measures["auc"] = auc_on(calls.scores[counted], is_positive, sample.subjects[counted], calls.efficiency)
     return Subgroup(column, level, int(own.sum()), counts, measures, borrows)

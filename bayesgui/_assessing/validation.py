@@ -13,6 +13,7 @@ from bayesgui._assessing.covariates import Balance, balance_in_validation
 from bayesgui._assessing.diagnostics import Counts, IntervalEstimate, Share, share_of
 from bayesgui._assessing.discrimination import empirical_auc, scores_for
 from bayesgui._assessing.grey_zone import counted_grey_zone
+from bayesgui._assessing.prognosis import Prognosis
 from bayesgui._assessing.resampling import Refittable, confusion_of
 from bayesgui._assessing.subgroups import Calls, Subgroups, subgroups_of
 from bayesgui._core.arrays import Indices, Matrix
@@ -114,6 +115,8 @@ class Validation:
     is_paired: bool
     warnings: tuple[StudyWarning, ...]
     unit: str  # what its size counts
+    information: float  # in a specimen, beside one whose class is known
+    prognosis: Prognosis | None
 
     @property
     def is_doubtful(self) -> bool:
@@ -147,10 +150,13 @@ def validate(refittable: Refittable) -> Validation | None:
     predictions = sample.decision_rule(refittable.fitted).predict(points)
     confusion = confusion_of(new.labels, predictions.labels, len(sample.classes))
     counts, curve, risks = Counts.of(confusion, sample.positive), None, None
-    measures = counts.measures(study.settings.prevalence)
+    measures = counts.measures(study.settings.prevalence, new.information)
     scores = scores_for(refittable, points)
     if is_positive.any() and not is_positive.all():
-        measures["auc"], curve = empirical_auc(scores, is_positive, new.subjects), Curve.of(scores, is_positive)
+        measures["auc"], curve = (
+            empirical_auc(scores, is_positive, new.subjects, new.information),
+            Curve.of(scores, is_positive),
+        )
         if refittable.fitted.probabilities:
             risks = Risks.of(sample, predictions.probabilities[:, sample.positive], is_positive)
     calibration = Calibration.of(risks) if risks else None
@@ -162,12 +168,14 @@ def validate(refittable: Refittable) -> Validation | None:
         confusion=confusion,
         counts=counts,
         measures=measures,
-        error=share_of(confusion.sum() - confusion.trace(), confusion.trace()),
+        error=share_of(*new.information * np.array([confusion.sum() - confusion.trace(), confusion.trace()])),
         curve=curve,
         calibration=calibration,
         risks=risks,
         grey_zone=counted_grey_zone(sample, predictions.calls, is_positive) if sample.grey_zone else {},
-        subgroups=subgroups_of(new, sample, Calls(predictions.labels == sample.positive, scores, 1)),
+        subgroups=subgroups_of(new, sample, Calls(predictions.labels == sample.positive, scores, new.information)),
+        information=new.information,
+        prognosis=Prognosis.of(new, predictions.labels == sample.positive, scores, is_held_out=False),
         balance=balance_in_validation(new),
         is_paired=has_pairs(is_positive, new.subjects),
         warnings=(

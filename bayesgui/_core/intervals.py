@@ -20,7 +20,7 @@ def wilson(share: ArrayLike, count: ArrayLike, z: ArrayLike = Z_LIMITS) -> Matri
     return ((share + weight / 2 + reach) / (1 + weight)).clip(0, 1)
 
 
-def proportion_ratio_interval(hits: int, count: int, other_hits: int, other_count: int) -> Matrix:
+def proportion_ratio_interval(hits: float, count: float, other_hits: float, other_count: float) -> Matrix:
     """The log-scale interval for a ratio of two proportions (Simel, Samsa and Matchar, 1991).
 
     A zero count gets half a specimen, and leaves its end of the interval open.

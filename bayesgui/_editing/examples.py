@@ -11,6 +11,7 @@ from bayesgui._stopping.plans import PAPER_FIXED_SAMPLE
 from bayesgui._study import edits
 from bayesgui._study.columns import Column
 from bayesgui._study.covariate_edits import set_subgroups
+from bayesgui._study.follow_up import set_follow_up
 from bayesgui._study.preparation import Selection
 from bayesgui._study.records import Source
 from bayesgui._study.specimens import Origin, Specimens
@@ -81,7 +82,7 @@ def _wide_table() -> Study:
     genes = [f"gene {number + 1}" for number in range(500)]
     credit = "Simulated: only genes 42, 188 and 303 differ between the classes."
     study = _study(genes, ("control", "disease"), values.round(3), labels, Origin.SIMULATED, credit)
-    return edits.select_top(study, 3)
+    return study
 
 
 def _replicates_on_plates() -> Study:
@@ -116,6 +117,19 @@ def _age_is_the_cause() -> Study:
     return set_subgroups(study, {"Age": (), "Sex": ()})
 
 
+def _prognosis() -> Study:
+    """A simulated cohort in which a third are last seen before five years."""
+    rng, count = random_stream(0, "example"), 160
+    scores = rng.standard_normal((count, 2))
+    relapse, last_seen = rng.exponential(110 * np.exp(-scores @ [1.1, -0.6])), rng.uniform(12, 130, count)
+    values = np.column_stack([np.exp([2.5, 3.6] + scores * [0.7, 0.15]), np.minimum(relapse, last_seen)]).round(1)
+    credit = "Simulated: the hazard of relapse rises with one marker, and falls with the other."
+    names, labels = ("Marker A", "Marker B", "Months"), (relapse <= last_seen) * 1
+    return set_follow_up(
+        _study(names, ("well", "relapse"), values, labels, Origin.SIMULATED, credit), "Months", "relapse", 60
+    )
+
+
 EXAMPLES = {
     "two-markers": Example("Two markers (breast tumours)", lambda: _tumours(("mean radius", "mean texture"), 48)),
     "three-classes": Example("Three classes (wines)", _wines),
@@ -126,5 +140,6 @@ EXAMPLES = {
     "wide-table": Example("A wide table (simulated)", _wide_table),
     "replicates": Example("Replicates and plates (simulated)", _replicates_on_plates),
     "age": Example("Age is the real cause (simulated)", _age_is_the_cause),
+    "prognosis": Example("Relapse by five years (simulated)", _prognosis),
     "paper": Example("The paper's setting (simulated)", paper_setting),
 }

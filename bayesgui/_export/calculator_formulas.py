@@ -17,6 +17,7 @@ from bayesgui._core.scale import CodedScale, LogScale
 from bayesgui._fitting.closed_form import BinTable, ClosedForm, Mixtures, Polynomial, Scores, StudentT
 from bayesgui._fitting.equations import term_names
 from bayesgui._fitting.sample import Sample
+from bayesgui._presenting.prognosis_words import horizon_words
 from bayesgui._study.predictor import FAR_OUTSIDE, INDETERMINATE
 from bayesgui._wording import given
 
@@ -71,10 +72,15 @@ class Formulas:
         self._complete = self._add([Column("Complete?", f"COUNT({self._values})={self._values.count}")])[0]
         chances, call = self._binned(form.chances) if isinstance(form.chances, BinTable) else self._scored(form.chances)
         mix = "" if prevalence is None else " in the study's mix"
+        follow_up = sample.study.settings.follow_up
+        by_then = f" {horizon_words(follow_up.column, follow_up.horizon)}" if follow_up else ""
         self.answers = [
             Column("Call", self._if_complete(call)),
             *([] if prevalence is None else [self._at_prevalence(chances[sample.positive], prevalence)]),
-            *(Column(f"P({self._names[at]}){mix}", self._if_complete(chances[at])) for at in self.shown_classes),
+            *(
+                Column(f"P({self._names[at]}){by_then}{mix}", self._if_complete(chances[at]))
+                for at in self.shown_classes
+            ),
             Column("Note", self._note()),
         ]
 

@@ -45,7 +45,7 @@ def odds_ratios(sample: Sample, slopes: Matrix, intercepts: Vector, reference: i
     spreads = np.where(varies(points), points.std(axis=0), 1)
     terms = sample.model.terms
     steps = [
-        1.0 if term.level else None if term.name in logged else _step(spread)
+        1.0 if term.level else None if term.name in logged else step_for(spread)
         for term, spread in zip(terms, spreads, strict=True)
     ]
     rises = np.array([step or math.log(2) for step in steps])
@@ -73,7 +73,7 @@ def odds_ratios(sample: Sample, slopes: Matrix, intercepts: Vector, reference: i
     ]
 
 
-def _step(spread: float) -> float:
+def step_for(spread: float) -> float:
     least, most = _SPREADS_FOR_A_UNIT
     return 1.0 if least <= spread < most else 10.0 ** math.floor(math.log10(spread))
 

@@ -20,6 +20,7 @@ from bayesgui._fitting.model import LockedModel, Model, Pilot, cost_matrix, vari
 from bayesgui._fitting.priors import stated_belief
 from bayesgui._limits import LARGEST_VALUE, LIMITS
 from bayesgui._preparing.covariates import covariates_of
+from bayesgui._preparing.fates import at_horizon, information_in, with_fates
 from bayesgui._preparing.feature_ranks import Ranking, Ranks, chosen_features
 from bayesgui._preparing.formula_choice import rederived
 from bayesgui._preparing.inputs import inputs_for
@@ -40,6 +41,7 @@ from bayesgui._preparing.recipes import Recipes
 from bayesgui._study import edits
 from bayesgui._study.class_names import positive_position
 from bayesgui._study.fitted import Fitted, GreyZoneEnds
+from bayesgui._study.follow_up import check_follow_up
 from bayesgui._study.lock import LockedClassifier
 from bayesgui._study.predictor import DecisionRule, Predictor, Scaling
 from bayesgui._study.prior import AutomaticPrior
@@ -92,6 +94,7 @@ class Sample:
     @classmethod
     def of(cls, study: Study) -> Self:
         """The study's sample. This always succeeds; `model` raises `InputError` if there is too little to analyse."""
+        study = at_horizon(study)
         sample = cls.prepared_by(study, recipes_of(study))
         if locked := study.locked:
             rows = np.flatnonzero(study.specimens.having(locked.trained_on))
@@ -154,9 +157,10 @@ class Sample:
         """The subsample at `positions`, such as a training fold, with its recipes and features learnt afresh."""
         rows, is_learnt = self.rows[positions], self.study.preparation.is_learnt
         recipes = self.recipes.refitted(rows)
-        part = replace(self, rows=rows, recipes=recipes, stand_in=self.repeatable_cut_off, is_part=True)
+        study = with_fates(self.study, rows, recipes)
+        part = replace(self, study=study, rows=rows, recipes=recipes, stand_in=self.repeatable_cut_off, is_part=True)
         if ranks := self.ranks:
-            study, prior = rederived(self.study, rows, recipes), self.study.settings.prior
+            study, prior = rederived(study, rows, recipes), self.study.settings.prior
             if study is not self.study:
                 recipes, ranks = Recipes.fit(study, rows), replace(ranks, ranking=Ranking(study, ranks.candidates))
             features = ranks.choose(rows, recipes)
@@ -191,6 +195,11 @@ class Sample:
     @cached_property
     def labels(self) -> Indices:
         return np.searchsorted(self.classes, self.study.specimens.labels[self.rows])
+
+    @cached_property
+    def information(self) -> float:
+        """What a specimen is worth on average: less than 1 if some were not followed to the horizon."""
+        return information_in(self.study, self.rows)
 
     @cached_property
     def subjects(self) -> Indices:
@@ -251,6 +260,8 @@ class Sample:
 
     @cached_property
     def model(self) -> Model:
+        if not (self.is_part or self.locked):
+            check_follow_up(self.study)
         if not len(self.features):
             raise InputError(self._why_no_feature())
         if not len(self):

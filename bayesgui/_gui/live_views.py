@@ -44,6 +44,7 @@ class Context:
     add_contrast: Callable[[], object]
     choose_grey_zone: Callable[[], object]
     show_class_mix: Callable[[], object]
+    choose_follow_up: Callable[[], object]
 
 
 class LiveWidget(QWidget):

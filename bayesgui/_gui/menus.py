@@ -45,7 +45,7 @@ _MENUS = {
     "view": ("&View", "fit axes layers | page: | panels reset_layout themes"),
     "data": (
         "&Data",
-        f"append predict | only | {_RECIPES} | validate_on test_file no_test_file | {_NAMES}",
+        f"append predict | only follow_up | {_RECIPES} | validate_on test_file no_test_file | {_NAMES}",
     ),
     "analysis": ("&Analysis", "contrast grey_zone | prior criteria tuning | practice draw reveal | figure_one"),
     "support": ("&Help", "help about"),
@@ -135,6 +135,7 @@ def commands_of(window: Workspace) -> dict[str, Command]:
             "&Predict specimens from a file…", lambda: window.docks.reveal("specimens") if imports.predict() else None
         ),
         "only": Command("&Keep only some specimens…", editing.keep_only),
+        "follow_up": Command("Follo&w-up time…", editing.follow_up),
         "validate_on": Command("Validate on a co&lumn's value…", editing.validate_on),
         "contrast": Command("&Add a contrast…", window.add_contrast),
         "grey_zone": Command("&Grey zone…", window.choose_grey_zone),

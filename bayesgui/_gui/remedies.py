@@ -39,6 +39,7 @@ CONTROLS = {
     Remedy.COVARIATES: "Accuracy > Covariates",
     Remedy.KNOWN_ROWS: "Add specimens",
     Remedy.GOAL: "When to stop",
+    Remedy.FOLLOW_UP: "Data > Follow-up time",
     Remedy.ONLY: "Data > Keep only some specimens",
 }
 

@@ -46,6 +46,7 @@ class Workspace(QMainWindow):
             self.editing.add_contrast,
             self.editing.grey_zone,
             lambda: self.docks.result.show_class_mix(),
+            self.editing.follow_up,
         )
         self.pane = CanvasPane(self.canvas, context)
         self.docks, self.pages = Docks(self, context), Pages(self.pane, context)

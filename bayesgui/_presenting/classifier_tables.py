@@ -21,6 +21,7 @@ from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._preparing.matrix import rows_to_predict
 from bayesgui._presenting import records
 from bayesgui._presenting.gap_words import advice_fields
+from bayesgui._presenting.prognosis_words import horizon_words
 from bayesgui._presenting.sentences import leave_one_out_bound, mix_sentence
 from bayesgui._presenting.stopping_words import VERDICT_TITLES, as_addressed
 from bayesgui._presenting.summaries import summary
@@ -125,6 +126,8 @@ def _what_was_checked(results: Results) -> str:
 
 def probability_heading(results: Results) -> str:
     """Of two classes, a prediction gives the positive one's probability, whichever is called."""
+    if follow_up := results.settings.follow_up:
+        return f"Risk by {number(follow_up.horizon, 8)}"
     return f"P({shortened(results.positive_class, 14)})" if len(results.class_names) == 2 else "P(that class)"
 
 
@@ -137,6 +140,8 @@ def probability_text(results: Results, row: int) -> str:
 def predictions_note(results: Results) -> str:
     """What must go with the headline classifier's predictions."""
     mix = mix_sentence(results.class_names, results.posterior.class_probability.mean)
+    if follow_up := results.settings.follow_up:
+        mix = f"P({results.positive_class}) is the risk {horizon_words(follow_up.column, follow_up.horizon)}. {mix}"
     return f"{findings_note(results.warnings)} {mix}".strip()
 
 

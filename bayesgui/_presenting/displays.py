@@ -16,6 +16,7 @@ from bayesgui._presenting import accuracy_tables, classifier_tables, marker_tabl
 from bayesgui._presenting.charts import accuracy, covariates, estimates, stopping
 from bayesgui._presenting.charts.marks import Chart
 from bayesgui._presenting.charts.overview import components_chart, volcano_chart
+from bayesgui._presenting.charts.prognosis import hazard_chart, survival_chart
 from bayesgui._presenting.charts.scene import main_chart
 from bayesgui._presenting.charts.single_markers import MOST_CURVES, places_of, tested_dot_chart
 from bayesgui._presenting.contrast_words import (
@@ -28,6 +29,7 @@ from bayesgui._presenting.covariate_words import adjustment_table, balance_table
 from bayesgui._presenting.gap_words import gap_table
 from bayesgui._presenting.grey_zone_words import grey_zone_table
 from bayesgui._presenting.interim_looks import looks_table
+from bayesgui._presenting.prognosis_words import hazard_table, risk_table
 from bayesgui._presenting.rule import rule_table
 from bayesgui._presenting.stopping_words import criteria_table
 from bayesgui._presenting.subgroup_words import subgroup_table
@@ -157,6 +159,12 @@ CHARTS = _titled({
     "panels": ("ROC curves of the panels", _of_results(lambda results: accuracy.panel_chart(results.panels))),
     "training-and-validation": ("ROC curves, training and validation", Display(_both_rocs, "roc")),
     "validation-roc": ("ROC curve in validation", _of_validation(accuracy.validation_roc_chart)),
+    "survival": ("Kaplan-Meier curves", _of_results(lambda results: survival_chart(results.prognosis))),
+    "validation-survival": (
+        "Kaplan-Meier curves in validation",
+        _of_validation(lambda validation: survival_chart(validation.prognosis, True)),
+    ),
+    "hazard-ratios": ("Hazard ratios", _of_extra("markers", hazard_chart)),
     "calibration": ("Calibration", _of_extra("calibration", accuracy.calibration_chart)),
     "validation-calibration": ("Calibration in validation", _of_results(_validation_calibration)),
     "decision-curve": ("Decision curve", _of_extra("decision-curve", accuracy.decision_chart)),
@@ -201,6 +209,8 @@ TABLES: dict[str, Display[Table]] = {
     "priors": _of_extra("sensitivity", classifier_tables.robustness_table, when_complete=True),
     "importance": Display(lambda each: classifier_tables.importance_table(each.extras["roles"], each.results), "roles"),
     "gaps": _of_results(gap_table, "No specimen that takes part lacks a value."),
+    "risks": _of_results(lambda results: risk_table(results.prognosis), "This study has no follow-up time."),
+    "hazard-ratios": _of_extra("markers", hazard_table),
     "rule": _of_results(rule_table),
     "accuracy": _of_results(accuracy_tables.accuracy_table),
     "calls": _of_results(accuracy_tables.two_by_two_table),

@@ -28,6 +28,7 @@ from bayesgui._presenting.json_extras import (
     to_json,
 )
 from bayesgui._presenting.preparation_words import step_sentences
+from bayesgui._presenting.prognosis_words import prognosis_record
 from bayesgui._presenting.records import loss_fields, measure_fields
 from bayesgui._presenting.rule import equation_meaning, equation_text, odds_ratio_fields, rule_sentence
 from bayesgui._presenting.sentences import (
@@ -125,6 +126,7 @@ def results_to_dict(results: Results, with_remedies: Callable[[str], str] = str)
             **loss_fields(headline.estimate.overall),
             **_both_estimates(headline, lambda estimate: loss_fields(estimate.overall)),
         },
+        "prognosis": results.prognosis and prognosis_record(results.prognosis),
         "ceiling": results.ceiling,
         "pilot": results.pilot
         and {"n": results.pilot.size, "worth": results.pilot.worth, "lacks": results.pilot.lacks},
@@ -247,6 +249,7 @@ def _validation(validation: Validation, results: Results) -> dict[str, Any]:
         "confusion": _confusion(validation.confusion, results.class_names),
         **measure_fields(validation.measures),
         "error": validation.error,
+        "prognosis": validation.prognosis and prognosis_record(validation.prognosis),
         "curve": to_json(validation.curve),
         "calibration": to_json(validation.calibration),
         "grey_zone": measure_fields(validation.grey_zone, list(validation.grey_zone)) or None,

@@ -14,6 +14,7 @@ from bayesgui._presenting.displays import Analysed
 from bayesgui._presenting.gap_words import complete_sentence
 from bayesgui._presenting.grey_zone_words import grey_zone_answer
 from bayesgui._presenting.pilot_words import pilot_sentence
+from bayesgui._presenting.prognosis_words import follow_up_sentence, groups_sentence
 from bayesgui._presenting.rule import rule_paragraph
 from bayesgui._presenting.sentences import (
     answer_sentence,
@@ -53,7 +54,7 @@ _TABLES = (
     "criteria",
 )
 _TABLES_OF_EXTRAS = {
-    "markers": ("markers", "class-tests"),
+    "markers": ("markers", "class-tests", "hazard-ratios"),
     "thresholds": ("thresholds",),
     "contrasts": ("contrasts", "validation-contrasts", "contrast-comparisons"),
 }
@@ -90,6 +91,8 @@ def _main_parts(analysed: Analysed) -> Iterator[Part | None]:
     yield f"{answer_sentence(results)} ({headline_method_words(results)}.) {prevalence_caveat(results)}"
     yield f"{other_estimate_sentence(results)} {pilot_sentence(results)}".strip()
     yield complete_sentence(results)
+    if prognosis := results.prognosis:
+        yield f"{follow_up_sentence(prognosis, results.unit)} {groups_sentence(prognosis)}"
     yield _what_was_done(analysed)
     yield rule_paragraph(results)
     yield analysed.table("rule")

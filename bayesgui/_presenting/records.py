@@ -16,6 +16,7 @@ from bayesgui._assessing.panels import Panels
 from bayesgui._assessing.subgroups import SUBGROUP_MEASURES, Subgroups
 from bayesgui._assessing.validation import Validation
 from bayesgui._core.estimation.estimate import LossPosterior
+from bayesgui._presenting.prognosis_words import hazard_fields
 from bayesgui._presenting.table import LazyRows, Record
 from bayesgui._presenting.warning_words import findings_among, warning_record
 from bayesgui._stopping.verdict import Verdict
@@ -194,7 +195,7 @@ def marker_records(markers: Markers, places: Sequence[int] | None = None) -> Seq
         if adjusted := markers.adjusted:
             estimate = {"value": adjusted.auc[at], "interval": adjusted.intervals[at], "n": int(adjusted.sizes[at])}
             fields["adjusted_auc"] = estimate if math.isfinite(adjusted.auc[at]) else None
-        return fields | class_test_fields(markers, at)
+        return {**fields, **class_test_fields(markers, at), **hazard_fields(markers, at)}
 
     return LazyRows(range(len(markers.names)) if places is None else places, record)
 

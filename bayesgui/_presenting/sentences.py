@@ -15,6 +15,7 @@ from bayesgui._errors import Advice, Remedy
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._presenting.covariate_words import covariate_notes
 from bayesgui._presenting.prior_words import PRIORS
+from bayesgui._presenting.prognosis_words import competing_events_sentence, horizon_words
 from bayesgui._presenting.warning_words import NOT_CONVERGED, message_of, with_finding
 from bayesgui._study.cut_off import CutOff
 from bayesgui._study.prior import AutomaticPrior
@@ -87,7 +88,7 @@ def describe_prior(results: Estimated) -> str:
 def describe_class_probability(results: Estimated) -> str:
     shares = results.posterior.class_probability
     each = by_class(results.class_names, [percent(share, 0) for share in shares.mean])
-    if results.settings.stopping.goal and results.settings.prior.class_probability is None:
+    if shares.known and results.settings.stopping.goal and results.settings.prior.class_probability is None:
         return f"Under a goal the classes count equally ({each}), in the error and in the classifier's own threshold."
     return f"The classes' shares are {'taken as known' if shares.known else 'learnt from the sample'} ({each})."
 
@@ -131,6 +132,9 @@ def answer_sentence(results: Estimated) -> str:
     """The headline in plain words, with the gravest finding about it."""
     warnings = results.warnings if isinstance(results, Results) else ()
     sentence = headline_sentence(results.headline.estimate.overall, results.unit, results.has_gaps)
+    if follow_up := results.settings.follow_up:
+        by_then = horizon_words(follow_up.column, follow_up.horizon)
+        sentence = f"As to who has the event {by_then}, {sentence[0].lower()}{sentence[1:]}"
     return with_finding(sentence, (warning for warning in warnings if not warning.part))
 
 
@@ -148,7 +152,7 @@ def other_estimate_sentence(results: Estimated) -> str:
 def features_words(results: Estimated, most: int = 8) -> str:
     if not results.is_wide:
         return listed(results.features, most)
-    return f"a signature of {len(results.features):,} markers, led by {listed(results.leading_features[:3])}"
+    return f"a signature of {len(results.features):,} markers (led by {listed(results.leading_features[:3])})"
 
 
 def headline_method_words(results: Estimated) -> str:
@@ -190,6 +194,7 @@ def notes_on_methods(results: Results) -> list[str]:
     if results.replicates_and_batches.subject_columns and not results.replicates_and_batches.subjects_recur:
         columns = listed(results.replicates_and_batches.subject_columns)
         notes.append(f"No two rows have the same {columns}, so none were averaged.")
+    notes += filter(None, [competing_events_sentence(results.prognosis) if results.prognosis else ""])
     notes += covariate_notes(results)
     notes += results.panels.problems if results.panels else ()
     for name, result in results.classifiers.items():

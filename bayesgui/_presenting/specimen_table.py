@@ -12,6 +12,7 @@ from bayesgui._preparing.matrix import matrix_of, raw_matrix_of, why_missing
 from bayesgui._preparing.recipe_steps import title_of
 from bayesgui._presenting.gap_words import advice_words
 from bayesgui._study.column_list import natural_order
+from bayesgui._study.follow_up import Followed
 from bayesgui._study.predictor import FAR_OUTSIDE, INDETERMINATE, UNSEEN_LEVEL, Predictions
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Study
@@ -147,6 +148,11 @@ class SpecimenTable:
             reasons = {kind: why_missing(self.study, row, features) for kind, row in examples.items()}
             notes[places] = [reasons[kind] for kind in kinds]
         parts = {"test file": specimens.is_test, "validation": self.study.is_held_out, "pilot": self.study.is_pilot}
+        if followed := self.study.once(Followed.of):
+            parts |= {
+                "fate unknown": followed.is_lost,
+                "event after the horizon": followed.had_event & (followed.times > followed.horizon),
+            }
         for part, is_in_it in parts.items():
             notes = np.where(is_in_it[rows], np.where(notes == "", part, f"{part}; " + notes), notes)
         notes, exclusions = np.where(self.study.is_kept[rows], notes, FILTERED_OUT), specimens.exclusions[rows]

@@ -27,7 +27,8 @@ LEAK_WORDS: dict[Leak, tuple[str, str]] = {
     "date": ("looks like a date", "Is it a date?"),
     "prediction": ("looks like a prediction that was saved from another model", "Was it worked out from the classes?"),
 }
-_FEWEST_SERIALS = 20
+IF_FOLLOW_UP = "If it is a follow-up time, say which class is the event, and by when."
+_FEWEST_SERIALS, _FEWEST_TIMES = 20, 10
 _LEVEL = 0.01
 _TIES_EXPECTED = 9.0  # among so many whole numbers, were they measurements; none has a chance of 1 in 8,000
 _SPREADSHEET_DAYS, _LONGEST_STUDY = (36_526, 51_136), 4000  # the years 2000 to 2039; days
@@ -56,15 +57,20 @@ def leaks(study: Study) -> Iterator[Matter]:
         else:
             is_clear = leak != "cut" and not column.unit and (has_others or column.role != "marker")
         seems, question = LEAK_WORDS[leak]
+        evidence, own = Advice(f"{title_of(column)} {seems}.", Remedy.ROLE), values[:, place]
+        is_time = leak == "outcome" and column.is_numeric and not study.settings.follow_up
+        if is_time := is_time and len(np.unique(own[own >= 0])) >= _FEWEST_TIMES:
+            evidence = Advice(f"{evidence} {IF_FOLLOW_UP}", Remedy.FOLLOW_UP, Remedy.POSITIVE_CLASS, Remedy.ROLE)
         yield Matter(
             CODE,
-            Advice(f"{title_of(column)} {seems}.", Remedy.ROLE),
+            evidence,
             question,
             Fix("Leave it out", partial(leave_out, name=column.name, leak=leak)),
             Fix(f"It is a {column.role}", partial(column_edits.confirm, names=[column.name])),
             (column.name,),
             (leak,),
             is_clear,
+            may_be_follow_up=is_time,
         )
 
 

@@ -34,6 +34,7 @@ class Matter:
     texts: tuple[str, ...] = ()
     is_clear: bool = False
     is_of_new_specimens: bool = False  # and so can be answered under a lock
+    may_be_follow_up: bool = False  # its column could be a follow-up time, which is a third answer
 
     @property
     def topic(self) -> str:

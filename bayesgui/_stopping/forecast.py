@@ -111,7 +111,7 @@ def forecast(sample: Sample, present: ForecastStart) -> Iterator[Forecast | None
     horizon = rule.largest - size if rule.largest else max(usual, size, rule.smallest)
     if validation:
         return _of_validation(sample, present, validation, horizon)
-    is_plain = not (sample.is_selected or settings.prior.is_discrete or sample.model.has_gaps)
+    is_plain = not (sample.is_selected or settings.prior.is_discrete or sample.model.has_gaps or settings.follow_up)
     uses_populations = sample.study.trusts_model and not rule.goal and is_plain
     futures = (_from_populations if uses_populations else _from_counts)(sample, present, horizon)
     return (each and replace(each, unit=sample.unit) for each in futures)

@@ -32,10 +32,11 @@ def judge_validation(sample: Sample, validation: Validation | None, training: Er
     mistakes = counts - confusion.diagonal()
     crossing = np.where(training.is_positive, counts - called_positive, called_positive)
     errors, wrong_side = (smoothed_error_rate(each * 1.0, counts) for each in (mistakes, crossing))
-    rates = ErrorRates(errors, wrong_side, counts * 1.0, training.shares, sample.positive)
+    worths = counts * (validation.information if validation else 1.0)
+    rates = ErrorRates(errors, wrong_side, worths, training.shares, sample.positive)
     if validation and validation.curve:
-        positives = float(counts[sample.positive])
-        rates = replace(rates, auc=validation.curve.auc, auc_sizes=(positives, counts.sum() - positives))
+        positives = float(worths[sample.positive])
+        rates = replace(rates, auc=validation.curve.auc, auc_sizes=(positives, worths.sum() - positives))
     if not study.lock:  # a file or a cohort is looked at once, whole
         rule = structs.replace(rule, smallest=int(counts.sum()), largest=int(counts.sum()))
     criteria = criteria_on(rates.error, [rates.class_error(label) for label in range(classes)], rule)

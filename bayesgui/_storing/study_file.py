@@ -276,6 +276,7 @@ def _specimens(stored: _Specimens, feature_count: int) -> Specimens:
         rows=np.array(stored.rows, int),
         exclusions=np.array(stored.exclusions, object),
         is_test=np.array(stored.is_test, bool),
+        statuses=np.full(count, NO_CLASS),
         odd_cells={(key, feature): text for key, feature, text in stored.odd_cells},
         texts={name: np.array(column, object) for name, column in stored.texts.items()},
     )

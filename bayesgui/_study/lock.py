@@ -45,6 +45,7 @@ class LockedClassifier(Stored, frozen=True):
     check: tuple[Resampling, HeldOutScores] | None  # the cross-validation that checked the estimate
     resamplings: dict[str, Resampling | str]  # any others by their scheme's name, or why one could not be done
     pilot_worth: float = 0.0
+    fates: tuple[Whole, ...] = ()  # under follow-up, the class that each of its sample was counted in
 
 
 class Lock(Stored, frozen=True):

@@ -179,6 +179,13 @@ class Contrast(Struct, frozen=True, forbid_unknown_fields=True):
     only: tuple[Condition, ...] = ()  # besides the study's own filter
 
 
+class FollowUp(Struct, frozen=True, forbid_unknown_fields=True):
+    """The positive class is then an event, and the question is who has it by the horizon."""
+
+    column: Annotated[ColumnName, ESSENTIAL]  # the time to the event, or to when the person was last seen
+    horizon: _Positive
+
+
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     prior: PriorSpec = AutomaticPrior()
     classifiers: Annotated[tuple[ChoosableName, ...], Meta(min_length=1)] = ("obc", "lda", "qda")
@@ -209,6 +216,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     pilot_on: Condition | None = None  # those that meet it are a pilot, from which the prior borrows
     contrasts: Annotated[tuple[Contrast, ...], Meta(max_length=MOST_CONTRASTS)] = ()
     grey_zone: tuple[Fraction, Fraction] | None = None  # the sensitivity to rule out at, and the specificity to rule in
+    follow_up: FollowUp | None = None
 
     def prevalence_among(self, counts: Sequence[int], positive: int) -> float | None:
         """The prevalence as a number, given the specimens' `counts` by class."""
@@ -217,7 +225,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     def prior_for(self, class_names: Sequence[str]) -> PriorSpec:
         """The prior to use. A goal fixes the class shares, so that collecting more of one class moves no threshold."""
         stated = self.prior.class_probability
-        if not self.stopping.goal or (stated and stated.known):
+        if not self.stopping.goal or self.follow_up or (stated and stated.known):
             return self.prior
         weights = stated.weights if stated else dict.fromkeys(class_names, 1.0)
         return structs.replace(self.prior, class_probability=ClassShares(known=weights).with_weights(weights))

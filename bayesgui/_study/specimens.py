@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from bayesgui._core.arrays import Indices, Mask, Matrix
 
 NO_CLASS = -1
-_COLUMNS = ("keys", "values", "labels", "origins", "names", "rows", "exclusions", "is_test")
+_COLUMNS = ("keys", "values", "labels", "origins", "names", "rows", "exclusions", "is_test", "statuses")
 Texts: TypeAlias = NDArray[np.object_]
 
 
@@ -34,6 +34,7 @@ class Specimens:
     rows: Indices  # the place in the imported file, or 0
     exclusions: Texts  # the reason for leaving a specimen out, or ""
     is_test: Mask  # from the test file
+    statuses: Indices  # where `labels` are the fates by a horizon, the classes as recorded; or else NO_CLASS
     odd_cells: Mapping[tuple[int, int], str]  # (key, feature) -> text such as "<LOD"; kept beside a substitute
     texts: Mapping[str, Texts] = field(default_factory=dict)  # columns such as the subject, the batch or a date
 
@@ -64,6 +65,7 @@ class Specimens:
             rows=np.zeros(count, int) if rows is None else np.array(rows, int),
             exclusions=np.full(count, "", object),
             is_test=np.zeros(count, bool),
+            statuses=np.full(count, NO_CLASS),
             odd_cells=odd_cells or {},
         )
 

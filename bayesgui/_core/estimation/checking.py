@@ -80,6 +80,7 @@ class Evidence:
     class_probability: ClassProbability
     crowding: float = 0.0  # features beyond the first, for each specimen
     pilot_worth: float = 0.0
+    information: float = 1.0  # in a specimen, beside one whose class is known
 
     def corrected(self, model_only: LossEstimate, plug_in: NoisyEstimate, memorises: bool, method: str) -> LossEstimate:
         counts = self.own.sum(axis=1)
@@ -124,7 +125,7 @@ class Evidence:
 
     def _as_if_counted(self, means: Vector, method: str) -> LossEstimate:
         """An estimate with these `means` and the uncertainty of a count, as the model saw the same specimens."""
-        counts = self.own.sum(axis=1) / (1 + self.crowding / 2)  # fitting many features uses some of them up
+        counts = self.information * self.own.sum(axis=1) / (1 + self.crowding / 2)  # many features use some up
         counts = counts * (1 + PILOT_SHARE * min(self.pilot_worth / self.own.sum(), MOST_BORROWED))
         least, span = self.loss.min(axis=1), np.ptp(self.loss, axis=1)
         shares = np.clip((means - least) / np.where(span, span, 1), 0, 1)

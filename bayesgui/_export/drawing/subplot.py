@@ -22,6 +22,7 @@ from bayesgui._presenting.charts.marks import (
     Image,
     Line,
     Mark,
+    Note,
     Points,
     Shape,
     placed,
@@ -112,6 +113,9 @@ class Subplot:
             return Patch(facecolor=tuple(strongest / 255), linewidth=0)
         colour = _COLOURS.get(mark.colour, mark.colour)
         match mark:
+            case Note():
+                size = SMALL_PRINT * self._size
+                return axes.text(mark.x, mark.y, mark.text, color=colour, size=size, ha="center", va="center")
             case Band():
                 return axes.fill_between(mark.x, mark.low, mark.high, color=colour, alpha=0.22, lw=0, zorder=layer)
             case Guide():

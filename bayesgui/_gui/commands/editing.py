@@ -18,6 +18,7 @@ from bayesgui._formats.prior_file import load_prior, save_prior
 from bayesgui._gui.copying import copy_specimens
 from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.dialogs.editing import ask_derived_to_delete, ask_formula, ask_practice, ask_substitute
+from bayesgui._gui.dialogs.follow_up import ask_follow_up
 from bayesgui._gui.dialogs.preparing import ask_preparation
 from bayesgui._gui.dialogs.subsets import ask_contrast, ask_filter, ask_grey_zone, ask_rows
 from bayesgui._gui.live import LiveResults
@@ -113,6 +114,9 @@ class EditCommands(QObject):
         commit = partial(self._document.apply, "borrow from a pilot", pilot_on)
         note = "The specimens with these values, such as another centre's, will be a pilot that the prior borrows from."
         return ask_rows(self._window, self._document.study, "Some rows as a pilot", note, commit)
+
+    def follow_up(self) -> None:
+        ask_follow_up(self._window, self._document.study, partial(self._document.apply, "set the follow-up time"))
 
     def remove_pilot(self) -> None:
         self._document.attempt("remove the pilot", edits.remove_pilot)

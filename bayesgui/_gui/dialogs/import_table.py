@@ -33,7 +33,6 @@ from bayesgui._jobs import Stage
 from bayesgui._presenting import import_words
 from bayesgui._presenting.decisions import decisions_of
 from bayesgui._presenting.terms import TERMS
-from bayesgui._reviewing import questions_of
 from bayesgui._study import column_edits
 from bayesgui._study.class_names import is_guess, positive_position
 from bayesgui._study.column_list import design_roles
@@ -230,7 +229,7 @@ class ImportDialog(QDialog):
         if self.draft:
             self.columns.show_study(self.draft, set(self.draft.used_features))
             self.classes.show_study(self.draft)
-        self.questions.show_questions(questions_of(self.draft) if self.draft else [])
+        self.questions.show_questions(self.draft)
         self._show_positive(self._chosen_positive)
         self._show_findings()
 

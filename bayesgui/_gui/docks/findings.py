@@ -33,7 +33,12 @@ class Questions(LiveWidget):
             clear(self._list)
             for matter in questions:
                 words = Text(f"{matter.evidence} {matter.question}", "caution", bold=True)
-                _add_entry(self._list, words, _buttons(self, matter.answers))
+                timed = (
+                    [button("It is the follow-up time…", self.context.choose_follow_up)]
+                    if matter.may_be_follow_up
+                    else []
+                )
+                _add_entry(self._list, words, [*timed, *_buttons(self, matter.answers)])
 
 
 class Findings(ResultsView):

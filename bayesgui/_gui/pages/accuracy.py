@@ -20,6 +20,7 @@ from bayesgui._preparing.matrix import rows_after_lock
 from bayesgui._presenting.accuracy_tables import candidate_sentence, two_by_two_table
 from bayesgui._presenting.contrast_words import held_out_sentence
 from bayesgui._presenting.grey_zone_words import grey_zone_answer
+from bayesgui._presenting.prognosis_words import competing_events_sentence, follow_up_sentence
 from bayesgui._presenting.rule import rule_paragraph
 from bayesgui._presenting.sentences import lock_sentence
 from bayesgui._presenting.summaries import summary
@@ -92,6 +93,17 @@ class AccuracyPage(Page):
         self.measures, self.counts = LiveTable(context, "accuracy"), LiveTable(context, "calls")
         self.confusion = LiveTable(context, "confusion")
         sections = {
+            "Prognosis": ChartSplitter(
+                [
+                    LiveChart(context, key, explains=False)
+                    for key in ("survival", "validation-survival", "hazard-ratios")
+                ],
+                [
+                    LiveText(context, _follow_up_words),
+                    row(button("Change the horizon…", context.choose_follow_up), None),
+                    *(LiveTable(context, key, explains=False) for key in ("risks", "hazard-ratios")),
+                ],
+            ),
             "ROC": ChartSplitter(
                 [self.roc],
                 [self.counts, self.measures, self.confusion, LiveTable(context, "class-pairs")],
@@ -106,6 +118,7 @@ class AccuracyPage(Page):
         self.arrange_in_sections([self.controls], sections | self.covariates.by_title)
 
     def refresh_controls(self) -> None:
+        self.offer_section("Prognosis", self.document.study.settings.follow_up)
         self.covariates.refresh(self.document.study, self.sections)
         self.offer_section("Grey zone", self.document.study.settings.grey_zone)
 
@@ -161,3 +174,8 @@ class AccuracyPage(Page):
 def _calibration_words(results: Results) -> str:
     calibration = results.validation.calibration if results.validation else None
     return summary(calibration) if calibration else ""
+
+
+def _follow_up_words(results: Results) -> str:
+    found = results.prognosis
+    return f"{follow_up_sentence(found, results.unit)} {competing_events_sentence(found)}".strip() if found else ""

@@ -9,7 +9,7 @@ from PySide6.QtGui import QBrush, QGuiApplication, QPainter, QPen
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from bayesgui._gui import theme
-from bayesgui._presenting.charts.marks import Band, Dash, Guide, Line, Mark, Points, Shape
+from bayesgui._presenting.charts.marks import Band, Dash, Guide, Line, Mark, Note, Points, Shape
 
 SYMBOLS: dict[Shape, str] = {
     "circle": "o",
@@ -61,6 +61,10 @@ def item_for(mark: Mark) -> Any:
     if isinstance(mark, Points):
         has_place = np.isfinite(mark.x) & np.isfinite(mark.y)
         return pg.ScatterPlotItem(mark.x[has_place], mark.y[has_place], antialias=True, **point_style(mark))
+    if isinstance(mark, Note):
+        note = pg.TextItem(mark.text, theme.colour(mark.colour), anchor=(0.5, 0.5))
+        note.setPos(mark.x, mark.y)
+        return note
     if isinstance(mark, Guide):
         return pg.InfiniteLine(mark.value, 90 if mark.axis == "x" else 0, pen=pen(mark.colour, 1, mark.dash))
     if isinstance(mark, Band):

@@ -88,7 +88,18 @@ class Image:
     label: str = ""
 
 
-Mark: TypeAlias = Line | Points | Band | Guide | Image
+@dataclass(frozen=True)
+class Note:
+    """Words or a number, centred on a place in the plot."""
+
+    x: float
+    y: float
+    text: str
+    colour: str = INK
+    label: str = ""
+
+
+Mark: TypeAlias = Line | Points | Band | Guide | Image | Note
 
 
 class Bracket(NamedTuple):
@@ -124,6 +135,8 @@ def placed(mark: Mark, axes: Axes) -> Mark:
     match mark:
         case Line() | Points():
             return replace(mark, x=x.place(mark.x), y=y.place(mark.y))
+        case Note():
+            return replace(mark, x=float(x.place(mark.x)), y=float(y.place(mark.y)))
         case Band():
             return replace(mark, x=x.place(mark.x), low=y.place(mark.low), high=y.place(mark.high))
         case Guide():

@@ -31,6 +31,7 @@ from bayesgui._presenting.charts.view import RIVALS, Framing, Placement, View, a
 from bayesgui._presenting.sentences import provenance
 from bayesgui._study.figures import FigurePanel
 from bayesgui._study.fitted import Fitted
+from bayesgui._study.follow_up import unknown_fates
 from bayesgui._study.prior import PaperPrior, StatedPrior
 from bayesgui._study.study import Study
 from bayesgui._wording import shortened
@@ -227,7 +228,7 @@ def _grey_zone_marks(painter: Painter) -> Iterator[Mark]:
 def _misclassified(sample: Sample, fitted: Fitted, view: View) -> Indices:
     if "misclassified" in view.hidden:
         return np.empty(0, int)
-    return sample.keys[fitted.calls(sample.model.points) != sample.labels]
+    return sample.keys[(fitted.calls(sample.model.points) != sample.labels) & ~unknown_fates(sample.study)[sample.rows]]
 
 
 def main_chart(study: Study, view: View | None = None, panel: FigurePanel | None = None) -> Chart:

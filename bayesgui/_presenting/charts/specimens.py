@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, occurrences
+from bayesgui._preparing.fates import as_far_as_known
 from bayesgui._preparing.matrix import batches_of, matrix_of
 from bayesgui._preparing.pilots import pilot_rows
 from bayesgui._preparing.recipe_steps import title_of
@@ -25,6 +26,7 @@ from bayesgui._presenting.charts.marks import (
 )
 from bayesgui._presenting.charts.view import LAYERS, View, axis_title
 from bayesgui._presenting.sentences import provenance
+from bayesgui._study.follow_up import unknown_fates
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
 from bayesgui._wording import counted, shortened
@@ -61,7 +63,8 @@ def hidden_points_note(positions: Matrix, x_range: Range, y_range: Range, has_ma
 
 def specimen_marks(study: Study, positions: Matrix) -> list[Points]:
     """One mark for each class, one for specimens to predict, any for a class's validation, and one for the excluded."""
-    specimens = study.specimens
+    study = as_far_as_known(study)
+    specimens, is_lost = study.specimens, unknown_fates(study)
     size = 9 if len(specimens) <= 500 else 6 if len(specimens) <= 3000 else 4
     shown, excluded = (
         ~np.isnan(positions).any(axis=1) & study.is_first_replicate & study.is_kept,
@@ -69,8 +72,10 @@ def specimen_marks(study: Study, positions: Matrix) -> list[Points]:
     )
     set_aside = study.is_set_aside & np.array([*(each.used for each in study.classes), False])[specimens.labels]
 
-    def mark(rows: Mask, colour: str, shape: Shape, filled: bool, label: str) -> Points:
-        x, y = positions[rows & shown & ~study.is_pilot].T
+    def mark(
+        rows: Mask, colour: str, shape: Shape, filled: bool, label: str, among: Mask = ~is_lost | excluded
+    ) -> Points:
+        x, y = positions[rows & among & shown & ~study.is_pilot].T
         return Points(x, y, colour, shape, size, filled, label if len(x) else "")
 
     return [
@@ -95,6 +100,7 @@ def specimen_marks(study: Study, positions: Matrix) -> list[Points]:
             )
             for index, group in enumerate(study.classes if set_aside.any() else ())
         ),
+        *([mark(~excluded, MUTED, "circle", False, "fate unknown", is_lost)] if is_lost.any() else []),
         mark(excluded, MUTED, "hexagon", False, "excluded"),
     ]
 
@@ -163,8 +169,11 @@ class Quartiles(NamedTuple):
 
 def quartiles_by_class(study: Study, values: Vector) -> dict[int, Quartiles]:
     """Each class's quartiles of `values` (one per row). Replicates count once; excluded or set-aside rows do not."""
+    study = as_far_as_known(study)
     specimens = study.specimens
-    counted = np.isfinite(values) & study.takes_part & study.is_first_replicate & ~study.is_set_aside
+    counted = (
+        np.isfinite(values) & ~unknown_fates(study) & study.takes_part & study.is_first_replicate & ~study.is_set_aside
+    )
     groups = {label: values[counted & (specimens.labels == label)] for label in range(len(study.classes))}
     return {
         label: Quartiles(len(group), *np.quantile(group, [0.25, 0.5, 0.75]).tolist())
@@ -204,6 +213,7 @@ def dot_chart(study: Study, feature: int, logged: bool) -> Chart:
 
 def beeswarm(study: Study, values: Vector, axis: Axis, labels: list[int] | None = None) -> tuple[Matrix, Ticks]:
     """The specimens' positions in a beeswarm plot with a column for each class, and the names of the columns."""
+    study = as_far_as_known(study)
     labels, heights = labels or _columns(study), axis.place(values)
     across = np.full(len(values), np.nan)
     if (known := np.isfinite(heights) & study.is_first_replicate & ~study.is_pilot).any():

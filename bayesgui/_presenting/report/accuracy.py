@@ -15,6 +15,7 @@ from bayesgui._presenting import marker_tables
 from bayesgui._presenting.contrast_words import contrast_warnings
 from bayesgui._presenting.marker_tables import markers_warning
 from bayesgui._presenting.preparation_words import step_sentence
+from bayesgui._presenting.prognosis_words import groups_sentence
 from bayesgui._presenting.report.content import Block, Paragraph, Picture, ReportInputs, TableBlock
 from bayesgui._presenting.report.pictures import forest
 from bayesgui._presenting.rule import base_classifier, classifier_title, equation_table
@@ -65,6 +66,15 @@ def _calibrated(calibration: Calibration) -> str:
     found += [f"the calibration slope {calibration.slope.text}"] if calibration.slope else []
     found += [] if calibration.is_adjusted else [f"the calibration intercept {calibration.intercept.text}"]
     return f"{listed(found)}."
+
+
+def prognosis(inputs: ReportInputs) -> list[Block]:
+    if (found := inputs.results.prognosis) is None:
+        return []
+    curves = Picture.of_panels(inputs.charts("survival", "validation-survival"), "Kaplan-Meier curves")
+    hazards = [*inputs.tables("hazard-ratios", text_columns=(1,)), *map(forest, inputs.charts("hazard-ratios"))]
+    ratios = f"Each marker's hazard ratio was estimated by itself{inputs.see(curves, *hazards)}." if hazards else ""
+    return [_paragraph(groups_sentence(found), ratios), curves, *hazards]
 
 
 def contrasts(inputs: ReportInputs) -> list[Block]:

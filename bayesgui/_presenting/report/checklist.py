@@ -65,6 +65,40 @@ _ITEMS = (
 )
 
 
+# REMARK's items in order: the topic, and the parts of the report that speak of it.
+_REMARK = (
+    ("The marker, the aims and any hypotheses", ()),
+    ("The patients, their source and eligibility", ()),
+    ("Treatments, and how they were chosen", ()),
+    ("The biological material, and its storage", ()),
+    ("The assay, its quality control and blinding", ()),
+    ("Selection of cases, the period, and the median follow-up", ("data",)),
+    ("The clinical end points", _METHODS),
+    ("All the candidate variables", ("markers",)),
+    ("The reason for the sample size", ()),
+    ("Statistical methods, and missing values", _METHODS),
+    ("How marker values and cut-offs were handled", _METHODS),
+    ("Flow of patients, and the numbers of events", ("data",)),
+    ("Demographics, prognostic variables and markers", ("data",)),
+    ("The marker's relation to standard prognostic variables", ()),
+    ("Univariable effects, and Kaplan-Meier curves", ("prognosis",)),
+    ("Multivariable effects, with intervals", ("prognosis",)),
+    ("Effects adjusted for the standard prognostic variables", ("prognosis",)),
+    ("Checks of assumptions, and internal validation", ("diagnostics",)),
+    ("Interpretation and limitations", ("limitations",)),
+    ("Implications for research and practice", ()),
+)
+
+
+def remark(inputs: ReportInputs) -> list[Block]:
+    rows: list[tuple[str, ...]] = [
+        (topic, str(item), ", ".join(inputs.places[key] for key in parts if key in inputs.places) or "To add")
+        for item, (topic, parts) in enumerate(_REMARK, 1)
+    ]
+    table = Table("REMARK's items", ("Topic", "Item", "Where"), rows, "Proportional hazards were not tested.")
+    return [Paragraph(REFERENCES["remark"], "reference", "–"), TableBlock.of(table, text_columns=(1, 2))]
+
+
 def checklist(inputs: ReportInputs) -> list[Block]:
     places = {_PAGE_ONE: "Page one", **inputs.places}
     if place := _place_of_rule(inputs):

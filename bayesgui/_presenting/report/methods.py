@@ -8,13 +8,16 @@ import scipy
 from bayesgui import __version__
 from bayesgui._analysis.results import Results
 from bayesgui._assessing.assess import Method, checking_folds
+from bayesgui._assessing.prognosis import HELD_OUT_VARIANCE
 from bayesgui._core import signature
 from bayesgui._core.scale import FENCE
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.sample import Sample
+from bayesgui._preparing.fates import as_far_as_known
 from bayesgui._preparing.matrix import eligible_rows, own_validation_rows
 from bayesgui._presenting.decisions import what_was_done
 from bayesgui._presenting.prior_words import STRUCTURES, prior_in_methods
+from bayesgui._presenting.prognosis_words import horizon_words
 from bayesgui._presenting.report import accuracy_methods
 from bayesgui._presenting.report.content import Block, Paragraph, ReportInputs
 from bayesgui._presenting.report.references import Citations
@@ -50,6 +53,7 @@ def methods(inputs: ReportInputs) -> list[Block]:
     # In the order in which they are read, which numbers the references.
     topics = {
         "Specimens.": [*_data(inputs, cite)],
+        "Follow-up.": [*_follow_up(results, cite)],
         "Classifier.": [
             *_classifiers(results, settings, cite),
             *_fitting(results, cite),
@@ -75,7 +79,7 @@ def methods(inputs: ReportInputs) -> list[Block]:
 
 
 def _data(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
-    results, study = inputs.results, inputs.study
+    results, study = inputs.results, as_far_as_known(inputs.study)
     classes = [f"{name} (n = {count:,})" for name, count in zip(results.class_names, results.counts, strict=True)]
     features = (
         f"a signature of {len(results.features):,} markers" if results.is_wide else listed(results.features, _ALL)
@@ -150,6 +154,25 @@ def _fitting(results: Results, cite: Citations) -> Iterator[str]:
             if {true, called} <= set(results.class_names)
         ]
         yield f"Costs were {listed(costs, _ALL**2)}; any other mistake cost 1."
+
+
+def _follow_up(results: Results, cite: Citations) -> Iterator[str]:
+    if (found := results.prognosis) is None:
+        return
+    yield f"The outcome was the event {horizon_words(found.column, found.horizon)}."
+    if found.censored:
+        yield (
+            "For those censored earlier, its probability given their markers and their event-free time came from a "
+            "ridge Cox model, which assumes that censoring is independent given the markers. Their outcomes were "
+            "imputed by systematic sampling along the predicted risk, again in every training fold, and sample sizes "
+            "in intervals and tests were reduced by the ratio of the binomial variance to Greenwood's."
+        )
+    yield (
+        f"Risks were Kaplan-Meier estimates {cite('kaplan')} with log-log intervals. The log-rank test, Harrell's "
+        f"concordance {cite('harrell')} and hazard ratios {cite('cox')}, with Efron's ties, used all the follow-up."
+    )
+    if found.is_held_out:
+        yield f"The first two used cross-validated calls and scores, with variances multiplied by {HELD_OUT_VARIANCE}."
 
 
 def _pilot(results: Results, cite: Citations) -> Iterator[str]:

@@ -39,6 +39,13 @@ REFERENCES = {
     "obuchowski": "Obuchowski NA. Nonparametric analysis of clustered ROC curve data. Biometrics. 1997;53(2):567–578.",
     "pocock": "Pocock SJ. Group sequential methods in the design and analysis of clinical trials. Biometrika. "
     "1977;64(2):191–199.",
+    "remark": "McShane LM, Altman DG, Sauerbrei W, Taube SE, Gion M, Clark GM. Reporting recommendations for tumor "
+    "marker prognostic studies (REMARK). J Natl Cancer Inst. 2005;97(16):1180–1184.",
+    "cox": "Cox DR. Regression models and life-tables. J R Stat Soc Series B. 1972;34(2):187–220.",
+    "harrell": "Harrell FE, Califf RM, Pryor DB, Lee KL, Rosati RA. Evaluating the yield of medical tests. JAMA. "
+    "1982;247(18):2543–2546.",
+    "kaplan": "Kaplan EL, Meier P. Nonparametric estimation from incomplete observations. J Am Stat Assoc. "
+    "1958;53(282):457–481.",
     "schmidli": "Schmidli H, Gsteiger S, Roychoudhury S, O'Hagan A, Spiegelhalter D, Neuenschwander B. Robust "
     "meta-analytic-predictive priors in clinical trials with historical control information. Biometrics. "
     "2014;70(4):1023–1032.",

@@ -28,6 +28,7 @@ def _has_contrasts(inputs: ReportInputs) -> bool:
 REPORT = {
     "data": SectionSpec("Specimens", specimens.data),
     "diagnostics": SectionSpec("Accuracy", accuracy.diagnostics, ("roc", "calibration")),
+    "prognosis": SectionSpec("Prognosis", accuracy.prognosis, ("markers",), lambda inputs: inputs.results.prognosis),
     "contrasts": SectionSpec("Contrasts", accuracy.contrasts, ("contrasts",), _has_contrasts),
     "panels": SectionSpec("Panels compared", accuracy.panels),
     "markers": SectionSpec("Single markers", accuracy.markers, ("markers",)),
@@ -72,5 +73,6 @@ SUPPLEMENT = {
     "simulations": SectionSpec("Simulations", supplement.simulations),
     "specimens": SectionSpec("Misclassified and predicted specimens", specimens.by_specimen),
     "methods": SectionSpec("Reproducing the numbers", supplement.reproducing),
+    "remark": SectionSpec("REMARK items", checklist.remark, applies=lambda inputs: inputs.results.prognosis),
     "checklist": SectionSpec("STARD and TRIPOD+AI items", checklist.checklist),
 }

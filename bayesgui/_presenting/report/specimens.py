@@ -10,6 +10,7 @@ from bayesgui._analysis.results import Results
 from bayesgui._assessing.diagnostics import Counts
 from bayesgui._core.arrays import Vector
 from bayesgui._fitting.sample import FILTERED_OUT, Sample, Skipped, leading_features
+from bayesgui._preparing.fates import as_far_as_known
 from bayesgui._preparing.matrix import (
     controls_of,
     eligible_rows,
@@ -24,6 +25,7 @@ from bayesgui._presenting.classifier_tables import predictions_note, probability
 from bayesgui._presenting.covariate_words import quartiles_text
 from bayesgui._presenting.gap_words import advice_words, complete_sentence, gaps_sentence
 from bayesgui._presenting.preparation_words import MOST_MARKERS_NAMED
+from bayesgui._presenting.prognosis_words import follow_up_sentence
 from bayesgui._presenting.report.content import TEXT_WIDTH_MM, Block, Flow, Paragraph, Picture, ReportInputs, TableBlock
 from bayesgui._presenting.rule import classifier_title
 from bayesgui._presenting.sentences import provenance
@@ -31,6 +33,7 @@ from bayesgui._presenting.table import Table
 from bayesgui._study import edits
 from bayesgui._study.conditions import conditions_words
 from bayesgui._study.detection_limits import beyond_limits
+from bayesgui._study.follow_up import unknown_fates
 from bayesgui._study.records import Source
 from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Study
@@ -112,7 +115,7 @@ def flow_picture(study: Study, results: Results) -> Picture:
 
 
 def flows_of(study: Study, results: Results) -> list[Flow]:
-    study = edits.own_part(study)  # a test file's specimens have a flow of their own
+    study = as_far_as_known(edits.own_part(study))  # a test file's specimens have a flow of their own
     specimens, to_predict = study.specimens, rows_to_predict(study)
     is_filtered_out = ~study.is_kept & (specimens.exclusions == "") & study.is_first_replicate
     reasons = {
@@ -190,6 +193,8 @@ def data(inputs: ReportInputs) -> list[Block]:
         f"A pilot of {results.pilot.size:,} more informed the prior."
         if results.pilot and results.pilot.is_used
         else "",
+        follow_up_sentence(results.prognosis, results.unit) if results.prognosis else "",
+        "The classes' sizes include the estimated fates of those who were censored." * bool(sample.information < 1),
         provenance(study),
     ]
     if tabled and results.covariates and (differing := [each.name for each in results.covariates.differing]):
@@ -240,7 +245,7 @@ def sources(inputs: ReportInputs) -> list[Block]:
 
 
 def by_specimen(inputs: ReportInputs) -> list[Block]:
-    study, predictions = inputs.study, inputs.results.predictions
+    study, predictions = as_far_as_known(inputs.study), inputs.results.predictions
     sample, specimens, label = Sample.of(study), study.specimens, classifier_title(inputs.results.lead)
 
     label = label[0].upper() + label[1:]
@@ -264,7 +269,7 @@ def by_specimen(inputs: ReportInputs) -> list[Block]:
         headings = ("Specimen", "Class", "Called", probability_heading(inputs.results), "Note")[:width]
         return TableBlock.of(Table(title, headings, [each[:width] for each in found], note), text_columns=(1, 2, 4))
 
-    wrong = sample.rows[predictions.labels[sample.rows] != sample.labels]
+    wrong = sample.rows[(predictions.labels[sample.rows] != sample.labels) & ~unknown_fates(study)[sample.rows]]
     unknown = np.flatnonzero(
         ~np.isin(specimens.labels, sample.classes)
         & study.takes_part
