@@ -152,13 +152,17 @@ class DecisionCurves:
     validation: DecisionCurve | None
     panels_in_validation: dict[str, DecisionCurve]  # likewise
 
+    @property
+    def leading(self) -> DecisionCurve:
+        return self.validation or self.headline
+
 
 def decision_curves(sample: Sample, results: Results) -> Iterator[DecisionCurves]:
-    if (prevalence := results.settings.prevalence) is None:
+    if (prevalence := results.prevalence) is None:
         raise InputError(
             "Net benefit needs a prevalence. State one, or that the specimens came as they do in practice."
         )
-    curve = partial(DecisionCurve.of, prevalence=None if prevalence == "sample" else prevalence)
+    curve = partial(DecisionCurve.of, prevalence=prevalence)
     panels, validation = results.panels or Panels((), (), ()), results.validation
     yield DecisionCurves(
         curve(_held_out_risks(sample, results)),

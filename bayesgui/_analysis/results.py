@@ -204,10 +204,17 @@ class Results(Estimated):
         return any(warning.doubts_headline for warning in self.warnings)
 
     @property
+    def shows_separation(self) -> bool:
+        """Whether the markers are shown to tell the classes apart at all: by the validation, if there is one."""
+        auc = (self.validation.measures if self.validation else self.diagnostics).get("auc")
+        is_denied = not self.validation and any(warning.code == "no_signal" for warning in self.warnings)
+        return auc is not None and auc.interval[0] > 0.5 and not is_denied
+
+    @property
     def leading_verdict(self) -> Verdict:
-        """Validation has the last word on a locked classifier, and on a goal. One that is in doubt awaits none."""
+        """Validation has the last word, and a locked classifier awaits it. One that is in doubt needs none."""
         judged = self.validation_verdict
-        leads = (self.is_locked or self.settings.stopping.goal) and (self.validation or not self.is_doubtful)
+        leads = not self.is_doubtful or (self.validation and (self.is_locked or self.settings.stopping.goal))
         return judged.verdict if judged and leads else self.verdict
 
     @property

@@ -26,6 +26,7 @@ from bayesgui._formats.prior_file import load_prior
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._numerals import parse_number
 from bayesgui._presenting.decisions import decisions_of
+from bayesgui._presenting.report.sections import LENGTHS
 from bayesgui._reviewing import open_matters
 from bayesgui._storing.study_file import is_study_file, load_study
 from bayesgui._study import class_edits, column_edits, covariate_edits, detection_limits, edits, recipe_edits
@@ -35,6 +36,7 @@ from bayesgui._study.class_names import is_guess, positive_position
 from bayesgui._study.column_list import columns_named, columns_of
 from bayesgui._study.columns import FEATURE_ROLES, KINDS
 from bayesgui._study.follow_up import proposed, set_follow_up
+from bayesgui._study.labels import set_label
 from bayesgui._study.prior import PRESETS, PriorSpec
 from bayesgui._study.records import Settled
 from bayesgui._study.settings import Condition, with_stopping
@@ -441,6 +443,24 @@ def cut_off(study: Study, value: Any, request: Request) -> Study:
 def colour_by(study: Study, value: Any, request: Request) -> Study:
     (column,) = columns_named(study, [str(value)])
     return edits.record(study, report=changed(study.report, colour_by=column.name))
+
+
+def labels(study: Study, value: Any, request: Request) -> Study:
+    for column, text in pairs(value):
+        study = set_label(study, _column_name(study, column), label=str(text))
+    return study
+
+
+def units(study: Study, value: Any, request: Request) -> Study:
+    for column, text in pairs(value):
+        study = set_label(study, _column_name(study, column), unit=str(text))
+    return study
+
+
+def sections(study: Study, value: Any, request: Request) -> Study:
+    if value not in LENGTHS:
+        raise InputError(f"The sections are {' or '.join(LENGTHS)}, not {value!r}.")
+    return edits.record(study, report=changed(study.report, omitted_sections=LENGTHS[value]))
 
 
 def paper(study: Study, value: Any, request: Request) -> Study:

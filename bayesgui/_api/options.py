@@ -14,6 +14,7 @@ from bayesgui._api.flags import Flag, repeated, repeated_lists, word, word_or_no
 from bayesgui._api.option_edits import Request
 from bayesgui._errors import InputError, Remedy
 from bayesgui._formats.tables.model import CLASS_COLUMNS
+from bayesgui._presenting.report.sections import LENGTHS
 from bayesgui._study.columns import KINDS
 from bayesgui._study.prior import PRESETS
 from bayesgui._study.recipe_edits import MarkerValueKind
@@ -192,6 +193,11 @@ GROUPS: dict[Group, tuple[Option, ...]] = {
                edit.cut_off, clears=True),
         Option("colour_by", word("COLUMN"), "the column that colours the chart of principal components",
                edit.colour_by),
+        Option("labels", repeated("COLUMN", "TEXT"), "what the report calls a column", edit.labels, flag_name="call"),
+        Option("units", repeated("COLUMN", "UNIT"), "a column's unit, for tables and axes", edit.units,
+               flag_name="unit"),
+        Option("sections", Flag({"choices": list(LENGTHS)}), "of the report (default: the study's, or full)",
+               edit.sections),
         Option("paper", Flag({"choices": get_args(Paper)}),
                "the size of the report's pages (default: the study's, or A4)", edit.paper),
         Option("answers", repeated("TOPIC", "yes|no"), "answer a question, or reverse a decision with no; repeat it",

@@ -10,7 +10,7 @@ import scipy
 from bayesgui._assessing.checks.warning import StudyWarning
 from bayesgui._assessing.diagnostics import IntervalEstimate, Share, share_of
 from bayesgui._assessing.resampling import OutOfFold
-from bayesgui._core.arrays import Mask, Vector
+from bayesgui._core.arrays import Mask, Matrix, Vector
 from bayesgui._core.intervals import Z_LIMITS
 from bayesgui._fitting.sample import Sample
 from bayesgui._wording import listed
@@ -18,6 +18,7 @@ from bayesgui._wording import listed
 _GROUP_SIZE, _MOST_GROUPS = 15, 10
 _PROBABILITY_FLOOR = 1e-6
 _USABLE_SLOPES, _USABLE_INTERCEPT = (0.7, 1.4), 0.25
+_Z_FOR_ALL_THRESHOLDS = 2.5  # neighbouring thresholds count much the same specimens, so they are as some four tests
 RISK_THRESHOLDS = np.arange(1, 100) / 100
 
 
@@ -89,7 +90,7 @@ class Calibration:
         least, most = self.slope.interval if self.slope else (1, 1)
         found = {
             "too extreme": most < _USABLE_SLOPES[0],
-            "too timid": least > _USABLE_SLOPES[1],
+            "not extreme enough": least > _USABLE_SLOPES[1],
             "too high for this mix of classes": self.intercept.interval[1] < -_USABLE_INTERCEPT,
             "too low for this mix of classes": self.intercept.interval[0] > _USABLE_INTERCEPT,
         }
@@ -144,6 +145,8 @@ class DecisionCurve:
     size: int
     net_benefit: Vector
     treat_all: Vector
+    interval: Matrix  # of the net benefit, with a row for each end
+    is_beneficial: Mask  # where it is shown to beat both treating all and treating none, allowing for all thresholds
 
     @classmethod
     def of(cls, risks: Risks, prevalence: float | None) -> Self:
@@ -153,4 +156,11 @@ class DecisionCurve:
             for side in (risks.is_positive, ~risks.is_positive)
         )
         share = float(risks.is_positive.mean()) if prevalence is None else prevalence
-        return cls(share, len(log_odds), share * found - (1 - share) * odds * alarmed, share - (1 - share) * odds)
+        benefit, treat_all = share * found - (1 - share) * odds * alarmed, share - (1 - share) * odds
+        variances = [
+            (smoothed := (rate * count + 1) / (count + 2)) * (1 - smoothed) / (count + 2)
+            for rate, count in ((found, risks.is_positive.sum()), (alarmed, (~risks.is_positive).sum()))
+        ]
+        error = np.sqrt(share**2 * variances[0] + ((1 - share) * odds) ** 2 * variances[1])
+        is_beneficial = benefit - _Z_FOR_ALL_THRESHOLDS * error > np.maximum(treat_all, 0)
+        return cls(share, len(log_odds), benefit, treat_all, benefit + Z_LIMITS[:, None] * error, is_beneficial)

@@ -70,10 +70,18 @@ def counted_grey_zone(sample: Sample, calls: Indices, is_positive: Mask) -> dict
     """The measures of a grey zone's `calls`, as counted."""
     is_grey, is_ruled_in = calls == len(sample.classes), calls == sample.positive
     ruling_out, ruling_in = (
-        Counts.of(confusion_of(is_positive * 1, called * 1, 2), 1).measures(sample.study.settings.prevalence)
+        Counts.of(confusion_of(is_positive * 1, called * 1, 2), 1).measures(sample.prevalence)
         for called in (is_grey | is_ruled_in, is_ruled_in)
     )
-    return _measures(share_of(int(is_grey.sum()), int((~is_grey).sum())), ruling_out, ruling_in)
+    share = share_of(int(is_grey.sum()), int((~is_grey).sum()))
+    if sample.prevalence and 0 < is_positive.sum() < len(is_positive):  # for the mix that the expected share is for
+        weights, sides = np.array([sample.prevalence, 1 - sample.prevalence]), (is_positive, ~is_positive)
+        mixed, worth = (
+            weights @ [is_grey[side].mean() for side in sides],
+            1 / (weights**2 @ [1 / side.sum() for side in sides]),
+        )
+        share = share_of(mixed * worth, (1 - mixed) * worth)
+    return _measures(share, ruling_out, ruling_in)
 
 
 def _measures(

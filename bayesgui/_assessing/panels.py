@@ -42,7 +42,7 @@ from bayesgui._study.prior import UniformBins
 from bayesgui._study.settings import MOST_PANELS, ClassifierName, Panel
 from bayesgui._wording import listed
 
-IN_USE = "Markers in use"
+IN_USE = "Main panel"
 
 
 class PanelResult(NamedTuple):
@@ -62,6 +62,7 @@ class ValidatedDifference(NamedTuple):
     size: int
     auc_difference: IntervalEstimate
     p: float
+    aucs: tuple[float, float]
 
 
 class Comparison(NamedTuple):
@@ -76,6 +77,7 @@ class Comparison(NamedTuple):
     error_difference: PercentagePoints
     chance_of_lower_error: float
     in_validation: ValidatedDifference | None
+    aucs: tuple[float, float]  # of the two, on these specimens
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,9 +114,7 @@ class _AssessedPanel(NamedTuple):
 def compare_panels(lead: Refittable, name: ClassifierName, headline: Assessment) -> Pausing[Panels]:
     """Assess each panel and compare every pair. A lone panel is compared with the markers in use."""
     sample, cache = lead.sample, _PanelCache(lead, name, headline)
-    panels = list(sample.study.settings.panels)
-    if len(panels) == 1 and set(panels[0].features) != set(sample.features.tolist()):
-        panels.insert(0, Panel(IN_USE, tuple(sample.features.tolist())))
+    panels = _panels_of(sample)
     found = yield from awaited(_compare(panels, cache, checks_covariates=False))
     assessed, on_shared = [each for each in panels if each.name in {result.name for result in found.results}], []
     try:
@@ -127,10 +127,16 @@ def compare_panels(lead: Refittable, name: ClassifierName, headline: Assessment)
     return replace(found, curves=curves, risks=risks, shared_size=size, shared_aucs=aucs)
 
 
+def _panels_of(sample: Sample) -> list[Panel]:
+    """The named panels. Until there are two to compare, the markers in use come first."""
+    named, in_use = sample.study.settings.panels, Panel(IN_USE, tuple(sample.features.tolist()))
+    is_enough = len(named) > 1 or any(set(panel.features) == set(in_use.features) for panel in named)
+    return list(named) if is_enough else [in_use, *named]
+
+
 def panels_of_contrast(lead: Refittable, name: ClassifierName) -> Iterator[Panels | None]:
-    """The named panels, or else the markers in use, as they come. No headline warns for them, so they do it all."""
-    panels = lead.sample.study.settings.panels or [Panel(IN_USE, tuple(lead.sample.features.tolist()))]
-    return _compare(panels, _PanelCache(lead, name), checks_covariates=True)
+    """The panels as they come. No headline warns for them, so they do it all."""
+    return _compare(_panels_of(lead.sample), _PanelCache(lead, name), checks_covariates=True)
 
 
 def _compare(panels: Sequence[Panel], cache: "_PanelCache", checks_covariates: bool) -> Iterator[Panels | None]:
@@ -265,6 +271,7 @@ def _compared(
         error_difference=PercentagePoints.of(excess, (excess + Z_LIMITS * error_spread).clip(-1, 1)),
         chance_of_lower_error=float(scipy.special.ndtr(-excess / error_spread)),
         in_validation=validated,
+        aucs=(one.curve.auc, other.curve.auc),
     )
 
 
@@ -290,4 +297,9 @@ def _validated_difference(*pair: Refittable) -> ValidatedDifference | None:
     )
     gain, spread = one.curve.auc - other.curve.auc, _spread(one, other)
     difference = IntervalEstimate.of(gain, (gain + Z_LIMITS * spread).clip(-1, 1))
-    return ValidatedDifference(len(rows), difference, float(2 * scipy.special.ndtr(-abs(gain) / spread)))
+    return ValidatedDifference(
+        len(rows),
+        difference,
+        float(2 * scipy.special.ndtr(-abs(gain) / spread)),
+        (one.curve.auc, other.curve.auc),
+    )

@@ -15,6 +15,7 @@ from bayesgui._assessing.discrimination import Discrimination, auc_on
 from bayesgui._assessing.resampling import Refittable, confusion_of
 from bayesgui._core.arrays import Indices, Mask, Vector
 from bayesgui._core.group_tests import equal_aucs_p, holm, independence_p
+from bayesgui._core.roc import placements
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing
 from bayesgui._preparing.covariates import Covariate, covariates_of
@@ -95,7 +96,7 @@ def subgroups_of(sample: Sample, training: Sample, calls: Calls) -> Subgroups | 
         controls = ~is_positive & is_called
         own = [_subgroup(column, level, each, controls, sample, calls) for level, each in members.items()]
         rows += own
-        tests += _tests(own, [calls.scores[each] for each in members.values()], calls.efficiency)
+        tests += _tests(own, [(calls.scores[each], is_positive[each]) for each in members.values()], calls.efficiency)
         counted = is_called & is_positive if all(each.borrows_controls for each in own) else is_called
         unknown[column] = int(np.sum(counted & ~np.any(list(members.values()), axis=0)))
     adjusted = holm([each.p for each in tests]).tolist()
@@ -141,8 +142,11 @@ def _subgroup(column: str, level: str, own: Mask, controls: Mask, sample: Sample
     return Subgroup(column, level, int(own.sum()), counts, measures, borrows)
 
 
-def _tests(subgroups: Sequence[Subgroup], scores: Sequence[Vector], efficiency: float) -> Iterator[SubgroupTest]:
+def _tests(
+    subgroups: Sequence[Subgroup], scored: Sequence[tuple[Vector, Mask]], efficiency: float
+) -> Iterator[SubgroupTest]:
     """For each measure that at least two subgroups have of their own. Borrowed controls count for none."""
+    scores = [own for own, _ in scored]
     column, whole = subgroups[0].column, [each for each in subgroups if not each.borrows_controls]
     tables = {
         "sensitivity": [each.counts[:2] for each in subgroups],
@@ -153,6 +157,19 @@ def _tests(subgroups: Sequence[Subgroup], scores: Sequence[Vector], efficiency: 
             yield SubgroupTest(column, measure, independence_p(np.array(table)))
     if len(compared := [each for each in whole if "auc" in each.measures]) > 1:
         aucs, sizes = [each.measures["auc"].value for each in compared], [each.counts.sizes for each in compared]
-        yield SubgroupTest(column, "auc", equal_aucs_p(np.array(aucs), *(efficiency * np.array(sizes).T)))
+        positives, negatives = efficiency * np.array(sizes).T
+        yield SubgroupTest(
+            column, "auc", equal_aucs_p(np.array(aucs), positives, negatives, _placement_spreads(scored))
+        )
     elif not whole and len(scores) > 1 and np.ptp(np.concatenate(scores)):  # against the same controls, as for stages
         yield SubgroupTest(column, "auc", float(scipy.stats.kruskal(*scores).pvalue))
+
+
+def _placement_spreads(scored: Sequence[tuple[Vector, Mask]]) -> tuple[float, float]:
+    """The variance of the placements within the subgroups, of the positives and of the others."""
+    both = [(placements(scores, sides), sides) for scores, sides in scored if 0 < sides.sum() < len(sides)]
+    groups = ([placed[sides == side] for placed, sides in both] for side in (True, False))
+    first, second = (
+        sum(len(own) * own.var() for own in side) / max(sum(len(own) - 1 for own in side), 1) for side in groups
+    )
+    return first, second

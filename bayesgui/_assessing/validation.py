@@ -159,7 +159,8 @@ def validate(refittable: Refittable) -> Validation | None:
         )
         if refittable.fitted.probabilities:
             risks = Risks.of(sample, predictions.probabilities[:, sample.positive], is_positive)
-    calibration = Calibration.of(risks) if risks else None
+    # Another mix of classes is no fault of the classifier, unless its probabilities are meant as a cohort's risks.
+    calibration = Calibration.of(risks._replace(is_stated=not study.settings.follow_up)) if risks else None
     return Validation(
         origin=origin,
         rows=new.rows,

@@ -15,6 +15,7 @@ from bayesgui._core.scale import LogScale, winsorised
 MOST_EXPLAINED = 0.7
 _FEWEST_SPARE = 6  # specimens beyond the regression's terms
 _SPECIMENS_PER_BEND = 12
+_DOUBTFUL_P, _SURE_P = 0.1, 0.005  # that the classes have the same slopes
 _FURTHEST = 4.0  # standard deviations
 
 
@@ -101,7 +102,29 @@ def _class_part_and_noise(values: Matrix, is_positive: Mask, terms: Matrix) -> t
     effects = own_class @ values / (own_class @ own_class)
     # Fitted terms shrink the residuals, which would flatter the AUC.
     noise = (_without(basis, values) - np.outer(own_class, effects)) * np.sqrt((count - 2) / spare)
-    return (np.outer(is_positive, effects) + noise).round(9), remaining  # so that ties stay ties
+    left = np.outer(is_positive, effects) + noise
+    return (left + _to_the_controls_own_fit(left, is_positive, terms)).round(9), remaining  # so that ties stay ties
+
+
+def _to_the_controls_own_fit(left: Matrix, is_positive: Mask, terms: Matrix) -> Matrix:
+    """What to add so that each specimen is set against the controls like it, where covariates move the classes unalike.
+
+    That is Janes and Pepe's definition. As far as the classes' slopes differ only by chance, the pooled fit is kept.
+    """
+    bases = [_basis(terms[side]) for side in (~is_positive, is_positive)]
+    added, spare = (
+        sum(basis.shape[1] for basis in bases) - _basis(terms).shape[1] - 1,
+        len(left) - sum(basis.shape[1] for basis in bases),
+    )
+    if added < 1 or min(len(basis) - basis.shape[1] for basis in bases) < _FEWEST_SPARE:
+        return np.zeros_like(left)
+    sides = [left[side] - left[side].mean(axis=0) for side in (~is_positive, is_positive)]
+    before = sum((side**2).sum(axis=0) for side in sides)
+    after = sum((_without(basis, side) ** 2).sum(axis=0) for basis, side in zip(bases, sides, strict=True))
+    p = scipy.special.fdtrc(added, spare, np.maximum(before - after, 0) / added / (after / spare + 1e-12))
+    believed = np.clip(np.log(np.maximum(p, 1e-300) / _DOUBTFUL_P) / np.log(_SURE_P / _DOUBTFUL_P), 0, 1)
+    centred = terms - terms[~is_positive].mean(axis=0)
+    return np.asarray(-believed * (centred @ np.linalg.lstsq(centred[~is_positive], sides[0], rcond=1e-6)[0]))
 
 
 def on_additive_scale(values: Matrix, is_positive: Mask, terms: Matrix) -> Matrix:

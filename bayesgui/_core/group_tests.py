@@ -43,10 +43,14 @@ def independence_p(counts: Indices) -> float:
     return (as_large + 1) / (_RANDOM_TABLES + 1)
 
 
-def equal_aucs_p(aucs: Vector, positives: Vector, negatives: Vector) -> float:
-    """Cochran's test that independent groups have one AUC, with each one's variance taken at their mean."""
+def equal_aucs_p(aucs: Vector, positives: Vector, negatives: Vector, spreads: tuple[float, float] = (0, 0)) -> float:
+    """Cochran's test that independent groups have one AUC, with each one's variance taken at their mean.
+
+    `spreads` are the pooled variances of the positives' placements and of the negatives', which may be far from equal.
+    """
     mean = np.average(aucs, weights=positives * negatives / (positives + negatives))
     variances = auc_variance(np.clip(mean, 0.05, 0.95), positives, negatives)  # one wrong pair proves nothing
+    variances = np.maximum(variances, spreads[0] / positives + spreads[1] / negatives)
     spread = ((aucs - np.average(aucs, weights=1 / variances)) ** 2 / variances).sum()
     return float(scipy.special.chdtrc(len(aucs) - 1, spread))
 

@@ -3,7 +3,7 @@
 Functions take `values` with a column for each marker and NaN where one is missing, and each row's subject number.
 """
 
-from functools import cache, reduce
+from functools import lru_cache, reduce
 
 import numpy as np
 import scipy
@@ -48,6 +48,8 @@ def paired_p_values(values: Matrix, is_positive: Mask, subjects: Indices) -> Vec
             for own in (np.where(side[:, None], values, np.nan) for side in (is_positive, ~is_positive))
         )
         differences = positive - negative
+        sizes = np.fmax.reduce(np.abs(differences), initial=1e-300)
+        differences = (differences / sizes).round(10)  # or 0.3 − 0.1 would not tie with 0.5 − 0.3
         is_pair = np.isfinite(differences)
         ranks = mid_ranks(np.where(differences == 0, np.nan, np.abs(differences)))
         squares, total = np.nansum(ranks**2, axis=0), np.nansum(np.sign(differences) * ranks, axis=0)
@@ -55,10 +57,12 @@ def paired_p_values(values: Matrix, is_positive: Mask, subjects: Indices) -> Vec
         pairs = is_pair.sum(axis=0)
         z = np.sqrt(pairs) * np.nan_to_num(total / np.sqrt(squares)) + np.sqrt(single_weight) * single_z
         p = 2 * scipy.special.ndtr(-np.abs(z) / np.sqrt(pairs + single_weight))
-    is_untied = squares == pairs * (pairs + 1) * (2 * pairs + 1) / 6
-    for at in np.flatnonzero(is_untied & (single_weight == 0) & (pairs > 0) & (pairs <= _MOST_EXACT_PAIRS)):
-        smaller_sum = (pairs[at] * (pairs[at] + 1) / 2 - abs(total[at])) / 2
-        p[at] = min(2 * _signed_rank_distribution(int(pairs[at]))[int(smaller_sum)], 1)
+    for at in np.flatnonzero(
+        (single_weight == 0) & (squares > 0) & (np.isfinite(ranks).sum(axis=0) <= _MOST_EXACT_PAIRS)
+    ):
+        doubled = np.sort(2 * ranks[np.isfinite(ranks[:, at]), at]).astype(int)  # so that tied ranks are whole
+        smaller_sum = round(doubled.sum() / 2 - abs(total[at]))
+        p[at] = min(2 * _signed_rank_distribution(tuple(doubled.tolist()))[smaller_sum], 1)
     return p
 
 
@@ -72,10 +76,10 @@ def _rank_sum_z(first: Matrix, second: Matrix) -> tuple[Vector, Vector]:
     return np.nan_to_num(z, posinf=0, neginf=0), np.nan_to_num(2 * sizes[0] * sizes[1] / count)
 
 
-@cache
-def _signed_rank_distribution(pairs: int) -> Vector:
+@lru_cache(1024)
+def _signed_rank_distribution(ranks: tuple[int, ...]) -> Vector:
     """The chance that the positive ranks add up to at most 0, 1, 2 and so on."""
-    coins = (np.bincount([0, rank]) / 2 for rank in range(1, pairs + 1))
+    coins = (np.bincount([0, rank]) / 2 for rank in ranks)
     return np.cumsum(reduce(np.convolve, coins))
 
 

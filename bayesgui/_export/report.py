@@ -17,11 +17,12 @@ from bayesgui._presenting.charts.view import View
 from bayesgui._presenting.composing import is_fine
 from bayesgui._presenting.report.content import Report, ReportInputs, Section
 from bayesgui._presenting.report.page_one import page_one
-from bayesgui._presenting.report.sections import REPORT, SUPPLEMENT, SectionSpec
+from bayesgui._presenting.report.sections import ALWAYS, REPORT, SUPPLEMENT, SectionSpec
+from bayesgui._study.labels import with_labels
 from bayesgui._study.study import Study
 from bayesgui._wording import journal_style, listed
 
-SECTIONS = {key: part.title for key, part in (SUPPLEMENT | REPORT).items()}
+SECTIONS = {key: part.title for key, part in (SUPPLEMENT | REPORT).items() if key not in ALWAYS}
 FORMATS = ("pdf", "docx", "html")
 DEFAULT_TITLE = "Classification report"
 _SUPPLEMENT_PREFIX = "S"
@@ -42,7 +43,7 @@ def export_report(
         raise InputError("The report and its supplement need different names.")
     for each in filter(None, (path, supplement)):
         checked_format(each, FORMATS)
-    return _export(anonymous(study), path, supplement, command and anonymous_command(command, study), view)
+    return _export(with_labels(anonymous(study)), path, supplement, command and anonymous_command(command, study), view)
 
 
 def _export(

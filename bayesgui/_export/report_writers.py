@@ -10,7 +10,7 @@ import msgspec
 from bayesgui._assets import resource
 from bayesgui._export.drawing.fonts import Fonts, printable
 from bayesgui._export.figures import PictureFormat, Rendered, draw_picture
-from bayesgui._presenting.report.content import Picture, Report
+from bayesgui._presenting.report.content import Paragraph, Picture, Report, isolated
 
 _DPI = 200  # of any shading
 
@@ -47,6 +47,14 @@ def _content(report: Report, picture_format: PictureFormat) -> tuple[dict[str, A
         if isinstance(value, Picture):
             svg = draw_picture(value, picture_format).decode()
             value = {"type": "figure", "title": value.title, "caption": value.caption, "svg": svg}
+        if isinstance(value, Paragraph) and value.style == "code":  # whose lines are broken where a shell allows
+            characters.update(value.text.replace("\n", ""))
+            return {
+                "type": "paragraph",
+                "text": "\n".join(map(printable, value.text.split("\n"))),
+                "style": "code",
+                "lead": "",
+            }
         if isinstance(value, msgspec.Struct):
             value = {"type": value.__struct_config__.tag, **msgspec.structs.asdict(value)}
         if isinstance(value, dict):
@@ -56,7 +64,7 @@ def _content(report: Report, picture_format: PictureFormat) -> tuple[dict[str, A
         if not isinstance(value, str):
             return value
         characters.update(value)
-        return value if key == "svg" else printable(value)
+        return value if key == "svg" else isolated(printable(value))
 
     content = cleaned(report)
     return content, Fonts.covering("".join(characters))

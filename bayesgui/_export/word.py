@@ -18,7 +18,7 @@ from docx.shared import Mm, Pt, RGBColor
 from bayesgui._core.arrays import Vector
 from bayesgui._export.drawing.fonts import Fonts, printable
 from bayesgui._export.figures import PictureFormat, Rendered, draw_picture
-from bayesgui._presenting.report.content import Block, Paragraph, Picture, Report, TableBlock
+from bayesgui._presenting.report.content import Block, Paragraph, Picture, Report, TableBlock, isolated
 from bayesgui._study.study import Paper
 from bayesgui._wording import shortened
 
@@ -28,8 +28,6 @@ PAPER_MM: dict[Paper, tuple[float, float]] = {"A4": (210, 297), "Letter": (215.9
 PARAGRAPH_STYLES = {
     "plain": "Normal",
     "answer": "Answer",
-    "warning": "Warning",
-    "serious": "Serious Warning",
     "code": "Command",
     "note": "Table Note",
     "subheading": "Heading 2",
@@ -110,10 +108,6 @@ def _define_styles(styles: Any) -> None:
     command = style("Command", 8.5, 2, 8)
     command.font.name = _CODE_FONT
     _shade(command, "F5F5F5")
-    for name, colour in (("Warning", "E69F00"), ("Serious Warning", "C1121F")):
-        warning = style(name, 10, 0, 6)
-        warning.paragraph_format.left_indent = Pt(9)
-        _border(warning, ["left"], colour, "20")
 
 
 def _shade(style: Any, colour: str) -> None:
@@ -185,7 +179,8 @@ class _Writer:
             paragraph.add_run(f"{block.lead}\t")
         elif block.lead:
             paragraph.add_run(f"{printable(block.lead)} ", "Strong")
-        paragraph.add_run(printable(block.text))
+        lines = block.text.split("\n") if block.style == "code" else [isolated(block.text)]
+        paragraph.add_run("\n".join(map(printable, lines)))
         if block.text.endswith(":"):
             paragraph.paragraph_format.keep_with_next = True
 
@@ -198,7 +193,7 @@ class _Writer:
         caption.add_run(". ")
         for run in caption.runs:
             run.style = "Strong"
-        caption.add_run(printable(text))
+        caption.add_run(isolated(printable(text)))
         return caption
 
     def _add_picture(self, block: Picture) -> None:
@@ -225,7 +220,7 @@ class _Writer:
             for column, (cell, text) in enumerate(zip(row.cells, texts, strict=True)):
                 paragraph = cell.paragraphs[0]
                 paragraph._p.style = self._style_ids["Table Heading" if is_heading else "Table Text"]
-                run, layout = paragraph.add_run(printable(text)), paragraph.paragraph_format
+                run, layout = paragraph.add_run(isolated(printable(text))), paragraph.paragraph_format
                 if size != _TABLE_SIZES[0]:
                     run.font.size = Pt(size)
                 if is_heading:

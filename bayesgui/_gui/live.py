@@ -123,6 +123,7 @@ class LiveResults(QObject):
         self.channel.failed.connect(self._fail)
         self._debounce_timer = QTimer(self, singleShot=True, interval=_DEBOUNCE_MS)
         self._debounce_timer.timeout.connect(self._analyse)
+        document.replaced.connect(self._invalidate)  # before any view can show the last study's results
         document.changed.connect(self._invalidate)
         self._invalidate()
 

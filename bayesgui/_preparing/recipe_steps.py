@@ -27,10 +27,11 @@ class RecipeStep(NamedTuple):
 
 
 def title_of(study: Study, feature: int) -> str:
-    """A feature's name, with what its measured values were normalised by."""
+    """A feature's name, with its unit or what its measured values were normalised by."""
     name, normalisation = study.features[feature].name, study.preparation.normalisation
     if not normalisation or feature not in normalisation.markers:
-        return name
+        unit = study.features[feature].shown_unit
+        return f"{name} ({unit})" if unit else name
     return f"{name} {'−' if normalisation.subtracts else '/'} {divisor_name(study, normalisation)}"
 
 

@@ -14,7 +14,7 @@ from bayesgui._presenting import records
 from bayesgui._presenting.sentences import positive_class_words, positive_if, prevalence_text
 from bayesgui._presenting.summaries import summary
 from bayesgui._presenting.table import LazyRows, Record, Table, Writer
-from bayesgui._presenting.terms import MEASURE_TITLES
+from bayesgui._presenting.terms import MEASURE_TITLES, counted_heading, expected_heading
 from bayesgui._presenting.warning_words import with_finding
 from bayesgui._wording import counted, estimated, listed, number_within, percent
 
@@ -35,12 +35,12 @@ def accuracy_table(results: Results) -> Table:
     ]
     columns: dict[str, Writer] = {
         "Measure": _measure_title,
-        "Expected of new specimens": "expected",
-        "Counted on these": "counted",
+        expected_heading(): "expected",
+        counted_heading(): "counted",
     }
     guess, error = results.baseline
     notes = [
-        "With 95% intervals. The expected values are the estimates; the counted ones are optimistic.",
+        "With 95% intervals. The first column is the estimate for new specimens; the second is optimistic.",
         _prevalence_note(results),
     ]
     if results.settings.prevalence in (None, "sample"):  # the error is not at any other

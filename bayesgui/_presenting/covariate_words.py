@@ -89,20 +89,23 @@ def covariates_answer(results: Results) -> str:
     """Whether it is the markers, in a few plain sentences. Empty for a study with no covariates."""
     if (found := results.covariates) is None:
         return ""
+    is_shown = not any(warning.code == "no_signal" for warning in results.warnings)
     if doubt := next((each for each in found.one_by_one if each.takes_evidence_away or not each.adjusted), None):
-        return _adjustment_answer(found, doubt)
+        return _adjustment_answer(found, doubt, is_shown)
     if (adjustment := found.adjustment) is None:
         has_chosen = any(each.status == "adjusted" for each in found.balance)
         return "There are too few specimens to adjust for anything." if has_chosen else "Nothing was adjusted for."
-    return " ".join(filter(None, [_adjustment_answer(found, adjustment), _added_answer(found.added)]))
+    return " ".join(
+        filter(None, [_adjustment_answer(found, adjustment, is_shown), _added_answer(found.added, is_shown)])
+    )
 
 
-def _adjustment_answer(found: Covariates, adjustment: Adjustment) -> str:
+def _adjustment_answer(found: Covariates, adjustment: Adjustment, has_signal: bool) -> str:
     names = listed(adjustment.names, 4)
     if adjustment.adjusted is None:
         apart = [each.name for each in found.named(adjustment.names) if each.hardly_overlaps]
         return f"The classes hardly overlap in {listed(apart, 4) or names}, so no adjusted AUC can be given."
-    if adjustment.adjusted.interval[0] > 0.5:
+    if adjustment.adjusted.interval[0] > 0.5 and has_signal:
         verdict = f"The separation holds beyond {names}."
     elif adjustment.takes_evidence_away:
         verdict = f"The separation may come from {listed(adjustment.explaining, 3)}, and not from the markers."
@@ -111,11 +114,11 @@ def _adjustment_answer(found: Covariates, adjustment: Adjustment) -> str:
     return f"{verdict} {_adjusted(adjustment)}"
 
 
-def _added_answer(added: AddedValue | None) -> str:
+def _added_answer(added: AddedValue | None, has_signal: bool) -> str:
     if added is None:
         return ""
     alone = f"give an AUC of {added.alone.point}" if added.alone.value > 0.5 else "do no better than chance (0.50)"
-    gain = "a gain" if added.added.interval[0] > 0 else "no clear gain, with a difference"
+    gain = "a gain" if added.added.interval[0] > 0 and has_signal else "no clear gain, with a difference"
     return (
         f"The covariates alone {alone}, and with the markers the AUC is {added.together.point}: "
         f"{gain} of {added.added.text}."

@@ -6,6 +6,7 @@ from bayesgui._analysis.results import Results
 from bayesgui._presenting.records import key_of
 from bayesgui._presenting.sentences import positive_class_words, prevalence_text
 from bayesgui._presenting.table import Table, Writer
+from bayesgui._presenting.terms import expected_heading
 
 _TITLES = {
     "share": "Indeterminate",
@@ -36,7 +37,7 @@ def grey_zone_table(results: Results) -> Table | None:
         return None
     columns: dict[str, Writer] = {
         "Measure": lambda record: _TITLES[record["measure"].replace("_", " ")],
-        "Expected of new specimens": "expected",
+        expected_heading(): "expected",
     }
     measures: list[dict[str, Any]] = [
         {"measure": key_of(name), "expected": zone.expected[name]} for name in zone.expected
@@ -47,5 +48,5 @@ def grey_zone_table(results: Results) -> Table | None:
             record["found"] = results.validation.grey_zone.get(name)
     note = "With 95% intervals, which allow for having chosen both cut-offs on these specimens."
     if results.prevalence:
-        note += f" Predictive values, and the share expected, are for a prevalence of {prevalence_text(results)}."
+        note += f" Predictive values and the first row are for a prevalence of {prevalence_text(results)}."
     return Table.of(f"Grey zone for {positive_class_words(results)}", measures, columns, note)

@@ -266,8 +266,10 @@ def _stopping(results: Results) -> dict[str, Any]:
         "positive_when": offer.cut_off.positive_when,
         "probability": offer.probability,
     }
+    leading = results.leading_verdict
+    training = _verdict(results, results.verdict) if leading.of_validation else None
     plan = rule.plan and {"day": str(rule.plan.day), **rule.plan.design}
-    return _verdict(results, results.verdict) | {"best_cut_off": best, "plan": plan}
+    return _verdict(results, leading) | {"best_cut_off": best, "plan": plan, "training": training}
 
 
 def _validation_goal(results: Results) -> dict[str, Any] | None:

@@ -66,13 +66,14 @@ def comparison_records(panels: Panels) -> list[Record]:
             "first": pair.first,
             "second": pair.second,
             "n": pair.size,
+            "aucs": pair.aucs,
             "auc_difference": pair.auc_difference,
             "p": pair.p,
             "probability_first_is_better": pair.chance_of_higher_auc,
             "error_difference": pair.error_difference,
             "probability_first_errs_less": pair.chance_of_lower_error,
             "validation": (tested := pair.in_validation)
-            and {"n": tested.size, "auc_difference": tested.auc_difference, "p": tested.p},
+            and {"n": tested.size, "aucs": tested.aucs, "auc_difference": tested.auc_difference, "p": tested.p},
         }
         for pair in panels.comparisons
     ]

@@ -19,7 +19,7 @@ from bayesgui._stopping.forecast import Forecast
 from bayesgui._stopping.history import History
 from bayesgui._wording import counted, error_text, listed, number, percent
 
-_LEAST_BENEFIT, _LEAST_EXPLAINED = 0.002, 0.1
+_LEAST_EXPLAINED = 0.1
 _STABLE_SHARE = 0.6
 
 
@@ -87,7 +87,7 @@ def _calibration_summary(calibration: Calibration) -> str:
     sentence = f"The Brier score is {calibration.brier:.3f}."
     if calibration.slope:
         low, high = calibration.slope.interval
-        verdict = "too extreme" if high < 1 else "too timid" if low > 1 else "not shown to be too extreme or too timid"
+        verdict = "too extreme" if high < 1 else "not extreme enough" if low > 1 else "not shown to be wrong"
         slope = f"The calibration slope is {calibration.slope.text}, where 1 is right"
         sentence = f"{slope}: the probabilities are {verdict}. {sentence}"
     if not calibration.is_adjusted:
@@ -95,7 +95,7 @@ def _calibration_summary(calibration: Calibration) -> str:
             f" The intercept is {calibration.intercept.text}, where 0 is right; below 0, the risks are too high."
         )
     else:
-        sentence += " They were first moved from the assumed class shares to the mix of these specimens."
+        sentence += " They were first moved to the prevalence among these specimens."
     return sentence
 
 
@@ -189,9 +189,8 @@ def _markers_summary(markers: Markers) -> str:
 
 
 def thresholds_of_benefit(curves: DecisionCurves) -> tuple[float, float] | None:
-    """The ends of the longest run of thresholds at which the test beats both treating all and treating none."""
-    curve = curves.headline
-    gains = np.flatnonzero(curve.net_benefit > np.maximum(curve.treat_all, 0) + _LEAST_BENEFIT)
+    """The ends of the longest run of thresholds at which the test is shown to beat treating all or none."""
+    gains = np.flatnonzero(curves.leading.is_beneficial)
     longest = max(np.split(RISK_THRESHOLDS[gains], np.flatnonzero(np.diff(gains) > 1) + 1), key=len)
     return (longest[0], longest[-1]) if len(gains) else None
 
@@ -201,11 +200,12 @@ def _decision_summary(curves: DecisionCurves) -> str:
     curve, ends = curves.headline, thresholds_of_benefit(curves)
     meaning = "Net benefit is the share of true positives, less that of false ones times the threshold's odds."
     where = f"{meaning} At a prevalence of {percent(curve.prevalence, 0 if curve.prevalence >= 0.1 else 1)}"
+    whose = "validation" if curves.validation else "held-out"
     if ends is None:
-        return f"{where}, the markers in use do no better than treating all or none, at any threshold."
+        return f"{where}, the test is not shown to beat treating all or none, at any threshold."
     return (
-        f"{where}, acting on the markers in use beats treating all and treating none for thresholds from "
-        f"{percent(ends[0], 0)} to {percent(ends[1], 0)}, on held-out specimens. The curve has no interval."
+        f"{where}, acting on the test beats treating all and treating none for thresholds from "
+        f"{percent(ends[0], 0)} to {percent(ends[1], 0)}, on {whose} specimens."
     )
 
 

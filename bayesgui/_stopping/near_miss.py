@@ -11,7 +11,8 @@ from bayesgui._core.estimation.checking import smoothed_error_rate
 from bayesgui._limits import LIMITS
 from bayesgui._study.settings import StoppingRule
 
-_SHARES_OF_A_BATCH = (1, 0.75, 0.5, 0.25)  # that one class may have; the riskiest counts
+_SPLITS = 20  # even shares of a batch that one class may have, besides each whole count. The riskiest of all decides
+_MOST_WHOLE_COUNTS = 200
 _MOST_LOOKS, _MOST_COUNTED = 80, 2500  # that are followed exactly
 _TOSSES_IN_A_LOOK = 25  # of a fair coin, whose count stands in for a normal statistic
 _PRECISION = 0.002  # in standard errors
@@ -50,7 +51,9 @@ def _for_many_looks(limit: float | None, risk: float, batch: int, first_look: in
     if limit is None or looks[0] * batch > _MOST_COUNTED:
         walks = [_Walk(0.5, np.rint(_TOSSES_IN_A_LOOK * looks / math.ceil(first_look / 20)))]
     else:
-        walks = [_Walk(limit, np.rint(share * np.minimum(batch * looks, largest))) for share in _SHARES_OF_A_BATCH]
+        whole = np.rint(np.linspace(1, batch, min(batch, _MOST_WHOLE_COUNTS))) / batch
+        shares, totals = np.union1d(whole, np.arange(1, _SPLITS) / _SPLITS)[::-1], np.minimum(batch * looks, largest)
+        walks = [_Walk(limit, np.rint(share * totals)) for share in shares if share * largest >= 1]
     low = float(scipy.special.ndtri(1 - risk))
     for walk in walks:
         high = 7.0 if walk.risk(low) > risk else low
@@ -59,6 +62,17 @@ def _for_many_looks(limit: float | None, risk: float, batch: int, first_look: in
             low, high = (middle, high) if walk.risk(middle) > risk else (low, middle)
         low = high
     return float(scipy.special.ndtr(low))
+
+
+@lru_cache(_MOST_COUNTED)
+def _evidence(count: int, limit: float) -> Matrix:
+    """In standard errors, for each number of mistakes that could pass."""
+    return np.asarray(scipy.special.ndtri(_chance(np.arange(count * limit + 1), count, limit)))
+
+
+@lru_cache(16)
+def _mistakes_among(count: int, limit: float) -> Matrix:
+    return np.diff(scipy.special.bdtr(np.arange(count + 1), count, limit), prepend=0)
 
 
 class _Walk:
@@ -70,10 +84,10 @@ class _Walk:
         self._beyond = math.log(sizes[-1] / exact[-1]) if len(sizes) else 0.0
         self._later_looks = len(sizes) - len(exact)
         # A count above the limit's own can never pass, and never falls.
-        self._evidence = [scipy.special.ndtri(_chance(np.arange(n * limit + 1), n, limit)) for n in exact.tolist()]
+        self._evidence = [_evidence(n, limit) for n in exact.tolist()]
         self._width = len(self._evidence[-1]) if len(sizes) else 0
         steps = np.diff(exact, prepend=0).tolist()
-        self._steps = [np.diff(scipy.special.bdtr(np.arange(n + 1), n, limit), prepend=0) for n in steps]
+        self._steps = [_mistakes_among(n, limit) for n in steps]
 
     def risk(self, threshold: float) -> float:
         """The chance of ever standing `threshold` standard errors inside the limit."""

@@ -54,6 +54,8 @@ class Column(Struct, frozen=True, forbid_unknown_fields=True):
     description: str = ""  # such as an SPSS variable's label
     unit: str = ""  # as its heading gives it
     unit_column: ColumnName = ""  # that gives the unit of each of its cells
+    label: str = ""  # what a report calls it, in place of its name
+    shown_unit: str = ""  # as the user gave it, for tables and axes
 
     @classmethod
     def of_text(cls, name: str, role_is_guessed: bool = False, doubt: Doubt = "") -> Self:

@@ -24,13 +24,8 @@
 
 #let paragraph(it) = {
   let body = { if it.lead != "" { strong(it.lead) + " " }; it.text }
-  let barred(colour) = block(stroke: (left: 2.5pt + colour), inset: (left: 9pt, y: 3pt), body)
   if it.style == "answer" {
     block(fill: rgb("#e8f1f8"), inset: 11pt, width: 100%, text(13pt, strong(body)))
-  } else if it.style == "warning" {
-    barred(rgb("#e69f00"))
-  } else if it.style == "serious" {
-    barred(rgb("#c1121f"))
   } else if it.style == "code" {
     block(fill: luma(245), inset: 6pt, width: 100%, raw(it.text))
   } else if it.style == "note" {
@@ -106,12 +101,7 @@
   set text(11pt)
   blocks(report.summary)
 }
-// Many warnings would spill on to a second page, so the page shrinks a little if that is enough.
-#layout(room => {
-  let at(share) = block(width: room.width / share, page-one)
-  let share = (1, 0.94, 0.88, 0.82).find(share => measure(at(share)).height * share < room.height)
-  if share in (1, none) { page-one } else { scale(share * 100%, reflow: true, at(share)) }
-})
+#page-one
 #if report.sections.len() > 0 and report.summary.len() > 0 { pagebreak() }
 #for section in report.sections {
   heading[#section.number#h(0.7em)#section.title]

@@ -182,6 +182,8 @@ class FigurePage:
             size = cell - inset[:2] - inset[2:]
             if size.min() < 2 * self._size:
                 raise InputError(_CRAMPED)
+            if subplot.chart.x_range == subplot.chart.y_range:  # as a ROC curve's, whose diagonal is at 45°
+                corner, size = np.add(corner, [0, size[1] - size.min()]), np.full(2, size.min())
             subplot.axes.set_position((*(corner + inset[:2]) / page, *size / page))
 
     def _overhang(self, subplot: Subplot) -> np.ndarray:

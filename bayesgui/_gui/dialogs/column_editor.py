@@ -15,7 +15,7 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import QCursor, QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QListWidget, QMenu, QTableView, QWidget
+from PySide6.QtWidgets import QFormLayout, QHeaderView, QLineEdit, QListWidget, QMenu, QTableView, QWidget
 
 from bayesgui._core.arrays import Mask, Vector
 from bayesgui._core.marker_statistics import ranked
@@ -28,7 +28,8 @@ from bayesgui._gui.widgets.text import Text, plain_label, run_or_explain, toolti
 from bayesgui._presenting.import_words import KIND_MEANINGS, ROLE_MEANINGS, kind_text, remark_on, role_text
 from bayesgui._study import class_edits, column_edits
 from bayesgui._study.column_list import ListedColumn, columns_of
-from bayesgui._study.columns import Kind, Role
+from bayesgui._study.columns import Column, Kind, Role
+from bayesgui._study.labels import set_label
 from bayesgui._study.study import SpecimenClass, Study
 from bayesgui._wording import listed, number, shortened
 
@@ -172,8 +173,19 @@ class ColumnEditor(QWidget):
             {
                 "Put in the classifier": ("", partial(self._use_selected, True)),
                 "Take out of the classifier": ("", partial(self._use_selected, False)),
+                "Label and unit…": ("What the report calls it", self._label),
             }
         )
+
+    def _label(self) -> None:
+        if column_name := next((each.name for each in self.selected), ""):
+            known = next((each for each in self.model.study.columns if each.name == column_name), Column(column_name))
+            label, unit = QLineEdit(known.label, placeholderText=column_name), QLineEdit(known.shown_unit)
+            form = QFormLayout()
+            form.addRow("&Label", label)
+            form.addRow("&Unit", unit)
+            commit = partial(self._attempt, "label a column", set_label, column_name)
+            run_dialog(Prompt(self, "Label and unit", lambda: commit(label.text(), unit.text()), form))
 
     def _menu(self, entries: dict[Any, tuple[str, Callable[[], object]]]) -> QMenu:
         menu = QMenu(self, toolTipsVisible=True)

@@ -17,9 +17,9 @@ from bayesgui._export.report import SECTIONS
 from bayesgui._gui.dialogs.prompts import Prompt
 from bayesgui._gui.live import Channel
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
-from bayesgui._gui.widgets.layouts import checkbox, column, dialog_buttons, row, run_dialog, scrolling
+from bayesgui._gui.widgets.layouts import Disclosure, checkbox, column, dialog_buttons, row, run_dialog, scrolling
 from bayesgui._gui.widgets.text import Text, plain_label
-from bayesgui._presenting.report.sections import REPORT, SUPPLEMENT
+from bayesgui._presenting.report.sections import LENGTHS, REPORT, SUPPLEMENT
 from bayesgui._study.study import Paper, ReportChoices
 
 _SWITCHES = {"greyscale": "Greyscale", "legend": "Legend", "caption": "Notes beneath"}
@@ -138,10 +138,19 @@ def ask_report_choices(parent: QWidget, current: ReportChoices, commit: Callable
     paper, documents = Choice("Paper"), Choice("Documents")
     paper.show_options({each: each for each in get_args(Paper)}, current.paper)
     documents.show_options(_DOCUMENTS, next(iter(_DOCUMENTS)))
-    for label, field in (("&Title", title), ("&Author", author), ("&Paper", paper), ("&Write", documents)):
-        form.addRow(label, field)
     boxes = {key: checkbox(name, checked=key not in current.omitted_sections) for key, name in SECTIONS.items()}
     wanted = [Wanted(False, False)]
+
+    def tick(key: str) -> None:
+        for section, box in boxes.items():
+            box.setChecked(section not in LENGTHS.get(key, current.omitted_sections))
+
+    length = Choice("Sections", tick)
+    known = next((key for key, omitted in LENGTHS.items() if set(omitted) == set(current.omitted_sections)), "")
+    length.show_options({key: key.capitalize() for key in LENGTHS} | ({} if known else {"": "As last chosen"}), known)
+    fields = {"&Title": title, "&Author": author, "&Sections": length, "&Paper": paper, "&Write": documents}
+    for label, field in fields.items():
+        form.addRow(label, field)
 
     def finish() -> None:
         omitted = tuple(key for key, box in boxes.items() if not box.isChecked())
@@ -149,7 +158,7 @@ def ask_report_choices(parent: QWidget, current: ReportChoices, commit: Callable
         commit(structs.replace(current, **texts, omitted_sections=omitted, paper=paper.key))
         wanted.append(documents.key)
 
-    sections, in_report = QGridLayout(), list(REPORT)
+    sections, in_report = QGridLayout(), [key for key in REPORT if key in boxes]
     for across, (heading, keys) in enumerate(
         (
             ("In the report", in_report[:_BOXES_DOWN]),
@@ -160,9 +169,20 @@ def ask_report_choices(parent: QWidget, current: ReportChoices, commit: Callable
         for down, widget in enumerate([Text(heading, "muted"), *(boxes[key] for key in keys)]):
             sections.addWidget(widget, down, across)
     note = Text(
-        "Page one always has the answer, the rule, any validation and the warnings. "
+        "The answer, the rule and the limitations are always there. "
         "Choose Word, PDF or a web page as the file's type, next.",
         "muted",
     )
-    run_dialog(Prompt(parent, "Export report", finish, form, note, sections, accept="Export…"))
+    run_dialog(
+        Prompt(
+            parent,
+            "Export report",
+            finish,
+            form,
+            note,
+            Disclosure("Section by section", sections),
+            None,
+            accept="Export…",
+        )
+    )
     return wanted[-1]

@@ -33,6 +33,7 @@ from bayesgui._presenting.charts.marks import (
     joined,
 )
 from bayesgui._presenting.summaries import stability_sentence, summary
+from bayesgui._presenting.terms import counted_heading, expected_heading
 from bayesgui._study.study import COLOURS, Study
 from bayesgui._wording import percent, shortened
 
@@ -47,8 +48,8 @@ _PANEL_DASHES = (SOLID, DASHED, DASH_DOT, (3, 2))
 def roc_chart(roc: Roc) -> Chart:
     marks: list[Mark] = [_band(roc.band, ACCENT)]
     if roc.is_fitted and not roc.is_selected:
-        marks.append(_line(roc.observed, f"Counted on these, AUC {roc.counted_text}", MUTED, width=1))
-    name = "Expected of new specimens" if roc.is_fitted else "The marker"
+        marks.append(_line(roc.observed, f"{counted_heading()}, AUC {roc.counted_text}", MUTED, width=1))
+    name = expected_heading() if roc.is_fitted else "The marker"
     marks.append(_line(roc.expected, _with_auc(name, roc.auc, roc.size), ACCENT))
     marks.append(_point(*roc.operating_point, "Expected at the threshold"))
     return _roc_axes("ROC curve", marks, summary(roc))
@@ -148,6 +149,7 @@ def decision_chart(found: DecisionCurves, in_validation: bool = False) -> Chart 
         Line(np.array([0, 100.0]), np.zeros(2), INK, 1, DOTTED, "Treat none"),
         Line(x, first.treat_all, MUTED, 1.2, DASHED, "Treat all"),
     ]
+    marks.insert(0, Band(x, first.interval[0], first.interval[1], COLOURS[0], "95% interval"))
     for at, (name, each) in enumerate(curves.items()):
         dash, label = _PANEL_DASHES[at % len(_PANEL_DASHES)], shortened(name)
         marks.append(Line(x, each.net_benefit, COLOURS[at], 2, dash, label))

@@ -231,14 +231,16 @@ def _misclassified(sample: Sample, fitted: Fitted, view: View) -> Indices:
     return sample.keys[(fitted.calls(sample.model.points) != sample.labels) & ~unknown_fates(sample.study)[sample.rows]]
 
 
-def main_chart(study: Study, view: View | None = None, panel: FigurePanel | None = None) -> Chart:
+def main_chart(
+    study: Study, view: View | None = None, panel: FigurePanel | None = None, hidden: frozenset[str] = frozenset()
+) -> Chart:
     """The specimens with their boundaries, worked out afresh on a fine grid; by default, in the view that suits."""
     framing = None if view else Framing()
     if view is None:
         if not len(features := Sample.of(study).features):
             raise InputError("No feature is in use, so there is nothing to draw. Choose at least one.")
         view = View.of(study, features.tolist())
-    scene = finished(draw_scene(study, replace(view, columns=_FINE_GRID), framing))
+    scene = finished(draw_scene(study, replace(view, columns=_FINE_GRID, hidden=view.hidden | hidden), framing))
     if panel and (ranges := limited(scene.view.ranges, scene.view.axes, panel)) != scene.view.ranges:
         # The boundaries must reach the new limits.
         scene = finished(draw_scene(study, replace(scene.view, x_range=ranges[0], y_range=ranges[1])))

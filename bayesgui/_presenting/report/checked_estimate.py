@@ -60,7 +60,7 @@ def write_up(inputs: ReportInputs) -> list[Block]:
         ),
         TableBlock.of(COVERAGE),
         Paragraph(_LIMITS, lead="Limits."),
-        *cite.listed(),
+        *inputs.references(cite),
     ]
 
 

@@ -1,8 +1,10 @@
 """What a report is about, and what it is made of, whichever writer sets it. All its text is plain text."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 from msgspec import Struct
@@ -10,6 +12,8 @@ from msgspec import Struct
 from bayesgui._presenting.charts.marks import Chart, caption_of, lettered_caption
 from bayesgui._presenting.charts.view import View
 from bayesgui._presenting.displays import Analysed
+from bayesgui._presenting.report.claims import Claims
+from bayesgui._presenting.report.references import Citations
 from bayesgui._presenting.table import Table
 from bayesgui._study.figures import FIGURE_FONT_SIZE
 from bayesgui._study.study import Paper
@@ -36,6 +40,11 @@ class ReportInputs(Analysed):
     command: Sequence[str] | None  # reproduces the numbers; empty for an unsaved study, and None from Python
     places: dict[str, str] = field(default_factory=dict)  # of the sections written so far, by key: such as "Section 2"
     numbered: Counter[type] = field(default_factory=Counter)  # the tables and figures so far, by their class
+    cite: Citations = field(default_factory=Citations)
+
+    @cached_property
+    def claims(self) -> Claims:
+        return Claims(self.results.shows_separation)
 
     def shows(self, key: str) -> bool:
         return key not in self.study.report.omitted_sections
@@ -57,6 +66,9 @@ class ReportInputs(Analysed):
             references += [several if count > 1 else f"{word} {first}"] if count else []
         return f" ({'; '.join(references)})" if references else ""
 
+    def references(self, cite: Citations) -> list["Block"]:
+        return [Paragraph(text, "reference", f"[{number}]") for number, text in enumerate(cite.works, 1)]
+
     def charts(self, *keys: str) -> list[Chart]:
         """The charts with these keys, leaving out any that the study lacks."""
         return list(filter(None, map(self.chart, keys)))
@@ -64,7 +76,7 @@ class ReportInputs(Analysed):
 
 class Paragraph(Struct, frozen=True, tag="paragraph"):
     text: str
-    style: Literal["plain", "answer", "warning", "serious", "code", "note", "subheading", "reference"] = "plain"
+    style: Literal["plain", "answer", "code", "note", "subheading", "reference"] = "plain"
     lead: str = ""  # in bold, before the text
 
 
@@ -133,3 +145,8 @@ class Report(Struct, frozen=True):
     sections: list[Section]
     paper: Paper = "A4"
     prefix: str = ""  # of the numbers of its tables and figures. A supplement has one, and no page one of its own
+
+
+def isolated(text: str) -> str:
+    """With a left-to-right mark after right-to-left words, or the numbers beside them would turn round."""
+    return re.sub(r"[\u0590-\u08ff](?![\u0590-\u08ff]| [\u0590-\u08ff])", "\\g<0>\u200e", text)

@@ -28,16 +28,16 @@ from bayesgui._stopping.decision import VerdictCode
 from bayesgui._study.conditions import conditions_words
 from bayesgui._study.detection_limits import substituted_count
 from bayesgui._study.prior import AutomaticPrior, FlatPrior, PaperPrior, StatedPrior, UniformBins, structure_of
-from bayesgui._study.settings import ClassifierName, Settings
+from bayesgui._study.settings import ClassifierName, Settings, StoppingRule
 from bayesgui._wording import by_class, chance_text, counted, listed, number, percent
 
 _ALL = 50  # names in a list: a methods section leaves none out
 _OUTCOMES: dict[VerdictCode, str] = {
     "unreliable": "No verdict was given, as a serious finding stood.",
-    "stop": "The rule for stopping was met.",
+    "stop": "The results met the {}.",
     "futile": "More specimens were judged unlikely to meet the {}.",
     "limit": "The largest sample was reached without meeting the {}.",
-    "continue": "The rule for stopping had not been met at this analysis.",
+    "continue": "The results did not yet meet the {}.",
 }
 _TUNING = {
     "logistic_c": "ridge penalty, C = {}",
@@ -49,7 +49,7 @@ _TUNING = {
 
 
 def methods(inputs: ReportInputs) -> list[Block]:
-    results, settings, cite = inputs.results, inputs.study.settings, Citations()
+    results, settings, cite = inputs.results, inputs.study.settings, inputs.cite
     # In the order in which they are read, which numbers the references.
     topics = {
         "Specimens.": [*_data(inputs, cite)],
@@ -72,9 +72,7 @@ def methods(inputs: ReportInputs) -> list[Block]:
         "Software.": [_software(settings, cite)],
     }
     return [
-        *(Paragraph(" ".join(filter(None, sentences)), lead=topic) for topic, sentences in topics.items() if sentences),
-        Paragraph("References", "subheading"),
-        *cite.listed(),
+        Paragraph(" ".join(filter(None, sentences)), lead=topic) for topic, sentences in topics.items() if sentences
     ]
 
 
@@ -92,13 +90,16 @@ def _data(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
     if others := in_study - len(eligible_rows(study)) - len(own_validation_rows(study)):
         further = counted(others, f"further {results.unit}")
         why = "excluded, outside the filter" if study.settings.only else "excluded"
-        yield f"The analysis left out {further}, as {why} or of none of those classes."
+        yield f"The main analysis left out {further}, as {why} or of none of those classes."
     if incomplete and results.gaps:
         yield f"It left out {counted(incomplete, results.unit)} that had no value of any marker in use."
     elif incomplete:
         yield f"It took complete cases only, and so left out {counted(incomplete, results.unit)} that lacked a value."
     else:
-        yield f"No {results.unit} was left out for want of a value."
+        yield f"No {results.unit} was left out of the main analysis for want of a value."
+    for panel in results.panels.results if results.panels else ():
+        if (lost := results.sample_size - panel.size) > 0:
+            yield f"The panel '{panel.name}' could not use {lost:,} of them."
     if substituted := substituted_count(study):
         yield f"Stated substitutes stood in for {counted(substituted, 'cell')} of text, such as a limit of detection."
     yield from what_was_done(study, results)
@@ -227,7 +228,11 @@ def _shares_sentence(results: Results) -> str:
 
 
 def _classifiers(results: Results, settings: Settings, cite: Citations) -> Iterator[str]:
-    main, *others = (_classifier(name, settings, cite) for name in dict.fromkeys([results.lead, *results.classifiers]))
+    cut_off = results.cut_off
+    names = dict.fromkeys([base_classifier(results), *(name for name in results.classifiers if name != "cut_off")])
+    main, *others = (_classifier(name, settings, cite) for name in names)
+    if cut_off and cut_off.marker is not None:
+        main, others = f"a cut-off on {cut_off.marker}", [main, *others]
     yield f"The main classifier was {main}."
     if others:
         yield f"Also fitted, and compared in the supplement, {'were' if others[1:] else 'was'} {listed(others, _ALL)}."
@@ -285,20 +290,26 @@ def _stopping(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
             f"{inputs.results.sample_size:,}"
             + (f", with {verdict.size:,} more in validation." if verdict.of_validation else ".")
         )
+    if not rule.plan:
+        yield "No sample size or stopping rule was recorded in advance."
+    if not (rule.goal or looks or rule != StoppingRule(can_choose=rule.can_choose)):
+        return
     if verdict.probability is None:
         held = f"{sum(each.is_met for each in verdict.criteria)} of these {len(verdict.criteria)} held"
-        yield f"The stopping criteria {cite('censored sampling')} were {criteria_words(rule)}; {held}."
+        yield f"The results were set against limits {cite('censored sampling')} of {criteria_words(rule)}; {held}."
     else:
-        yield f"The goal of censored sampling {cite('censored sampling')} was to {goal_words(rule)}."
+        whose = "The protocol's goal" if rule.plan else "The results were set against a goal, which"
+        yield f"{whose} was to {goal_words(rule)} {cite('censored sampling')}."
         if rule.near_miss:
             yield f"Each part had to pass one threshold at every look, as in Pocock's design {cite('pocock')}."
         yield f"Its probability, from the checked estimates, was {chance_text(verdict.probability, rule.certainty)}."
+    if rule.goal and not settings.follow_up:
         yield "The classes' shares were held fixed, so that the numbers collected did not move the threshold."
     if looks:
         allowance = "" if rule.near_miss and rule.goal else ", with no adjustment for that"
         yield f"The analysis was looked at on {counted(len(looks), 'recorded occasion')}{allowance}."
     yield from departures(inputs.study)
-    yield _OUTCOMES[verdict.code].format("goal" if rule.goal else "criteria")
+    yield _OUTCOMES[verdict.code].format("goal" if rule.goal else "limits")
 
 
 def _software(settings: Settings, cite: Citations) -> str:

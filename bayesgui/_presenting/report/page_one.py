@@ -25,12 +25,11 @@ from bayesgui._presenting.stopping_words import (
     verdict_reason,
     verdict_title,
 )
-from bayesgui._presenting.warning_words import findings_among, message_of
 from bayesgui._wording import cost_text, counted, error_text, interval_text, listed, rms_text
 
 _WHAT_FOLLOWS = (
-    "This page is for the authors. The pages after it are a draft of the results and methods. The supplement has the "
-    "sources, the lists of specimens, the prior, the other estimators and the checklists."
+    "This page is for the authors. The pages after it are a draft of the methods, results and limitations. The "
+    "supplement has the sources, the lists of specimens, the prior, the other estimators and the checklists."
 )
 
 
@@ -45,13 +44,7 @@ def page_one(inputs: ReportInputs) -> list[Block]:
         Paragraph(" ".join(_supporting_sentences(results))),
         *([Paragraph(validation_sentence(results.validation))] if results.validation else []),
         *([] if leads else verdict),
-        *(
-            Paragraph(message_of(each), "serious", "Serious finding.")
-            if each.serious
-            else Paragraph(message_of(each), "warning", "Finding.")
-            for each in findings_among(results.warnings)
-        ),
-        *([Paragraph(unmeasured, "warning")] if unmeasured else []),
+        *([Paragraph(unmeasured)] if unmeasured else []),
         Paragraph(_WHAT_FOLLOWS, "note"),
     ]
 

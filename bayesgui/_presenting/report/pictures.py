@@ -1,5 +1,6 @@
 """The report's figures: its own, and those that the study has saved."""
 
+import re
 from dataclasses import replace
 
 from bayesgui._analysis.overview import Overview
@@ -8,6 +9,7 @@ from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._presenting.charts.marks import Chart, lettered_caption
 from bayesgui._presenting.charts.overview import colouring_column, components_chart
 from bayesgui._presenting.charts.scene import main_chart
+from bayesgui._presenting.charts.view import RIVALS
 from bayesgui._presenting.composing import extras_of, figure_charts
 from bayesgui._presenting.displays import CHARTS
 from bayesgui._presenting.report.content import TEXT_WIDTH_MM, Block, Paragraph, Picture, ReportInputs
@@ -17,31 +19,30 @@ _FOREST_MM, _FOREST_ROW_MM = 120, 6
 
 
 def extras_of_saved(inputs: ReportInputs) -> list[str]:
-    return [name for figure in inputs.study.report.figures for name in extras_of(figure)]
+    saved = [name for figure in inputs.study.report.figures for name in extras_of(figure)]
+    return [*saved, *["markers"] * inputs.shows("markers")]
 
 
 def main_figures(inputs: ReportInputs) -> list[Block]:
     """The charts of the sections that are shown, as two figures; and then the saved ones."""
-    is_several = len(inputs.results.features) > 1
-    of_markers = [_main_chart(inputs), *_charts(inputs, "markers", "dots", *["marker-rocs"] * is_several)]
-    of_accuracy = [
-        *_charts(inputs, "diagnostics", "roc", "calibration"),
-        *_charts(inputs, "panels", "panels"),
-        *_charts(inputs, "decision-curve", "decision-curve"),
-    ]
+    saved_charts = {panel.chart for figure in inputs.study.report.figures for panel in figure.panels}
+
+    def unsaved(section: str, *keys: str) -> list[Chart]:
+        return inputs.charts(*(key for key in keys if key not in saved_charts)) if inputs.shows(section) else []
+
+    of_markers = [*([] if "plot" in saved_charts else [_main_chart(inputs)]), *unsaved("markers", "dots")]
+    of_accuracy = [*unsaved("diagnostics", "roc", "calibration"), *unsaved("panels", "panels")]
+    if len(inputs.results.features) > 1 and len(of_accuracy) % 2:
+        of_accuracy += unsaved("markers", "marker-rocs")
     titled = ("The specimens and their markers", of_markers), ("Performance of the classifier", of_accuracy)
     own = [Picture.of_panels(charts, title) for title, charts in titled if charts]
     shown = "The specimens were plotted by class" + ", and the classifier's performance as curves" * bool(of_accuracy)
     saved = [_saved(inputs, figure) for figure in inputs.study.report.figures]
-    return [Paragraph(f"{shown}{inputs.see(*own)}."), *own, *saved]
-
-
-def _charts(inputs: ReportInputs, section: str, *keys: str) -> list[Chart]:
-    return inputs.charts(*keys) if inputs.shows(section) else []
+    return [Paragraph(f"{shown}{inputs.see(*own, *saved)}."), *own, *saved]
 
 
 def _main_chart(inputs: ReportInputs) -> Chart:
-    chart = main_chart(inputs.study, inputs.view)
+    chart = main_chart(inputs.study, inputs.view, hidden=frozenset({RIVALS}))
     drawn = {mark.label.partition(":")[0] for mark in chart.marks}
     names = [
         f"{each.label}, {each.title}" for each in CLASSIFIERS.values() if each.label in drawn and each.is_abbreviated
@@ -54,11 +55,14 @@ def _saved(inputs: ReportInputs, figure: SavedFigure) -> Block:
     try:
         charts = figure_charts(inputs, figure)
     except InputError as error:
-        return Paragraph(str(error), "warning", f"The saved figure '{figure.name}' is left out.")
+        return Paragraph(str(error), "note", f"The saved figure '{figure.name}' is left out.")
     shrinking = min(TEXT_WIDTH_MM / figure.width_mm, 1)
     sizes = shrinking * figure.width_mm, figure.height_mm and shrinking * figure.height_mm
     caption = lettered_caption(charts) if charts[1:] else charts[0].caption
-    return Picture(figure.name, caption, charts, *sizes, figure.columns, True, shrinking * figure.font_size)
+    title = re.sub(r"^fig(ure|\.)? ?\w?\d+\w?[.:]? *", "", figure.name, flags=re.IGNORECASE)  # the report numbers it
+    return Picture(
+        title or charts[0].title, caption, charts, *sizes, figure.columns, True, shrinking * figure.font_size
+    )
 
 
 def forest(chart: Chart) -> Picture:

@@ -1,6 +1,5 @@
 """The works that a report may cite, numbered in the order in which it does."""
 
-from bayesgui._presenting.report.content import Paragraph
 from bayesgui._presenting.sentences import CITATION
 
 REFERENCES = {
@@ -81,5 +80,6 @@ class Citations:
     def has(self, key: str) -> bool:
         return key in self._numbers
 
-    def listed(self) -> list[Paragraph]:
-        return [Paragraph(REFERENCES[key], "reference", f"[{number}]") for key, number in self._numbers.items()]
+    @property
+    def works(self) -> list[str]:
+        return [REFERENCES[key] for key in self._numbers]

@@ -7,7 +7,16 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from bayesgui._analysis.overview import is_wide
-from bayesgui._presenting.report import accuracy, checked_estimate, checklist, methods, pictures, specimens, supplement
+from bayesgui._presenting.report import (
+    accuracy,
+    checked_estimate,
+    checklist,
+    limitations,
+    methods,
+    pictures,
+    specimens,
+    supplement,
+)
 from bayesgui._presenting.report.content import Block, ReportInputs
 
 
@@ -25,29 +34,46 @@ def _has_contrasts(inputs: ReportInputs) -> bool:
     return bool(inputs.study.settings.contrasts)
 
 
+def _extras_in_methods(inputs: ReportInputs) -> list[str]:
+    """The methods come first, and describe all that the later sections show."""
+    later = (spec for key, spec in REPORT.items() if key != "methods" and inputs.shows(key) and spec.applies(inputs))
+    return [name for spec in later for name in spec.extras(inputs)]
+
+
 REPORT = {
+    "methods": SectionSpec("Methods", methods.methods, _extras_in_methods),
     "data": SectionSpec("Specimens", specimens.data),
+    "validation": SectionSpec("Validation", accuracy.validation, lambda inputs: ["roc"] * inputs.shows("diagnostics")),
     "diagnostics": SectionSpec("Accuracy", accuracy.diagnostics, ("roc", "calibration")),
     "prognosis": SectionSpec("Prognosis", accuracy.prognosis, ("markers",), lambda inputs: inputs.results.prognosis),
+    "equations": SectionSpec("The model", accuracy.equations),
+    "figures": SectionSpec("Figures", pictures.main_figures, pictures.extras_of_saved),
     "contrasts": SectionSpec("Contrasts", accuracy.contrasts, ("contrasts",), _has_contrasts),
     "panels": SectionSpec("Panels compared", accuracy.panels),
     "markers": SectionSpec("Single markers", accuracy.markers, ("markers",)),
-    "equations": SectionSpec("Equation and odds ratios", accuracy.equations),
-    "grey-zone": SectionSpec("Grey zone", accuracy.grey_zone),
-    "decision-curve": SectionSpec("Net benefit", accuracy.net_benefit, ("decision-curve",)),
-    "covariates": SectionSpec("Covariates", accuracy.covariates),
-    "figures": SectionSpec("Figures", pictures.main_figures, pictures.extras_of_saved),
     "overview": SectionSpec(
         "Overview of the markers", pictures.overview, ("markers", "overview"), lambda inputs: is_wide(inputs.study)
     ),
     "sizes": SectionSpec(
-        "Number of markers kept", pictures.sizes, ("sizes", "markers"), lambda inputs: inputs.results.is_selected
+        "A small panel", pictures.sizes, ("sizes", "markers"), lambda inputs: inputs.results.is_selected
     ),
+    "grey-zone": SectionSpec("Grey zone", accuracy.grey_zone),
+    "decision-curve": SectionSpec("Net benefit", accuracy.net_benefit, ("decision-curve",)),
+    "covariates": SectionSpec("Covariates", accuracy.covariates),
     "subgroups": SectionSpec("Subgroups", accuracy.subgroups),
-    "validation": SectionSpec("Validation", accuracy.validation),
-    "stopping": SectionSpec("When to stop", accuracy.looks),
-    "methods": SectionSpec("Methods", methods.methods),
+    "stopping": SectionSpec("Interim looks", accuracy.looks),
+    "limitations": SectionSpec("Limitations", limitations.limitations),
+    "references": SectionSpec("References", lambda inputs: inputs.references(inputs.cite)),
 }
+ALWAYS = ("limitations", "references")
+# What each length of report leaves out.
+LENGTHS: dict[str, tuple[str, ...]] = {
+    "short": (
+        "markers", "overview", "sizes", "decision-curve", "stopping", "contrast-cautions", "sensitivity", "comparison",
+        "roles", "simulations", "specimens",
+    ),
+    "full": (),
+}  # fmt: skip
 SUPPLEMENT = {
     "data": SectionSpec("Sources and specimens", specimens.sources),
     "checked-estimate": SectionSpec("The checked estimate", checked_estimate.write_up),

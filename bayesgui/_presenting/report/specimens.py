@@ -42,7 +42,7 @@ from bayesgui._wording import count_text, counted, digits_for, listed
 _MOST_FEATURES = 30  # in a study whose every feature is described
 _MOST_CATEGORIES = 12
 _LEFT_OUT = "count as missing, which biases the medians"
-_SET_ASIDE = "Kept for validation"
+_SET_ASIDE, _IN_CONTRASTS = "Kept for validation", "Analysed in other contrasts"
 _ONE_FLOW_MM = 105
 _MOST_NAMED = 200
 _MOST_IN_REPORT = 12  # markers, unless more are in use
@@ -118,11 +118,13 @@ def flows_of(study: Study, results: Results) -> list[Flow]:
     study = as_far_as_known(edits.own_part(study))  # a test file's specimens have a flow of their own
     specimens, to_predict = study.specimens, rows_to_predict(study)
     is_filtered_out = ~study.is_kept & (specimens.exclusions == "") & study.is_first_replicate
+    is_contrasted = np.isin(specimens.labels, _classes_in_contrasts(study))
     reasons = {
         "Excluded": int(np.sum((specimens.exclusions != "") & study.is_first_replicate)),
         f"Outside the filter ({conditions_words(study.settings.only, 4)})": int(np.sum(is_filtered_out)),
         "With no class": int(np.sum(to_predict & (specimens.labels == NO_CLASS))),
-        "Of another class": int(np.sum(to_predict & (specimens.labels != NO_CLASS))),
+        "Of another class": int(np.sum(to_predict & (specimens.labels != NO_CLASS) & ~is_contrasted)),
+        _IN_CONTRASTS: int(np.sum(to_predict & is_contrasted)),
         "With no value" if results.gaps else "Lacking a value": len(eligible_rows(study)) - results.sample_size,
         "Repeating a training specimen": int(np.sum(repeats_training(study) & study.is_first_replicate)),
         "Controls of the assay": int(np.sum((controls_of(study) != "") & study.takes_part & study.is_first_replicate)),
@@ -155,9 +157,24 @@ def flows_of(study: Study, results: Results) -> list[Flow]:
     return flows
 
 
+def _classes_in_contrasts(study: Study) -> list[int]:
+    names = {name for contrast in study.settings.contrasts for name in contrast.positive + contrast.negative}
+    return [label for label, group in enumerate(study.classes) if names & {group.name, *group.aliases}]
+
+
+def _everyone_analysed(sample: Sample) -> Sample:
+    """The sample together with the classes that only the contrasts compare."""
+    study = sample.study
+    if len(classes := np.union1d(sample.classes, _classes_in_contrasts(study)).astype(int)) == len(sample.classes):
+        return sample
+    is_further = np.isin(study.specimens.labels, np.setdiff1d(classes, sample.classes))
+    further = np.flatnonzero(is_further & study.takes_part & study.is_first_replicate & ~study.is_set_aside)
+    return replace(sample, rows=np.union1d(sample.rows, further), classes=classes)
+
+
 def _left_out(reasons: dict[str, int]) -> list[str]:
     lines = [f"{reason}: {count:,}" for reason, count in reasons.items() if count]
-    fate = "left out or set aside" if reasons.get(_SET_ASIDE) else "left out"
+    fate = "left out or set aside" if reasons.get(_SET_ASIDE) or reasons.get(_IN_CONTRASTS) else "left out"
     return [f"{sum(reasons.values()):,} {fate}", *lines] if lines else []
 
 
@@ -176,18 +193,21 @@ def _calls(results: Results, counts: Counts) -> tuple[list[str], list[str]]:
 def data(inputs: ReportInputs) -> list[Block]:
     study, results, sample = inputs.study, inputs.results, Sample.of(inputs.study)
     flow, title = flow_picture(study, results), f"Characteristics of the {results.unit}s analysed"
-    tables = inputs.retitled("balance", title) if inputs.shows("covariates") else []
+    everyone = _everyone_analysed(sample)
+    tables = inputs.retitled("balance", title) if inputs.shows("covariates") and everyone is sample else []
     tabled = {each.name for each in results.covariates.balance} if tables and results.covariates else set()
     others = [each for each in described_features(sample) if study.features[each].name not in tabled]
-    if others := others[: max(_MOST_IN_REPORT, 0 if sample.is_wide else len(sample.features))]:
+    if others := others[
+        : max(_MOST_IN_REPORT if tables else _MOST_FEATURES, 0 if sample.is_wide else len(sample.features))
+    ]:
         tables.append(
-            TableBlock.of(characteristics_table("Their markers, by class" if tables else title, sample, others))
+            TableBlock.of(characteristics_table("Their markers, by class" if tables else title, everyone, others))
         )
     classes = [
         f"{count:,} in the class '{name}'" for name, count in zip(results.class_names, results.counts, strict=True)
     ]
     sentences = [
-        f"The analysis included {counted(results.sample_size, results.unit)}{inputs.see(flow)}: "
+        f"The main analysis included {counted(results.sample_size, results.unit)}{inputs.see(flow)}: "
         f"{listed(classes, 12)}{inputs.see(*tables)}.",
         f"Another {results.validation.size:,} served for validation." if results.validation else "",
         f"A pilot of {results.pilot.size:,} more informed the prior."
@@ -195,10 +215,8 @@ def data(inputs: ReportInputs) -> list[Block]:
         else "",
         follow_up_sentence(results.prognosis, results.unit) if results.prognosis else "",
         "The classes' sizes include the estimated fates of those who were censored." * bool(sample.information < 1),
-        provenance(study),
+        f"Another {len(everyone) - len(sample):,} took part only in other contrasts." * (everyone is not sample),
     ]
-    if tabled and results.covariates and (differing := [each.name for each in results.covariates.differing]):
-        sentences.append(f"The classes differed in {listed(differing, 12)}.")
     if gaps := inputs.tables("gaps"):
         sentences.append(f"{gaps_sentence(results).removesuffix('.')}{inputs.see(*gaps)}. {complete_sentence(results)}")
     return [Paragraph(" ".join(filter(None, sentences))), flow, *tables, *gaps]

@@ -40,6 +40,7 @@ from bayesgui._stopping.trials import Run
 from bayesgui._wording import listed, percent
 
 _MEDIUM_MM = 125
+_LINE_LENGTH = 80  # characters of a command
 _SYMBOLS = (
     "Each class has a normal-inverse-Wishart distribution: m is its expected mean, ν the weight of that in specimens, "
     "S the scatter matrix and κ the degrees of freedom."
@@ -86,7 +87,7 @@ def prior(inputs: ReportInputs) -> list[Block]:
         Paragraph(next(model_sentences(results, cite))),
         *([] if spec.is_discrete else [Paragraph(_SYMBOLS)]),
         *inputs.tables("parameters", text_columns=(1, 2)),
-        *cite.listed(),
+        *inputs.references(cite),
     ]
 
 
@@ -198,4 +199,14 @@ def reproduction(command: Sequence[str] | None) -> list[Block]:
     text = f"This command{', in PowerShell,' if windows else ''} gives the same numbers:"
     if not command:
         text, command = "Save the study, and run this command with its name:", ("bayesgui", "analyze", "STUDY.bayes")
-    return [Paragraph(text, lead="To reproduce."), Paragraph(quoted(command, windows), "code")]
+    return [Paragraph(text, lead="To reproduce."), Paragraph(_in_lines(command, windows), "code")]
+
+
+def _in_lines(command: Sequence[str], windows: bool) -> str:
+    """The command with its own line breaks, since a page would break it inside a flag."""
+    lines = [""]
+    for word in (quoted([word], windows) for word in command):
+        if lines[-1] and len(lines[-1]) + len(word) >= _LINE_LENGTH:
+            lines.append("")
+        lines[-1] = f"{lines[-1]} {word}".lstrip(" ")
+    return (" `\n" if windows else " \\\n").join(lines)
