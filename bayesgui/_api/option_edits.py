@@ -263,7 +263,7 @@ def pilot(study: Study, value: Any, request: Request) -> Study:
     if isinstance(value, tuple):
         return with_pilot_arrays(study, *value)
     is_saved = isinstance(value, str | PathLike) and is_study_file(Path(value))
-    other = load_study(Path(value)) if is_saved else getattr(value, "_study", None)
+    other = load_study(Path(value)) if is_saved else getattr(value, "_snapshot", None)
     table = pilot_table(other) if isinstance(other, Study) else request.reader.table(value, options_like(study))
     return pilots.with_pilot_table(study, table, source_name(value))
 

@@ -105,7 +105,7 @@ class Opened(NamedTuple):
 class _Specimens(Struct, forbid_unknown_fields=True):
     keys: list[Whole]
     labels: list[Whole | None]
-    origins: list[Literal["imported", "typed", "clicked", "edited", "simulated"]]
+    origins: list[Literal["imported", "typed", "clicked", "edited", "simulated", "pilot"]]
     names: list[str]
     rows: list[Whole]
     exclusions: list[str]

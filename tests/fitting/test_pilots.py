@@ -143,6 +143,6 @@ def test_the_spread_of_a_rate_between_sites_is_that_of_a_simulation():
 def test_a_plan_from_a_pilot_elsewhere_has_less_assurance_for_its_size():
     from bayesgui import plan
 
-    pilot, goal = analyze(*draw(400, 1, (2.2, 1, 0)), **QUICK), {"sensitivity": 0.7, "specificity": 0.7}
+    pilot, goal = analyze(*draw(400, 1, (2.2, 1, 0)), **QUICK), {"sensitivity": 0.78, "specificity": 0.78}
     here, elsewhere = (plan(goal, {"same_site": same}, pilot=pilot)["fixed"]["specimens"] for same in (True, False))
     assert elsewhere > here

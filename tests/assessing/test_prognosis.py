@@ -1,0 +1,97 @@
+import numpy as np
+import pytest
+import scipy
+
+from bayesgui import InputError, Study, analyze
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*[Ff]inding")
+QUICK = {"classifiers": ["obc"], "estimators": []}
+
+
+def cohort(seed, count=120, effect=1.0):
+    rng = np.random.default_rng(seed)
+    scores = rng.standard_normal((count, 2))
+    events, lost = rng.exponential(60 * np.exp(-effect * scores[:, 0])), rng.uniform(1, 110, count)
+    return {
+        "id": [f"p{row}" for row in range(seed * count, (seed + 1) * count)],
+        "status": np.where(events <= lost, "dead", rng.choice(["alive", "moved"], count)),
+        "follow up": np.minimum(events, lost).round(2),
+        "A": np.exp(scores[:, 0]).round(3),
+        "B": (10 + scores[:, 1]).round(3),
+    }
+
+
+def opened(table, **options):
+    given = {"time": "follow up", "horizon": 36, "positive_class": "dead", **QUICK}
+    return Study.open(table, label="status", **given | options)
+
+
+def test_the_groups_of_a_given_cut_off_are_scipys():
+    table = cohort(0)
+    found = opened(table, features=["A"], cut_off=1).analyze().to_dict()["prognosis"]
+    times, is_dead, is_high = table["follow up"], table["status"] == "dead", table["A"] > 1
+    high, low = (scipy.stats.CensoredData.right_censored(times[side], ~is_dead[side]) for side in (is_high, ~is_high))
+    assert found["log_rank_p"] == pytest.approx(scipy.stats.logrank(high, low).pvalue)
+    assert found["groups"][0]["risk"]["value"] == pytest.approx(scipy.stats.ecdf(high).cdf.evaluate(36))
+    assert found["censored"] == np.sum(~is_dead & (times < 36))
+
+
+def test_those_who_were_lost_are_not_counted_as_survivors():
+    analysis = opened(cohort(1, 1500)).analyze()
+    scores = scipy.stats.norm.ppf(np.linspace(0.001, 0.999, 999))
+    risks = analysis.predict_proba(np.column_stack([np.full(999, np.nan), np.exp(scores), np.full(999, 10)]))
+    at = list(analysis.to_dict()["classes"]).index("event")
+    assert np.abs(risks[:, at] - (1 - np.exp(-36 / 60 * np.exp(scores)))).mean() < 0.03
+
+
+def test_a_best_cut_off_does_not_buy_its_p_value():
+    p = [opened(cohort(seed, 60, 0), features=["A"], cut_off="youden").analyze().to_dict() for seed in range(30)]
+    assert np.mean([(result["prognosis"]["log_rank_p"] or 1) < 0.05 for result in p]) <= 0.07
+
+
+def test_a_negative_or_missing_time_is_listed_by_row():
+    table = cohort(2)
+    table["follow up"][[3, 7]] = -2, np.nan
+    assert opened(table).analyze().to_dict()["skipped"] == [
+        {"row": 4, "reason": "excluded: its follow-up time is -2"},
+        {"row": 8, "reason": "excluded: its follow-up time is missing"},
+    ]
+
+
+@pytest.mark.parametrize(("horizon", "fault"), [(0.01, "had the event by"), (500, "were followed to")])
+def test_a_horizon_is_refused_with_the_range_that_would_do(horizon, fault):
+    with pytest.raises(InputError, match=f"{fault} {horizon}. Choose a horizon from") as refusal:
+        opened(cohort(3), horizon=horizon)
+    for end in str(refusal.value).partition("horizon from ")[2].split(". ")[0].rstrip(".").split(" to "):
+        assert opened(cohort(3), horizon=float(end)).analyze().to_dict()["prognosis"]["n"] == 120
+
+
+def test_a_follow_up_time_is_a_question():
+    with pytest.raises(InputError, match="which class is the event, and by when"):
+        Study.open(cohort(4, 300), label="status").analyze()
+
+
+def test_a_lock_keeps_its_estimate_and_later_people_validate_it(tmp_path):
+    study = opened(cohort(5))
+    study.lock().add(cohort(6)).save(tmp_path / "study.bayes")
+    before, after = study.analyze().to_dict(), Study.open(tmp_path / "study.bayes").analyze().to_dict()
+    assert after["headline"]["error"] == before["headline"]["error"]
+    assert after["prognosis"] == before["prognosis"]
+    assert after["validation"]["prognosis"]["n"] == 120
+
+
+def test_the_report_has_the_follow_up_and_no_estimated_fate_is_exported(tmp_path):
+    study = opened(table := cohort(7))
+    study.export(report=tmp_path / "report.html", supplement=tmp_path / "more.html")
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert "The median follow-up was" in report
+    assert "risks are overstated" in report
+    assert "REMARK" in (tmp_path / "more.html").read_text("utf-8")
+    assert study.analyze().table("predictions")["class"].count("event") == np.sum(table["status"] == "dead")
+
+
+def test_arrays_are_called_by_their_own_labels():
+    table = cohort(8)
+    X, y = np.column_stack([table["A"], table["B"]]), (table["status"] == "dead") * 2 + (table["status"] == "moved")
+    analysis = analyze(X, y, time=table["follow up"], horizon=36, positive_class=2, **QUICK)
+    assert analysis.predict([[20, 10], [0.05, 10]]).tolist() == [2, 0]
