@@ -81,8 +81,9 @@ def settle(window: MainWindow) -> None:
 
 def responsiveness(window: MainWindow) -> list[bool]:
     window.document.open(gaussian_study(200, 2), "Benchmark")
-    plan = window.pages.plan
-    window.pages.put("plan", "below")
+    plan = window.pages.stopping.simulations
+    window.pages.put("stopping", "below")
+    window.pages.stopping.show_section("Simulate censored sampling")
     settle(window)
     idle = fluency(window)
     boundary, estimate = after_an_edit(window)

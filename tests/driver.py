@@ -116,6 +116,10 @@ class Driver:
         QApplication.processEvents()
         return self.docks.result.mix
 
+    def simulations(self):
+        (page := self.show("stopping")).show_section("Simulate censored sampling")
+        return page.simulations
+
     def enter(self, field, text):
         field.setFocus()
         field.selectAll()

@@ -20,7 +20,15 @@ from bayesgui._fitting.priors import stated_belief
 from bayesgui._limits import check_limit
 from bayesgui._preparing.matrix import complete_rows, eligible_rows, matrix_of, recipes_of
 from bayesgui._study import edits
-from bayesgui._study.prior import ClassPrior, FlatPrior, StatedPrior, logged_by, shares_one_covariance, structure_of
+from bayesgui._study.prior import (
+    ClassPrior,
+    FlatPrior,
+    PaperPrior,
+    StatedPrior,
+    logged_by,
+    shares_one_covariance,
+    structure_of,
+)
 from bayesgui._study.study import Study
 
 Beliefs = dict[str, NormalInverseWishart]
@@ -91,8 +99,13 @@ def weak_default_prior(study: Study, features: Sequence[int]) -> LabTerms:
 def begin_stating(study: Study, features: Sequence[int]) -> Study:
     """Turn a preset into a stated prior that can be edited in lab terms."""
     check_can_state_prior(study, features)
-    weak = weak_default_prior(study, features).to_belief()
-    beliefs = {name: each if LabTerms.of(each) else weak for name, each in editable_beliefs(study, features).items()}
+    weak, beliefs = weak_default_prior(study, features), editable_beliefs(study, features)
+    is_unstated = not isinstance(study.settings.prior, StatedPrior | PaperPrior)
+    for place, (name, belief) in enumerate(beliefs.items()):
+        if is_unstated or not LabTerms.of(belief):
+            # On a blank canvas the centres start apart. Among specimens, that would be a claim about them.
+            steps = 0 if len(study.specimens) else place - (len(beliefs) - 1) / 2
+            beliefs[name] = replace(weak, typical=weak.typical + steps * weak.spread).to_belief()
     return state_beliefs(study, features, beliefs, shares_one_covariance(study.settings.prior))
 
 

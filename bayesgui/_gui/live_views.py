@@ -45,6 +45,7 @@ class Context:
     choose_grey_zone: Callable[[], object]
     show_class_mix: Callable[[], object]
     choose_follow_up: Callable[[], object]
+    predict: Callable[[], object]
 
 
 class LiveWidget(QWidget):

@@ -34,6 +34,7 @@ _MENUS = {
     "recent": ("Open &recent", ""),
     "numbers": ("Export &numbers", "workbook | csv:"),
     "prior": ("&Prior", "load_prior save_prior | pilot pilot_on no_pilot | calibrate"),
+    "pilots": ("", "pilot pilot_on no_pilot"),
     "panels": ("&Panels", "panel:"),
     "themes": ("&Theme", "theme:"),
     "export": ("Export", _EXPORTS),
@@ -74,6 +75,10 @@ def commands_of(window: Workspace) -> dict[str, Command]:
     def then_show_prior(action: Callable[[], bool]) -> Callable[[], object]:
         return lambda: canvas.viewpoint.show_prior() if action() else None
 
+    def then_show_pilot(action: Callable[[], bool]) -> Callable[[], object]:
+        return lambda: window.docks.reveal("prior") if action() else None
+
+    page_needs = {"predictions": lambda: window.pages.has_predictions}
     return {
         "new": Command("&New", files.new, _Key.New),
         "open": Command("&Open…", files.open, _Key.Open),
@@ -118,7 +123,7 @@ def commands_of(window: Workspace) -> dict[str, Command]:
         },
         "fit": Command("&Fit to the specimens", canvas.viewpoint.fit, "F"),
         **{
-            f"page:{key}": Command(title, partial(window.reveal, key), f"Ctrl+{number}")
+            f"page:{key}": Command(title, partial(window.reveal, key), f"Ctrl+{number}", page_needs.get(key))
             for number, (key, title) in enumerate(window.pages.titles.items(), 1)
         },
         **{
@@ -131,9 +136,7 @@ def commands_of(window: Workspace) -> dict[str, Command]:
             for key, title in theme.THEMES.items()
         },
         "append": Command("&Add specimens from a file…", imports.append),
-        "predict": Command(
-            "&Predict specimens from a file…", lambda: window.docks.reveal("specimens") if imports.predict() else None
-        ),
+        "predict": Command("&Predict specimens from a file…", window.predict),
         "only": Command("&Keep only some specimens…", editing.keep_only),
         "follow_up": Command("Follo&w-up time…", editing.follow_up),
         "validate_on": Command("Validate on a co&lumn's value…", editing.validate_on),
@@ -172,8 +175,8 @@ def commands_of(window: Workspace) -> dict[str, Command]:
         ),
         "load_prior": Command("&Load from a file…", then_show_prior(editing.load_prior)),
         "save_prior": Command("&Save to a file…", editing.save_prior),
-        "pilot": Command("Borrow from a &pilot's file…", then_show_prior(imports.choose_pilot)),
-        "pilot_on": Command("Borrow from some &rows of this table…", then_show_prior(editing.pilot_on)),
+        "pilot": Command("Borrow from a &pilot's file…", then_show_pilot(imports.choose_pilot)),
+        "pilot_on": Command("Borrow from some &rows of this table…", then_show_pilot(editing.pilot_on)),
         "no_pilot": Command("Re&move the pilot", editing.remove_pilot, needs=lambda: document.study.has_pilot),
         "calibrate": Command("From the &unused features", then_show_prior(editing.calibrate_prior)),
         "criteria": Command("Stopping &criteria…", lambda: run_dialog(StoppingDialog(window, document))),

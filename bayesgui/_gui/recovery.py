@@ -114,13 +114,14 @@ class Autosave(QObject):
             self._copy.lock.unlock()
 
     def _schedule(self) -> None:
-        if not self._timer.isActive():
+        if not self._document.is_modified:
+            if self._copy:  # at once, or a crash would leave a copy that is older than the saved file
+                self._writer.submit(self._copy.delete).result()
+        elif not self._timer.isActive():
             self._timer.start()
 
     def _write(self) -> Future[bool] | None:
         if not self._document.is_modified:
-            if self._copy:
-                self._writer.submit(self._copy.delete)
             return None
         with suppress(OSError):
             _folder().mkdir(parents=True, exist_ok=True)

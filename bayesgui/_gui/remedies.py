@@ -31,7 +31,7 @@ CONTROLS = {
     Remedy.ROLE: "Role",
     Remedy.KIND: "Kind",
     Remedy.LEVELS: "Columns > Kind > ordered",
-    Remedy.MERGE: "Merge or rename",
+    Remedy.MERGE: "Merge",
     Remedy.HEADINGS: "Headings with",
     Remedy.NAMES: "Names column",
     Remedy.HIDDEN: "Leave out hidden rows",

@@ -19,7 +19,7 @@ from bayesgui._gui.widgets.text import tell
 from bayesgui._gui.workspace import Workspace
 
 if TYPE_CHECKING:
-    from bayesgui._gui.pages.plan import PlanPage
+    from bayesgui._gui.pages.plan import Simulations
 
 
 class MainWindow(Workspace):
@@ -27,7 +27,7 @@ class MainWindow(Workspace):
         super().__init__()
         self.menus = Menus(self)
         self.class_bar = ClassBar(self.document, self.menus.actions["plus"])
-        self.status = StatusBar(self.live, lambda: self.pages.plan.cancel())
+        self.status = StatusBar(self.live, lambda: self.pages.stopping.simulations.cancel())
         self.filter_bar = FilterBar(self.document)
         self.setCentralWidget(holder(column(self.filter_bar, (self.pages, 1))))
         self.setStatusBar(self.status)
@@ -102,13 +102,17 @@ class MainWindow(Workspace):
         docks.prior.stated.connect(canvas.viewpoint.show_prior)
         docks.prior.add_footer(more := QPushButton("Load, save or derive"))
         more.setMenu(menus["prior"])
+        docks.prior.pilot.setMenu(menus["pilots"])
+        canvas.drawn.connect(lambda: docks.prior.tug.follow(canvas.overlay.tug))
         docks.specimens.add_menu(menus["table"].actions())
-        self.pages.built.connect(lambda key, page: self._connect_plan(page) if key == "plan" else None)
+        self.pages.built.connect(
+            lambda key, page: self._connect_simulations(page.simulations) if key == "stopping" else None
+        )
 
-    def _connect_plan(self, plan: "PlanPage") -> None:
-        self.files.is_simulating = lambda: plan.channel.busy
-        plan.progressed.connect(self.status.show_progress)
-        plan.figure_requested.connect(lambda run: self.exports.figure(FigureSource(run)))
+    def _connect_simulations(self, simulations: "Simulations") -> None:
+        self.files.is_simulating = lambda: simulations.channel.busy
+        simulations.progressed.connect(self.status.show_progress)
+        simulations.figure_requested.connect(lambda run: self.exports.figure(FigureSource(run)))
 
     def _reset_state(self) -> None:
         study = self.document.study

@@ -47,6 +47,7 @@ class Workspace(QMainWindow):
             self.editing.grey_zone,
             lambda: self.docks.result.show_class_mix(),
             self.editing.follow_up,
+            self.predict,
         )
         self.pane = CanvasPane(self.canvas, context)
         self.docks, self.pages = Docks(self, context), Pages(self.pane, context)
@@ -63,11 +64,15 @@ class Workspace(QMainWindow):
         self.reveal("accuracy")
         self.pages.accuracy.show_section("Covariates")
 
+    def predict(self) -> None:
+        if self.imports.predict():
+            self.reveal("predictions")
+
     def add_contrast(self) -> None:
         self.editing.add_contrast()
         if self.document.study.settings.contrasts:
             self.reveal("compare")
-            self.pages.compare.show_section("Contrasts")
+            self.pages.compare.show_section("Panels and contrasts")
 
     def choose_grey_zone(self) -> None:
         self.editing.grey_zone()
@@ -94,8 +99,8 @@ class Workspace(QMainWindow):
         self.canvas.viewpoint.show_layer("truth", revealed)
 
     def reproduce_figure_one(self) -> None:
-        self.pages.reveal("plan")
-        self.pages.plan.start_figure_one()
+        self.pages.reveal("stopping")
+        self.pages.stopping.reproduce_figure_one()
 
     def show_help(self) -> None:
         manual = self.findChild(HelpWindow) or HelpWindow(self)

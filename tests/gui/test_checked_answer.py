@@ -96,9 +96,11 @@ def test_a_pilot_shows_its_worth_and_the_studys_own_file_is_no_pilot(user, tmp_p
     user.pick_file(written(tmp_path / "pilot.csv", *concentrations(12, seed=1)))
     user.expect("Import")
     user.trigger("pilot")
-    form = user.show("prior").beliefs.lab
-    user.wait(form.isVisible)
-    assert form.overall.fields["worth", 0].text() == "12"
+    tug = user.docks.prior.tug
+    user.wait(lambda: "count for about" in tug.pilot.text())
+    assert tug.view.isVisible()
+    assert tug.pilot.text() in user.docks.result.headline.beside.text()
+    assert {"control, pilot", "disease, pilot"} <= set(user.overlay())
 
 
 def test_trusting_the_model_makes_the_papers_estimate_the_answer(user):

@@ -17,7 +17,7 @@ def test_the_number_of_markers_can_be_left_to_the_program(user):
     X, y = gaussian_sample(15, 8, 0)
     X[:, 3] += 6 * y
     user.open(study_of(X, y))
-    user.show("compare").chooses_size.click()
+    user.show("compare").take_panel.click()
     user.wait(lambda: user.results().features == [user.study.feature_names[3]])
 
 

@@ -48,7 +48,7 @@ def test_the_preview_states_roles_and_merges_classes_and_keeps_them_when_it_read
 
     def answer(dialog):
         assert "'pos' was taken as another spelling of 'Positive'" in dialog.notes.text()
-        click_button(dialog, "Merge or rename…")
+        click_button(dialog, "Merge…")
         select(dialog.columns, "Murray")
         user.pick(dialog.columns.menus[ROLE], "covariate")
         select(dialog.columns, "Sample")

@@ -5,12 +5,12 @@ from making import gaussian_sample, study_of
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
+from bayesgui._assessing.panels import IN_USE
 from bayesgui._gui.dialogs.subsets import ConditionPicker
-from bayesgui._gui.live_views import LiveTable
-from bayesgui._gui.pages.contrasts import ContrastControls
 from bayesgui._gui.widgets.table import TickList
 from bayesgui._study import edits
-from bayesgui._study.settings import Panel
+from bayesgui._study.contrasts import add_contrast
+from bayesgui._study.settings import Contrast, Panel
 
 
 def with_sites(features=2, classes=3):
@@ -35,9 +35,11 @@ def tabs(page):
 def test_a_simple_study_sees_none_of_it(user):
     user.open(study_of(*gaussian_sample()))
     user.settle()
-    for key, title in (("compare", "Contrasts"), ("accuracy", "Grey zone")):
-        page = user.show(key)
-        user.wait(lambda: title not in tabs(page))  # noqa: B023
+    (compare := user.show("compare")).show_section("Panels and contrasts")
+    user.wait(compare.panels.contrasts.isHidden)
+    accuracy = user.show("accuracy")
+    assert accuracy.grey_fold.isHidden()
+    assert tabs(accuracy) == ["ROC", "Rule and calibration", "Validation"]
     markers = user.show("markers")
     user.wait(lambda: markers.views.tabBar().isHidden())
     assert user.window.filter_bar.isHidden()
@@ -71,7 +73,7 @@ def test_contrasts_fill_their_table_and_another_can_lead(user):
         user.expect(ticking(*sides))
         user.window.menus.actions["contrast"].trigger()
     section = user.window.pages.compare.sections.currentWidget()
-    table = section.findChild(LiveTable).view
+    table = section.table.view
     user.wait(lambda: table.table and len(table.table.rows) == 4)
     assert user.results().class_names == ["control", "class 2"]
     user.wait(lambda: "Lead with it" in [each.text() for each in section.findChildren(QPushButton)])
@@ -105,18 +107,15 @@ def test_a_panels_serious_warning_stands_with_the_panels_and_the_markers_in_use_
     study = edits.use_features(edits.set_values(study, controls, [2] * 12, [np.nan] * 12), [0, 1])
     user.open(edits.configure(study, panels=[Panel("gappy", (2,))]))
     results, page = user.results(), user.show("compare")
-    page.show_section("Panels of markers")
-    user.wait(lambda: "leave out 12 of 20 'control'" in page.panel_doubts.text.text())
+    page.show_section("Panels and contrasts")
+    user.wait(lambda: "leave out 12 of 20 'control'" in page.panels.panel_doubts.text.text())
     assert not any(each.doubts_headline for each in results.warnings if each.serious)
     assert results.panels.results[0].error.mean == results.headline.estimate.overall.mean
 
 
-def test_the_markers_in_use_can_join_a_named_panel_in_the_contrasts(user):
-    user.open(edits.configure(with_sites(), panels=[Panel("first", (0,))]))
-    page = user.show("compare")
-    page.show_section("Contrasts")
-    controls = page.findChild(ContrastControls)
-    user.wait(controls.name_those_in_use.isVisible)
-    controls.name_those_in_use.click()
-    user.wait(controls.name_those_in_use.isHidden)
-    assert [each.features for each in user.study.settings.panels] == [(0,), (0, 1)]
+def test_the_main_panel_stays_in_the_contrasts_beside_a_named_one(user):
+    study = add_contrast(with_sites(), Contrast(("disease",), ("control",)))
+    user.open(edits.configure(study, panels=[Panel("first", (0,))]))
+    (page := user.show("compare")).show_section("Panels and contrasts")
+    user.wait(page.panels.table.view.isVisible)
+    assert {IN_USE, "first"} <= {cell.strip() for row in page.panels.table.view.table.rows for cell in row}

@@ -14,10 +14,10 @@ def titles(page):
 def test_a_study_without_covariates_shows_nothing_of_them(user):
     user.open(study_of(*gaussian_sample()))
     page = user.show("accuracy")
-    user.wait(lambda: titles(page)[-1] == "Rule")
+    user.wait(lambda: titles(page)[-1] == "Validation")
     user.open(load_example("age"))
     user.show("accuracy")
-    user.wait(lambda: titles(page)[-3:] == ["Covariates", "Who was studied", "Subgroups"])
+    user.wait(lambda: titles(page)[-1] == "Covariates")
 
 
 @pytest.mark.slow
@@ -41,8 +41,7 @@ def test_the_warning_leads_to_the_chart_and_can_be_answered_and_undone(user):
 def test_a_subgroup_is_ticked_and_cut_where_the_user_types(user):
     user.open(edits.configure(load_example("age"), subgroups=()))
     page = user.show("accuracy")
-    user.wait(lambda: "Subgroups" in titles(page))
-    page.sections.setCurrentWidget(page.covariates.by_title["Subgroups"])
+    page.show_section("Subgroups")
     controls, table = page.covariates.splitting, page.covariates.table.view
     user.wait(lambda: controls.findChildren(QLineEdit))
     user.enter(controls.findChild(QLineEdit), "50, 65")

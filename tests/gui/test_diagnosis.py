@@ -16,7 +16,7 @@ def one_marker():
 
 def section(user, key, title):
     page = user.show(key)
-    page.sections.setCurrentIndex([page.sections.tabText(at) for at in range(page.sections.count())].index(title))
+    page.show_section(title)
     user.show(key)
     return page
 
@@ -105,7 +105,7 @@ def test_dragging_on_the_curve_shows_the_counts_at_once_and_sets_the_cut_off_on_
 @pytest.mark.slow
 def test_a_cut_off_from_the_table_can_be_dragged_on_the_plot_with_any_tool(user):
     user.open(one_marker())
-    page = section(user, "accuracy", "Cut-offs")
+    page = section(user, "accuracy", "Every cut-off")
     user.wait(
         lambda: (
             user.window.live.extra("thresholds") and page.thresholds.table.isVisible() and not page.thresholds.is_dimmed
@@ -147,9 +147,9 @@ def test_a_panel_is_named_compared_and_removed(user):
 
     user.open(study_of(*gaussian_sample()))
     user.expect(fill_in)
-    click_button(page := section(user, "compare", "Panels of markers"), "Add a panel…")
-    user.wait(lambda: page.comparisons.view.isVisible() and page.curves.view.isVisible())
-    assert page.comparisons.view.table.rows[0][0] == "Markers in use − <b>Age"
+    click_button(page := section(user, "compare", "Panels and contrasts"), "Add a panel…")
+    user.wait(lambda: page.panels.comparisons.view.isVisible() and page.panels.curves.view.isVisible())
+    assert page.panels.comparisons.view.table.rows[0][0] == "Main panel − <b>Age"
     click_button(page, "Remove")
     assert not user.results().panels
     section(user, "compare", "How many markers")

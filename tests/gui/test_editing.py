@@ -137,7 +137,7 @@ def test_rows_are_typed_from_the_keyboard_and_one_without_a_class_is_predicted(u
     assert specimens.names[12:].tolist() == ["new 1", "new 2"] and specimens.origins[13] == Origin.TYPED
     user.results()
     assert dock.model.index(13, 4).data() and "far outside" in dock.model.index(13, 6).data()
-    assert user.docks.result.details.predictions.table.rows[0][0] == "new 2"
+    assert user.show("predictions").view.model.table.rows[0][0] == "new 2"
 
 
 def test_the_table_sorts_shares_its_selection_and_copies_and_pastes_blocks(user):

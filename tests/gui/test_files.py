@@ -232,7 +232,7 @@ def test_a_click_lands_on_its_coordinate_at_any_scale_and_closing_during_a_run_i
     script = """
 print(*window.document.study.specimens.values[0])
 window.document.history.setClean()
-plan = window.pages.plan
+plan = window.pages.stopping.simulations
 plan.progressed.connect(lambda done, planned: done and not application.activeModalWidget() and window.close())
 answering = QTimer(interval=10)
 answering.timeout.connect(lambda: (box := application.activeModalWidget()) and box.defaultButton().click())
@@ -317,9 +317,9 @@ def test_leaving_a_study_asks_before_ending_its_simulation(user):
     user.trigger("figure_one")
     user.expect("Cancel", "Leave")
     user.trigger("new")
-    assert user.pages.plan.channel.busy
+    assert user.pages.stopping.simulations.channel.busy
     user.trigger("new")
-    assert not user.pages.plan.channel.busy
+    assert not user.pages.stopping.simulations.channel.busy
 
 
 def test_every_remedy_has_its_control():

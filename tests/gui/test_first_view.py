@@ -45,9 +45,10 @@ def test_a_prediction_gives_the_positive_class_probability_and_a_flag_under_a_re
     X, y = gaussian_sample(per_class, distance=4)
     user.open(edits.add_points(study_of(X, y), [0, 1], [X[y == 0].mean(axis=0)], [NO_CLASS], Origin.IMPORTED))
     user.results()
-    view = user.docks.result.details.predictions
-    user.wait(view.isVisible)
-    (_, call, probability), *_ = view.table.rows
+    page = user.show("predictions").view
+    user.wait(page.table.isVisible)
+    view = page.model
+    _, call, probability, *_ = view.table.rows[0]
     assert (view.table.headings[2], call) == ("P(disease)", "control")
     assert float(probability.partition("%")[0].lstrip("<below ")) < 50 and probability.partition("%")[2] == flag
 
@@ -56,7 +57,7 @@ def test_nothing_moves_under_the_pointer_while_a_classifier_is_added(user):
     user.open(study_of(*gaussian_sample()))
     user.results()
     page, places = user.show("compare"), set()
-    user.wait(lambda: page.table.view.isVisible() and page.hint.isHidden())
+    user.wait(lambda: page.errors.view.isVisible() and page.hint.isHidden())
     user.show("compare")
     box = page.classifiers["lda"]
     box.click()
@@ -69,7 +70,7 @@ def test_nothing_moves_under_the_pointer_while_a_classifier_is_added(user):
 def test_every_tab_fits_1366_by_768(user):
     user.open(edits.configure(load_example("age"), grey_zone=(0.95, 0.95)))
     user.results()
-    for key in ("accuracy", "compare", "plan"):
+    for key in ("accuracy", "compare", "stopping"):
         bar = user.show(key).sections.tabBar()
         assert max(bar.tabRect(at).right() for at in range(bar.count())) <= bar.width(), key
     assert user.window.size().toTuple() == (1366, 768)
@@ -103,8 +104,7 @@ def test_a_long_number_far_down_the_markers_is_not_clipped(user):
 
 @pytest.mark.slow
 def test_the_papers_figure_shows_its_five_panels(user):
-    page = user.show("plan")
-    page.sections.setCurrentWidget(page.simulations)
+    page = user.simulations()
     user.wait(lambda: page.numbers.fields)
     user.enter(page.numbers.fields["trials", 0], "4")
     user.trigger("figure_one")

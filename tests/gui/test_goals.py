@@ -33,7 +33,7 @@ def test_a_goal_is_filled_in_and_its_cut_off_taken_and_the_look_recorded(user):
 
 @pytest.mark.slow
 def test_a_study_is_planned_before_its_first_specimen(user):
-    sizing = user.show("plan").sizing
+    sizing = user.show("stopping").sizing
     user.wait(lambda: sizing.sizing)
     user.choose(sizing.goal.form, "precisely")
     user.wait(lambda: sizing.sizing.rule.goal == {"within": 0.05})
@@ -52,7 +52,7 @@ def test_a_study_is_planned_before_its_first_specimen(user):
 
 @pytest.mark.slow
 def test_an_adopted_plan_follows_the_study_through_its_batches(user, tmp_path):
-    sizing = user.show("plan").sizing
+    sizing = user.show("stopping").sizing
     user.enter(sizing.goal.fields["rates", "sensitivity"], "80")
     user.enter(sizing.goal.fields["near_miss", "batch"], "20")
     user.wait(lambda: sizing.exports[0].isEnabled() and sizing.sizing.rule.batch == 20)

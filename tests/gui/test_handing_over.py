@@ -33,7 +33,7 @@ def test_a_word_report_has_only_the_sections_that_were_ticked(user, tmp_path):
         [each.text for each in docx.Document(tmp_path / name).paragraphs if "Heading" in each.style.name]
         for name in ("report.docx", "report supplement.docx")
     ]
-    assert headings == [["1\u2002Accuracy"], ["S1\u2002Calls and calibration", "S2\u2002Prior"]]
+    assert headings == [["1\u2002Accuracy", "2\u2002Limitations"], ["S1\u2002Calls and calibration", "S2\u2002Prior"]]
 
 
 @pytest.mark.slow

@@ -6,10 +6,12 @@ from driver import CONTROLS, DISEASED, click_button
 from making import gaussian_sample, results_of, study_of
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QTableWidget
 
 from bayesgui.__main__ import main
 from bayesgui._gui import theme
 from bayesgui._gui.dialogs.crash import CrashDialog, report_exception
+from bayesgui._gui.widgets.lab_form import LabForm
 from bayesgui._gui.widgets.text import Text
 from bayesgui._presenting.classifier_tables import error_table
 from bayesgui._presenting.sentences import answer_sentence
@@ -43,7 +45,7 @@ def test_from_an_empty_canvas_to_a_reopened_study(user, tmp_path, capsys):
     user.pick_file(tmp_path / "clicked.bayes")
     user.press("Ctrl+O")
     assert user.results().headline.estimate.overall.mean == stated and user.canvas.tool == "select"
-    assert user.docks.result.details.overall.table.rows == error_table(results_of(user.study), by_class=False).rows
+    assert user.docks.result.details.errors.table.rows == error_table(results_of(user.study)).rows
     main(["analyze", str(tmp_path / "clicked.bayes"), "--json"])
     assert json.loads(capsys.readouterr().out)["headline"]["error"] == stated
 
@@ -122,16 +124,15 @@ def test_chosen_group_sizes_ask_for_the_prevalence(user):
     assert user.results().posterior.class_probability.mean == pytest.approx([0.95, 0.05])
 
 
-def test_a_pilot_file_becomes_the_prior(user, tmp_path):
+def test_a_pilot_can_come_before_the_first_specimen(user, tmp_path):
     rows = [f"{x},{y},{name}" for name, points in (("control", CONTROLS), ("disease", DISEASED)) for x, y in points]
     (tmp_path / "pilot.csv").write_text("\n".join(["Marker 1,Marker 2,group", *rows]))
     user.pick_file(tmp_path / "pilot.csv")
     user.expect("Import")
     user.trigger("pilot")
-    stated = user.study.settings.prior.classes["disease"]
-    assert (stated.mean, stated.mean_weight) == (pytest.approx(np.mean(DISEASED, axis=0)), 6) and not len(
-        user.study.specimens
-    )
+    assert user.study.is_pilot.sum() == 12
+    assert user.study.settings.prior.name == "automatic"
+    assert user.window.status.counts.text().startswith("0 specimens")
 
 
 def test_a_warnings_remedy_is_one_click(user):
@@ -148,9 +149,8 @@ def test_a_warnings_remedy_is_one_click(user):
 @pytest.mark.slow
 def test_the_last_edit_wins_during_a_long_run_and_cancel_keeps_its_trials(user):
     user.click_two_classes()
-    user.pages.put("plan", "below")
-    plan = user.show("plan")
-    plan.sections.setCurrentWidget(plan.simulations)
+    user.pages.put("stopping", "below")
+    plan = user.simulations()
     user.choose(plan.source, "medium")
     click_button(plan, "Run")
     user.wait(lambda: plan.run and plan.charts[0].chart)
@@ -168,8 +168,7 @@ def test_the_last_edit_wins_during_a_long_run_and_cancel_keeps_its_trials(user):
 
 def test_an_improper_prior_cannot_be_planned_with(user):
     user.choose(user.docks.prior.model, "Flat")
-    plan = user.show("plan")
-    plan.sections.setCurrentWidget(plan.simulations)
+    plan = user.simulations()
     user.choose(plan.source, "study's prior")
     click_button(plan, "Run")
     assert "improper" in plan.problem.text() and not plan.channel.busy
@@ -215,14 +214,22 @@ def test_every_page_fills_and_a_cost_moves_the_operating_point(user):
 
 
 def test_practice_hides_the_truth_until_it_is_revealed(user):
-    user.expect("Start")
+    def start(dialog):
+        assert not any(form.isVisible() for form in dialog.findChildren(LabForm))
+        click_button(dialog, "Start")
+
+    user.expect(start)
     user.trigger("practice")
     user.press("Ctrl+D", "Ctrl+D")
-    details = user.docks.result.details
+    truth = user.docks.result.truth.view
     assert len(user.study.specimens) == 12 and user.results().bayes_error
-    assert "True error" not in details.overall.table.headings and "Bayes classifier" not in user.overlay()
+    assert not truth.isVisible() and "Bayes classifier" not in user.overlay()
+    assert "True error" not in user.docks.result.details.errors.table.headings
     user.press("Ctrl+T")
-    user.wait(lambda: "True error" in details.overall.table.headings)
+    user.wait(truth.isVisible)
+    user.show("result")
+    assert truth.table.headings[-1] == "True error"
+    assert not truth.findChild(QTableWidget).horizontalScrollBar().maximum()
     assert "Bayes classifier" in user.overlay() and "was simulated" in user.window.status.counts.text()
 
 

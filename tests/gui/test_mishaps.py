@@ -86,7 +86,7 @@ def test_any_control_whose_edit_is_refused_says_so(user, monkeypatch):
 def test_quitting_asks_before_ending_a_simulation(user):
     user.trigger("figure_one")
     user.expect("Cancel")
-    assert not user.window.close() and "simulation" in user.messages[0] and user.pages.plan.channel.busy
+    assert not user.window.close() and "simulation" in user.messages[0] and user.pages.stopping.simulations.channel.busy
 
 
 @pytest.mark.slow

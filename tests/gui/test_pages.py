@@ -13,7 +13,7 @@ from bayesgui._gui.widgets.fields import NumberGrid, Row
 from bayesgui._gui.widgets.plot import ChartView
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.window import MainWindow
-from bayesgui._presenting.sentences import answer_sentence
+from bayesgui._presenting.sentences import answer_sentence, other_estimate_sentence
 from bayesgui._study import class_edits
 
 
@@ -33,7 +33,7 @@ def move(user, key, title):
 
 @pytest.mark.parametrize("key", ["accuracy", "compare", "stopping"])
 def test_a_page_says_what_will_come_and_then_has_a_readable_chart_with_its_table_beside_it(user, key):
-    page = user.show(key)
+    (page := user.show(key)).sections.setCurrentIndex(key == "accuracy")
     user.wait(page.hint.isVisible)
     user.open(study_of(*gaussian_sample()))
     assert user.canvas.isVisible()
@@ -76,7 +76,7 @@ def test_a_layout_from_the_first_release_keeps_its_panels_and_shows_the_result(u
     Path(preferences().fileName()).parent.mkdir(parents=True)
     shutil.copy(Path(__file__).parent / "samples" / "preferences-0.1.0.ini", preferences().fileName())
     if damaged:
-        for key in ("pages/plan", "dividers/below"):
+        for key in ("pages/stopping", "dividers/below"):
             preferences().setValue(key, "nowhere")
     user.docks.restore()
     user.pages.restore()
@@ -103,13 +103,13 @@ def test_the_result_panel_shows_the_answer_and_the_next_step_and_folds_the_rest(
     user.wait(lambda: "more specimens" in panel.forecast.sentence.text() and not panel.forecast.is_dimmed)
     labels = sorted(shown(panel, QLabel), key=lambda label: area(user, label).top())
     texts = [label.text() for label in labels]
-    assert texts[0] == answer_sentence(results) and texts[1] == f"Sensitivity {results.diagnostics['sensitivity'].text}"
-    assert texts[2].startswith("Specificity") and "Keep collecting" in texts
-    assert not shown(panel, TableView) and not any("RMS" in text or "Monte Carlo" in text for text in texts)
+    assert texts[:3] == [answer_sentence(results), other_estimate_sentence(results), "Keep collecting"]
+    assert not shown(panel, TableView)
+    assert not any("Sensitivity" in text or "Monte Carlo" in text for text in texts)
     assert area(user, panel).contains(area(user, panel.details))
-    click_button(panel, "Each classifier")
+    click_button(panel, "How sure this is")
     assert shown(panel, TableView)
-    click_button(panel, "Each classifier")
+    click_button(panel, "How sure this is")
 
 
 @pytest.mark.slow
@@ -137,12 +137,13 @@ def test_three_classes_and_three_classifiers_fit_their_tables_without_scrolling(
         assert not any(table.horizontalScrollBar().maximum() for table in shown(page, QTableWidget))
 
 
-def test_a_guessed_positive_class_is_said_in_view_until_it_is_chosen(user):
+def test_a_guessed_positive_class_is_said_with_the_rates_until_it_is_chosen(user):
     user.open(class_edits.rename_class(class_edits.rename_class(study_of(*gaussian_sample()), 0, "1"), 1, "2"))
 
     def says_guess():
         user.results()
         user.wait(lambda: not user.docks.result.rates.is_dimmed)
+        user.docks.result.rates.fold.unfold()
         return any("guess" in label.text() for label in shown(user.docks.result, QLabel))
 
     assert says_guess()
@@ -166,7 +167,7 @@ def test_a_page_that_is_built_late_fills_its_tab(qtbot, tmp_path, monkeypatch):
         qtbot.waitExposed(window)
         qtbot.wait(50)
         room = window.pane.size()
-        for key in ("markers", "accuracy", "compare", "stopping", "plan"):
+        for key in ("markers", "accuracy", "compare", "stopping"):
             window.reveal(key)
             qtbot.waitUntil(lambda key=key: window.pages[key].size() == room, timeout=20_000)
     finally:

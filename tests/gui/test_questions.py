@@ -21,11 +21,11 @@ def study_of(frame):
     return first_study(read_text(frame.to_csv(index=False)))
 
 
-@pytest.mark.parametrize(("answer", "role"), [(None, "ignore"), ("No", "covariate")])
+@pytest.mark.parametrize(("answer", "role"), [(None, "ignore"), ("Yes", "ignore"), ("No", "covariate")])
 def test_the_preview_asks_with_the_safer_answer_chosen(user, tmp_path, answer, role):
     def reply(dialog):
         (choice,) = dialog.questions.choices
-        assert choice.currentText() == "Yes: Leave it out"
+        assert choice.currentText() == "It is the follow-up time"
         if answer:
             user.choose(choice, answer)
         click_button(dialog, "Import")
@@ -35,6 +35,7 @@ def test_the_preview_asks_with_the_safer_answer_chosen(user, tmp_path, answer, r
     user.window.files.open(tmp_path / "t.csv")
     assert user.results().verdict
     assert user.study.features[-1].role == role
+    assert bool(user.study.settings.follow_up) == (answer is None)
 
 
 def test_the_result_panel_gives_no_number_and_no_figure_until_its_question_is_answered(user):

@@ -17,8 +17,9 @@ from bayesgui._gui.live import Channel
 from bayesgui._gui.modal_jobs import WaitDialog
 from bayesgui._gui.pages.arrangement import PLACES
 from bayesgui._gui.widgets.fields import Choice, NumberField
+from bayesgui._gui.widgets.layouts import Disclosure
 from bayesgui._gui.widgets.slider import Slider
-from bayesgui._gui.widgets.table import TickList
+from bayesgui._gui.widgets.table import LongTable, TickList
 from bayesgui._presenting.charts.specimens import outside
 from bayesgui._storing.study_file import decode_study, encode_study
 from bayesgui._study.study import Study
@@ -34,12 +35,15 @@ BUTTONS_AVOIDED = ("Run", "Open", "Example", "Choose a file")
 
 def hospital_table(path, seed):
     rng = np.random.default_rng(seed)
-    lines = ["id,group,age,sex,cohort,dipstick,IL6,CRP"]
+    lines = ["id,group,age,sex,cohort,dipstick,IL6,CRP,FU_months"]
     for at in range(48):
         level, grade = at % 3, ["neg", "trace", "1+", "2+"][rng.integers(2) + at % 3]
         il6, crp = np.exp(rng.normal(level, 1, 2)).round(2)
+        months = round(rng.uniform(1, 60 - 15 * level), 1)
         words = ["control", "benign", "cancer"][level], "FM"[rng.integers(2)], "AB"[at > 32]
-        lines.append(f"S{seed}-{at},{words[0]},{rng.integers(40, 80)},{words[1]},{words[2]},{grade},{il6},{crp}")
+        lines.append(
+            f"S{seed}-{at},{words[0]},{rng.integers(40, 80)},{words[1]},{words[2]},{grade},{il6},{crp if at % 11 else ''},{months}"
+        )
     path.write_text("\n".join(lines).replace(",0.2", ",<0.2"))
     return path
 
@@ -62,6 +66,9 @@ class Monkey:
             self.any_command,
             self.slide,
             self.edit_a_column,
+            self.turn_a_fold,
+            self.rename_a_class,
+            self.sort_a_table,
         ]
         self.commands = [key for key in self.window.menus.actions if not key.startswith(AVOIDED)]
         self.dialogs, self._answered = set(), []
@@ -105,7 +112,8 @@ class Monkey:
         editor = self.user.show("columns").columns
         editor.table.selectRow(self.random.randrange(max(editor.model.rowCount(), 1)))
         if editor.selected:
-            self.random.choice(self.random.choice(list(editor.menus.values())).actions()).trigger()
+            triggers = [action.trigger for menu in editor.menus.values() for action in menu.actions()]
+            self.random.choice([*triggers, editor.buttons[-1].click])()
 
     def choose(self, within=None):
         if (choice := self.any_of(Choice, within)) and choice.count():
@@ -149,8 +157,22 @@ class Monkey:
             self.window.pages.put(key, self.random.choice(list(PLACES)))
 
     def turn_a_section(self):
-        page = self.user.show(self.random.choice(["accuracy", "compare", "plan"]))
-        page.sections.setCurrentIndex(self.random.randrange(page.sections.count()))
+        page = self.user.show(self.random.choice(["accuracy", "compare", "stopping"]))
+        page.sections.setCurrentIndex(
+            self.random.choice([*filter(page.sections.isTabVisible, range(page.sections.count()))])
+        )
+
+    def turn_a_fold(self):
+        if fold := self.any_of(Disclosure):
+            fold.heading.click()
+
+    def rename_a_class(self):
+        if entries := self.user.show("columns").classes.list.entries:
+            self.random.choice(entries).setText(self.random.choice(TEXTS))
+
+    def sort_a_table(self):
+        if (table := self.any_of(LongTable)) and table.isSortingEnabled() and table.rows.columnCount():
+            table.sortByColumn(self.random.randrange(table.rows.columnCount()), self.random.choice(list(Qt.SortOrder)))
 
     def press_a_button(self, within=None):
         within = within or self.user.show(self.random.choice([*self.window.pages.titles, *self.window.docks.frames]))
@@ -198,9 +220,9 @@ class Monkey:
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("start", ["blank", "two markers", "four markers", "hospital"])
+@pytest.mark.parametrize("start", ["blank", "two markers", "four markers", "wide", "hospital"])
 def test_random_actions_raise_nothing_and_can_all_be_undone(user, start, tmp_path, monkeypatch):
-    X, y = gaussian_sample(15, 4 if start == "four markers" else 2)
+    X, y = gaussian_sample(15, {"four markers": 4, "wide": 60}.get(start, 2))
     user.open(Study.empty() if start == "blank" else study_of(np.exp(2 * X).round(1), y))
     if start == "hospital":
         user.expect("Import")

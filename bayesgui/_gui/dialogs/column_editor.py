@@ -13,9 +13,10 @@ from PySide6.QtCore import (
     QModelIndex,
     QPersistentModelIndex,
     Qt,
+    QTimer,
 )
 from PySide6.QtGui import QCursor, QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QFormLayout, QHeaderView, QLineEdit, QListWidget, QMenu, QTableView, QWidget
+from PySide6.QtWidgets import QFormLayout, QHeaderView, QLineEdit, QListWidget, QMenu, QTableView, QToolButton, QWidget
 
 from bayesgui._core.arrays import Mask, Vector
 from bayesgui._core.marker_statistics import ranked
@@ -47,30 +48,43 @@ _HEADINGS = {
 }
 
 
+def _rename_class(study: Study, old: str, new: str) -> Study:
+    return class_edits.rename_class(study, class_edits.class_named(study, old), new)
+
+
 class ClassEditor(QWidget):
     def __init__(self, attempt: Attempt) -> None:
         super().__init__()
         self._attempt, self._classes = attempt, tuple[SpecimenClass, ...]()
         self.list = TickList("Classes to compare")
         self.list.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
-        self.list.itemChanged.connect(self._use, Qt.ConnectionType.QueuedConnection)
-        self.list.itemDoubleClicked.connect(lambda: self._merge())
+        self.list.itemChanged.connect(lambda: QTimer.singleShot(0, self, self._take_edit))
         heading = plain_label("Classes to compare", "Specimens of any other class are predicted.")
-        tip = "Make one class of several, or give one another name. Later tables may use either name."
-        self.merge = button("Merge or rename…", self._merge, tip)
-        self.setLayout(column(heading, self.list, row(self.merge, None)))
+        self.list.setToolTip("Double-click a class to rename it. Later tables may use either name.")
+        self.merge = button("Merge…", self._merge, "Make one class of several.")
+        self.setLayout(column(row((heading, 1), self.merge), self.list))
 
     def show_study(self, study: Study) -> None:
         """List the study's classes. Call it after a refused edit too, to undo the user's tick."""
         names = study.class_names[:_MOST_LISTED]
         used = [each.name for each in study.classes[:_MOST_LISTED] if each.used]
-        if study.classes != self._classes or self.list.ticked != used:
+        if study.classes != self._classes or (self.list.ticked, self._typed) != (used, names):
             self._classes = study.classes
-            self.list.show_names(names, set(study.used_class_names))
+            self.list.show_names(names, set(study.used_class_names), Qt.ItemFlag.ItemIsEditable)
             self.list.setFixedHeight(min(max(len(names), 2), _ROWS_IN_VIEW) * max(self.list.sizeHintForRow(0), 16) + 6)
 
-    def _use(self) -> None:
-        self._attempt("choose classes", class_edits.use_classes, self.list.ticked)
+    @property
+    def _typed(self) -> list[str]:
+        return [item.text() for item in self.list.entries]
+
+    def _take_edit(self) -> None:
+        renamed = [
+            (group.name, text) for group, text in zip(self._classes, self._typed, strict=False) if group.name != text
+        ]
+        if renamed:
+            self._attempt("rename a class", _rename_class, *renamed[0])
+        else:
+            self._attempt("choose classes", class_edits.use_classes, self.list.ticked)
 
     def _merge(self) -> None:
         parts, name = TickList("Classes to merge"), QLineEdit()
@@ -87,10 +101,8 @@ class ClassEditor(QWidget):
                 raise InputError("Tick at least one class, and give a name.")
             chosen.extend([name.text().strip(), parts.ticked])
 
-        note = Text("Tick one class to rename it, or several to make them one.")
-        if run_dialog(
-            Prompt(self, "Merge or rename classes", finish, note, (parts, 9), row(plain_label("Name"), (name, 1)))
-        ):
+        note = Text("Tick the classes to make one.")
+        if run_dialog(Prompt(self, "Merge classes", finish, note, (parts, 9), row(plain_label("Name"), (name, 1)))):
             self._attempt("merge classes", class_edits.merge_classes, *chosen)
 
 
@@ -123,9 +135,13 @@ class ColumnEditor(QWidget):
         self.table.selectionModel().selectionChanged.connect(self._show_selection)
         self.model.modelReset.connect(self._show_selection)
         tip = "For the selected columns. Select several with Shift or Ctrl, and all with Ctrl+A."
-        self.buttons = [
+        self.buttons: list[QWidget] = [
             menu_button(text, self.menus[key], tip) for key, text in ((ROLE, "Role"), (KIND, "Kind"), (NAME, "Use"))
         ]
+        self.buttons.append(label := QToolButton())
+        label.setText("Label…")
+        label.setToolTip("The name and unit that the report gives the selected column")
+        label.clicked.connect(self._label)
         self.remark = Text(tone="muted")
         self.setLayout(column(row(self.search, *beside_search), (self.table, 1), self.remark, row(*self.buttons, None)))
         self._show_selection()
@@ -173,7 +189,6 @@ class ColumnEditor(QWidget):
             {
                 "Put in the classifier": ("", partial(self._use_selected, True)),
                 "Take out of the classifier": ("", partial(self._use_selected, False)),
-                "Label and unit…": ("What the report calls it", self._label),
             }
         )
 
@@ -185,7 +200,11 @@ class ColumnEditor(QWidget):
             form.addRow("&Label", label)
             form.addRow("&Unit", unit)
             commit = partial(self._attempt, "label a column", set_label, column_name)
-            run_dialog(Prompt(self, "Label and unit", lambda: commit(label.text(), unit.text()), form))
+            run_dialog(
+                Prompt(
+                    self, f"Label and unit of {shortened(column_name)}", lambda: commit(label.text(), unit.text()), form
+                )
+            )
 
     def _menu(self, entries: dict[Any, tuple[str, Callable[[], object]]]) -> QMenu:
         menu = QMenu(self, toolTipsVisible=True)

@@ -93,7 +93,8 @@ class PanelEditor(QWidget):
     def _tick(self, item: QListWidgetItem) -> None:
         kept = [each for each in self._panel.markers if each != item.text() and each in self._marker_items]
         chosen = [*kept, item.text()] if item.checkState() == Qt.CheckState.Checked else kept
-        self._commit(markers=tuple(chosen[-CHARTS[self._panel.chart].most_markers :]))
+        most = CHARTS[self._panel.chart].most_markers
+        self._commit(markers=tuple(chosen[-most:] if most > 1 else chosen))
 
 
 class ComposerDialog(FigureDialog):
@@ -168,7 +169,19 @@ class ComposerDialog(FigureDialog):
 
     def _show_panel(self, at: int) -> None:
         if at >= 0:
-            self.editor.show_panel(self._figure.panels[at])
+            panels = self._figure.panels
+            markers = tuple(name for panel in panels[self._series(at)] for name in panel.markers)
+            self.editor.show_panel(structs.replace(panels[at], markers=markers))
+
+    def _series(self, at: int) -> slice:
+        """The panels whose markers are ticked together: a chart of one marker, and its like on either side."""
+        charts, start, stop = [panel.chart for panel in self._figure.panels], at, at + 1
+        if charts[at] in CHARTS and CHARTS[charts[at]].most_markers == 1:
+            while start and charts[start - 1] == charts[at]:
+                start -= 1
+            while stop < len(charts) and charts[stop] == charts[at]:
+                stop += 1
+        return slice(start, stop)
 
     def _change(self, **changes: Any) -> None:
         self.figures[self._at] = structs.replace(self._figure, **changes)
@@ -226,6 +239,15 @@ class ComposerDialog(FigureDialog):
 
     def _edit_panel(self, **changes: Any) -> None:
         panels, at = list(self._figure.panels), self.panels.currentRow()
+        if "markers" in changes and CHARTS[chart := panels[at].chart].most_markers == 1:
+            series = self._series(at)
+            room = MOST_FIGURE_PANELS - len(panels) + len(panels[series])
+            known = {panel.markers: panel for panel in panels[series]}
+            spare = known.get((), FigurePanel(chart))
+            chosen = list[tuple[str, ...]](zip(dict.fromkeys(changes["markers"])))[:room] or [()]
+            panels[series] = [known.get(markers) or structs.replace(spare, markers=markers) for markers in chosen]
+            self._set_panels(panels, series.start + len(chosen) - 1)
+            return
         panels[at] = FigurePanel(**structs.asdict(panels[at]) | changes)  # which checks them
         self._change(panels=tuple(panels))
         self._show_panel(at)

@@ -131,9 +131,10 @@ def ask_practice(parent: QWidget, study: Study, commit: Callable[[Study], object
         parts += [Text(name, bold=True), form]
     stated = holder(column(scrolling(*parts, None, margin=0)))
     stated.setMinimumHeight(300)
-    source = Choice("Population", lambda key: stated.setEnabled(key == "stated"))
-    drawn = {key: f"Drawn from: {title.lower()}" for key, title in SOURCES.items() if key != "posterior"}
-    source.show_options({"stated": "Stated below", **drawn}, "stated")
+    source = Choice("Population", lambda key: stated.setVisible(key == "stated"))
+    drawn = {key: f"A hidden one, drawn from {title.lower()}" for key, title in SOURCES.items() if key != "posterior"}
+    source.show_options({**drawn, "stated": "One that I state"}, "medium")
+    stated.hide()
 
     def finish() -> None:
         if source.key == "stated":
@@ -142,7 +143,7 @@ def ask_practice(parent: QWidget, study: Study, commit: Callable[[Study], object
             commit(unknown_population(study, source.key, np.random.default_rng()))
 
     note = Text(
-        "Draw specimens from a known population, a batch at a time, and reveal the truth when you like.",
+        "Draw specimens from a population, a batch at a time, and reveal the truth when you like.",
         "muted",
     )
     return run_dialog(Prompt(parent, "Practice", finish, note, source, stated, accept="Start"))

@@ -48,7 +48,7 @@ _MOST_NOTE_LINES = 7
 _OPTIONS = {"class": "label", "id": "id_column", "batch": "batch", "subject": "subject"}  # by role
 # The codes of decisions that the controls and the table of columns show.
 _SHOWN_BY_CONTROLS = ("class_column", "positive_class", "batch", "limits", "covariates", "ignored", "kind")
-_WIDE = 5  # features in use, from which normalising and filling in are offered
+_WIDE = 5  # features in use, from which normalising is offered
 
 
 class ImportDialog(QDialog):
@@ -85,12 +85,15 @@ class ImportDialog(QDialog):
         self.summary, self.notes, self.problem = Text(bold=True), Text(tone="caution"), Text(tone="bad")
         self.questions, self._note_area = QuestionList(), scrolling(self.notes, margin=0)
         recipes = self._recipe_rows()
-        tip = "A sample sheet, subjects, batches, missing codes, normalising and derived features."
+        tip = "How the file is read, a sample sheet, subjects, batches, missing codes, normalising and formulas."
         self.more = checkbox("More choices", lambda _: self._show_findings(), tip)
         buttons, self.import_button = dialog_buttons(self, "Import")
-        words = self.summary, self.questions, self._note_area, self.problem
+        self.questions.changed.connect(lambda: self._show_positive(self._chosen_positive))
+        first_parts = self.summary, self.questions, self.reading, *recipes
         middle = row((self.cells, 1), (lists, 1))
-        self.setLayout(column(self.reading, (middle, 1), *recipes, *words, row(self.more, (buttons, 1)), margin=10))
+        self.setLayout(
+            column(*first_parts, (middle, 1), self._note_area, self.problem, row(self.more, (buttons, 1)), margin=10)
+        )
         lists.setVisible(self._is_first)
         self.setAcceptDrops(True)
         self.resize(1100, 660)
@@ -107,7 +110,8 @@ class ImportDialog(QDialog):
         self.positive = Choice(CONTROLS[Remedy.POSITIVE_CLASS], self._show_positive, TERMS["positive class"])
         self._positive_note = Text(tone="caution")
         label = plain_label(CONTROLS[Remedy.POSITIVE_CLASS], TERMS["positive class"])
-        classes = row((self.classes, 1), (column(label, self.positive, self._positive_note, None), 1))
+        self._positive_box = holder(column(label, self.positive, self._positive_note, None))
+        classes = row((self.classes, 1), (self._positive_box, 1))
         return holder(column((self.columns, 1), classes))
 
     def _recipe_rows(self) -> list[QWidget]:
@@ -136,7 +140,8 @@ class ImportDialog(QDialog):
     def _new_study(self, draft: Study) -> Study:
         changes = replace(self.recipes.changes, derive=parse_formulas(self.derive.text()))
         study = self.questions.answered(draft)
-        study = prepare(with_classes_chosen(study, study.used_class_names, self.positive.key), changes)
+        positive = study.settings.positive_class if study.settings.follow_up else self.positive.key
+        study = prepare(with_classes_chosen(study, study.used_class_names, positive), changes)
         return ready_to_analyse(decided(study))
 
     def _attempt(self, text: str, edit: Callable[..., Study], *arguments: Any) -> None:
@@ -279,6 +284,7 @@ class ImportDialog(QDialog):
         options: dict[str | None, str] = {None: f"{likeliest} (a guess)"} if guess else {}
         self.positive.show_options(options | {name: name for name in names}, None if guess else likeliest)
         self._positive_note.say("Which class should the test detect?" if guess else "")
+        self._positive_box.setVisible(self.questions.follow_up.isHidden())  # or else the event is the positive class
 
     def _show_notes(self, notes: list[str]) -> None:
         """Show the notes. Many of them scroll, to leave the table its room."""

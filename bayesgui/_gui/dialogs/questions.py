@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from bayesgui._gui.dialogs.follow_up import EventAndHorizon
@@ -18,6 +19,8 @@ _MOST_SHOWN = 4  # any others are asked in the Result panel
 
 
 class QuestionList(QWidget):
+    changed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self.choices: list[Choice] = []
@@ -57,6 +60,7 @@ class QuestionList(QWidget):
     def _answer(self, matter: Matter, answer: bool | str) -> None:
         self._answers[matter.identity] = answer
         self._show_follow_up()
+        self.changed.emit()
 
     def _show_follow_up(self) -> None:
         self.follow_up.setVisible(_FOLLOW_UP in (self._answers.get(matter.identity) for matter in self._questions))

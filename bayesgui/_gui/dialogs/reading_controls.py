@@ -1,4 +1,4 @@
-"""The choices of how a table is read. Those for subjects, batches and other layouts show only where they apply."""
+"""The choices of how a table is read. Each shows only where it applies, or when the file cannot be read."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,10 +18,11 @@ from bayesgui._gui.widgets.layouts import checkbox
 from bayesgui._gui.widgets.text import plain_label, tooltip
 
 _LONG, _ANOTHER_FILE = "long", object()
-_ALWAYS = ("label", "id_column", "specimens_in", "header_row", "sheet", "separator", "decimal", "encoding")
+_ALWAYS = ("label", "id_column")
+_OF_THE_FILE = ("specimens_in", "header_row", "separator", "decimal", "encoding")
 # By field of `ReadOptions`, but for the two halves of `long`.
 _TITLES = {
-    **{field: CONTROLS[Remedy[field.upper()]] for field in _ALWAYS},
+    **{field: CONTROLS[Remedy[field.upper()]] for field in (*_ALWAYS, "sheet", *_OF_THE_FILE)},
     "block": CONTROLS[Remedy.BLOCK],
     "long_names": "Measurement's name",
     "long_values": "Its value",
@@ -88,6 +89,8 @@ class ReadingControls(QWidget):
         has_feature_rows = bool(options.names_column or advised & {Remedy.NAMES, Remedy.HEADINGS})
         may_lack_classes = not options.label or advised & {Remedy.LABEL, Remedy.SAMPLE_SHEET}
         applies = {
+            **{key: not found.table or Remedy[key.upper()] in advised for key in _OF_THE_FILE},
+            "sheet": found.sheets[1:],
             "sample_sheet": options.sample_sheet or may_lack_classes or options.long or has_feature_rows,
             "subject": subject or Remedy.SUBJECT in advised,
             "batch": options.batch or Remedy.BATCH in advised,
@@ -95,7 +98,8 @@ class ReadingControls(QWidget):
             "skip_hidden": Remedy.HIDDEN in advised,
         }
         self._applied |= {key for key, holds in applies.items() if holds}
-        shown = self._applied | ({"sample_sheet", "subject", "batch", "missing"} if shows_all else set())
+        shown = self._applied | ({*_OF_THE_FILE, "sample_sheet", "subject", "batch", "missing"} if shows_all else set())
+        shown |= {"specimens_in"} if options.specimens_in != "rows" or self._is_long else set()
         shown |= {"block"} if found.blocks else set()
         shown |= {"long_names", "long_values"} if self._is_long else set()
         shown |= {"names_column", "headings"} if has_feature_rows else set()

@@ -11,7 +11,7 @@ from bayesgui._assessing.checks.warning import StudyWarning
 from bayesgui._errors import Remedy
 from bayesgui._fitting.sample import FILTERED_OUT
 from bayesgui._gui.live_views import Context, LiveWidget, ResultsView
-from bayesgui._gui.widgets.layouts import Disclosure, button, clear, column, row
+from bayesgui._gui.widgets.layouts import Disclosure, FlowLayout, button, clear, column, holder
 from bayesgui._gui.widgets.text import Text
 from bayesgui._presenting.decisions import decisions_in, decisions_of, other_steps
 from bayesgui._presenting.warning_words import findings_among, message_of
@@ -42,37 +42,37 @@ class Questions(LiveWidget):
 
 
 class Findings(ResultsView):
-    """The findings in view, and lesser notes folded away."""
+    """The gravest finding; or, `folded`, the others and the notes."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, folded: bool = False) -> None:
         super().__init__(context)
-        self._findings, self._notes = column(), column()
-        self.fold = Disclosure("", self._notes)
-        self._shown_contents: list[object] = []
-        self.arrange(self._findings, self.fold)
-        self.fold.hide()
+        self._entries, self._is_folded = column(), folded
+        self._shown_contents: list[object] | None = None
+        if folded:
+            self.fold = Disclosure("", self._entries)
+        self.arrange(self.fold if folded else self._entries)
 
     def display(self, results: Results, extra: None) -> None:
+        findings, notes = findings_among(results.warnings), [note for note in results.warnings if not note.is_finding]
+        warnings = [*findings[1:], *notes] if self._is_folded else findings[:1]
         # Not at each stage of the results, which would take a button from under the pointer.
         contents: list[object] = [
-            (message_of(each), each.serious, each.specimens, each.remedy and each.remedy.label)
-            for each in results.warnings
+            (message_of(warning), warning.serious, warning.specimens, warning.remedy and warning.remedy.label)
+            for warning in warnings
         ]
-        if contents != self._shown_contents:
-            self._shown_contents = contents
-            self._list(results.warnings)
-
-    def _list(self, warnings: Sequence[StudyWarning]) -> None:
-        clear(self._findings)
-        clear(self._notes)
-        notes = [warning for warning in warnings if not warning.is_finding]
-        self.fold.heading.setText(counted(len(notes), "note"))
-        self.fold.setVisible(bool(notes))
-        for finding in findings_among(warnings):
-            words = Text(f"⚠ {message_of(finding)}", "bad" if finding.serious else "caution")
-            _add_entry(self._findings, words, self._actions(finding))
-        for note in notes:
-            _add_entry(self._notes, Text(message_of(note), "muted"), self._actions(note))
+        if contents == self._shown_contents:
+            return
+        self._shown_contents = contents
+        clear(self._entries)
+        for warning in warnings:
+            tone = "bad" if warning.serious else "caution" if warning.is_finding else "muted"
+            _add_entry(
+                self._entries, Text("⚠ " * warning.is_finding + message_of(warning), tone), self._actions(warning)
+            )
+        if self._is_folded:
+            counts = {"more finding": len(findings[1:]), "note": len(notes)}
+            self.fold.heading.setText(listed([counted(count, what) for what, count in counts.items() if count]))
+            self.fold.setVisible(bool(warnings))
 
     def _actions(self, warning: StudyWarning) -> list[QPushButton]:
         actions = _buttons(self, filter(None, (warning.remedy, warning.denial)))
@@ -128,4 +128,4 @@ def _buttons(view: LiveWidget, fixes: Iterable[Fix]) -> list[QPushButton]:
 def _add_entry(layout: QBoxLayout, words: Text, buttons: Sequence[QPushButton]) -> None:
     layout.addWidget(words)
     if buttons:
-        layout.addLayout(column(*(row(each, None) for each in buttons)))
+        layout.addWidget(holder(FlowLayout(buttons)))

@@ -3,12 +3,14 @@
 from dataclasses import replace
 from functools import partial
 from itertools import compress
+from typing import get_args
 
 import numpy as np
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFormLayout, QWidget
+from PySide6.QtWidgets import QFormLayout, QPushButton, QWidget
 
 from bayesgui._analysis.results import Described, Estimated, Results
+from bayesgui._assessing.prior_influence import TugOfWar
 from bayesgui._core.gaussian import NormalInverseWishart, Structure
 from bayesgui._core.gaussian_priors import LabTerms
 from bayesgui._editing import priors
@@ -31,6 +33,7 @@ from bayesgui._study import edits
 from bayesgui._study.changing import changed
 from bayesgui._study.prior import (
     FlatPrior,
+    Information,
     PaperPrior,
     PriorName,
     StatedPrior,
@@ -41,6 +44,7 @@ from bayesgui._study.prior import (
 from bayesgui._wording import shortened
 
 _LARGEST_TYPED_SCATTER = 6  # features
+_PAPERS = get_args(Information)
 _SCALES = {"linear": "As is", "log": "Log scale"}
 
 
@@ -133,7 +137,10 @@ class PriorDock(LiveWidget):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         self.model = Choice("Prior", self._choose_model, TERMS["prior"])
-        self.meaning = Text(tone="muted")
+        self.pilot, self.meaning = QPushButton("Borrow from a pilot"), Text(tone="muted")
+        self.pilot.setToolTip(tooltip(TERMS["pilot"]))
+        self.preset = Choice("The paper's priors", self._choose_model)
+        self.preset.setPlaceholderText("Choose one")
         self.trust = checkbox("Trust the model", self._set_trust, TERMS["trust the model"])
         self._scales: dict[int, Choice] = {}
         self._scale_form = QFormLayout()
@@ -152,6 +159,7 @@ class PriorDock(LiveWidget):
         self.comparison = Disclosure("Parameters before and after", self.parameters)
         self._column = column(
             self.model,
+            self.pilot,
             self.beliefs,  # above any sentence that could grow, and move a slider from under the pointer
             self.tug,
             self.meaning,
@@ -160,6 +168,7 @@ class PriorDock(LiveWidget):
             self.shared,
             self._scale_box,
             self.bins,
+            Disclosure(self.preset.accessibleName(), self.preset),
             self.comparison,
         )
         self.setLayout(column(scrolling(self._column, None)))
@@ -169,9 +178,9 @@ class PriorDock(LiveWidget):
 
     def refresh(self) -> None:
         spec, results = self.document.study.settings.prior, self.live.results
-        self.model.show_options(
-            {key: title for key, title in PRIOR_TITLES.items() if key != "discrete" or key == spec.name}, spec.name
-        )
+        usual = {key: title for key, title in PRIOR_TITLES.items() if key not in (*_PAPERS, "discrete")}
+        self.model.show_options(usual | {spec.name: PRIOR_TITLES[spec.name]}, spec.name)
+        self.preset.show_options({key: PRIOR_TITLES[key] for key in _PAPERS}, spec.name)
         # While the worker is busy, the last sentence stays, so that the fields beneath do not jump.
         if results or not self.meaning.text().startswith(PRIORS[spec.name].meaning):
             self.meaning.say(describe_prior(results) if isinstance(results, Estimated) else PRIORS[spec.name].meaning)
@@ -196,9 +205,8 @@ class PriorDock(LiveWidget):
 
     def _show_scales(self, results: Described | None) -> None:
         study, prior = self.document.study, self.document.study.settings.prior
-        features = [
-            each for each in self.live.features[: LIMITS["features in one model"]] if not study.features[each].levels
-        ]
+        is_signature = len(self.live.features) > LIMITS["features in one model"]
+        features = [] if is_signature else [each for each in self.live.features if not study.features[each].levels]
         self._scale_box.setVisible(bool(features) and (bool(prior.scales) or isinstance(prior, StatedPrior)))
         if (names := [(each, study.features[each].name) for each in features]) != self._scale_names:
             self._scale_names = names
@@ -256,7 +264,28 @@ class TugOfWarView(ResultsView):
         super().__init__(context)
         self.pilot, self.view = Text(bold=True, tip=TERMS["pilot"]), self.chart_view()
         self.marker = Choice("Marker in the tug of war", lambda _: self._draw())
+        self._results: Estimated | None = None
         self.arrange(self.pilot, self.view, self.marker)
+
+    def follow(self, tug: TugOfWar | None) -> None:
+        """Show the plot's tug of war until the results catch up with it."""
+        last = self._results
+        is_alike = tug and last and last.tug and tug.prior.shape == last.tug.prior.shape
+        if last and is_alike and self.live.results is None and self._follows_plot:
+            self._results = replace(last, tug=tug)
+            self._draw()
+
+    @property
+    def _follows_plot(self) -> bool:
+        """Whether the last results differ from the study in no more than a stated prior's numbers."""
+        study, results = self.document.study, self._results
+        if results is None or not isinstance(prior := study.settings.prior, StatedPrior):
+            return False
+        same_terms = (results.features, results.class_names) == (study.used_feature_names, study.used_class_names)
+        return same_terms and set(results.logged_features) == set(prior.logged)
+
+    def _dim(self, dimmed: bool) -> None:
+        super()._dim(dimmed and not self._follows_plot)
 
     def display(self, results: Estimated, extra: None) -> None:
         self._results = results
@@ -268,6 +297,7 @@ class TugOfWarView(ResultsView):
         self._draw()
 
     def _draw(self) -> None:
+        assert self._results
         self.view.show_chart(tug_of_war_chart(self.document.study, self._results, self.marker.key or ""))
 
 

@@ -1,11 +1,13 @@
 """The Result panel: how well the markers separate the groups, how sure that is, and any findings."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from bayesgui._analysis.results import Estimated, Results
+from bayesgui._analysis.results import Estimated, Refused, Results
 from bayesgui._fitting.classifiers import CLASSIFIERS, suits
 from bayesgui._gui.docks.class_mix import ClassMix
 from bayesgui._gui.docks.findings import Findings, Questions, WhatWasDone
@@ -33,6 +35,7 @@ from bayesgui._presenting.sentences import (
     prevalence_caveat,
 )
 from bayesgui._presenting.stopping_words import next_step
+from bayesgui._presenting.table import Table
 from bayesgui._presenting.terms import MEASURE_TITLES, TERMS
 from bayesgui._presenting.warning_words import NOT_CONVERGED
 from bayesgui._study import edits
@@ -43,31 +46,38 @@ _LAYOUT_MS = 50  # for the fold to take its size
 
 
 class ResultDock(QWidget):
-    """The answer, the rates, the verdict and the findings, in that order. The rest folds away."""
+    """The answer, the gravest finding and the verdict, in the order that they arrive. The folds keep to the foot."""
 
     def __init__(self, context: Context) -> None:
         super().__init__()
-        self.headline, self.rates = HeadlineView(context), Rates(context)
+        self.headline, self.questions, self.finding = HeadlineView(context), Questions(context), Findings(context)
         self.verdict, self.forecast = VerdictView(context, next_step), ForecastView(context)
         self.forecast.explains = False  # the When to stop page does
         self.verdict.title.setToolTip(tooltip("The When to stop page gives the reasons."))
-        self.questions, self.findings = Questions(context), Findings(context)
-        self.done, self.details = WhatWasDone(context), Details(context)
-        verdict = column(self.verdict, self.forecast)
-        self.mix = ClassMix(context)
+        self.truth, self.findings, self.done = Truth(context), Findings(context, folded=True), WhatWasDone(context)
+        self.rates, self.details, self.mix = Rates(context), Details(context), ClassMix(context)
         self.mix_fold = Disclosure("Prevalence and costs", self.mix)
-        folds = column(self.done, self.details, self.mix_fold)
+        folds = column(self.findings, self.done, self.rates, self.details, self.mix_fold)
         folds.setSpacing(0)
-        parts = column(column(self.headline, self.questions), self.rates, verdict, self.findings, folds, None)
-        parts.setSpacing(12)
-        self._area = scrolling(parts, margin=8)
-        self.setLayout(column(self._area))
+        parts = self.headline, self.questions, self.truth, self.finding, self.verdict, self.forecast
+        self.area = scrolling(*parts, None, folds)
+        self.setLayout(column(self.area))
+        for fold in self.findChildren(Disclosure):
+            fold.heading.toggled.connect(partial(self._scroll_to, fold))
 
     def show_class_mix(self) -> None:
-        self.mix_fold.heading.setChecked(True)
+        self.mix_fold.unfold()
         self.mix.refresh()
         self.mix.prevalence.fields["prevalence", 0].setFocus()
-        QTimer.singleShot(_LAYOUT_MS, self, lambda: self._area.ensureWidgetVisible(self.mix))
+        self._scroll_to(self.mix_fold, True)
+
+    def _scroll_to(self, fold: Disclosure, is_open: bool) -> None:
+        def scroll() -> None:
+            for part in (fold, fold.heading):  # of a fold that is too tall, the top
+                self.area.ensureWidgetVisible(part, 0, 0)
+
+        if is_open:
+            QTimer.singleShot(_LAYOUT_MS, self, scroll)
 
 
 class HeadlineView(ResultsView):
@@ -75,33 +85,47 @@ class HeadlineView(ResultsView):
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.sentence = Text(bold=True, scale=1.25, tip=f"{TERMS['error']} {TERMS['95% interval']}")
+        self.sentence = Text(bold=True, scale=1.15, tip=f"{TERMS['error']} {TERMS['95% interval']}")
         self.message.say("", "ink")
-        self.shares = Text(tone="muted")
-        self.arrange(self.sentence, self.shares)
+        self.beside, self.validation = Text(tone="muted"), Text()
+        self.arrange(self.sentence, self.beside, self.validation, None)
+
+    def refresh(self) -> None:
+        # An early estimate is shorter, having no finding yet, and must not pull up what is beneath it.
+        is_early = not isinstance(self.live.results, Results | Refused) and self.sentence.isVisible()
+        self.setMinimumHeight(self.height() * is_early)
+        super().refresh()
 
     def display(self, results: Estimated, extra: None) -> None:
         self.sentence.say(answer_sentence(results), "bad" if results.is_doubtful else "ink")
-        shares = describe_class_probability(results) if results.posterior.class_probability.known else ""
-        mix_ups = (
-            f"That counts every mix-up among the {count} classes." if (count := len(results.class_names)) > 2 else ""
-        )
-        if_complete = complete_sentence(results) if isinstance(results, Results) else ""
-        self.shares.say(
-            " ".join(
-                filter(
-                    None,
-                    (
-                        other_estimate_sentence(results),
-                        pilot_sentence(results),
-                        if_complete,
-                        mix_ups,
-                        shares,
-                        prevalence_caveat(results),
-                    ),
-                )
-            )
-        )
+        sentences = [other_estimate_sentence(results), pilot_sentence(results), prevalence_caveat(results)]
+        if (count := len(results.class_names)) > 2:
+            sentences.insert(0, f"That counts every mix-up among the {count} classes.")
+        if isinstance(results, Results):
+            sentences += [note for note in notes_on_methods(results) if NOT_CONVERGED in note]  # too grave to fold
+        self.beside.say(" ".join(filter(None, sentences)))
+        if isinstance(results, Results) and results.validation:
+            self.validation.say(validation_sentence(results.validation))
+        else:
+            self.validation.say(lock_sentence(lock.day, 0) if (lock := self.document.study.lock) else "")
+
+
+class Truth(ResultsView):
+    """In practice, once revealed: each estimate beside the true error."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.view = TableView()
+        self.arrange(self.view)
+
+    def display(self, results: Results, extra: None) -> None:
+        table = self.analysed(results).table("errors") if results.bayes_error is not None else None
+        self.view.show_table(table and _with_columns(table, (0, 1, -1)))
+
+
+def _with_columns(table: Table, places: Sequence[int]) -> Table:
+    headings, *rows = (tuple(row[place] for place in places) for row in (table.headings, *table.rows))
+    return replace(table, headings=headings, rows=rows)
 
 
 class Rates(ResultsView):
@@ -109,12 +133,14 @@ class Rates(ResultsView):
         super().__init__(context)
         self.lines = {name: Text(scale=1.1, tip=TERMS[name]) for name in _RATES}
         self._positive = Text(tone="muted")
-        self.cut_off, self.validation = Text(bold=True, tip=TERMS["cut-off"]), Text()
+        self.cut_off = Text(bold=True, tip=TERMS["cut-off"])
         lines = column(*self.lines.values(), self._positive, self.cut_off)
         lines.setSpacing(0)
         self.classifier = Choice("Classifier", self._lead_with, TERMS["classifier"])
         self.besides = Text()
-        self.arrange(lines, self.besides, self.validation, row(plain_label("Classifier"), (self.classifier, 1)))
+        choosing = row(plain_label("Classifier"), (self.classifier, 1))
+        self.fold = Disclosure("Sensitivity, AUC and classifier", lines, self.besides, choosing)
+        self.arrange(self.fold)
 
     def _lead_with(self, name: str) -> None:
         if not self.document.attempt("choose the classifier", edits.lead_with, name):
@@ -137,10 +163,6 @@ class Rates(ResultsView):
             cut_off_words(cut_off, shortened(results.positive_class)) if cut_off else own_threshold_words(results)
         )
         self.besides.say(f"{grey_zone_answer(results)} {other_classes_sentence(results)}".strip())
-        if results.validation:
-            self.validation.say(validation_sentence(results.validation))
-        else:
-            self.validation.say(lock_sentence(lock.day, 0) if (lock := self.document.study.lock) else "")
         guess = (
             ", which is a guess. Choose the positive class on the Accuracy page." if results.positive_is_guess else ""
         )
@@ -150,31 +172,16 @@ class Rates(ResultsView):
 class Details(ResultsView):
     def __init__(self, context: Context) -> None:
         super().__init__(context)
-        self.overall, self.by_class, self.predictions = TableView(), TableView(), TableView(titled=True)
-        self.caveats, self.uncertainty = Text(tone="muted"), Text(tip=TERMS["rms"])
-        self._posterior, self._notes = self.chart_view(), Text(tone="muted")
-        self.folds = (
-            Disclosure("How sure this is", self.uncertainty, self._posterior),
-            Disclosure("Each classifier", self.overall, self._notes),
-            Disclosure("Error in each class", self.by_class),
-        )
-        self._shows_truth = False
-        folds = column(*self.folds)
-        folds.setSpacing(0)
-        self.arrange(self.caveats, self.predictions, folds)
+        self.uncertainty, self._posterior = Text(tip=TERMS["rms"]), self.chart_view()
+        self.errors, self._notes = TableView(), Text(tone="muted")
+        self.fold = Disclosure("How sure this is", self.uncertainty, self._posterior, self.errors, self._notes)
+        self.arrange(self.fold)
 
     def display(self, results: Results, extra: None) -> None:
-        self.caveats.say(
-            "\n".join(note for note in notes_on_methods(results) if NOT_CONVERGED in note)
-        )  # too grave to fold
-        analysed = self.analysed(results)
-        self.predictions.show_table(analysed.table("unknowns"))
-        rms = rms_text(results.headline.estimate.overall.rms)
-        self.uncertainty.say(f"Uncertainty {rms} (RMS). {headline_method_words(results)}.")
+        analysed, rms = self.analysed(results), rms_text(results.headline.estimate.overall.rms)
+        shares = describe_class_probability(results) if results.posterior.class_probability.known else ""
+        sentences = f"Uncertainty {rms} (RMS). {headline_method_words(results)}.", complete_sentence(results), shares
+        self.uncertainty.say(" ".join(filter(None, sentences)))
         self._posterior.show_chart(analysed.chart("error"))
-        self.overall.show_table(analysed.table("errors"))
-        self.by_class.show_table(analysed.table("class-errors"))
+        self.errors.show_table(analysed.table("class-errors"))
         self._notes.say("\n".join([*notes_on_methods(results), precision_note(results)]))
-        if (has_truth := results.bayes_error is not None) != self._shows_truth:  # revealing the truth must show it
-            self._shows_truth = has_truth
-            self.folds[1].heading.setChecked(has_truth)

@@ -11,10 +11,10 @@ from bayesgui._analysis.results import Results
 from bayesgui._editing.lock import unlock
 from bayesgui._editing.subsets import validate_on
 from bayesgui._gui.live_views import Context, LiveChart, LiveSummary, LiveTable, LiveText, LiveWidget
-from bayesgui._gui.pages.covariates import CovariateSections
+from bayesgui._gui.pages.covariates import CovariateSection
 from bayesgui._gui.pages.cut_off import CutOffControls, DraggableRoc, ThresholdsView
-from bayesgui._gui.pages.page import ChartSplitter, Page
-from bayesgui._gui.widgets.layouts import button, column, holder, row, scrolling
+from bayesgui._gui.pages.page import ChartSplitter, Page, with_folds
+from bayesgui._gui.widgets.layouts import Disclosure, button, column, row, scrolling
 from bayesgui._gui.widgets.text import Text, ask
 from bayesgui._preparing.matrix import rows_after_lock
 from bayesgui._presenting.accuracy_tables import candidate_sentence, two_by_two_table
@@ -28,6 +28,7 @@ from bayesgui._presenting.terms import TERMS
 from bayesgui._presenting.warning_words import NO_GREY_ZONE
 from bayesgui._study import edits
 from bayesgui._study.column_list import columns_of
+from bayesgui._study.covariate_edits import covariate_names
 
 _HOW = (
     "The best test is on specimens that played no part in the classifier. Choose a file of them, or lock the "
@@ -92,6 +93,7 @@ class AccuracyPage(Page):
         self.roc.dragged.connect(self._show_candidate)
         self.measures, self.counts = LiveTable(context, "accuracy"), LiveTable(context, "calls")
         self.confusion = LiveTable(context, "confusion")
+        self.covariates = CovariateSection(context)
         sections = {
             "Prognosis": ChartSplitter(
                 [
@@ -104,35 +106,29 @@ class AccuracyPage(Page):
                     *(LiveTable(context, key, explains=False) for key in ("risks", "hazard-ratios")),
                 ],
             ),
-            "ROC": ChartSplitter(
-                [self.roc],
-                [self.counts, self.measures, self.confusion, LiveTable(context, "class-pairs")],
-            ),
-            "Cut-offs": holder(column(self.thresholds, margin=8)),
-            "Calibration": self._calibration(),
+            "ROC": self._roc(),
+            "Rule and calibration": self._rule(),
             "Validation": self._validation(),
-            "Grey zone": self._grey_zone(),
-            "Rule": self._rule(),
+            "Covariates": self.covariates,
         }
-        self.covariates = CovariateSections(context)
-        self.arrange_in_sections([self.controls], sections | self.covariates.by_title)
+        self.arrange_in_sections([self.controls], sections)
 
     def refresh_controls(self) -> None:
-        self.offer_section("Prognosis", self.document.study.settings.follow_up)
-        self.covariates.refresh(self.document.study, self.sections)
-        self.offer_section("Grey zone", self.document.study.settings.grey_zone)
+        study = self.document.study
+        self.offer_section("Prognosis", study.settings.follow_up)
+        self.offer_section("Covariates", covariate_names(study))
+        self.grey_fold.setVisible(bool(study.settings.grey_zone))
+        self.grey_fold.heading.setChecked(self.grey_fold.heading.isChecked() and bool(study.settings.grey_zone))
 
-    def _calibration(self) -> ChartSplitter:
-        self.calibration = LiveChart(self.context, "calibration")
-        self.net_benefit = LiveChart(self.context, "decision-curve", explains=False)
-        beside = LiveTable(self.context, "calibration", explains=False), LiveSummary(self.context, "decision-curve")
-        beside[1].explains = True  # that net benefit needs a prevalence
-        return ChartSplitter([self.calibration, self.net_benefit], beside)
-
-    def _grey_zone(self) -> QWidget:
-        self.grey_zone, change = LiveTable(self.context, "grey-zone"), button("Change…", self.context.choose_grey_zone)
-        answer = LiveText(self.context, lambda results: grey_zone_answer(results) or NO_GREY_ZONE, bold=True)
-        return scrolling(answer, self.grey_zone, row(change, None), None, margin=8)
+    def _roc(self) -> QWidget:
+        context = self.context
+        self.grey_zone, change = LiveTable(context, "grey-zone"), button("Change…", context.choose_grey_zone)
+        answer = LiveText(context, lambda results: grey_zone_answer(results) or NO_GREY_ZONE, bold=True)
+        self.grey_fold = Disclosure("Grey zone", scrolling(answer, self.grey_zone, row(change, None), None, margin=8))
+        curve = ChartSplitter(
+            [self.roc], [self.counts, self.measures, self.confusion, LiveTable(context, "class-pairs")]
+        )
+        return with_folds(curve, Disclosure("Every cut-off", self.thresholds), self.grey_fold)
 
     def _validation(self) -> ChartSplitter:
         context = self.context
@@ -149,16 +145,18 @@ class AccuracyPage(Page):
             ],
         )
 
-    def _rule(self) -> QWidget:
-        export = button(
-            "Export a calculator…", self.context.export_calculator, "A spreadsheet that applies it by itself"
+    def _rule(self) -> ChartSplitter:
+        context = self.context
+        export = button("Export a calculator…", context.export_calculator, "A spreadsheet that applies it by itself")
+        self.calibration = LiveChart(context, "calibration")
+        self.net_benefit, benefit = (
+            LiveChart(context, "decision-curve", explains=False),
+            LiveSummary(context, "decision-curve"),
         )
-        parts = (
-            LiveText(self.context, rule_paragraph, bold=True),
-            LiveTable(self.context, "rule"),
-            row(export, None),
-        )
-        return scrolling(*parts, None, margin=8)
+        benefit.explains = True  # that net benefit needs a prevalence
+        rule = row(export, None), LiveText(context, rule_paragraph), LiveTable(context, "rule")
+        beside = *rule, LiveTable(context, "calibration", explains=False), benefit
+        return ChartSplitter([self.calibration, self.net_benefit], beside)
 
     def _show_candidate(self, found: AllThresholds | None, place: int) -> None:
         results = self.live.results

@@ -13,10 +13,11 @@ from bayesgui._gui.live_views import Context
 from bayesgui._gui.pages.page import Page
 from bayesgui._gui.storage import preferences, stored_state
 from bayesgui._gui.widgets.layouts import UnderlinedTabs, column, menu_button
+from bayesgui._preparing.matrix import rows_to_predict
 
 if TYPE_CHECKING:
     from bayesgui._gui.pages.accuracy import AccuracyPage
-    from bayesgui._gui.pages.plan import PlanPage
+    from bayesgui._gui.pages.stopping import StoppingPage
 
 PLACES = {"centre": "Behind the plot", "beside": "Beside the plot", "below": "Below the plot"}
 # Each page's title, and its class in this package.
@@ -25,7 +26,7 @@ _PAGES = {
     "accuracy": ("Accuracy", "accuracy:AccuracyPage"),
     "compare": ("Compare", "compare:ComparePage"),
     "stopping": ("When to stop", "stopping:StoppingPage"),
-    "plan": ("Plan", "plan:PlanPage"),
+    "predictions": ("Predictions", "predictions:PredictionsPage"),
 }
 
 
@@ -64,6 +65,7 @@ class Pages(QSplitter):
         self.addWidget(self.tabs["below"])
         for key, title in self.titles.items():
             self.tabs["centre"].addTab(self._tab(key), title)
+        context.live.document.changed.connect(self._tidy)
         self._tidy()
 
     def __getitem__(self, key: str) -> QWidget:
@@ -78,8 +80,8 @@ class Pages(QSplitter):
         return cast(Page, self["compare"])
 
     @property
-    def plan(self) -> "PlanPage":
-        return cast("PlanPage", self["plan"])
+    def stopping(self) -> "StoppingPage":
+        return cast("StoppingPage", self["stopping"])
 
     @property
     def in_front(self) -> Page | None:
@@ -87,8 +89,13 @@ class Pages(QSplitter):
         tab = self.tabs["centre"].currentWidget()
         return tab.page if isinstance(tab, _LazyPage) else None
 
+    @property
+    def has_predictions(self) -> bool:
+        return bool(rows_to_predict(self._context.live.document.study).any())
+
     def reveal(self, key: str) -> None:
-        self.tabs[self.places[key]].setCurrentWidget(self._tab(key))
+        if key != "predictions" or self.has_predictions:
+            self.tabs[self.places[key]].setCurrentWidget(self._tab(key))
 
     def put(self, key: str, place: str) -> None:
         tabs, is_first = self.tabs[place], not self.tabs[place].count()
@@ -163,5 +170,10 @@ class Pages(QSplitter):
                 menu.addAction(title, partial(self.put, key, place))
 
     def _tidy(self) -> None:
+        tabs, has_predictions = self.tabs[self.places["predictions"]], self.has_predictions
+        if tabs.isTabVisible(at := tabs.indexOf(self._movable["predictions"])) != has_predictions:
+            if tabs.currentIndex() == at:
+                tabs.setCurrentIndex(0)
+            tabs.setTabVisible(at, has_predictions)
         for place in ("beside", "below"):
-            self.tabs[place].setVisible(self.tabs[place].count() > 0)
+            self.tabs[place].setVisible(any(map(self.tabs[place].isTabVisible, range(self.tabs[place].count()))))

@@ -1,14 +1,14 @@
-"""The Accuracy page's sections on covariates: what is adjusted for, and the subgroups."""
+"""The Accuracy page's section on covariates: what is adjusted for, and the subgroups."""
 
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from bayesgui._gui.live_views import Context, ForestPlot, LiveChart, LiveTable, LiveText, LiveWidget
-from bayesgui._gui.pages.page import ChartSplitter
+from bayesgui._gui.pages.page import ChartSplitter, with_folds
 from bayesgui._gui.widgets.fields import Choice
-from bayesgui._gui.widgets.layouts import checkbox, clear, scrolling
+from bayesgui._gui.widgets.layouts import Disclosure, checkbox, clear, column, scrolling
 from bayesgui._gui.widgets.text import plain_label, run_or_explain
 from bayesgui._preparing.covariates import MOST_COVARIATES
 from bayesgui._presenting.covariate_words import covariates_answer
@@ -94,29 +94,23 @@ class SubgroupControls(_ByCovariate):
         self.refresh()
 
 
-class CovariateSections:
-    """The sections by their titles. They appear only in a study that has covariates."""
-
+class CovariateSection(LiveWidget):
     def __init__(self, context: Context) -> None:
+        super().__init__(context)
         charts = [LiveChart(context, "covariate"), LiveChart(context, "adjustment", captioned=False)]
         self.answer, self.adjusting = LiveText(context, covariates_answer, bold=True), AdjustmentControls(context)
         self.splitting, self.table = SubgroupControls(context), LiveTable(context, "subgroups")
         self._validation_chart = ForestPlot(context, "validation-subgroups")
         finding = LiveText(context, lambda results: subgroups_answer(results.subgroups) or _NO_SUBGROUPS, bold=True)
-        self.by_title: dict[str, QWidget] = {
-            "Covariates": ChartSplitter(charts, [self.answer, LiveTable(context, "adjustment"), self.adjusting]),
-            "Who was studied": scrolling(
-                LiveTable(context, "balance"), LiveTable(context, "validation-balance"), None, margin=8
-            ),
-            "Subgroups": ChartSplitter(
-                [ForestPlot(context, "subgroups"), self._validation_chart],
-                [self.splitting, finding, self.table, LiveTable(context, "validation-subgroups")],
-                charts_share=44,
-            ),
-        }
+        adjustment = ChartSplitter(charts, [self.answer, LiveTable(context, "adjustment"), self.adjusting])
+        subgroups = ChartSplitter(
+            [ForestPlot(context, "subgroups"), self._validation_chart],
+            [self.splitting, finding, self.table, LiveTable(context, "validation-subgroups")],
+            charts_share=44,
+        )
+        balance = scrolling(LiveTable(context, "balance"), LiveTable(context, "validation-balance"), None, margin=8)
+        folds = Disclosure("Subgroups", subgroups), Disclosure("Who was studied", balance)
+        self.setLayout(column(with_folds(adjustment, *folds)))
 
-    def refresh(self, study: Study, tabs: QTabWidget) -> None:
-        has_covariates = bool(covariate_names(study))
-        for section in self.by_title.values():
-            tabs.setTabVisible(tabs.indexOf(section), has_covariates)
-        self._validation_chart.setVisible(bool(study.is_set_aside.any()))
+    def refresh(self) -> None:
+        self._validation_chart.setVisible(bool(self.document.study.is_set_aside.any()))

@@ -118,7 +118,9 @@ class Components(LiveChart):
 
     def display(self, results: Results, extra: Overview) -> None:
         study = self.document.study
-        names = [each.name for each in columns_of(study) if each.role not in ("marker", "id")] + results.features
+        names = [
+            each.name for each in columns_of(study) if each.role not in ("marker", "id")
+        ] + results.leading_features
         self.colour.show_options({name: name for name in names}, colouring_column(study, study.report.colour_by).name)
         super().display(results, extra)
 

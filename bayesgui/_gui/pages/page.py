@@ -1,6 +1,7 @@
 """The pages' base class, and their usual layout: charts, with tables and controls beside them."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import ClassVar
 
 from PySide6.QtCore import Qt
@@ -8,7 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout, QSplitter, QWidget
 
 from bayesgui._gui.live_views import Context, LiveWidget
-from bayesgui._gui.widgets.layouts import Part, UnderlinedTabs, column, scrolling
+from bayesgui._gui.widgets.layouts import Disclosure, Part, UnderlinedTabs, column, holder, scrolling
 from bayesgui._gui.widgets.plot import ChartView
 from bayesgui._gui.widgets.text import Text
 from bayesgui._presenting.charts.marks import Chart
@@ -39,6 +40,21 @@ class ChartSplitter(QSplitter):
         super().resizeEvent(event)
 
 
+def with_folds(main: QWidget, *folds: Disclosure) -> QWidget:
+    """`main`, with folds beneath it. One is open at a time, and then has most of the height."""
+    layout = column((main, 1), *folds)
+    layout.setSpacing(0)
+
+    def turn(turned: Disclosure, is_open: bool) -> None:
+        layout.setStretchFactor(turned, 2 * is_open)
+        for fold in folds if is_open else ():
+            fold.heading.setChecked(fold is turned)
+
+    for fold in folds:
+        fold.heading.toggled.connect(partial(turn, fold))
+    return holder(layout)
+
+
 class Page(LiveWidget):
     """Base class of pages. A subclass makes and arranges its parts, and updates them in `refresh_controls`."""
 
@@ -54,18 +70,35 @@ class Page(LiveWidget):
         self.sections, self._by_title = UnderlinedTabs("Parts of the page"), sections
         for title, section in sections.items():
             self.sections.addTab(section, title)
-        self.document.replaced.connect(lambda: self.sections.setCurrentIndex(0))
-        heading = column(*above, *([] if self.hint.parent() else [self.hint]))  # unless a section has it
+        self.document.replaced.connect(self._start_afresh)
+        heading = column(*above, self.hint)
         heading.setContentsMargins(8, 6, 8, 0)
         self.setLayout(column(heading, (self.sections, 1)))
+        self._start_afresh()
+
+    def first_section(self) -> int:
+        return next(filter(self.sections.isTabVisible, range(self.sections.count())))
+
+    def _start_afresh(self) -> None:
+        self.refresh_controls()
+        self.sections.setCurrentIndex(self.first_section())
+        for fold in self.findChildren(Disclosure):
+            fold.heading.setChecked(False)
 
     def show_section(self, title: str) -> None:
+        """Bring up the tab, or open the fold, with this title."""
         self.refresh_controls()
-        self.sections.setCurrentWidget(self._by_title[title])
+        for name, section in self._by_title.items():
+            folds = [fold for fold in section.findChildren(Disclosure) if fold.heading.text() == title]
+            if name == title or folds:
+                self.sections.setCurrentWidget(section)
+            for fold in folds:
+                fold.unfold()
 
     def offer_section(self, title: str, is_offered: object) -> None:
         """Show a section's tab only if the study has something for it."""
-        self.sections.setTabVisible(self.sections.indexOf(self._by_title[title]), bool(is_offered))
+        if self.sections.isTabVisible(place := self.sections.indexOf(self._by_title[title])) != bool(is_offered):
+            self.sections.setTabVisible(place, bool(is_offered))
 
     @property
     def first_chart(self) -> Chart | None:

@@ -1,11 +1,11 @@
-"""The Plan page: the size that a goal needs, and simulations of the paper's censored sampling."""
+"""The sections of the When to stop page that look ahead: the size that a goal needs, and simulations."""
 
 from dataclasses import replace
 from datetime import date
 from itertools import zip_longest
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QPushButton
 
@@ -18,8 +18,8 @@ from bayesgui._formats.files import write_atomically
 from bayesgui._gui.dialogs import prompts
 from bayesgui._gui.live import Channel
 from bayesgui._gui.live_views import Context, LiveWidget
-from bayesgui._gui.pages.page import ChartSplitter, Page
-from bayesgui._gui.pages.stopping import GoalEditor
+from bayesgui._gui.pages.goal import GoalEditor
+from bayesgui._gui.pages.page import ChartSplitter
 from bayesgui._gui.widgets.fields import Choice, NumberGrid, Row
 from bayesgui._gui.widgets.layouts import Part, button, checkbox, column, menu_button, row
 from bayesgui._gui.widgets.table import TableView
@@ -34,7 +34,7 @@ from bayesgui._presenting.protocol import (
     sizing_sentence,
     sizing_table,
 )
-from bayesgui._presenting.stopping_words import progress_sentence
+from bayesgui._presenting.stopping_words import goal_words
 from bayesgui._presenting.table import Table
 from bayesgui._presenting.terms import TERMS, meaning_of
 from bayesgui._stopping.plans import PAPER_FIXED_SAMPLE, SOURCES, figure_one_plan
@@ -66,19 +66,19 @@ _TITLES = {
 }
 _PERCENTAGES = {key for key, title in _TITLES.items() if title.endswith("(%)")}
 _MOST_CHARTS = 5  # those of the paper's Figure 1
-_MEANWHILE = "Until you fill this in, the plan is for the example in grey."
+_PURPOSE = "Run simulated studies to compare a fixed sample size with stopping as soon as the four limits hold."
 
 
 class SizingSection(LiveWidget):
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, goal: GoalEditor) -> None:
         super().__init__(context)
         self.sizing: Sizing | None = None
         self._asked: Study | None = None
         self.channel = Channel(self, niceness=6)
         self.channel.value.connect(self._receive)
         self.channel.failed.connect(lambda failure: self._receive(None, failure.message))
-        self.goal = GoalEditor(context, _MEANWHILE, offers_limits=False)
-        self.goal.form_chosen.connect(self.refresh)
+        self.goal = goal
+        self.goal.form_chosen.connect(self.schedule)
         self.source = Choice("What you know", lambda source: self._expect(source=source))
         self.numbers, self.answer = NumberGrid(self._set_number), Text(bold=True)
         self.remark = Text()
@@ -91,7 +91,6 @@ class SizingSection(LiveWidget):
         adoption = QMenu(self)
         adoption.addAction("Stopping early", lambda: self._adopt(is_fixed=False))
         adoption.addAction("The fixed size", lambda: self._adopt(is_fixed=True))
-        self.adopted = Text(tone="good")
         self.exports = (
             menu_button("Adopt", adoption, "Make one design this study's protocol. The verdict then keeps to it."),
             button("Copy a paragraph", self._copy, "For the protocol or the grant"),
@@ -104,9 +103,8 @@ class SizingSection(LiveWidget):
             self.remark,
             self.table,
             row(*self.exports, None),
-            self.adopted,
         ]
-        self.setLayout(column(column(self.goal, self.answer, margin=8), (ChartSplitter([self.chart], beside), 1)))
+        self.setLayout(column(column(self.answer, margin=8), (ChartSplitter([self.chart], beside), 1)))
 
     def refresh(self) -> None:
         study = self.document.study
@@ -114,7 +112,6 @@ class SizingSection(LiveWidget):
         self.source.show_options(_SOURCES | ({"pilot": "The pilot"} if study.has_pilot else {}), expectation.source)
         self.same_site.setVisible(expectation.source == "pilot")
         self.same_site.setChecked(expectation.same_site)
-        self.adopted.say(progress_sentence(study, None))
         keys += [] if study.settings.stopping.can_choose else ["positive_share"]
         values = {key: getattr(expectation, key) * (100 if key in _PERCENTAGES else 1) for key in keys}
         self.numbers.show_rows({key: Row(_TITLES[key], [values[key]], meaning_of(key)) for key in keys})
@@ -125,10 +122,12 @@ class SizingSection(LiveWidget):
             self.channel.submit(plan_size, self._asked)
             for part in (self.answer, self.remark, self.chart, self.table, *self.exports):
                 part.setEnabled(False)
+        elif self.sizing and not self.channel.busy:  # the example may have become the goal
+            self._receive(self.sizing)
 
     def _receive(self, sizing: Sizing | None, problem: str = "") -> None:
         self.sizing = sizing
-        self.answer.say(sizing_sentence(sizing) if sizing else problem)
+        self.answer.say(self._for_example + sizing_sentence(sizing) if sizing else problem)
         self.remark.say(sizing_remark(sizing) if sizing else "")
         self.chart.show_chart(sizing_chart(sizing) if sizing and not sizing.is_hopeless else None)
         self.table.show_table(sizing_table(sizing) if sizing else None)
@@ -136,6 +135,11 @@ class SizingSection(LiveWidget):
             part.setEnabled(True)
         for export in self.exports:
             export.setEnabled(sizing is not None and sizing.early is not None and not sizing.is_hopeless)
+
+    @property
+    def _for_example(self) -> str:
+        is_example = not self.document.study.settings.stopping.goal
+        return f"Say that the goal is to {goal_words(self.sizing.rule)}. " if self.sizing and is_example else ""
 
     def _set_number(self, key: str, place: int, value: float) -> None:
         if key == "assurance" and not 50 <= value <= 99:
@@ -151,7 +155,7 @@ class SizingSection(LiveWidget):
 
     def _adopt(self, is_fixed: bool) -> None:
         if not self.document.study.settings.stopping.goal:
-            self.document.refused.emit("Fill in the goal first. This plan is only for the example in grey.")
+            self.document.refused.emit("Fill in the goal first. This plan is only for an example.")
         elif self.sizing:
             self.document.attempt("adopt the plan", adopt_plan, self.sizing, is_fixed, date.today())
 
@@ -167,8 +171,7 @@ class SizingSection(LiveWidget):
             self.document.noted.emit(f"Wrote {path.name}")
 
 
-class PlanPage(Page):
-    purpose = "Run simulated studies to compare a fixed sample size with stopping as soon as the four limits hold."
+class Simulations(LiveWidget):
     progressed = Signal(int, int)  # trials done and planned; both 0 when idle
     figure_requested = Signal(object)
 
@@ -204,8 +207,9 @@ class PlanPage(Page):
         self._remove = button("Remove", self._remove_stored)
         self.table, self.charts = TableView(), [self.chart_view() for _ in range(_MOST_CHARTS)]
         first, *others = self.charts
-        self.sizing = SizingSection(context)
-        self.simulations = ChartSplitter(
+        self.hint = Text(_PURPOSE, "muted")
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)
+        halves = ChartSplitter(
             [self.hint, first, row(*others[:2]), row(*others[2:])],
             [
                 row(plain_label("Populations from"), (self.source, 1)),
@@ -216,10 +220,9 @@ class PlanPage(Page):
                 self.table,
             ],
         )
-        self.arrange_in_sections([], {"Size for a goal": self.sizing, "Simulate the four limits": self.simulations})
+        self.setLayout(column(halves))
 
     def start_figure_one(self) -> None:
-        self.sections.setCurrentWidget(self.simulations)
         plan = changed(figure_one_plan(), trials=self._numbers["trials"], seed=self.document.study.settings.seed)
         self.source.show_options(SOURCES, "medium")  # so that the controls describe what runs
         self._numbers["fixed"] = PAPER_FIXED_SAMPLE
@@ -233,10 +236,7 @@ class PlanPage(Page):
             self.channel.cancel()
             self._end()
 
-    def has_charts(self) -> bool:
-        return self.run is not None
-
-    def refresh_controls(self) -> None:
+    def refresh(self) -> None:
         busy, runs = self.channel.busy, self.document.study.runs
         chosen = [action.text() for action in self._classifiers.actions() if action.isChecked()]
         self._classifier_button.setText(", ".join(chosen) if 0 < len(chosen) < 4 else f"{len(chosen)} classifiers")
@@ -258,6 +258,7 @@ class PlanPage(Page):
         for widget in (self.stored, self._export, self._remove):
             widget.setVisible(bool(runs))
             widget.setEnabled(not busy)
+        self.hint.setVisible(self.run is None)
         if self.run is not self._drawn or self.run is None:
             self._drawn = self.run
             self.table.show_table(_transposed(run_table(self.run)) if self.run else None)

@@ -37,6 +37,13 @@ def _spans(typical: float, spread: float, is_logged: bool) -> tuple[Span, Span]:
     return Span(low, high, is_logged), Span(least, max(most, least * 1.01), is_log=True)
 
 
+def _readable(value: float, spread: float) -> float:
+    """A value to the third digit of its spread, unless it is so short that it was probably typed."""
+    if math.isclose(value, float(f"{value:.5g}"), rel_tol=1e-9) or not 0 < spread < math.inf:
+        return value
+    return round(float(value), 2 - math.floor(math.log10(spread)))
+
+
 class LabForm(QWidget):
     def __init__(
         self, commit: Callable[[LabTerms], object], with_worth: bool = True, with_sliders: bool = False
@@ -61,8 +68,9 @@ class LabForm(QWidget):
         for at, name in enumerate(names):
             values = np.array([terms.typical[at], terms.spread[at]])
             shown = (np.exp(values.clip(max=700)) if at in self._logged else values).tolist()
+            brief = [_readable(value, value if at in self._logged else shown[1]) for value in shown]
             rows[at] = (
-                Row(f"{shortened(name, 14)} (log)", shown, _LOG_TIP) if at in self._logged else Row(name, shown, _TIP)
+                Row(f"{shortened(name, 14)} (log)", brief, _LOG_TIP) if at in self._logged else Row(name, brief, _TIP)
             )
             if self._with_sliders:
                 spans = _spans(terms.typical[at], terms.spread[at], at in self._logged)
@@ -73,13 +81,16 @@ class LabForm(QWidget):
         if structure in ("general", "known") and len(pairs := terms.correlation[np.triu_indices(len(names), 1)]):
             alike = float(np.ptp(pairs)) < 1e-9
             tip = "Between the features within this class; one value stands for every pair."
-            overall["correlation"] = Row("Correlation", [pairs[0] if alike else None], tip, "" if alike else "mixed")
+            blank = "" if alike else f"{pairs.min():.2f} to {pairs.max():.2f}"
+            overall["correlation"] = Row("Correlation", [_readable(pairs[0], 1) if alike else None], tip, blank)
         if self._with_worth:
             # A pilot spends one specimen on its mean.
             alike = structure == "known" or -1e-9 < terms.worth - terms.spread_worth < 1 + 1e-9
             tip = "You are as sure of these values as if this many specimens had shown them."
             blank = "" if alike else f"{terms.worth:.3g} and {terms.spread_worth:.3g}"
-            overall["worth"] = Row("Worth (specimens)", [terms.worth if alike else None], tip, blank)
+            overall["worth"] = Row(
+                "Worth (specimens)", [_readable(terms.worth, terms.worth) if alike else None], tip, blank
+            )
         if self._with_sliders:
             least = -_MOST_CORRELATION / max(len(names) - 1, 1)
             worths = Span(min(_WORTHS[0], terms.worth), max(_WORTHS[1], terms.worth), is_log=True)

@@ -161,9 +161,12 @@ class Disclosure(QWidget):
         self.heading.setText(title)
         self.heading.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._content = holder(column(*parts))
-        self.setLayout(column(self.heading, self._content))
+        self.setLayout(column(self.heading, (self._content, 1)))
         self.heading.toggled.connect(self._open)
         self._open(False)
+
+    def unfold(self) -> None:
+        self.heading.setChecked(True)
 
     def _open(self, opened: bool) -> None:
         self.heading.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)

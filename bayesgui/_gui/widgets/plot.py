@@ -63,7 +63,8 @@ class AxisItem(pg.AxisItem):
                 )
             )
         else:
-            room = int(length / max(high - low, 1)) - 4
+            step = min(np.diff(np.unique([place for place, _ in self.names])), default=1)
+            room = int(length / max((high - low) / step, 1)) - 4
             self._labels = {
                 place: metrics.elidedText(name, Qt.TextElideMode.ElideRight, room)
                 if is_level
@@ -271,7 +272,7 @@ class ChartView(QWidget):
             return
         line = self.fontMetrics().height()
         rows = len(chart.y_ticks) if chart.y_ticks and not chart.y_label else 0
-        least = (4 + rows) * line + 2 * rows if rows else 13 * line
+        least = (4 + rows) * line + 2 * rows if rows else max(13, 3 * len((chart.y_ticks or ())[:7])) * line
         self.plot.setMinimumHeight(least)
         # A layout does not count wrapped text in its least height, and would let the plot cover it.
         words = [each for each in (self._title, self._legend, self._caption) if not each.isHidden()]

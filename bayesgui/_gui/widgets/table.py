@@ -73,10 +73,13 @@ class TickList(QListWidget):
         self.setAccessibleName(name)
         self.setUniformItemSizes(True)
 
-    def show_names(self, names: Iterable[str], ticked: Container[str] = ()) -> None:
+    def show_names(
+        self, names: Iterable[str], ticked: Container[str] = (), flags: Qt.ItemFlag = Qt.ItemFlag.NoItemFlags
+    ) -> None:
         self.clear()
         for name in names:
             item = QListWidgetItem(name)
+            item.setFlags(item.flags() | flags)
             item.setCheckState(check_state(name in ticked))
             self.addItem(item)
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from bayesgui._assessing.prior_influence import TugOfWar
 from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order
@@ -53,6 +54,7 @@ class Scene:
     probabilities: Matrix | None = None  # (classes, rows, columns) over the view, for reading out
     projected: Placement | None = None  # of the specimens, if the view is not of features
     cut_off: float | None = None  # on the one marker in view
+    tug: TugOfWar | None = None  # under a stated prior, as a slider moves faster than results come
 
     def placement(self, study: Study) -> Placement:
         """Where the specimens of `study` stand. It may have been edited since the scene was drawn."""
@@ -186,12 +188,24 @@ def _score_scene(sample: Sample, view: View, framing: Framing | None) -> Scene:
     )
     marks: list[Mark] = [Guide("y", 0, INK, SOLID, CLASSIFIERS[name].boundary)]
     wrong = _misclassified(sample, fitted, view)
-    return Scene(view, marks, wrong, [f"{rule} {_OPTIMISM_NOTE}"], sample.class_names, projected=placement)
+    return Scene(
+        view,
+        marks,
+        wrong,
+        [f"{rule} {_OPTIMISM_NOTE}"],
+        sample.class_names,
+        projected=placement,
+        tug=_stated_tug(sample),
+    )
+
+
+def _stated_tug(sample: Sample) -> TugOfWar | None:
+    return TugOfWar.of(sample) if isinstance(sample.study.settings.prior, StatedPrior) else None
 
 
 def _painted(scene: Scene, painter: Painter) -> Iterator[Scene | None]:
     sample, view = painter.sample, scene.view
-    scene.class_names = sample.class_names
+    scene.class_names, scene.tug = sample.class_names, _stated_tug(sample)
     with suppress(InputError):
         scene.probabilities = painter.probabilities().astype(np.float32)
         scene.marks += painter.shading(scene.probabilities)

@@ -107,7 +107,7 @@ def specimen_marks(study: Study, positions: Matrix) -> list[Points]:
 
 def pilot_marks(study: Study, view: View) -> list[Points]:
     """The pilot's specimens, small and faint."""
-    if not study.has_pilot or view.is_strip:
+    if not study.has_pilot or not view.has_margins:
         return []
     rows, positions, marks = pilot_rows(study), view.positions(study), list[Points]()
     rows = rows[~np.isnan(positions[rows]).any(axis=1)]

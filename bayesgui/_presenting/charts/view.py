@@ -46,6 +46,7 @@ DOT_PLOT = "dots"  # a layer of the window alone, beside the densities of one fe
 
 _SPREADS_IN_VIEW = 4.5  # either side of a prior's centre, which leaves room for its doubt
 FURTHEST = 1e30  # some classifiers refuse a value that single precision cannot hold
+_FEW_LEVELS = 5
 _FINEST = 1e-14  # range, as a share of its ends
 
 # With one feature, probabilities run from 0 to 1 and the specimens lie in strips beneath.
@@ -191,7 +192,9 @@ def framed(sample: Sample, view: View, framing: Framing) -> View:
     model, features = sample.model, view.features
     if framing.pair and len(sample.features) > 2:
         ordered = np.flatnonzero([each.has_order or model.spec.is_discrete for each in model.features])
-        columns = ordered if len(ordered) > 1 else np.arange(len(sample.features))
+        # A score of a few levels would pile the specimens on as many lines.
+        graded = ordered[[len(np.unique(values)) > _FEW_LEVELS for values in sample.points.T[ordered]]]
+        columns = next((choice for choice in (graded, ordered) if len(choice) > 1), np.arange(len(sample.features)))
         points = with_means_in_gaps(sample.points) if model.spec.is_discrete else model.fitting_points
         features = tuple(sample.features[columns[list(best_pair(points[:, columns], sample.labels))]].tolist())
     names = sample.study.feature_names
