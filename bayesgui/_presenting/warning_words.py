@@ -31,9 +31,9 @@ def _divisor_separates(divisor: str, auc: float, blamed: list[str]) -> str:
     )
 
 
-def _ties(most: int, piles: list[str]) -> str:
+def _ties(most: int, piles: list[str], cause: str = "") -> str:
     up_to = "Up to " if len(piles) > 1 else ""
-    return f"{up_to}{most} specimens share one extreme value, as at a detection limit: {listed(piles)}."
+    return f"{up_to}{most} specimens share one extreme value{cause}: {listed(piles)}."
 
 
 # A template for `str.format`, or a function, of the warning's facts.
@@ -100,7 +100,7 @@ WARNINGS: dict[str, str | Callable[..., str]] = {
         "normalising may help."
     ),
     "ties": lambda most, piles: f"{_ties(most, piles)} The model expects no such pile.",
-    "ties/allowed": lambda most, piles: f"{_ties(most, piles)} {_ALLOWED_FOR}",
+    "ties/allowed": lambda most, piles: f"{_ties(most, piles, ', as at a detection limit')} {_ALLOWED_FOR}",
     # The covariates
     "classes_differ": classes_differ_warning,
     "confounded": confounded_warning,

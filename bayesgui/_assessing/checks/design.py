@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 
 from bayesgui._assessing.assess import Assessment
+from bayesgui._assessing.checks.distributions import is_code
 from bayesgui._assessing.checks.prior import SPECIMENS_PER_BIN
 from bayesgui._assessing.checks.warning import USE_BINS, StudyWarning
 from bayesgui._assessing.replicates_and_batches import Batches
@@ -88,7 +89,8 @@ def check_ties(sample: Sample) -> Iterator[StudyWarning]:
         return
     piles = []
     for feature, column in zip(sample.model.features, sample.points.T, strict=True):
-        if not feature.is_numeric:  # levels are ties by nature
+        # Levels and codes are ties by nature, which only a trusted model cannot bear.
+        if not feature.is_numeric or (is_code(column) and not sample.study.trusts_model):
             continue
         column = column[~np.isnan(column)]
         values, counts = np.unique(column, return_counts=True)

@@ -22,6 +22,7 @@ _LEVEL = 0.01
 _SKEW, _SERIOUS_SKEW = 0.8, 2.5
 _KURTOSIS = 2.0
 _FEWEST_FOR_SHAPE = 12
+_MOST_CODES, _YEARS = 3, range(1900, 2101)
 # What the others leave unexplained of a feature's spread within the classes. Rounding leaves a little.
 _UNEXPLAINED = 0.03
 _SPARE_SPECIMENS = 6  # beyond those that any values would fit exactly
@@ -29,6 +30,12 @@ _SPARE_SPECIMENS = 6  # beyond those that any values would fit exactly
 
 def _observed(sample: Sample) -> list[Matrix]:
     return split_by_class(sample.model.points[:, : len(sample.features)], sample.labels, len(sample.classes))
+
+
+def is_code(column: Vector) -> bool:
+    """Whether numbers only stand for something, as 0 and 1 or years do, so that they have no log and no limit."""
+    values = np.unique(column[~np.isnan(column)])
+    return len(values) <= _MOST_CODES or bool(np.isin(values, _YEARS).all())
 
 
 def check_tails(sample: Sample) -> Iterator[StudyWarning]:
@@ -67,6 +74,7 @@ def _log_remedy(sample: Sample, columns: np.ndarray) -> Fix | None:
         if (
             np.nanmin(sample.points[:, column]) >= 0
             and model.features[column].is_numeric
+            and not is_code(sample.points[:, column])
             and name not in model.logged_features
         ):
             if "log" not in model.spec.scales:
