@@ -56,6 +56,8 @@ def least_redundant(values: Matrix, labels: Indices) -> Indices:
 
     Each step takes the largest separation, times 1 less the largest squared correlation with a column already taken.
     """
+    if not values.size:
+        return np.arange(values.shape[1])
     ranks = scipy.stats.rankdata(values, axis=0, nan_policy="omit" if np.isnan(values).any() else "propagate")
     ranks = np.nan_to_num(ranks - (np.sum(~np.isnan(values), axis=0) + 1) / 2)
     within = ClassSummaries.of([ranks[labels == each] for each in np.unique(labels)]).scatters.sum(axis=0)
