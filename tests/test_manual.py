@@ -1,10 +1,12 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
 
 from bayesgui._assessing.diagnostics import MEASURES
 from bayesgui._assessing.estimators import ESTIMATORS
+from bayesgui._cli.arguments import parse_arguments
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._presenting.terms import meaning_of
 
@@ -27,3 +29,11 @@ def test_the_glossary_has_every_term_that_the_window_explains():
     terms = [*re.findall(r"TERMS\[[\"'](.+?)[\"']\]", source), *MEASURES]
     terms += [*(each.label for each in CLASSIFIERS.values()), *(each.title for each in ESTIMATORS.values())]
     assert len(terms) > 40 and [each for each in terms if not meaning_of(each)] == []
+
+
+def test_the_command_line_takes_every_command_that_the_manual_shows():
+    text = "\n".join(page.read_text("utf-8") for page in PAGES).replace("\\\n", " ")
+    commands = re.findall(r"^bayesgui (.+)$", text, re.MULTILINE)
+    assert len(commands) > 15
+    for command in commands:
+        parse_arguments(shlex.split(command, comments=True))
