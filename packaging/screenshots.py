@@ -24,6 +24,7 @@ from bayesgui._jobs import finished
 from bayesgui._study import edits
 from bayesgui._study.contrasts import add_contrast
 from bayesgui._study.settings import USUAL_NEAR_MISS, Contrast, CutOffRule, Panel
+from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Study
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
@@ -41,10 +42,17 @@ def take(widget: QWidget, name: str, busy: Callable[[], bool]) -> None:
 
 def with_contrasts(study: Study) -> Study:
     first, *others = study.class_names
-    study = edits.configure(study, panels=[Panel("One marker", (0,)), Panel("All markers", study.used_features)])
+    study = edits.configure(study, panels=[Panel("One marker", (0,))])
     for other in others:
         study = add_contrast(study, Contrast((other,), (first,)))
     return study
+
+
+def with_specimens_to_predict(study: Study) -> Study:
+    values = [[11.2, 17.5], [19.4, 23.1], [14.6, 19.8], [np.nan, 24.3], [13.1, np.nan], [16.0, 14.2], [31.5, 38.0]]
+    study = edits.add_points(study, [0, 1], values, NO_CLASS, Origin.TYPED)
+    rows = np.arange(len(study.specimens))[-len(values) :]
+    return edits.name_specimens(study, rows, [f"New {number + 1}" for number in range(len(values))])
 
 
 def with_a_stated_prior(study: Study) -> Study:
@@ -63,7 +71,7 @@ def main(folder: Path) -> None:
     window.resize(1366, 748)
 
     def busy() -> bool:
-        lanes = (window.canvas, window.pages["markers"], window.pages.plan.sizing)
+        lanes = (window.canvas, window.pages["markers"], window.pages.stopping.sizing)
         return window.live.is_working or any(each.channel.busy for each in lanes)
 
     finished(export_numbers(load_example("two-markers"), table := folder / "tumours.csv", "specimens"))
@@ -90,8 +98,20 @@ def main(folder: Path) -> None:
 
     window.document.open(with_contrasts(load_example("three-classes")), "Wines")
     window.pages.reveal("compare")
-    window.pages.compare.show_section("Contrasts")
+    window.pages.compare.show_section("Panels and contrasts")
     take(window, "contrasts", busy)
+
+    window.files.open_example("prognosis")
+    window.pages.reveal("accuracy")
+    take(window, "prognosis", busy)
+
+    window.files.open_example("wide-table")
+    window.pages.reveal("compare")
+    take(window, "panel", busy)
+
+    window.document.open(with_specimens_to_predict(load_example("two-markers")), "Tumours")
+    window.pages.reveal("predictions")
+    take(window, "predictions", busy)
 
     window.document.open(with_a_stated_prior(Study.empty()), "Untitled")
     window.canvas.viewpoint.show_prior()
@@ -99,7 +119,7 @@ def main(folder: Path) -> None:
 
     goal = {**EXAMPLE_GOAL, "near_miss": USUAL_NEAR_MISS}
     window.document.open(edits.configure(Study.empty(2), stopping=goal), "Untitled")
-    window.pages.reveal("plan")
+    window.pages.reveal("stopping")
     take(window, "planning", busy)
     window.shut_down()
 

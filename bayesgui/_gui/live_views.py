@@ -25,6 +25,7 @@ from bayesgui._presenting.terms import TERMS
 from bayesgui._stopping.forecast import Forecast
 
 WORKING, AWAITING_ANSWERS = "Working…", "There is no number until you answer this, as it changes the result."
+_UNBOUNDED = 2**24 - 1  # Qt's largest size of a widget
 _FOREST_MARGIN, _FOREST_ROW = 130, 30  # pixels
 _TONES = {"stop": "good", "unreliable": "bad", "futile": "caution", "limit": "caution", "continue": "ink"}
 
@@ -182,6 +183,12 @@ class LiveChart(ResultsView):
 
     def display(self, results: Results, extra: Any) -> None:
         self.view.show_chart(self.analysed(results, extra).chart(self._key))
+
+    def refresh(self) -> None:
+        super().refresh()
+        # Without a chart it leaves its room to the others. It cannot hide, or it would never refresh.
+        longest = _UNBOUNDED * bool(self.message.text() or self.view.isVisibleTo(self))
+        self.setMaximumHeight(longest)
 
 
 class ForestPlot(LiveChart):

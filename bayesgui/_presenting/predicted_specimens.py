@@ -32,13 +32,18 @@ def _columns(study: Study, results: Results) -> dict[str, Callable[[int], str]]:
         is_flagged = is_called(row) and (results.is_doubtful or predictions.flag(row))
         return probability_text(results, row) + " ⚠" * bool(is_flagged)
 
+    def note(row: int) -> str:
+        label = study.specimens.labels[row]
+        known = "" if label == NO_CLASS else f"is '{study.classes[label].name}', a class that is not compared"
+        return "; ".join(filter(None, [predictions.flag(row), known]))
+
     return {
         "Specimen": study.specimens.title,
         "Predicted": lambda row: predictions.call(row) if is_called(row) else "lacks a value",
         probability_heading(results): probability,
         "Lacks": lambda row: listed(advice_fields(predictions, row)["missing"], 4),
         "Measure next": lambda row: advice_fields(predictions, row)["measure_next"] or "",
-        "Note": predictions.flag,
+        "Note": note,
     }
 
 

@@ -4,7 +4,6 @@ from PySide6.QtWidgets import QApplication
 
 from bayesgui._gui import theme
 from bayesgui._gui.application import set_up
-from bayesgui._gui.widgets.layouts import Disclosure
 from bayesgui._gui.window import MainWindow
 from bayesgui._study.study import Study
 
@@ -28,8 +27,6 @@ def user(shared_window, qtbot, tmp_path, monkeypatch):
     shared_window.showNormal()
     shared_window.resize(1366, 768)  # restoring a layout fits the window to the screen
     shared_window.reset_layout()
-    for fold in shared_window.findChildren(Disclosure):
-        fold.heading.setChecked(False)
     driver = Driver(shared_window, qtbot, monkeypatch)
     driver.focus(shared_window.canvas)
     yield driver

@@ -41,9 +41,8 @@ def hospital_table(path, seed):
         il6, crp = np.exp(rng.normal(level, 1, 2)).round(2)
         months = round(rng.uniform(1, 60 - 15 * level), 1)
         words = ["control", "benign", "cancer"][level], "FM"[rng.integers(2)], "AB"[at > 32]
-        lines.append(
-            f"S{seed}-{at},{words[0]},{rng.integers(40, 80)},{words[1]},{words[2]},{grade},{il6},{crp if at % 11 else ''},{months}"
-        )
+        cells = f"S{seed}-{at}", words[0], rng.integers(40, 80), *words[1:], grade, il6, crp if at % 11 else "", months
+        lines.append(",".join(map(str, cells)))
     path.write_text("\n".join(lines).replace(",0.2", ",<0.2"))
     return path
 
@@ -253,5 +252,5 @@ def test_random_actions_raise_nothing_and_can_all_be_undone(user, start, tmp_pat
         user.docks.specimens.table.sortByColumn(-1, Qt.SortOrder.AscendingOrder)
         for link in links:
             user.window.disconnect(link)
-    assert not any(each.details for each in failures), "".join(each.details for each in failures)
+    assert not (details := "".join({failure.details for failure in failures})), details
     assert encode_study(user.study) == encode_study(study)

@@ -32,6 +32,7 @@ _LAYER_TIPS = {
     "misclassified": "Rings the specimens that the headline classifier gets wrong, using all features in use.",
     "batches": "Outlines each specimen with a shape for its plate, run or site.",
 }
+_SMALL_PANEL = "For a few markers that do nearly as well, see Compare > How many markers."
 _NARROW = 560  # pixels
 
 
@@ -188,7 +189,7 @@ class CanvasPane(QWidget):
     def _annotate(self) -> None:
         canvas, positions = self.canvas, self.canvas.placement.positions
         if len(positions) == len((study := self._document.study).specimens):
-            positions = positions[study.is_first_replicate]
+            positions = positions[study.is_first_replicate & ~study.is_pilot]
         self.legend.show_marks(canvas.marks)
         outside = outside_note(positions, *canvas.view.ranges)
         self.outside.say(outside and f"{outside} Fit shows all.")
@@ -196,11 +197,8 @@ class CanvasPane(QWidget):
         width = min(canvas.width() - left - 14, self.outside.fontMetrics().horizontalAdvance(self.outside.text()) + 12)
         self.outside.setGeometry(left, 2, width, self.outside.heightForWidth(width))
         is_placed = canvas.view.kind == "features" or canvas.overlay.projected
-        self._write_notes(
-            " ".join(
-                [missing_values_note(positions, canvas.view.has_margins) if is_placed else "", *canvas.overlay.notes]
-            ).strip()
-        )
+        notes = [missing_values_note(positions, canvas.view.has_margins) if is_placed else "", *canvas.overlay.notes]
+        self._write_notes(" ".join([*notes, _SMALL_PANEL * study.is_wide]).strip())
         if len(self._document.study.specimens) or canvas.overlay.marks:
             self.welcome.hide()
         self.welcome.fit_into(canvas.width() - left)

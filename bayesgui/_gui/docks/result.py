@@ -60,10 +60,11 @@ class ResultDock(QWidget):
         folds = column(self.findings, self.done, self.rates, self.details, self.mix_fold)
         folds.setSpacing(0)
         parts = self.headline, self.questions, self.truth, self.finding, self.verdict, self.forecast
-        self.area = scrolling(*parts, None, folds)
+        self.area = scrolling(*parts, None, folds, margin=8)
         self.setLayout(column(self.area))
         for fold in self.findChildren(Disclosure):
             fold.heading.toggled.connect(partial(self._scroll_to, fold))
+            context.live.document.replaced.connect(partial(fold.heading.setChecked, False))
 
     def show_class_mix(self) -> None:
         self.mix_fold.unfold()

@@ -45,6 +45,9 @@ class ComparePage(Page):
         }
         self.arrange_in_sections([], sections)
 
+    def first_section(self) -> int:
+        return self.sections.count() - 1 if self.document.study.is_wide else 0
+
     def refresh_controls(self) -> None:
         study, settings = self.document.study, self.document.study.settings
         self.take_panel.setText("Use all the markers" if study.selection.skips_alike else "Take the small panel")

@@ -102,6 +102,7 @@ class NumberGrid(QWidget):
             self._shape = shape
             self._build(rows, headings)
         for (key, place), field in self.fields.items():
+            field.setPlaceholderText(rows[key].blank)
             field.show_value(rows[key].values[place])
         for (key, place), slider in self.sliders.items():
             slider.show_value(*rows[key].sliders[place])

@@ -113,7 +113,7 @@ def scene_chart(study: Study, scene: Scene) -> Chart:
     view, placement = scene.view, scene.placement(study)
     takes_part = np.array([*(each.used for each in study.classes), True])[study.specimens.labels] & study.is_kept
     positions = np.where(takes_part[:, None], placement.positions, np.nan)
-    counted = positions[study.is_first_replicate & takes_part]
+    counted = positions[study.is_first_replicate & takes_part & ~study.is_pilot]
     batches = [] if "batches" in view.hidden else batch_marks(study, positions)
     rings = misclassified_mark(study, positions, scene.misclassified)
     marks = (*scene.marks, *specimen_marks(study, positions), *batches, rings)
