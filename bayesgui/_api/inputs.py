@@ -93,6 +93,7 @@ class LabelledData:
         )
 
     def sample(self, prior: Prior | str | None, costs: GivenCosts | None, **choices: Any) -> Sample:
+        check_limit("features in one model", self.points.shape[1], "Choose fewer, or use `analyze`.")
         settings = Settings(self.checked_spec(prior), costs=checked_costs(costs, self.class_names), **choices)
         return Sample.whole(self.study(settings))
 

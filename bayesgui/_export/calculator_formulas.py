@@ -14,8 +14,9 @@ from xlsxwriter.utility import xl_col_to_name, xl_range_abs
 
 from bayesgui._core.bins import Binning
 from bayesgui._core.scale import CodedScale, LogScale
-from bayesgui._fitting.closed_form import BinTable, ClosedForm, Mixtures, Polynomial, Scores, StudentT
+from bayesgui._fitting.closed_form import BinTable, ClosedForm, Mixtures, Scores, StudentT
 from bayesgui._fitting.equations import term_names
+from bayesgui._fitting.polynomials import Polynomial
 from bayesgui._fitting.sample import Sample
 from bayesgui._presenting.prognosis_words import horizon_words
 from bayesgui._study.predictor import FAR_OUTSIDE, INDETERMINATE

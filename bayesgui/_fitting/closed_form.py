@@ -6,14 +6,14 @@ from typing import TypeAlias
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices, Matrix, Vector, random_stream, varies
-from bayesgui._core.belief import Belief, normalised_exp
+from bayesgui._core.arrays import Indices, Matrix, Vector, varies
+from bayesgui._core.belief import Belief
 from bayesgui._core.discrete import DiscreteModel
 from bayesgui._core.gaussian import GaussianModel
-from bayesgui._core.population import draw_studies
 from bayesgui._core.tempering import Tempering
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._fitting.polynomials import Polynomial
 from bayesgui._fitting.sample import Sample
 from bayesgui._study.cut_off import CutOff
 from bayesgui._study.fitted import Fitted
@@ -22,19 +22,6 @@ from bayesgui._study.scorers import BeliefScorer, QuadraticScorer
 from bayesgui._study.settings import ClassifierName
 
 _LINEAR = ("lda", "logistic", "ols")
-# A linear rule stands for the OBC if it gives this share of specimens the same class, and nearly the same probability.
-_LEAST_AGREEMENT, _LARGEST_GAP = 0.99, 0.05
-_DRAWN_STUDIES, _DRAWN_SPECIMENS = 16, 128
-
-
-@dataclass(frozen=True, eq=False)
-class Polynomial:
-    """With d = x − `centre` on the model's scale, class k scores constants[k] + slopes[k]·d + dᵀ curvatures[k] d."""
-
-    centre: Vector
-    constants: Vector
-    slopes: Matrix
-    curvatures: Matrix | None
 
 
 def is_linear(name: ClassifierName, fitted: Fitted) -> bool:
@@ -55,27 +42,6 @@ def polynomial_of(sample: Sample, name: ClassifierName, fitted: Fitted) -> Polyn
         mixed = both.reshape(-1, *moves.shape) - up[:, :, None] - up[:, None, :] + middle[:, :, None]
         curvatures = mixed / 2 / steps / steps[:, None]
     return Polynomial(centre, middle[:, 0], (up - down) / 2 / steps, curvatures)
-
-
-def linear_stand_in(scorer: BeliefScorer) -> tuple[Polynomial, float] | None:
-    """The linear scores nearest to the OBC's, with their agreement on drawn specimens; None if they are not near."""
-    posterior = scorer.belief
-    if not posterior.gaussians or min(each.tail_degrees for each in posterior.gaussians[0].classes) <= 2:
-        return None
-    labels = np.arange(_DRAWN_SPECIMENS) % posterior.class_count
-    points = np.vstack(list(draw_studies(posterior, labels, _DRAWN_STUDIES, random_stream(0, "equation"))))
-    scores, centre, spreads = scorer.scores(points), points.mean(axis=0), points.std(axis=0)
-    chances, design = normalised_exp(scores), np.column_stack([np.ones(len(points)), (points - centre) / spreads])
-    closeness = np.sqrt(1.001 - chances.max(axis=0))[:, None]  # the fit matters where the call is close
-    fit = np.linalg.lstsq(design * closeness, (scores - scores[0]).T * closeness)[0]
-    linear = normalised_exp((design @ fit).T)
-    agreement = float(np.mean(linear.argmax(axis=0) == chances.argmax(axis=0)))
-    if (
-        agreement < _LEAST_AGREEMENT
-        or np.quantile(np.abs(linear - chances).max(axis=0), _LEAST_AGREEMENT) > _LARGEST_GAP
-    ):
-        return None
-    return Polynomial(centre, fit[0], fit[1:].T / spreads, None), agreement
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,15 +11,14 @@ from bayesgui._core.belief import normalised_exp
 from bayesgui._core.intervals import Z_LIMITS
 from bayesgui._core.scale import LogScale
 from bayesgui._fitting.closed_form import (
-    Polynomial,
     base_classifier,
     has_closed_form,
     is_linear,
-    linear_stand_in,
     needs_own_specimens,
     polynomial_of,
 )
 from bayesgui._fitting.decision_intervals import DecisionInterval, decision_intervals_of
+from bayesgui._fitting.polynomials import Polynomial, linear_stand_in
 from bayesgui._fitting.sample import Sample
 from bayesgui._study.fitted import Fitted
 from bayesgui._study.scorers import BeliefScorer

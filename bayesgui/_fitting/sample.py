@@ -17,6 +17,7 @@ from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order, fit_classifier
 from bayesgui._fitting.cut_off_classifier import FittedCutOff, fit_cut_off, grey_zone_rules
 from bayesgui._fitting.model import LockedModel, Model, Pilot, cost_matrix, varies_within_a_class
+from bayesgui._fitting.polynomials import linear_stand_in
 from bayesgui._fitting.priors import stated_belief
 from bayesgui._limits import LARGEST_VALUE, LIMITS
 from bayesgui._preparing.covariates import covariates_of
@@ -330,7 +331,9 @@ class Sample:
                     scorer = fit_classifier(name, model, self.study.settings.tuning).scorer
                     scores.append(Fitted(scorer, gaps=model.gap_model if has_gaps(points) else None).scores(points))
                     labels.append(truth)
-            bends = not isinstance(fitted.scorer, LinearScorer)
+            # A bend would spoil the equation of a rule that is linear, or all but so.
+            is_straight = isinstance(fitted.scorer, BeliefScorer) and linear_stand_in(fitted.scorer)
+            bends = not (is_straight or isinstance(fitted.scorer, LinearScorer))
             self._temperings[name] = Tempering.fit(np.hstack(scores), np.concatenate(labels), bends)
         return self._temperings[name]
 

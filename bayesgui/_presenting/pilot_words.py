@@ -1,7 +1,7 @@
 """In words: what a pilot counted for, and what unlimited specimens would bring."""
 
 from bayesgui._analysis.results import Estimated, Results
-from bayesgui._wording import counted, listed
+from bayesgui._wording import counted, is_journal_style, listed
 
 
 def rounded_worth(worth: float) -> int:
@@ -18,10 +18,11 @@ def pilot_sentence(results: Estimated) -> str:
         return f"{whose} are not used, as only the automatic prior borrows from them."
     if pilot.lacks == results.features or not pilot.size:
         return "The pilot has nothing on these markers and classes, so it is not used."
+    own = "the study's own" if is_journal_style() else "yours"
     if worth := min(rounded_worth(pilot.worth), pilot.size):
-        sentences = [f"{whose} count for about {worth:,} of yours."]
+        sentences = [f"{whose} count for about {worth:,} of {own}."]
     else:
-        sentences = [f"{whose} count for none of yours, as they disagree with them."]
+        sentences = [f"{whose} count for none of {own}, as they disagree with them."]
     if pilot.lacks:
         sentences.append(f"It lacks {listed(pilot.lacks)}.")
     if (results.cut_off.base if results.cut_off else results.lead) != "obc":
@@ -35,6 +36,7 @@ def ceiling_sentence(results: Results) -> str:
     if results.is_doubtful or results.is_locked or error < 0.02:
         return ""
     now, best = round(100 * error), round(100 * ceiling)
+    advice = "Doing better takes another marker." if is_journal_style() else "To do better you need another marker."
     if now == best:
-        return f"More specimens would leave the error near {now} in 100. To do better you need another marker."
-    return f"More specimens would bring {now} in 100 down to about {best}. To do better you need another marker."
+        return f"More specimens would leave the error near {now} in 100. {advice}"
+    return f"More specimens would bring {now} in 100 down to about {best}. {advice}"

@@ -100,11 +100,11 @@ def test_a_panel_that_cannot_be_assessed_says_why_and_spares_the_others():
 
 
 @pytest.mark.slow
-def test_the_error_at_each_size_is_the_headline_of_keeping_so_many():
+def test_the_error_of_a_panel_of_one_is_the_headline_of_keeping_the_best():
     X, y = gaussian_sample(15, 4)
     rows = analyze(X, y, **QUICK).to_dict("sizes")["sizes"]["rows"]
     assert [row["kept"] for row in rows] == [1, 2, 3, 4]
-    assert rows[1]["error"] == analyze(X, y, **QUICK, select_top=2).to_dict()["headline"]["error"]
+    assert rows[0]["error"] == analyze(X, y, **QUICK, select_top=1).to_dict()["headline"]["error"]
 
 
 def test_panels_curves_are_on_the_specimens_that_all_can_use():

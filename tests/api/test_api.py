@@ -131,7 +131,6 @@ def test_extras_come_only_when_asked_for():
         ({"costs": np.array([[0, 1], [5, 0]])}, "costs"),
         ({"random_state": 1.5}, "seed"),
         ({"y": np.arange(40)}, "limit of 12"),
-        ({"X": np.tile(X, 26)}, "limit of 50"),
         ({"prior": Prior.from_dict(stated(("control", "case")))}, "same class names"),
         ({"X": X[:, :1], "prior": Prior.from_dict(stated())}, "about 2 features"),
         ({"X": X[:4], "y": ["a", "a", "b", "b"], "prior": "flat"}, "improper"),
@@ -283,3 +282,9 @@ def test_a_masked_value_is_a_gap_which_another_model_cannot_be_assessed_with():
     assert sum(analyze(masked, Y, estimators=[]).to_dict()["gaps"]["incomplete"].values()) > 0
     with pytest.raises(InputError, match="NaN"):
         estimate_error(LogisticRegression().fit(X, Y), masked, Y)
+
+
+def test_a_model_of_more_than_fifty_features_has_no_estimate():
+    wide = np.tile(X, 26)
+    with pytest.raises(InputError, match="limit of 50"):
+        estimate_error(LogisticRegression().fit(wide, Y), wide, Y)

@@ -24,6 +24,7 @@ def warnings_of(study):
 
 def with_stated_prior(study, centres, worth=20):
     beliefs = [LabTerms(np.full(2, centre), np.ones(2), np.eye(2), worth, worth).to_belief() for centre in centres]
+    study = edits.configure(study, trust_model=True)
     return state_beliefs(study, [0, 1], dict(zip(study.class_names, beliefs, strict=True)), shared=False)
 
 
@@ -94,7 +95,10 @@ def test_a_marker_that_was_never_detected_is_left_out_of_a_panel():
 
 
 def test_a_flat_prior_cannot_say_stop_on_a_small_sample():
-    assert results_of(study_of(*gaussian_sample(15, 5, 5), prior=FlatPrior())).verdict.code == "unreliable"
+    assert (
+        results_of(study_of(*gaussian_sample(15, 5, 5), prior=FlatPrior(), trust_model=True)).verdict.code
+        == "unreliable"
+    )
 
 
 def test_noise_is_called_noise():
@@ -179,7 +183,8 @@ def test_skew_and_ties_void_a_verdict_only_where_the_model_is_trusted():
 
 def test_a_trusted_model_that_the_specimens_contradict_is_serious_and_quotes_the_figure_of_compare():
     X, y = gaussian_sample(200, distance=6)
-    study = study_of(X + 40 * (np.arange(400) % 25 == 0)[:, None] * y[:, None], y, prior=FlatPrior())  # a long tail
+    X += 40 * (np.arange(400) % 25 == 0)[:, None] * y[:, None]  # a long tail
+    study = study_of(X, y, prior=FlatPrior(), trust_model=True)
     results, warning = results_of(study), warnings_of(study)["cross_validation_differs"]
     (_, shown), *_ = (row for row in estimator_table(results).rows if row[0] == "Checked")
     assert warning.serious and shown.split()[0] in message_of(warning)

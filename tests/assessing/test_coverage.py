@@ -184,7 +184,7 @@ def test_a_selection_is_judged_as_by_a_somewhat_smaller_test_set_whatever_the_fo
 @pytest.mark.parametrize("select_top", [None, 1])
 def test_the_folds_keep_enough_specimens_to_speak_for_the_whole_sample(select_top):
     sample = Sample.of(study_of(*gaussian_sample(), select_top=select_top))
-    splits = splits_of(sample, checking_folds(len(sample), bool(select_top)))
+    splits = splits_of(sample, checking_folds(sample))
     assert min(len(training) for training, _ in splits) >= 0.8 * len(sample)
 
 

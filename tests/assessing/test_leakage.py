@@ -47,5 +47,6 @@ def test_a_held_out_row_changes_neither_its_folds_fit_nor_another_held_out_score
     assert list(samples[0].part(TRAINING).features) == list(samples[1].part(TRAINING).features)
     before, after = (Split(sample, TRAINING, HELD_OUT).fold_of("obc") for sample in samples)
     assert after.fitted.scores(before.points) == pytest.approx(before.fitted.scores(before.points))
-    assert after.points[:4] == pytest.approx(before.points[:4], nan_ok=True)
-    assert after.points[4:] != pytest.approx(before.points[4:], nan_ok=True)
+    is_scaled = before.tested >= SIZE - 4  # a row that lacks both chosen markers is not tested
+    assert after.points[~is_scaled] == pytest.approx(before.points[~is_scaled], nan_ok=True)
+    assert after.points[is_scaled] != pytest.approx(before.points[is_scaled], nan_ok=True)

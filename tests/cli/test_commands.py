@@ -252,7 +252,7 @@ def test_a_goal_is_planned_pursued_and_its_looks_kept(table, run):
     assert "bayesgui plan" in run("simulate", *goal, code=2)
 
 
-def test_a_wide_table_gets_an_answer_from_its_best_few(tmp_path, capsys):
+def test_a_wide_table_gets_an_answer_from_all_its_markers(tmp_path, capsys):
     X, y = gaussian_sample(10, 60)
     rows = [
         [*(f"m{at}x" for at in range(60)), "class"],
@@ -260,5 +260,4 @@ def test_a_wide_table_gets_an_answer_from_its_best_few(tmp_path, capsys):
     ]
     (path := tmp_path / "wide.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
     assert main(["analyze", str(path), "--json", "--classifiers", "obc"]) == 0
-    printed = capsys.readouterr()
-    assert len(json.loads(printed.out)["features"]) == 5 and "the best 5 are kept" in printed.err
+    assert len(json.loads(capsys.readouterr().out)["features"]) == 60

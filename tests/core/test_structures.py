@@ -96,7 +96,8 @@ def test_simulated_populations_have_the_structure(structure, expected):
 def test_the_file_round_trips_and_the_whole_analysis_runs(structure):
     prior = Prior.from_dict(stated(structure))
     assert prior.to_dict() == stated(structure)
-    found = analyze(X, Y, prior, classifiers=["obc"], estimators=[]).to_dict(["sensitivity", "forecast", "roc"])
+    analysis = analyze(X, Y, prior, classifiers=["obc"], estimators=[], trust_model=True)
+    found = analysis.to_dict(["sensitivity", "forecast", "roc"])
     errors = [each["error"] for each in found["sensitivity"]["priors"]]
     assert found["headline"]["error"] in errors and len(set(errors)) == 6
 

@@ -6,7 +6,6 @@ from making import gaussian_sample, results_of, study_of
 
 from bayesgui._editing import priors
 from bayesgui._editing.class_probabilities import set_sampling, set_shares, shares_for
-from bayesgui._editing.priors import prior_from_pilot
 from bayesgui._errors import InputError
 from bayesgui._study import class_edits, edits
 from bayesgui._study.prior import PaperPrior
@@ -52,8 +51,6 @@ def test_without_two_classes_in_use_a_prior_says_so():
     study = class_edits.change_class(study_of(*gaussian_sample()), 0, used=False)
     with pytest.raises(InputError, match="two classes"):
         set_sampling(study, "known")
-    with pytest.raises(InputError, match="two classes"):
-        prior_from_pilot(study, [0, 1], study)
 
 
 def skewed(seed=0):
@@ -76,27 +73,3 @@ def test_a_logged_centre_is_in_the_users_units_through_a_move_a_rename_and_a_cha
     assert not linear.settings.prior.logged
     assert [priors.centres(each, [0, 1])["control"][0] for each in (study, linear, again)] == pytest.approx([7] * 3)
     assert np.allclose(again.settings.prior.classes["control"].scatter, study.settings.prior.classes["control"].scatter)
-
-
-def test_a_pilot_of_a_skewed_marker_gives_a_prior_on_its_logarithm():
-    pilot = skewed(1)
-    prior = prior_from_pilot(skewed(), [0, 1], pilot).settings.prior
-    logs = np.log(pilot.specimens.values[pilot.specimens.labels == 1, 0])
-    assert prior.logged == ("Marker 1",) and prior.classes["disease"].mean[0] == pytest.approx(logs.mean())
-
-
-def test_a_pilot_that_shares_specimens_with_the_study_is_refused():
-    study, other = skewed(), skewed(1)
-    overlapping = edits.append(other, study.specimens.subset(np.arange(5)))
-    for pilot in (study, overlapping):
-        with pytest.raises(InputError, match="same values"):
-            prior_from_pilot(study, [0, 1], pilot)
-    with pytest.raises(InputError, match="ids that the study has too: P7"):
-        prior_from_pilot(edits.name_specimens(study, [3], ["P7"]), [0, 1], edits.name_specimens(other, [9], ["P7"]))
-
-
-def test_coarse_scores_that_agree_by_chance_are_a_fair_pilot_but_not_for_themselves():
-    study, pilot = (study_of(X.round(), y) for X, y in (gaussian_sample(seed=seed) for seed in (0, 1)))
-    assert prior_from_pilot(study, [0, 1], pilot).settings.prior.classes
-    with pytest.raises(InputError, match="same values"):
-        prior_from_pilot(study, [0, 1], study)

@@ -77,7 +77,8 @@ def test_every_name_has_its_entry():
 def test_classical_estimators_agree_with_scikit_learn_on_the_same_splits(name, classes):
     X, y = gaussian_sample(14, distance=1.5, classes=classes)
     estimators = ("training", "validation", "cv", "loo")
-    ours = results_of(study_of(X, y, prior=FLAT, classifiers=[name], estimators=estimators, seed=3)).classifiers[name]
+    study = study_of(X, y, prior=FLAT, classifiers=[name], estimators=estimators, seed=3, trust_model=True)
+    ours = results_of(study).classifiers[name]
     peer, order = make_pipeline(StandardScaler(), PEERS[name]), Sample.of(study_of(X, y)).dealing_order
     X, y = X[order], y[order]
     folds = list(RepeatedStratifiedKFold(n_splits=5, n_repeats=1, random_state=3).split(X, y))
@@ -218,7 +219,7 @@ def test_the_binned_model_counts_categories():
         study_of(np.c_[codes], labels), columns=(Column("smoker", kind="categories", levels=("no", "yes")),)
     )
     assert remedies_of(results_of(edits.use_preset(study, "low")).problem) == (Remedy.BINNED_MODEL,)
-    results = results_of(edits.set_prior(study, UniformBins()))
+    results = results_of(edits.configure(edits.set_prior(study, UniformBins()), trust_model=True))
     assert [each.mean for each in results.classifiers["histogram"].error.by_class] == pytest.approx([0.3, 0.2])
     assert "at most" in estimator_table(results).note
 

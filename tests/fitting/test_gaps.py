@@ -5,6 +5,7 @@ import warnings
 
 import numpy as np
 import pytest
+from making import study_of
 from scipy import special, stats
 
 from bayesgui import InputError, OptimalBayesianClassifier, Prior, Study, analyze
@@ -13,6 +14,7 @@ from bayesgui._core.bins import BinGrid
 from bayesgui._core.completion import Completion
 from bayesgui._core.gaussian import GaussianModel, NormalInverseWishart
 from bayesgui._core.population import Population
+from bayesgui._fitting.sample import Sample
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*[Ff]inding")
 
@@ -219,7 +221,7 @@ def test_the_estimator_takes_nan():
     points, labels = gaussians(50)
     points = with_gaps(points)
     chances = OptimalBayesianClassifier().fit(points, labels).predict_proba(points)
-    assert chances == pytest.approx(quick(points, labels).predict_proba(points))
+    assert chances == pytest.approx(Sample.of(study_of(points, labels)).model.posterior.probabilities(points))
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import scipy
+from making import gaussian_sample
 
 from bayesgui import InputError, Prior, Study, analyze
 from bayesgui._stopping.sizing import _with_probit_noise
@@ -146,3 +147,10 @@ def test_a_plan_from_a_pilot_elsewhere_has_less_assurance_for_its_size():
     pilot, goal = analyze(*draw(400, 1, (2.2, 1, 0)), **QUICK), {"sensitivity": 0.78, "specificity": 0.78}
     here, elsewhere = (plan(goal, {"same_site": same}, pilot=pilot)["fixed"]["specimens"] for same in (True, False))
     assert elsewhere > here
+
+
+def test_coarse_scores_that_agree_by_chance_are_a_fair_pilot_but_not_for_themselves():
+    own, other = ((X.round(), y) for X, y in (gaussian_sample(seed=seed) for seed in (0, 1)))
+    assert analyze(*own, pilot=other, estimators=[]).to_dict()["pilot"]
+    with pytest.raises(InputError, match="same values"):
+        analyze(*own, pilot=own)

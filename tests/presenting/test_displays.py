@@ -44,7 +44,11 @@ def test_each_display_needs_only_the_extra_that_it_names():
         "class-tests",
         "confusion",
         "gaps",
+        "hazard-ratios",
         "looks",
+        "risks",
+        "stability",
+        "survival",
         "unknowns",
     }
     for key in TABLES.keys() - lacking:

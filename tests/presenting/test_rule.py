@@ -144,7 +144,7 @@ def test_the_equation_of_another_classifier_does_not_pass_for_the_headlines():
 def test_an_obc_that_is_all_but_linear_has_an_equation_that_gives_its_probabilities(classes):
     X, y = gaussian_sample(100, 5, classes=classes)
     results, new = results_of(study := study_of(X, y)), gaussian_sample(300, 5, classes=classes, seed=1)[0]
-    equation, exact = results.rule.equations["obc"], Sample.of(study).model.posterior.probabilities(new)
+    equation, exact = results.rule.equations["obc"], softmax(Sample.of(study).fit("obc").scores(new), axis=0).T
     scores = {name: new @ each.coefficients + each.intercept for name, each in equation.scores.items()}
     by_hand = softmax([scores.get(name, np.zeros(len(new))) for name in study.class_names], axis=0).T
     assert np.mean(by_hand.argmax(axis=1) == exact.argmax(axis=1)) > 0.98 and np.abs(by_hand - exact).mean() < 0.01

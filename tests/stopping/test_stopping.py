@@ -133,5 +133,5 @@ def test_priors_that_give_no_verdict_give_no_comfort():
     wide = extra("sensitivity", study_of(*gaussian_sample(20, 6)))
     assert "no verdict" in summary(few) and "none can confirm" in summary(wide)
     clear = study_of(*gaussian_sample(100, distance=3))
-    assert "the verdict holds. Only the automatic prior's estimate is checked" in summary(extra("sensitivity", clear))
+    assert summary(extra("sensitivity", clear)).endswith("the verdict holds.")
     assert summary(extra("sensitivity", edits.configure(clear, trust_model=True))).endswith("the verdict holds.")

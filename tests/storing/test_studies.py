@@ -309,6 +309,7 @@ def test_version_3_opens_whole():
     content = (SAMPLES / "version-3.bayes").read_bytes()
     study, stored = decode_study(content).study, json.loads(content)
     del stored["version"], stored["written_by"], stored["selection"]["ranking"], stored["preparation"]["edition"]
+    assert stored["settings"].pop("trust_model") is False and study.settings.trust_model is not False
     assert holds(stored, as_version_3(study))
     assert {each.kind for each in study.features} >= {"amount", "log10", "ordered", "categories"}
     assert all(
