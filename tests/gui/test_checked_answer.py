@@ -123,6 +123,7 @@ def test_compare_shows_the_papers_estimate_beside_the_checked_one(user):
 
     user.open(mostly_undetected())
     headline, page = user.results().headline, user.show("compare")
+    page.show_section("Other estimators of the error")
     user.wait(lambda: "Checked" in rows())
     shown = [float(rows()[title].split("%")[0]) / 100 for title in ("Checked", "Model only")]
     assert shown == pytest.approx([headline.estimate.overall.mean, headline.model_only.overall.mean], abs=0.005)

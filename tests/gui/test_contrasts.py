@@ -117,5 +117,7 @@ def test_the_main_panel_stays_in_the_contrasts_beside_a_named_one(user):
     study = add_contrast(with_sites(), Contrast(("disease",), ("control",)))
     user.open(edits.configure(study, panels=[Panel("first", (0,))]))
     (page := user.show("compare")).show_section("Panels and contrasts")
-    user.wait(page.panels.table.view.isVisible)
-    assert {IN_USE, "first"} <= {cell.strip() for row in page.panels.table.view.table.rows for cell in row}
+    user.wait(lambda: user.window.live.is_complete("contrasts"))
+    user.show("compare")
+    titles = [row[0].strip(" ⚠") for row in page.panels.table.view.table.rows]
+    assert titles[1:] == [IN_USE, "first"]

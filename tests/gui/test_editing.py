@@ -10,6 +10,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLineEdit
 
 from bayesgui._assessing.assess import Method
+from bayesgui._editing.examples import load_example
 from bayesgui._gui.document import Document
 from bayesgui._storing.study_file import encode_study
 from bayesgui._study import class_edits, edits
@@ -208,7 +209,7 @@ def test_with_three_features_a_click_opens_a_row_for_the_rest(user):
 
 @pytest.mark.slow
 def test_a_wide_table_is_ranked_searched_and_picked_from(user):
-    user.trigger("example:wide-table")
+    user.open(edits.select_top(load_example("wide-table"), 3))
     dock, results = user.show("columns").columns, user.results()
     assert [dock.model.index(row, 0).data() for row in range(3)] == results.features
     assert [choice.currentText() for choice in user.window.pane.bar.axes] == results.features[:2]

@@ -85,7 +85,7 @@ def test_the_cursor_reads_out_probabilities_and_names_a_point(user):
     ],
 )
 def test_an_invalid_value_is_explained_where_it_was_typed_and_changes_nothing(user, grid, field, text, explanation):
-    user.choose(user.docks.prior.model, "medium")
+    user.choose(user.docks.prior.preset, "medium")
     user.docks.prior.beliefs.expert.heading.setChecked(True)
     before, steps, fields = user.study, user.document.history.count(), getattr(user.docks.prior.beliefs, grid)
     user.enter(fields.fields[field], text)
@@ -105,9 +105,9 @@ def test_lab_terms_expert_parameters_and_the_dragged_centre_stay_in_step(user, t
     user.settle()
     user.focus(user.canvas)
     user.press("V")
-    user.drag((5, 5), (2, 7))
+    user.drag((6, 6), (2, 7))
     user.wait(lambda: float(editor.lab.features.fields[1, 0].text()) == pytest.approx(7, abs=0.05))
-    assert editor.class_choice.key == "disease"  # its centre lay on top
+    assert editor.class_choice.key == "disease"
 
     prior = user.study.settings.prior
     user.pick_file(tmp_path / "prior.json")
@@ -191,7 +191,7 @@ def test_the_history_is_recomputed_when_the_prior_changes(user):
     user.expect(loosen)
     user.trigger("criteria")
     assert crossing()[0] > 4
-    user.choose(user.docks.prior.model, "high")
+    user.choose(user.docks.prior.preset, "high")
     assert view.is_dimmed and crossing() == [4]
 
 
@@ -200,6 +200,7 @@ def test_every_page_fills_and_a_cost_moves_the_operating_point(user):
     user.open(study_of(*gaussian_sample(), estimators=["cv"]))
     click_button(user.show("compare"), "kNN")
     user.results()
+    user.pages["compare"].show_section("Other estimators of the error")
     user.wait(lambda: user.pages["compare"].table.view.table.headings == ("Estimator", "OBC", "kNN"))
     user.wait(lambda: user.pages["compare"].robustness.view.chart)
     accuracy = user.show("accuracy")

@@ -76,7 +76,7 @@ def test_on_a_blank_canvas_the_boundary_lies_midway_between_the_typical_values_a
 
 
 def test_the_view_fits_the_papers_prior_and_shows_it(user):
-    user.choose(user.docks.prior.model, "medium")
+    user.choose(user.docks.prior.preset, "medium")
     user.settle()
     assert all(low < -0.4 and 0.2 < high < 2 for low, high in user.canvas.view.ranges)
     assert any("Prior" in label for label in user.overlay())

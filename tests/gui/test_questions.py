@@ -66,7 +66,7 @@ def test_a_batch_in_other_units_is_asked_about_as_it_is_added(user, tmp_path):
 def test_a_copied_table_has_the_findings_beneath_it(user):
     user.open(study_of(TABLE.assign(Plate=DEAD)))
     user.results()
-    view = user.show("result").details.overall
+    view = user.show("result").details.errors
     user.wait(lambda: view.table and view.table.findings)
     view._cells.copy()
     assert QGuiApplication.clipboard().text().splitlines()[-1].startswith("Not to be relied on: Plate")

@@ -2,6 +2,7 @@
 
 import os
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -253,4 +254,5 @@ def test_random_actions_raise_nothing_and_can_all_be_undone(user, start, tmp_pat
         for link in links:
             user.window.disconnect(link)
     assert not (details := "".join({failure.details for failure in failures})), details
-    assert encode_study(user.study) == encode_study(study)
+    # Undoing a try on the validation specimens does not forget it.
+    assert encode_study(replace(user.study, tried=study.tried)) == encode_study(study)

@@ -44,7 +44,9 @@ def prior_handles(study: Study, view: View, features: Sequence[int]) -> dict[str
     for name, centre in centres(study, features).items():
         x, y = np.append(centre[[features.index(each) for each in view.features]], 0)[:2, None]
         colour = study.classes[study.class_names.index(name)].colour
-        handles[name] = Points(x, y, colour, "plus", 17, False, "" if handles else "Prior's centre (drag it)")
+        # One that lies on others is larger, so that they all show.
+        size = 17 + 7 * sum((other.x, other.y) == (x, y) for other in handles.values())
+        handles[name] = Points(x, y, colour, "plus", size, False, "" if handles else "Prior's centre (drag it)")
     return handles
 
 

@@ -26,7 +26,7 @@ class ChartSplitter(QSplitter):
         self._charts = column(*charts)
         self._charts.setSpacing(14)
         for place in range(self._charts.count()):
-            self._charts.setStretch(place, 1)
+            self._charts.setStretch(place, self._charts.stretch(place) or 1)
         tables = column(*beside, None)
         tables.setSpacing(10)
         for half in (self._charts, tables):

@@ -61,7 +61,7 @@ class StoppingPage(Page):
             self.looks,
         ]
         sections = {
-            "So far": ChartSplitter([self.history, self.spreads], beside),
+            "So far": ChartSplitter([(self.history, 6), (self.spreads, 5)], beside),
             "Forecast": ChartSplitter([self.chances], [ForecastView(context)]),
             "Plan the size": self.sizing,
             _SIMULATIONS: self.simulations,

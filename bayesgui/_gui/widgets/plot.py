@@ -272,7 +272,7 @@ class ChartView(QWidget):
             return
         line = self.fontMetrics().height()
         rows = len(chart.y_ticks) if chart.y_ticks and not chart.y_label else 0
-        least = (4 + rows) * line + 2 * rows if rows else max(13, 3 * len((chart.y_ticks or ())[:7])) * line
+        least = (4 + max(rows, 5)) * line + 2 * rows if rows else max(13, 3 * len((chart.y_ticks or ())[:7])) * line
         self.plot.setMinimumHeight(least)
         # A layout does not count wrapped text in its least height, and would let the plot cover it.
         words = [each for each in (self._title, self._legend, self._caption) if not each.isHidden()]
