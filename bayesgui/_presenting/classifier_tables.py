@@ -18,7 +18,6 @@ from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
 from bayesgui._core.gaussian import GaussianModel
 from bayesgui._core.structures import KNOWN_WORTH
 from bayesgui._fitting.classifiers import CLASSIFIERS
-from bayesgui._preparing.matrix import rows_to_predict
 from bayesgui._presenting import records
 from bayesgui._presenting.gap_words import advice_fields
 from bayesgui._presenting.prognosis_words import horizon_words
@@ -143,23 +142,6 @@ def predictions_note(results: Results) -> str:
     if follow_up := results.settings.follow_up:
         mix = f"P({results.positive_class}) is the risk {horizon_words(follow_up.column, follow_up.horizon)}. {mix}"
     return f"{findings_note(results.warnings)} {mix}".strip()
-
-
-def prediction_table(study: Study, results: Results, most: int) -> Table | None:
-    """Predictions for the first `most` specimens that have no class in use, if there are any."""
-    found, unknown = results.predictions, np.flatnonzero(rows_to_predict(study))
-    if not len(unknown):
-        return None
-    rows = []
-    for row in unknown[:most].tolist():
-        call = "lacks a value" if found.labels[row] == NO_CLASS else found.call(row)
-        is_flagged = found.flag(row) or (results.is_doubtful and found.labels[row] != NO_CLASS)
-        rows.append((study.specimens.title(row), call, probability_text(results, row) + " ⚠" * bool(is_flagged)))
-    notes = [predictions_note(results)]
-    notes += [f"⚠ is {flag}." for flag in dict.fromkeys(map(found.flag, unknown[:most])) if flag]
-    notes += [f"All {len(unknown):,} are in the Specimens panel."] if len(unknown) > most else []
-    headings = ("Specimen", "Predicted", probability_heading(results))
-    return Table("Predictions", headings, rows, " ".join(notes), prediction_records(study, found, unknown))
 
 
 def prediction_records(study: Study, predictions: Predictions, rows: Indices) -> Sequence[Record]:

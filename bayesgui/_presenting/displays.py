@@ -12,6 +12,7 @@ from bayesgui._analysis.results import Results
 from bayesgui._analysis.single_markers import Markers
 from bayesgui._assessing.validation import Validation
 from bayesgui._jobs import Pausing, awaited
+from bayesgui._preparing.matrix import rows_to_predict
 from bayesgui._presenting import accuracy_tables, classifier_tables, marker_tables, number_tables
 from bayesgui._presenting.charts import accuracy, covariates, estimates, stopping
 from bayesgui._presenting.charts.marks import Chart
@@ -29,6 +30,7 @@ from bayesgui._presenting.covariate_words import adjustment_table, balance_table
 from bayesgui._presenting.gap_words import gap_table
 from bayesgui._presenting.grey_zone_words import grey_zone_table
 from bayesgui._presenting.interim_looks import looks_table
+from bayesgui._presenting.predicted_specimens import prediction_table
 from bayesgui._presenting.prognosis_words import hazard_table, risk_table
 from bayesgui._presenting.rule import rule_table
 from bayesgui._presenting.stopping_words import criteria_table
@@ -40,7 +42,7 @@ from bayesgui._study.figures import FigurePanel
 from bayesgui._study.study import Study
 
 Shown = TypeVar("Shown", Chart, Table)
-_MOST_PREDICTIONS, _MOST_TESTED = 12, 8
+_MOST_TESTED = 8
 _NO_COVARIATES = "This study has no covariates."
 
 
@@ -134,6 +136,11 @@ def _predictions(analysed: Analysed) -> Table:
     return number_tables.all_predictions(analysed.study, analysed.results.predictions, rows)
 
 
+def _unknowns(analysed: Analysed) -> Table | None:
+    rows = np.flatnonzero(rows_to_predict(analysed.study))
+    return prediction_table(analysed.study, analysed.results, rows) if len(rows) else None
+
+
 def _of_validation(make: Callable[[Validation], Chart | None]) -> Display[Chart]:
     return _of_results(lambda results: make(results.validation) if results.validation else None)
 
@@ -204,7 +211,7 @@ TABLES: dict[str, Display[Table]] = {
     "class-errors": _of_results(classifier_tables.error_table),
     "estimators": _of_results(_estimators_so_far),
     "predictions": Display(_predictions),
-    "unknowns": Display(lambda each: classifier_tables.prediction_table(each.study, each.results, _MOST_PREDICTIONS)),
+    "unknowns": Display(_unknowns),
     "parameters": _of_results(classifier_tables.parameter_table),
     "priors": _of_extra("sensitivity", classifier_tables.robustness_table, when_complete=True),
     "importance": Display(lambda each: classifier_tables.importance_table(each.extras["roles"], each.results), "roles"),

@@ -51,7 +51,8 @@ def prediction_table(study: Study, results: Results, rows: Indices) -> Table:
     columns = _columns(study, results)
     cells = LazyRows(rows.tolist(), lambda row: tuple(write(row) for write in columns.values()))
     records = prediction_records(study, results.predictions, rows)
-    return Table("Predictions", tuple(columns), cells, records=records, findings=predictions_note(results))
+    note = predictions_note(results)
+    return Table("Predictions", tuple(columns), cells, note, records, findings=note)
 
 
 def order_of_predictions(study: Study, results: Results, rows: Indices, column: int, descending: bool) -> Indices:

@@ -20,7 +20,7 @@ from bayesgui._jobs import finished
 from bayesgui._presenting.charts.scene import Scene, scene_chart
 from bayesgui._presenting.charts.specimens import quartiles_by_class
 from bayesgui._presenting.charts.view import View
-from bayesgui._presenting.classifier_tables import prediction_table
+from bayesgui._presenting.displays import Analysed
 from bayesgui._storing.study_file import load_study
 from bayesgui._study import edits
 
@@ -223,5 +223,5 @@ def test_predictions_from_a_study_in_doubt_say_so(run, tmp_path, capsys):
         assert main(["predict", "s.bayes", "new.csv"]) == 0
         assert ("Serious finding: Plate" in capsys.readouterr().err) == is_doubtful
         study, doubt = load_study(tmp_path / "s.bayes"), "Not to be relied on: Plate nearly gives the class away"
-        assert (doubt in prediction_table(study, results_of(study), most=5).note) == is_doubtful
+        assert (doubt in Analysed(study, results_of(study)).table("unknowns").note) == is_doubtful
         assert (doubt in supplement_text(only(study, "specimens"), tmp_path / "r.html")) == is_doubtful

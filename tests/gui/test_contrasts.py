@@ -121,3 +121,11 @@ def test_the_main_panel_stays_in_the_contrasts_beside_a_named_one(user):
     user.show("compare")
     titles = [row[0].strip(" ⚠") for row in page.panels.table.view.table.rows]
     assert titles[1:] == [IN_USE, "first"]
+
+
+def test_the_markers_in_use_can_join_two_named_panels(user):
+    user.open(edits.configure(with_sites(), panels=[Panel("first", (0,)), Panel("second", (1,))]))
+    (page := user.show("compare")).show_section("Panels and contrasts")
+    user.show("compare")
+    click_button(page, "Add the markers in use")
+    assert [panel.features for panel in user.study.settings.panels] == [(0,), (1,), (0, 1)]

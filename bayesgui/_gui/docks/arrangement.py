@@ -18,7 +18,7 @@ _AREAS = {
 }
 _WINDOW_SIZE = QSize(1366, 768)
 _PANEL_SIZE = QSize(292, 200)
-_LEFT, _RIGHT = 0.2, 0.235  # shares of the window
+_LEFT, _RIGHT = 0.2, 0.215  # shares of the window
 
 
 class _FixedHintContainer(QWidget):

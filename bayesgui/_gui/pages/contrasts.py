@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from bayesgui._analysis.contrasts import Contrasts
 from bayesgui._analysis.results import Results
+from bayesgui._assessing.panels import IN_USE
 from bayesgui._editing.cut_offs_and_panels import remove_panel, set_panel
 from bayesgui._gui.dialogs.prompts import ask_ticks
 from bayesgui._gui.live_views import Context, ForestPlot, LiveChart, LiveTable, LiveText, LiveWidget, ResultsView
@@ -26,7 +27,7 @@ _WHY_CONTRASTS = (
 )
 _WHY_PANELS = (
     "Does a marker add anything? Name a set without it, such as age and BMI alone, and it is compared with the "
-    "markers in use."
+    "markers in use. Name two or more, and they are compared with each other."
 )
 
 
@@ -48,9 +49,14 @@ class PanelControls(LiveWidget):
         super().__init__(context)
         self._lines, self._why = column(), Text(_WHY_PANELS)
         self._panels: tuple[Panel, ...] | None = None
-        self.setLayout(column(row(button("Add a panel…", self._add), None), self._why, self._lines, None))
+        self.keep_main = button("Add the markers in use", self._name_those_in_use)
+        self.setLayout(
+            column(row(button("Add a panel…", self._add), self.keep_main, None), self._why, self._lines, None)
+        )
 
     def refresh(self) -> None:
+        named = [set(panel.features) for panel in self.document.study.settings.panels]
+        self.keep_main.setVisible(len(named) > 1 and set(self.live.features) not in named)
         if (panels := self.document.study.settings.panels) == self._panels:
             return
         self._panels = panels
@@ -62,6 +68,9 @@ class PanelControls(LiveWidget):
             self._lines.addLayout(
                 row((Text(shortened(panel.name, 40)), 1), button("Edit…", edit), button("Remove", remove))
             )
+
+    def _name_those_in_use(self) -> None:
+        self.document.apply("name a panel", set_panel, IN_USE, self.live.features)
 
     def _add(self) -> None:
         self._edit(Panel("", ()), None)
