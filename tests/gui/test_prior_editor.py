@@ -8,6 +8,13 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from bayesgui._core.gaussian import NormalInverseWishart
+from bayesgui._editing.priors import state_belief
+from bayesgui._jobs import finished
+from bayesgui._presenting.charts.scene import draw_scene
+from bayesgui._presenting.charts.view import Framing, View
+from bayesgui._study.study import Study
+
 
 @pytest.fixture
 def lab(user):
@@ -90,3 +97,12 @@ def test_the_centre_drags_with_the_add_tool_and_makes_no_specimen(user, lab):
     user.drag(centre, centre + 1)
     user.wait(lambda: lab.terms.typical == pytest.approx(centre + 1, abs=0.1))
     assert not len(user.study.specimens)
+
+
+@pytest.mark.parametrize("features", [(0,), (0, 1)])
+def test_a_prior_without_a_spread_has_no_boundary_on_a_blank_canvas(features):
+    size = len(features)
+    belief = NormalInverseWishart(np.zeros(size), 1, np.zeros((size, size)), 5)
+    study = state_belief(Study.empty(size), features, "control", belief)
+    scene = finished(draw_scene(study, View(features, hidden=frozenset()), Framing()))
+    assert "OBC" not in [mark.label[:3] for mark in scene.marks]

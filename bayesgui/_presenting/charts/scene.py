@@ -149,7 +149,7 @@ def _prior_scene(sample: PriorAlone, view: View, framing: Framing | None) -> Sce
     marks = painter.densities() if painter.shows("prior") else []
     if len(sample.features) > len(view.features):  # only specimens could say where to slice it
         return Scene(view, marks)
-    with suppress(InputError):  # the prior is improper
+    with suppress(InputError, np.linalg.LinAlgError):  # the prior is improper
         marks += painter.classifier("obc", sample.fit("obc")) if painter.shows("obc") else []
     return Scene(view, marks, notes=["The boundary is from the prior alone, until two classes have specimens."])
 
