@@ -324,7 +324,7 @@ class Model:
     def _improper_reason(self, posterior: Belief, index: int) -> str:
         name, size = self.class_names[index], len(self.terms)
         remedy = "or use the automatic prior or a stronger one"
-        if not posterior.gaussians:
+        if not (posterior.gaussians and self.counts[index]):
             return f"The posterior is improper: add a specimen of '{name}', {remedy}."
         model = posterior.gaussians[0]
         needed = size + (len(self.class_names) if model.shared else 1)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from driver import LEFT, PLAIN
+from making import gaussian_sample, study_of
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
@@ -10,9 +11,14 @@ from PySide6.QtWidgets import QApplication
 
 from bayesgui._core.gaussian import NormalInverseWishart
 from bayesgui._editing.priors import state_belief
+from bayesgui._errors import InputError
+from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import finished
+from bayesgui._preparing.matrix import recipes_of
 from bayesgui._presenting.charts.scene import draw_scene
 from bayesgui._presenting.charts.view import Framing, View
+from bayesgui._study import edits
+from bayesgui._study.prior import FlatPrior
 from bayesgui._study.study import Study
 
 
@@ -106,3 +112,11 @@ def test_a_prior_without_a_spread_has_no_boundary_on_a_blank_canvas(features):
     study = state_belief(Study.empty(size), features, "control", belief)
     scene = finished(draw_scene(study, View(features, hidden=frozenset()), Framing()))
     assert "OBC" not in [mark.label[:3] for mark in scene.marks]
+
+
+def test_a_flat_prior_with_one_spread_refuses_in_words_a_fold_that_loses_a_class():
+    X, y = gaussian_sample()
+    study = edits.set_prior(study_of(X, y), FlatPrior(shared=True))
+    fold = Sample(study, np.flatnonzero(y == 0), np.arange(2), np.arange(2), recipes_of(study))
+    with pytest.raises(InputError, match="add a specimen of 'disease'"):
+        fold.fit("obc")
