@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from bayesgui._api.study import Study
     from bayesgui._errors import InputError
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = [
     "Analysis",
     "ErrorEstimate",

@@ -70,7 +70,7 @@ def remedies_of(message: str) -> tuple[Remedy, ...]:
 def with_remedies(message: str, names: Mapping[Remedy, str]) -> str:
     """The message followed by its remedies, under the `names` that one interface gives them."""
     named = list(dict.fromkeys(names[remedy] for remedy in remedies_of(message)))
-    return f"{message} See {' and '.join(named)}." if named else message
+    return f"{message} See {'; '.join(named) if len(named) > 2 else ' and '.join(named)}." if named else message
 
 
 class InputError(ValueError):

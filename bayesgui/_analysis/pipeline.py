@@ -222,6 +222,8 @@ def _with_verdict(estimated: Estimated, refittable: Refittable) -> Pausing[Resul
     except InputError as error:
         lacking = StudyWarning("no_validation", {"problem": str(error)})
         validation, warnings = None, (*warnings, lacking, *check_specimens_set_aside(sample.validation()))
+    if validation and (area := validation.measures.get("auc")) and area.interval[0] > 0.5:  # it has the last word
+        warnings = tuple(each for each in warnings if each.code != "no_signal" or each.serious)
     return Results(
         **vars(estimated),
         predictions=predictions,
@@ -230,7 +232,7 @@ def _with_verdict(estimated: Estimated, refittable: Refittable) -> Pausing[Resul
         validation=validation,
         warnings=warnings,
         rule=PlainRule.of(sample, estimated.lead, refittable.fitted),
-        is_calibrated=refittable.fitted.scorer.is_tempered,
+        tempering=refittable.fitted.scorer.calibration,
         gaps=Gaps.of(sample, refittable.fitted, headline.estimate, headline.model_only),
         replicates_and_batches=replicates,
         covariates=covariates,

@@ -22,6 +22,7 @@ from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._core.belief import Belief
 from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.half_space import LinearRule
+from bayesgui._core.tempering import Tempering
 from bayesgui._fitting.equations import PlainRule
 from bayesgui._fitting.sample import Skipped
 from bayesgui._reviewing.matter import Matter
@@ -184,7 +185,7 @@ class Results(Estimated):
     verdict: Verdict  # on the training specimens
     validation_verdict: ValidationVerdict | None
     rule: PlainRule
-    is_calibrated: bool
+    tempering: Tempering | None  # which calibrates the probabilities
     gaps: Gaps | None
     replicates_and_batches: ReplicatesAndBatches
     covariates: Covariates | None  # None if the study has none
@@ -207,7 +208,7 @@ class Results(Estimated):
     def shows_separation(self) -> bool:
         """Whether the markers are shown to tell the classes apart at all: by the validation, if there is one."""
         auc = (self.validation.measures if self.validation else self.diagnostics).get("auc")
-        is_denied = not self.validation and any(warning.code == "no_signal" for warning in self.warnings)
+        is_denied = any(warning.code == "no_signal" for warning in self.warnings)
         return auc is not None and auc.interval[0] > 0.5 and not is_denied
 
     @property

@@ -15,11 +15,12 @@ from bayesgui._core.rules import best_class
 from bayesgui._core.tempering import Tempering
 from bayesgui._errors import InputError
 from bayesgui._fitting.cut_off_classifier import FittedCutOff
+from bayesgui._fitting.polynomials import needs_bend
 from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing, tell_stage
 from bayesgui._study.fitted import Fitted
 from bayesgui._study.lock import HeldOutScores, LockedClassifier, Resampling
-from bayesgui._study.scorers import LinearScorer
+from bayesgui._study.scorers import Scorer
 from bayesgui._study.settings import ClassifierName
 
 # The subjects to fit to, with any repeats, and those to test on.
@@ -175,7 +176,7 @@ class OutOfFold:
     positive: int
     folds: Sequence[Fold] = ()  # kept only for `Folds`, as other schemes have hundreds
     stored_turns: HeldOutScores | None = None  # in place of the folds, under a lock
-    awaits_calibration: bool = False  # the folds were fitted without the calibration that the classifier has
+    calibrated_like: Scorer | None = None  # the classifier's own, if the folds were fitted without its calibration
 
     @classmethod
     def of_stored(cls, sample: Sample, stored: Resampling, turns: HeldOutScores | None = None) -> Self:
@@ -199,10 +200,9 @@ class OutOfFold:
     def _by_class(self) -> list[Matrix]:
         """Each fold's probabilities or scores. They are calibrated on the other folds' specimens alone."""
         found = [(fitted.probabilities or fitted.scores)(points) for fitted, _, points in self.folds]
-        scorer = self.folds[0].fitted.scorer
-        if not (self.awaits_calibration and scorer.gives_log_probabilities):
+        if not (self.calibrated_like and self.calibrated_like.gives_log_probabilities):
             return found
-        logs, bends = [np.log(np.maximum(chances, 1e-300)) for chances in found], not isinstance(scorer, LinearScorer)
+        logs, bends = [np.log(np.maximum(chances, 1e-300)) for chances in found], needs_bend(self.calibrated_like)
         tested, pooled = np.concatenate([fold.tested for fold in self.folds]), np.hstack(logs)
         last_turns = len(tested) - 1 - np.unique(tested[::-1], return_index=True)[1]  # a specimen counts once
         others = (last_turns[~np.isin(tested[last_turns], fold.tested)] for fold in self.folds)
@@ -303,7 +303,7 @@ class Refittable:
 def resample_together(classifiers: Iterable[Refittable], scheme: Scheme) -> Pausing[None]:
     """Cache `out_of_fold` for several classifiers of one sample, which share all work but their own fitting."""
     tallies = {
-        each: _Tally(each.sample, each.refit, scheme)
+        each: _Tally(each.sample, each.fitted, each.refit, scheme)
         for each in classifiers
         if each.refit and scheme not in each._out_of_fold
     }
@@ -328,12 +328,13 @@ def resample_together(classifiers: Iterable[Refittable], scheme: Scheme) -> Paus
 class _Tally:
     """One classifier's held-out calls, split by split."""
 
-    def __init__(self, sample: Sample, refit: Refit, scheme: Scheme) -> None:
+    def __init__(self, sample: Sample, fitted: Fitted, refit: Refit, scheme: Scheme) -> None:
         self._labels, self._positive, self._refit, self._scheme = sample.labels, sample.positive, refit, scheme
         self._calls = np.zeros((len(sample), len(sample.classes)), int)
         self._totals, self._fits = np.zeros(self._calls.shape), 0
         self._folds: list[Fold] = []
-        self._awaits_calibration = sample.needs_calibration and not sample.calibration_moves_calls
+        awaits_calibration = sample.needs_calibration and not sample.calibration_moves_calls
+        self._calibrated_like = fitted.scorer if awaits_calibration else None
         self._confusions: list[Indices] = []
         self.failure: InputError | None = None
 
@@ -373,7 +374,7 @@ class _Tally:
             self._positive,
             self._folds,
             None,
-            self._awaits_calibration,
+            self._calibrated_like,
         )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from bayesgui._core.arrays import Matrix, Vector, random_stream
 from bayesgui._core.belief import normalised_exp
 from bayesgui._core.population import draw_studies
-from bayesgui._study.scorers import BeliefScorer
+from bayesgui._study.scorers import BeliefScorer, LinearScorer, Scorer
 
 # A linear rule stands for the OBC if it gives this share of specimens the same class, and nearly the same probability.
 _LEAST_AGREEMENT, _LARGEST_GAP = 0.99, 0.05
@@ -43,3 +43,10 @@ def linear_stand_in(scorer: BeliefScorer) -> tuple[Polynomial, float] | None:
     ):
         return None
     return Polynomial(centre, fit[0], fit[1:].T / spreads, None), agreement
+
+
+def needs_bend(scorer: Scorer) -> bool:
+    """Whether calibration bends the log-odds. That would spoil the equation of a rule that is linear, or all but so."""
+    if scorer.calibration:
+        return scorer.calibration.bends
+    return not (isinstance(scorer, LinearScorer) or (isinstance(scorer, BeliefScorer) and linear_stand_in(scorer)))

@@ -17,7 +17,7 @@ from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order, fit_classifier
 from bayesgui._fitting.cut_off_classifier import FittedCutOff, fit_cut_off, grey_zone_rules
 from bayesgui._fitting.model import LockedModel, Model, Pilot, cost_matrix, varies_within_a_class
-from bayesgui._fitting.polynomials import linear_stand_in
+from bayesgui._fitting.polynomials import needs_bend
 from bayesgui._fitting.priors import stated_belief
 from bayesgui._limits import LARGEST_VALUE, LIMITS
 from bayesgui._preparing.covariates import covariates_of
@@ -46,7 +46,7 @@ from bayesgui._study.follow_up import check_follow_up
 from bayesgui._study.lock import LockedClassifier
 from bayesgui._study.predictor import DecisionRule, Predictor, Scaling
 from bayesgui._study.prior import AutomaticPrior
-from bayesgui._study.scorers import BeliefScorer, LinearScorer
+from bayesgui._study.scorers import BeliefScorer
 from bayesgui._study.settings import ClassifierName, CutOffRule
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
@@ -331,9 +331,7 @@ class Sample:
                     scorer = fit_classifier(name, model, self.study.settings.tuning).scorer
                     scores.append(Fitted(scorer, gaps=model.gap_model if has_gaps(points) else None).scores(points))
                     labels.append(truth)
-            # A bend would spoil the equation of a rule that is linear, or all but so.
-            is_straight = isinstance(fitted.scorer, BeliefScorer) and linear_stand_in(fitted.scorer)
-            bends = not (is_straight or isinstance(fitted.scorer, LinearScorer))
+            bends = needs_bend(fitted.scorer)
             self._temperings[name] = Tempering.fit(np.hstack(scores), np.concatenate(labels), bends)
         return self._temperings[name]
 

@@ -37,6 +37,8 @@ def ceiling_sentence(results: Results) -> str:
         return ""
     now, best = round(100 * error), round(100 * ceiling)
     advice = "Doing better takes another marker." if is_journal_style() else "To do better you need another marker."
+    if results.settings.stopping.goal:  # which more specimens may well meet
+        advice = ""
     if now == best:
-        return f"More specimens would leave the error near {now} in 100. {advice}"
-    return f"More specimens would bring {now} in 100 down to about {best}. {advice}"
+        return f"More specimens would leave the error near {now} in 100. {advice}".strip()
+    return f"More specimens would bring {now} in 100 down to about {best}. {advice}".strip()

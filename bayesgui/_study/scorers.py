@@ -36,8 +36,8 @@ class Scorer(Stored, frozen=True, tag_field="kind"):
         return gaps.average(self.scores, points)
 
     @property
-    def is_tempered(self) -> bool:
-        return getattr(self, "tempering", None) is not None
+    def calibration(self) -> Tempering | None:
+        return getattr(self, "tempering", None)
 
     def tempered(self, tempering: Tempering) -> Self:
         """With calibrated probabilities. Only a scorer that `gives_log_probabilities` can be."""

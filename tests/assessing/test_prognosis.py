@@ -95,3 +95,11 @@ def test_arrays_are_called_by_their_own_labels():
     X, y = np.column_stack([table["A"], table["B"]]), (table["status"] == "dead") * 2 + (table["status"] == "moved")
     analysis = analyze(X, y, time=table["follow up"], horizon=36, positive_class=2, **QUICK)
     assert analysis.predict([[20, 10], [0.05, 10]]).tolist() == [2, 0]
+
+
+@pytest.mark.parametrize("name", ["days", "Months", "time", "Time (years)"])
+def test_a_time_that_is_named_by_its_unit_is_no_marker(name):
+    table = cohort(0, 200, 2)
+    table[name], table["status"] = table.pop("follow up"), np.where(table["status"] == "dead", "dead", "alive")
+    with pytest.raises(InputError, match="follow-up time"):
+        Study.open(table, label="status", **QUICK).analyze()

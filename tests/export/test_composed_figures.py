@@ -88,7 +88,8 @@ def test_the_axes_of_a_grid_are_aligned_and_no_legend_covers_another_panel(analy
     page.add_own_legends()
     figure = page.finish(None)
     a, b, c, d = (axes.get_window_extent() for axes in figure.axes)
-    assert (a.x0, a.x1, b.x0, b.x1, a.y0, a.y1, c.y0) == pytest.approx((c.x0, c.x1, d.x0, d.x1, b.y0, b.y1, d.y0))
+    assert (a.x0, a.x1, b.x0, b.x1, a.y1, c.y1) == pytest.approx((c.x0, c.x1, d.x0, d.x1, b.y1, d.y1))
+    assert (a.height, c.height) == pytest.approx((a.width, c.width))  # their diagonals are at 45°
     legends = [each.get_window_extent() for each in figure.legends]
     assert len(legends) == 3 and not any(legend.overlaps(box) for legend in legends for box in (a, b, c, d))
     assert all(figure.bbox.contains(*legend.p0) and figure.bbox.contains(*legend.p1) for legend in legends)

@@ -73,17 +73,17 @@ def test_page_one_has_the_rule_and_the_validation_with_its_warning(whole, cut):
     assert printed == pytest.approx(cut, rel=0.01) and "chosen by Youden's index" in first
     assert f"In validation, {np.sum((values > cut) != sick)} of 29 were." in first
     area = stats.mannwhitneyu(values[sick], values[~sick]).statistic / sick.sum() / (~sick).sum()
-    assert f"specificity {np.mean(values[~sick] < cut):.0%} (" in first and "Markers have shifted" in first
+    assert f"specificity {np.mean(values[~sick] < cut):.0%} (" in first and "the markers have shifted" in first
     expected = [f"Specificity {np.mean(values[~sick] < cut):.0%} (", f"AUC {area:.2f} (", "prevalence of 10%"]
     expected += ["ROC curves, training and validation", "Calibration in validation"]
-    section = between(" ".join(whole), "8 Validation", "9 Methods")
+    section = between(" ".join(whole), "3 Validation", "4 Accuracy")
     assert [each for each in expected if each not in section] == []
 
 
 @pytest.mark.slow
 def test_the_sections_come_in_a_papers_order_with_the_prior_in_the_supplement(whole):
-    headings = ["1 Specimens", "2 Accuracy", "3 Panels compared", "4 Single markers", "5 Equation and odds ratios"]
-    headings += ["6 Net benefit", "7 Figures", "8 Validation", "9 Methods", "S1 Sources", "Prior and posterior"]
+    headings = ["1 Methods", "2 Specimens", "3 Validation", "4 Accuracy", "5 The model", "6 Figures", "7 Panels"]
+    headings += ["8 Single markers", "9 Net benefit", "10 Limitations", "S1 Sources", "Prior and posterior"]
     places = [" ".join(whole).index(each) for each in headings]
     assert places == sorted(places) and whole[1].startswith(headings[0])
 
@@ -116,7 +116,7 @@ def test_medians_and_quartiles_are_of_each_set_of_specimens_by_class(whole):
 @pytest.mark.slow
 def test_the_methods_cover_all_that_was_done_and_each_number_leads_to_its_reference(whole):
     text = " ".join(whole)
-    methods, listed = between(text, "9 Methods", "References"), between(text, "References", "report: supplement")
+    methods, listed = between(text, "1 Methods", "2 Specimens"), between(text, "References", "report: supplement")
     expected = ["corrected, class by class", "made again in every fold", "prevalence of 10%, which moved no threshold"]
     expected += ["left out 3 further specimens", "left out 1 specimen that lacked a value", "'both' (IL6 and CRP)"]
     expected += ["locked on 2025-03-04", "unchanged to 29 specimens", "That found a shift.", "Laplace"]

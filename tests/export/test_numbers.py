@@ -17,7 +17,7 @@ from bayesgui._jobs import finished
 from bayesgui._study import edits
 from bayesgui._study.columns import Column
 from bayesgui._study.prior import FlatPrior
-from bayesgui._study.recipe_edits import set_limits
+from bayesgui._study.recipe_edits import set_limits, set_recipes
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Study
 
@@ -141,7 +141,7 @@ def test_exclusions_and_origins_are_told_and_never_become_features(study, tmp_pa
     study = edits.move(edits.exclude(study, [0, 2], "haemolysed"), [11, 12, 13], [0], [0.5])
     again, warnings = round_trip(study, tmp_path / "specimens.csv")
     assert kinds_of(again) == kinds_of(study)
-    assert_array_equal(Sample.of(again).points, Sample.of(study).points)
+    assert_array_equal(Sample.of(set_recipes(again, complete_only=True)).points, Sample.of(study).points)
     assert "3 excluded specimens" in warnings and "3 edited" in warnings
     assert "unmeasured" in " ".join(again.sources[0].notes)
     assert "excluded from control (haemolysed)" in [*csv_rows(tmp_path / "specimens.csv")[0].values()][-1]

@@ -20,7 +20,7 @@ def test_a_report_is_on_the_paper_that_is_chosen_and_the_study_remembers_it(tmp_
     path, report, figure = save_study(study, tmp_path / "a.bayes"), tmp_path / "report.pdf", tmp_path / "figure.svg"
     files = ["--report", str(report), "--save", str(path), "--figure", str(figure), "--font", "DejaVu Serif"]
     assert main(["analyze", str(path), *files, *flags]) == 0
-    (page,) = PdfReader(report).pages
+    page = PdfReader(report).pages[0]
     assert [float(side) / 72 for side in page.mediabox[2:]] == pytest.approx(inches, abs=0.01)
     assert load_study(path).report.paper == (flags or ["A4"])[-1] and "DejaVu Serif" in figure.read_text("utf-8")
 

@@ -75,6 +75,9 @@ def test_every_section_is_there_with_what_a_reviewer_asks_for(whole, study, resu
         "overview",
         "grey-zone",
         "subgroups",
+        "prognosis",
+        "remark",
+        "stopping",
     )
     expected = [
         *(title for key, title in SECTIONS.items() if key not in lacking),
@@ -109,7 +112,7 @@ def test_the_report_is_short_and_in_a_journals_voice_and_the_supplement_has_the_
     ):
         assert each in rest and each not in text
     titles = dict(re.findall(r"Table (\d+)\. (\w+)", text))
-    assert titles[re.search(r"and the AUC [^T]*\(Table (\d+)\)", text)[1]] == "Accuracy"
+    assert titles[re.search(r"and the specificity [^T]*\(Table (\d+)\)", text)[1]] == "Accuracy"
 
 
 @pytest.mark.slow
@@ -170,7 +173,11 @@ def test_omitted_sections_are_neither_shown_nor_worked_out(study, tmp_path, monk
     for extra_name in EXTRAS:
         monkeypatch.setitem(EXTRAS, extra_name, lambda *_: pytest.fail("an omitted section was worked out"))
     text = report_text(only(study, "methods"), tmp_path / "short.html")
-    assert re.findall("<h2>(.*)</h2>", (tmp_path / "short.html").read_text("utf-8")) == ["1&ensp;Methods"]
+    assert re.findall("<h2>(.*)</h2>", (tmp_path / "short.html").read_text("utf-8")) == [
+        "1&ensp;Methods",
+        "2&ensp;Limitations",
+        "3&ensp;References",
+    ]
     text += supplement_text(only(study, "methods"), tmp_path / "rest.html")
     assert "Save the study" in text and "bayesgui analyze" in text and "forecast" not in text
 

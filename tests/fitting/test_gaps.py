@@ -82,7 +82,11 @@ def test_a_probability_is_the_one_given_the_markers_that_are_there(classifier, w
     for known in ([0, 2], [1, 2], [1]):
         slopes = np.linalg.solve(COVARIANCE[np.ix_(known, known)], SHIFT[known])
         chances = analysis.predict_proba(np.where(np.isin(range(3), known), new, np.nan))[:, 1]
-        assert np.abs(chances - special.expit((new[:, known] - SHIFT[known] / 2) @ slopes)).mean() < within
+        log_odds = (new[:, known] - SHIFT[known] / 2) @ slopes
+        if classifier == "qda":  # whose calibration bends the log-odds
+            slope = Sample.of(study_of(with_gaps(points), labels)).fit("qda").scorer.calibration.slope
+            log_odds = slope * 2 * np.arcsinh(log_odds / 2)
+        assert np.abs(chances - special.expit(log_odds)).mean() < within
 
 
 @pytest.mark.parametrize(

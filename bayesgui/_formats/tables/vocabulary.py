@@ -96,7 +96,7 @@ COUNT_NAME = re.compile(
 OUTCOME_NAME = re.compile(
     r"\b(surv|survival|survtime|futime|fustat|death|died|dead|deceased|mortality|relapsed?|recurrence|outcome"
     r"|follow ?up|(time|days|months|years) (to|until)|length of stay|vital status|censor(ed|ing)?)\b"
-    r"|^(fu|f u)( |$)|^(time|event|status|(event|obs|observation) time|time (days|months|years))$"
+    r"|^(fu|f u)( |$)|^(time|event|status|(event|obs|observation) time|(time )?(days|weeks|months|years))$"
     r"|^(os|pfs|dfs|rfs|efs|dss|dmfs)( (time|days|months|years|status|event))?$"
 )
 REMARK_NAME = re.compile(r"\b(notes?|comments?|remarks?|units?)\b")

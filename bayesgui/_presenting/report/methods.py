@@ -141,8 +141,8 @@ def _fitting(results: Results, cite: Citations) -> Iterator[str]:
         yield from model_sentences(results, cite)
     elif results.posterior.class_probability.known:
         yield _shares_sentence(results)
-    if results.is_calibrated:
-        bent = "s" if base_classifier(results) in ("lda", "logistic") else "2 asinh(s / 2)"
+    if results.tempering:
+        bent = "2 asinh(s / 2)" if results.tempering.bends else "s"
         yield (
             f"Log-odds s were recalibrated as b × {bent}, with the slope b estimated from cross-validated scores under "
             "a log-normal prior. Calibration was assessed with slopes that the specimen had no part in."
