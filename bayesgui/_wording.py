@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import lru_cache
 
 from bayesgui._core.estimation.estimate import LossPosterior
+from bayesgui._limits import LIMITS
 
 SMALLEST_SHOWN = 0.001
 _LEAST_DIGITS = 4
@@ -131,6 +133,7 @@ def by_class(class_names: Sequence[str], values: Sequence[object]) -> str:
     return "; ".join(pairs)
 
 
+@lru_cache(maxsize=LIMITS["columns"])  # each of many rules asks for every column's
 def words(name: str) -> str:
     """Return "sample id" for "SampleID", "sample_id" and "Sample.Id"."""
     return " ".join(re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))

@@ -107,7 +107,7 @@ def _stages(sample: Sample, described: Described) -> Iterator[Estimated | None]:
         yield (estimated := _estimated(described, refittable, lead, result)) if result else None
     results = yield from _with_verdict(estimated, refittable)
     yield results
-    if offer := (yield from better_cut_off(sample, results.verdict, fitted.cut_off)):
+    if offer := (yield from better_cut_off(sample, results.verdict, fitted, float(results.error_rates.error.mean))):
         yield (results := replace(results, offered_cut_off=offer))
     if sample.study.settings.panels:
         panels = yield from compare_panels(refittable, lead, results.classifiers[lead].assessment)

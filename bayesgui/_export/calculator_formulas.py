@@ -185,8 +185,9 @@ class Formulas:
         scores, labels = self._scores(form, "Log score"), range(len(self._names))
         if tempering := self._form.tempering:
             slope = self._parameter("Slope of the calibration", tempering.slope)
-            bent = {label: f"{slope}*2*ASINH(({scores[label]}-MAX({scores}))/2)" for label in labels}
-            scores = self._by_class("Calibrated log score", bent)
+            form_of = "2*ASINH(({})/2)" if tempering.bends else "({})"
+            calibrated = {label: f"{slope}*" + form_of.format(f"{scores[label]}-MAX({scores})") for label in labels}
+            scores = self._by_class("Calibrated log score", calibrated)
         shares = {
             label: f"EXP({scores[label]}-MAX({scores}))/SUMPRODUCT(EXP({scores}-MAX({scores})))" for label in labels
         }

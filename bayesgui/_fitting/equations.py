@@ -184,9 +184,10 @@ class PlainRule:
         """A copy with this classifier's equation added, if it has one."""
         if name in self.equations or sample.is_wide:
             return self
+        is_bent = fitted.scorer.calibration and fitted.scorer.calibration.bends
         if is_linear(name, fitted):
             equation = equation_of(sample, name, fitted, polynomial_of(sample, name, fitted))
-        elif isinstance(fitted.scorer, BeliefScorer) and (nearly := linear_stand_in(fitted.scorer)):
+        elif isinstance(fitted.scorer, BeliefScorer) and not is_bent and (nearly := linear_stand_in(fitted.scorer)):
             equation = replace(equation_of(sample, name, fitted, nearly[0]), agreement=nearly[1])
         else:
             return self

@@ -16,11 +16,14 @@ def horizon_words(column: str, horizon: float) -> str:
 
 def follow_up_sentence(prognosis: Prognosis, unit: str) -> str:
     by_then, median = horizon_words(prognosis.column, prognosis.horizon), prognosis.median_follow_up
+    shared_out = " In the classes' counts, the censored are shared out by their estimated risk." * bool(
+        prognosis.censored
+    )
     followed = "" if np.isnan(median) else f" The median follow-up was {number(median)}."
     return (
         f"Of {counted(prognosis.size, unit)}, {prognosis.events:,} had the event {by_then}, and {prognosis.censored:,} "
         f"were censored before then; the Kaplan-Meier risk was {prognosis.everyone.risk_by(prognosis.horizon).text}."
-        f"{followed} There were {counted(prognosis.all_events, 'event')} in all."
+        f"{followed} There were {counted(prognosis.all_events, 'event')} in all.{shared_out}"
     )
 
 

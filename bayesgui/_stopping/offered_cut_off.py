@@ -15,6 +15,7 @@ from bayesgui._stopping.goals import goal_holds, goal_parts, goal_probability
 from bayesgui._stopping.verdict import Verdict, assess_test
 from bayesgui._study import edits
 from bayesgui._study.cut_off import CutOff
+from bayesgui._study.fitted import Fitted
 from bayesgui._study.settings import CutOffRule
 
 FOR_THE_GOAL, _BALANCED = CutOffRule("goal"), CutOffRule("youden")
@@ -26,12 +27,16 @@ class OfferedCutOff(NamedTuple):
     is_enough: bool  # the goal would hold, or the errors lie within their limits
 
 
-def better_cut_off(sample: Sample, verdict: Verdict, present: CutOff | None) -> Pausing[OfferedCutOff | None]:
+def better_cut_off(sample: Sample, verdict: Verdict, fitted: Fitted, error: float) -> Pausing[OfferedCutOff | None]:
     """The cut-off to offer; None if none would bear on the verdict, the user cannot choose one, or already has it."""
     study, rule = sample.study, sample.study.settings.stopping
     way = FOR_THE_GOAL if rule.goal else _BALANCED
     could_help = not rule.goal.keys() <= {"auc", "within"} if rule.goal else verdict.code == "futile"
     if not could_help or study.lock or study.settings.cut_off == way or verdict.code == "unreliable":
+        return None
+    # A call by the likeliest class already has the least error, so no other cut-off would bring that within its limit.
+    present = fitted.cut_off
+    if not (rule.goal or present) and fitted.probabilities and sample.costs is None and error > rule.error:
         return None
     try:
         refittable = Refittable.of(replace(sample, study=edits.configure(study, cut_off=way)), "cut_off")

@@ -10,7 +10,7 @@ _CONTROL = re.compile(
     r"|neg|negatives?|placebo|vehicle|veh|sham|mock|naive|dmso|pbs|saline|wt|wild ?type|baseline|reference|adjacent"
     r"|free|good|favou?rable|surviv(ed|al|ors?|ing)|alive|living|recovered|remission|absent"
     r"|un(infected|treated|affected|exposed|stimulated))\b"
-    r"|^(no|non|nein|none|false|0|-|−)$|контрол|здоров|норма|对照|對照|対照|健康|正常"
+    r"|^(he|no|non|nein|none|false|0|-|−)$|контрол|здоров|норма|对照|對照|対照|健康|正常"
 )
 _NEGATION = re.compile(r"^(non(?!e?$)|not |no |without )")
 _CASE = re.compile(

@@ -82,6 +82,8 @@ def _data(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
     features = (
         f"a signature of {len(results.features):,} markers" if results.is_wide else listed(results.features, _ALL)
     )
+    if results.prognosis:  # whose classes are not all observed
+        classes = results.class_names
     yield f"{results.unit.capitalize()}s of the classes {listed(classes, _ALL)} were classified by {features}."
     if study.settings.only:
         yield f"They were eligible only if their {conditions_words(study.settings.only, _ALL)}."
