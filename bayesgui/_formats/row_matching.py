@@ -97,8 +97,11 @@ def _corrected(
     is_in_place = np.mean([specimens.rows[new] == specimens.rows[old] for new, old in pairs.items()]) >= _NEARLY_ALL
     spare, found = np.setdiff1d(theirs, list(pairs)), {}
     varied = values[:, [len(np.unique(column)) > len(ours) / 3 for column in values[ours].T]]
+    last_digits = np.array([1.5 * 10.0 ** -_decimals(column) for column in varied.T])
     for old in np.setdiff1d(ours, list(pairs.values()))[:_MOST_CORRECTED].tolist():
         likeness = (varied[spare] == varied[old]).sum(axis=1) / max(varied.shape[1], 1)
+        if varied.shape[1] > 1:  # programs round a half either way
+            likeness += 0.5 * (np.abs(varied[spare] - varied[old]) < last_digits).all(axis=1)
         likeness += 0.5 * (is_in_place & (specimens.rows[spare] == specimens.rows[old]))
         if likeness.max(initial=0) >= 0.5:
             found[int(spare[likeness.argmax()])] = old

@@ -123,7 +123,7 @@ def _flattened(name: str, value: Any) -> Iterator[tuple[str, Cell]]:
                 yield from _flattened(name if is_estimate and key == "value" else joined(key), item)
     elif not isinstance(value, list):
         yield name, value
-    elif all(isinstance(item, str) or "message" in item for item in value):
+    elif all(isinstance(item, str) or (isinstance(item, dict) and "message" in item) for item in value):
         yield name, "; ".join(item if isinstance(item, str) else item["message"] for item in value)
     else:
         for number, item in enumerate(value, 1):

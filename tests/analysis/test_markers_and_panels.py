@@ -85,7 +85,7 @@ def test_the_differences_between_fitted_panels_hold_the_truth():
 
 def test_a_lone_panel_meets_the_markers_in_use_whose_figures_are_the_headlines():
     got = analyze(*gaussian_sample(20, 40), **QUICK, select_top=2, panels={"first": [0]}).to_dict()
-    assert [each["name"] for each in got["panels"]] == ["Markers in use", "first"]
+    assert [each["name"] for each in got["panels"]] == ["Main panel", "first"]
     assert (got["panels"][0]["auc"], got["panels"][0]["error"]) == (got["diagnostics"]["auc"], got["headline"]["error"])
 
 

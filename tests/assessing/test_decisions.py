@@ -26,7 +26,8 @@ def test_a_grey_zone_lies_between_two_cut_offs_and_gives_no_call(sign):
     assert analysis.predict(sign * new).tolist() == [
         "indeterminate" if grey else int(x > 1) for grey, x in zip(is_grey, new[:, 0], strict=True)
     ]
-    assert found["validation"]["grey_zone"]["share"]["value"] == is_grey.mean()
+    at_prevalence = 0.9 * is_grey[truth == 0].mean() + 0.1 * is_grey[truth == 1].mean()
+    assert found["validation"]["grey_zone"]["share"]["value"] == pytest.approx(at_prevalence)
 
 
 def test_a_grey_zones_rates_allow_for_choosing_its_ends():

@@ -49,7 +49,7 @@ def test_specimens_after_a_lock_test_the_classifier_and_do_not_change_it():
     )
     expected = analyze(X, Y, **QUICK, cut_off="youden", test=(LATER, LATER_Y)).to_dict()["validation"]
     assert after["validation"]["counts"] == expected["counts"] and "2026-03-01" in after["validation"]["specimens"]
-    assert before == after | {"validation": None}
+    assert before == after | {"validation": None, "stopping": before["stopping"]}  # the verdict is the validation's
     assert results_of(unlock(extended(locked()))).sample_size == 90
 
 

@@ -132,7 +132,7 @@ def test_priors_that_give_no_verdict_give_no_comfort():
     few = extra("sensitivity", study_of(*gaussian_sample(4)))
     wide = extra("sensitivity", study_of(*gaussian_sample(20, 6)))
     yours, *others = wide.variants
-    alone = replace(wide, variants=(yours, *(replace(each, verdict="unreliable") for each in others)))
+    alone = replace(wide, variants=(yours, *(each._replace(verdict="unreliable") for each in others)))
     assert "no verdict" in summary(few) and "none can confirm" in summary(alone)
     clear = study_of(*gaussian_sample(100, distance=3))
     assert summary(extra("sensitivity", clear)).endswith("the verdict holds.")

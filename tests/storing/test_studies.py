@@ -95,7 +95,8 @@ def imported(text=TABLE):
 
 
 values = st.floats(allow_infinity=False)
-specimens = st.lists(st.tuples(values, values, st.integers(-1, 1), st.text(), st.sampled_from(Origin)), max_size=8)
+origins = st.sampled_from([each for each in Origin if each is not Origin.PILOT])  # which only a pilot's file gives
+specimens = st.lists(st.tuples(values, values, st.integers(-1, 1), st.text(), origins), max_size=8)
 
 
 @given(specimens, st.text(min_size=1).filter(str.strip), st.integers(0, 2**63 - 1))
