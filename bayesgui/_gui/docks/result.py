@@ -94,8 +94,12 @@ class HeadlineView(ResultsView):
     def refresh(self) -> None:
         # An early estimate is shorter, having no finding yet, and must not pull up what is beneath it.
         is_early = not isinstance(self.live.results, Results | Refused) and self.sentence.isVisible()
-        self.setMinimumHeight(self.height() * is_early)
+        height = self.height()
         super().refresh()
+        for part in (self._content, self):  # at once, or for a moment the height would be that of the early estimate
+            if layout := part.layout():
+                layout.activate()
+        self.setMinimumHeight(height * is_early)
 
     def display(self, results: Estimated, extra: None) -> None:
         self.sentence.say(answer_sentence(results), "bad" if results.is_doubtful else "ink")
