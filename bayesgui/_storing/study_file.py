@@ -3,7 +3,6 @@
 import codecs
 import dataclasses
 import hashlib
-import re
 from collections.abc import Sized
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
@@ -52,7 +51,6 @@ _DAMAGED_LOCK = (
     "Its locked classifier is damaged: {}. The specimens are whole, and it can be opened without the lock. Any that "
     "were added to test the classifier then join the others."
 )
-_UNKNOWN = re.compile(r"unknown field `(.*?)`|Invalid (?:enum )?value '(.*?)'")
 
 
 def consistent(study: Study) -> Study:
@@ -235,12 +233,9 @@ def _decode_without_lock(content: bytes) -> tuple[Study, Editions | None, bytes]
         return consistent(Study(**fields, specimens=specimens)), editions, lock
     except (LookupError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(f"The study is damaged: a part is missing or misshapen ({error}).") from None
+    except msgspec.ValidationError as error:  # such as a setting that this release does not know
+        raise InputError(f"The study is damaged, or is from a newer release: {str(error).rstrip('.')}.") from None
     except (ValueError, msgspec.DecodeError) as error:
-        if unknown := _UNKNOWN.search(str(error)):
-            raise InputError(
-                f"It seems to be from a newer release, as this one does not know of '{unknown[1] or unknown[2]}'. "
-                "Open it with a newer BayesGUI."
-            ) from None
         raise InputError(f"The study is damaged: {str(error).rstrip('.')}.") from None
 
 

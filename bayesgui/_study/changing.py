@@ -1,27 +1,18 @@
 """Validated copies of settings structs, with errors in plain words; and the matching of class and column names."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Annotated, Any, TypeAlias, TypeVar
 
 import msgspec
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, inspect
 
 from bayesgui._errors import InputError
 
 Whole: TypeAlias = Annotated[int, Meta(ge=0, le=2**53)]  # a position, a key or a count
 
-_KINDS = {
-    "int": "a whole number",
-    "float": "a number",
-    "str": "a name",
-    "bool": "true or false",
-    "array": "a list",
-    "object": "values by name",
-}
-_RELATIONS = {"<=": "of at most", ">=": "of at least", "<": "below", ">": "above"}
+_BOUNDS = {"ge": "at least", "gt": "above", "le": "at most", "lt": "below"}
 _Choices = TypeVar("_Choices", bound=Struct)
 
 
@@ -31,10 +22,14 @@ def changed(choices: _Choices, **changes: Any) -> _Choices:
     for name, value in changes.items():
         if name not in choices.__struct_fields__:
             raise InputError(f"There is no setting {name!r}. Choose from {', '.join(choices.__struct_fields__)}.")
+        kind = _field_types(type(choices))[name]
         try:
-            checked[name] = msgspec.convert(plain(value), _field_types(type(choices))[name])
+            checked[name] = msgspec.convert(plain(value), kind)
         except msgspec.ValidationError as error:
-            raise InputError(f"{value!r} does not suit {name.replace('_', ' ')}: {_plainly(error)}.") from None
+            if isinstance(error.__cause__, InputError):  # a struct's own check, in its own words
+                raise error.__cause__ from None
+            wanted = _described(inspect.type_info(kind))
+            raise InputError(f"{value!r} does not suit {name.replace('_', ' ')}: give {wanted}.") from None
     return msgspec.structs.replace(choices, **checked)
 
 
@@ -64,11 +59,22 @@ def _field_types(kind: type[Struct]) -> dict[str, Any]:
     return {field.name: field.type for field in msgspec.structs.fields(kind)}
 
 
-def _plainly(error: msgspec.ValidationError) -> str:
-    """Reword for users a msgspec error such as "Expected `float` <= 1e12 - at `$[...]`"."""
-    text = str(error).partition(" - at `")[0]
-    if not (expected := re.match(r"Expected `(\w+)[^`]*`(?: of length)?(?: ([<>]=?) (\S+))?", text)):
-        return text.replace("Invalid enum value", "there is no choice").replace("Object contains", "it has an")
-    kind, relation, bound = expected.groups()
-    wanted = f"give {_KINDS.get(kind, kind)}"
-    return f"{wanted} {_RELATIONS[relation]} {float(bound):,.15g}" if relation else wanted
+def _described(kind: inspect.Type) -> str:
+    """The values that a field takes, in plain words."""
+    match kind:
+        case inspect.IntType() | inspect.FloatType():
+            bounds = {words: getattr(kind, key) for key, words in _BOUNDS.items()}
+            limits = " and ".join(f"{words} {bound:,.15g}" for words, bound in bounds.items() if bound is not None)
+            noun = "a whole number" if isinstance(kind, inspect.IntType) else "a number"
+            return f"{noun} that is {limits}" if limits else noun
+        case inspect.UnionType(types=types):
+            return " or ".join(_described(member) for member in types if not isinstance(member, inspect.NoneType))
+        case inspect.LiteralType(values=values):
+            return f"one of {', '.join(map(str, values))}"
+        case inspect.CollectionType(item_type=item) | inspect.DictType(value_type=item):
+            return f"{'values by name' if isinstance(kind, inspect.DictType) else 'a list'}, each {_described(item)}"
+        case inspect.TupleType(item_types=items):
+            return ", then ".join(map(_described, items))
+        case inspect.StructType(fields=fields):
+            return f"valid settings of {', '.join(field.name for field in fields)}"
+    return "true or false" if isinstance(kind, inspect.BoolType) else "a name"

@@ -139,8 +139,8 @@ def test_version_1_opens_whole():
         (lambda content: b"x,y\n1,2\n", "not a BayesGUI study"),
         (lambda content: b'{"cells": []}', "not a BayesGUI study"),
         (lambda content: content.replace(b'"version":%d' % VERSION, b'"version":99'), "newer BayesGUI"),
-        (lambda content: content.replace(b'"seed":', b'"later":1,"seed":'), "newer release.*'later'"),
-        (lambda content: content.replace(b'"runs":', b'"audits":[],"runs":'), "newer release.*'audits'"),
+        (lambda content: content.replace(b'"seed":', b'"later":1,"seed":'), "newer release.*`later`"),
+        (lambda content: content.replace(b'"runs":', b'"audits":[],"runs":'), "newer release.*`audits`"),
         (lambda content: content.replace(b'"qda"', b'"forest"'), "newer release.*'forest'"),
         (lambda content: content.replace(b'"source":"automatic"', b'"source":"wise"'), "newer release.*'wise'"),
         (lambda content: content.replace(b'"labels":[0', b'"labels":[7'), "class that is not listed"),
@@ -280,7 +280,7 @@ def test_a_selection_of_version_1_keeps_its_candidates():
 
 
 def test_a_later_field_in_a_file_of_version_1_survives_the_migration_to_be_refused():
-    with pytest.raises(InputError, match=r"newer release.*'blinding'"):
+    with pytest.raises(InputError, match=r"newer release.*`blinding`"):
         version_1(blinding=1)
 
 
