@@ -1,6 +1,7 @@
 """What the features contribute: the error without each one, and the error against the number kept."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,17 +14,20 @@ from bayesgui._assessing.resampling import Refittable
 from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._core.estimation.refinement import MEANS_ONLY_EFFORT, Effort
 from bayesgui._errors import InputError
-from bayesgui._fitting.sample import Sample
-from bayesgui._jobs import Pausing, awaited
+from bayesgui._fitting.sample import Sample, fit_headline
+from bayesgui._jobs import Pausing, awaited, finished
 from bayesgui._preparing.feature_ranks import small_panel
 from bayesgui._preparing.matrix import eligible_rows, usable_rows
+from bayesgui._reviewing import questions_of
 from bayesgui._study import edits
 from bayesgui._study.preparation import PANEL_SIZES, Selection
 from bayesgui._study.prior import StatedPrior
 from bayesgui._study.settings import ClassifierName
+from bayesgui._study.study import Study
 
 # The model's own estimate is not shown.
 _ONE_ROUND = Effort(first_round=2**9, most_points=2**9, means_only=True)
+_AFFORDABLE_ERROR = 0.02  # by which a smaller panel may do worse, however sure that is
 
 
 class Importance(NamedTuple):
@@ -76,19 +80,34 @@ class PanelSizes:
     errors: dict[int, LossPosterior]  # by the number kept; the last is of all the candidates
     candidates: int
     best_first: list[str]  # on all the specimens
-    panel: int  # the size of the smallest panel that is about as good as any
+    panel: int = 0  # the size of the smallest panel that is about as good as any; 0 until all sizes are known
 
 
 def panel_sizes(sample: Sample, results: Estimated) -> Iterator[PanelSizes | None]:
     """The cross-validated error of a panel of 1, 2, 3... markers that do not repeat each other, and of all of them."""
-    study, cut_off = edits.configure(sample.study, cut_off=None), results.cut_off
+    return _panel_sizes(sample, results.cut_off.base if results.cut_off else results.lead)
+
+
+def with_panel_size_settled(study: Study) -> Study:
+    """If a small panel is asked for, take the one that its chart marks."""
+    if study.selection.skips_alike and study.selection.chooses_size and not (study.lock or questions_of(study)):
+        with suppress(InputError):  # which the analysis will report
+            sample = Sample.of(study)
+            name, fitted = fit_headline(sample)
+            sizes = finished(_panel_sizes(sample, fitted.cut_off.base if fitted.cut_off else name))
+            return edits.take_small_panel(study, sizes.panel)
+    return study
+
+
+def _panel_sizes(sample: Sample, name: ClassifierName) -> Iterator[PanelSizes | None]:
+    study = edits.configure(sample.study, cut_off=None)
     if not study.settings.prior.is_discrete:  # a stated prior is about certain features
         study = edits.use_preset(study, "automatic")
     if len(candidates := study.selection.candidates) < 2:
         raise InputError("Only one marker is in use. Tick more, to see how many are worth keeping.")
     panel, rows, recipes = small_panel(study), eligible_rows(study), sample.recipes
     best_first = [study.features[each].name for each in panel.ranking.unlike_first(rows, recipes)[: PANEL_SIZES[-1]]]
-    found = PanelSizes({}, len(candidates), best_first, len(panel.choose(rows, recipes)))
+    found = PanelSizes({}, len(candidates), best_first)
     for size in sorted({min(each, len(candidates)) for each in (*PANEL_SIZES, len(candidates))}):
         if size > PANEL_SIZES[-1]:
             kept = Sample.of(
@@ -99,11 +118,11 @@ def panel_sizes(sample: Sample, results: Estimated) -> Iterator[PanelSizes | Non
                 )
             )
         else:
-            ranks = replace(panel, places=np.arange(size), chooses_size=False)
+            ranks = panel.first(size)
             features, narrow = ranks.choose(rows, recipes), edits.select_top(study, size)
             kept = Sample(narrow, usable_rows(recipes, rows, features), sample.classes, features, recipes, ranks)
         try:
-            refittable = Refittable.of(replace(kept, is_part=True), cut_off.base if cut_off else results.lead)
+            refittable = Refittable.of(replace(kept, is_part=True), name)
             assessment = yield from awaited(assess(refittable, effort=_ONE_ROUND))
         except InputError:
             break
@@ -112,3 +131,11 @@ def panel_sizes(sample: Sample, results: Estimated) -> Iterator[PanelSizes | Non
         yield (found := replace(found, errors={**found.errors, size: assessment.checked.overall}))
     if not found.errors:
         raise InputError("There are too few specimens to repeat the choice of markers.")
+    yield replace(found, panel=_smallest_about_as_good(found.errors))
+
+
+def _smallest_about_as_good(errors: dict[int, LossPosterior]) -> int:
+    panels = {size: error for size, error in errors.items() if size <= PANEL_SIZES[-1]}
+    best = min(panels.values(), key=lambda error: error.mean)
+    allowed = best.mean + max(_AFFORDABLE_ERROR, best.rms / 2)
+    return min(size for size, error in panels.items() if error.mean <= allowed)

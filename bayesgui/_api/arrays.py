@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayesgui._analysis.feature_importance import with_panel_size_settled
 from bayesgui._api.analysis import Analysis
 from bayesgui._api.facts import check_same_order, named_columns, with_facts, with_test_facts, with_words
 from bayesgui._api.inputs import (
@@ -169,7 +170,7 @@ def analyze(
         raise InputError("With a follow-up time, a test set or a pilot needs its own times. Give tables to `Study`.")
     # Follow-up merges the censored classes, and the first stands for them.
     firsts = np.unique([study.position_of_class(name) or 0 for name in data.class_names], return_index=True)[1]
-    analysis = Analysis(study, data.classes[firsts])
+    analysis = Analysis(with_panel_size_settled(study), data.classes[firsts])
     for line in finding_lines(analysis._analysed):
         warnings.warn(line, stacklevel=2)
     return analysis

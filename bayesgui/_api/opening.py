@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from bayesgui._analysis.feature_importance import with_panel_size_settled
 from bayesgui._api.option_edits import Request, is_by_row, names, pairs
 from bayesgui._api.options import OPTIONS, Group, with_options
 from bayesgui._api.sources import Reader, Source, source_name
@@ -77,8 +78,8 @@ def study_of_table(source: Source, options: Mapping[str, Any], reader: Reader) -
 
 
 def narrowed(study: Study, options: Mapping[str, Any], reader: Reader) -> Study:
-    """Keep the best few of a wide table's markers, unless the user has chosen."""
+    """Settle how many markers to keep: of a wide table, unless the user has chosen, or for a small panel."""
     if not is_too_wide(study) or "features" in options or study.selection.select_top:
-        return study
+        return with_panel_size_settled(study)
     reader.tell(Advice(f"Note: {wide_table_note(study)}", Remedy.KEEP_BEST))
     return ready_to_analyse(study)

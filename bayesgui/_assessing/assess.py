@@ -34,7 +34,7 @@ class Method(Enum):
     BAYESIAN = "Bayesian estimate"
     CHECKED = "Bayesian estimate checked against the specimens"
     COUNTED = "cross-validation, which takes nothing on trust from the prior"
-    RESAMPLED = "cross-validation that repeats the choice of features"
+    RESAMPLED = "cross-validation that chooses or weighs the markers again"
 
 
 @dataclass(frozen=True, eq=False)

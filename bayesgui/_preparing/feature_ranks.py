@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from bayesgui._core.shrinkage import least_redundant, losses_by_size
 from bayesgui._jobs import Pausing
 from bayesgui._preparing.matrix import eligible_rows, matrix_of, recipes_of, subjects_of
 from bayesgui._preparing.recipes import Recipes
+from bayesgui._study import edits
 from bayesgui._study.preparation import PANEL_SIZES
 from bayesgui._study.study import Study
 
@@ -126,6 +128,10 @@ class Ranks:
     def _depth(self) -> int:
         return int(self.places.max(initial=0)) + 1
 
+    def first(self, count: int) -> Self:
+        """The choice of exactly the first `count` of these places."""
+        return replace(self, places=self.places[:count], chooses_size=False)
+
     def choose(self, rows: Indices, recipes: Recipes) -> Indices:
         features = self._taken(rows, recipes)
         return features[: self._size_worth_keeping(rows, recipes, features)] if self.chooses_size else features
@@ -166,13 +172,16 @@ def chosen_features(
     selection, used = study.selection, np.array(study.used_features, int)
     if not selection.is_learnt:
         return used, None
+    rows = eligible_rows(study)
+    if selection.skips_alike:
+        ranks = small_panel(study, ranking_type)
+        whole = ranks if selection.chooses_size else ranks.first(selection.size)
+        return whole.choose(rows, recipes), ranks
     ranking = ranking_type(study, np.array(selection.candidates, int))
-    order = ranking.best_first(eligible_rows(study), recipes)
-    places = np.flatnonzero(np.isin(order, used))[: selection.size]
-    places = np.arange(len(places)) if selection.skips_alike else places
-    ranks = Ranks(ranking, places, selection.chooses_size, selection.skips_alike)
+    places = np.flatnonzero(np.isin(ranking.best_first(rows, recipes), used))[: selection.size]
+    ranks = Ranks(ranking, places, selection.chooses_size)
     is_whole = selection.size == len(used) and not selection.chooses_size
-    return used if is_whole else ranks.choose(eligible_rows(study), recipes), ranks
+    return used if is_whole else ranks.choose(rows, recipes), ranks
 
 
 def feature_scores(study: Study) -> Vector:
@@ -182,10 +191,10 @@ def feature_scores(study: Study) -> Vector:
     return scores
 
 
-def small_panel(study: Study) -> Ranks:
-    """How the smallest panel that is about as good is chosen among the study's candidates."""
+def small_panel(study: Study, ranking_type: type[Ranking] = Ranking) -> Ranks:
+    """How a fold chooses a small panel among the study's candidates."""
     candidates = np.array(study.selection.candidates, int)
-    return Ranks(Ranking(study, candidates), np.arange(min(PANEL_SIZES[-1], len(candidates))), True, True)
+    return Ranks(ranking_type(study, candidates), np.arange(min(PANEL_SIZES[-1], len(candidates))), True, True)
 
 
 def chosen_shares(study: Study) -> Pausing[Vector | None]:
@@ -194,9 +203,10 @@ def chosen_shares(study: Study) -> Pausing[Vector | None]:
     Folds share too many specimens, and would make luck look stable. For a signature it is the choice of a small panel.
     """
     recipes, rows = recipes_of(study), eligible_rows(study)
-    if (ranks := small_panel(study) if study.is_wide else chosen_features(study, recipes)[1]) is None:
+    features, ranks = chosen_features(edits.select_top(study, "panel") if study.is_wide else study, recipes)
+    if ranks is None:
         return None
-    ranks = replace(ranks, places=ranks.places[: len(ranks.choose(rows, recipes))], chooses_size=False)
+    ranks = ranks.first(len(features))
     subjects, labels = subjects_of(study, rows), study.specimens.labels[rows]
     order = order_by_values(subjects, labels, recipes.transform(rows, ranks.candidates[:_DEEPEST]))
     strata, rng = np.bincount(subjects, 2.0**labels)[order], random_stream(study.settings.seed, "stability")

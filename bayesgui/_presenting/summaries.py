@@ -68,7 +68,7 @@ def _history_summary(history: History) -> str:
 def _roc_summary(roc: Roc) -> str:
     sentence = f"AUC {roc.auc.text}"
     if roc.is_selected:
-        return f"{sentence} expected of new specimens, from folds that repeat the choice of features."
+        return f"{sentence} expected of new specimens, from folds that choose or weigh the markers again."
     if roc.is_fitted:
         return f"{sentence} expected of new specimens; {roc.counted_text} on these, which is optimistic."
     return f"{sentence} for the marker itself, to which nothing was fitted."
@@ -169,7 +169,7 @@ def stability_sentence(markers: Markers) -> str:
     if len(firm) >= size:
         return f"The choice is stable: {listed(firm)} {'are' if firm[1:] else 'is'} {often}."
     which = f"only {listed(firm)} {'are' if firm[1:] else 'is'}" if firm else "no marker is"
-    return f"A panel of {size} is one of many that would do as well: {which} {often}."
+    return f"Any small panel is one of many that would do as well: {which} {often}."
 
 
 @summary.register

@@ -181,6 +181,11 @@ def select_top(study: Study, count: int | Literal["auto", "panel"] | None) -> St
     )
 
 
+def take_small_panel(study: Study, size: int) -> Study:
+    """Keep the `size` markers that the chart of errors by size has marked."""
+    return _reselected(study, select_top=size, chooses_size=False, skips_alike=True)
+
+
 def keep_best(study: Study, count: int) -> Study:
     """Keep the best `count` of the features in use or, if those are too few to choose from, of all the markers."""
     study = select_top(study, count)

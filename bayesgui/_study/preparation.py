@@ -86,7 +86,9 @@ class Selection(Struct, frozen=True, forbid_unknown_fields=True):
     select_top: Annotated[int, Meta(ge=1, le=200_000)] | None = None  # only so many of them, the best, are modelled
     looked_at: tuple[FeaturePosition, ...] = ()  # whose ranking guided the choice of `features`
     chooses_size: bool = False  # cross-validation chooses how many to keep, up to `select_top`
-    skips_alike: bool = False  # a marker that says what a better one says moves down the ranking
+    # A small panel: a marker that says what a better one says moves down the ranking. Its size was chosen on the
+    # specimens, so every fold chooses a size again.
+    skips_alike: bool = False
 
     @property
     def size(self) -> int:
@@ -100,7 +102,8 @@ class Selection(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def is_learnt(self) -> bool:
         """Whether the features were chosen by looking at the specimens."""
-        return 0 < self.size < len(self.candidates) or (self.chooses_size and self.size > 1)
+        is_size_learnt = self.chooses_size or self.skips_alike
+        return 0 < self.size < len(self.candidates) or (is_size_learnt and self.size > 1)
 
     def using(self, features: Sequence[int]) -> Self:
         """A selection of other features, which remembers all the candidates so far."""

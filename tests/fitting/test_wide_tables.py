@@ -5,6 +5,8 @@ import scipy
 from bayesgui import Study, analyze
 from bayesgui._core.shrinkage import least_redundant
 from bayesgui._core.tempering import Tempering
+from bayesgui._fitting.sample import Sample
+from bayesgui._study import edits
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*[Ff]inding")
 QUICK = {"classifiers": ["obc"], "estimators": []}
@@ -60,6 +62,23 @@ def test_the_panel_that_is_marked_is_the_one_that_is_taken():
     assert sizes["rows"][-1]["kept"] == 80
     assert sizes["panel"] == analyze(*sample, select_top="panel", **QUICK).to_dict()["features"]
     assert len(sizes["panel"]) <= 4
+
+
+@pytest.mark.parametrize("spread_over", [2, 12])
+def test_no_smaller_panel_is_shown_to_do_as_well_as_the_one_that_is_marked(spread_over):
+    effects = np.r_[np.full(spread_over, 2 / np.sqrt(spread_over)), np.zeros(60 - spread_over)]
+    sizes = analyze(*draw(50, effects), **QUICK).to_dict(["sizes"])["sizes"]
+    errors = {row["kept"]: row["error"] for row in sizes["rows"][:-1]}
+    marked = errors[size := len(sizes["panel"])]
+    assert all(error > marked for kept, error in errors.items() if kept < size)
+    assert marked < min(errors.values()) + 0.05
+
+
+def test_the_folds_of_a_small_panel_choose_their_own_size():
+    study = Study.open(table_of(*draw(60, np.r_[np.full(12, 1.0), np.zeros(48)])))._snapshot
+    sample = Sample.of(edits.take_small_panel(study, 1))
+    assert len(sample.features) == 1
+    assert len(sample.part(np.arange(50)).features) > 1
 
 
 def test_luck_is_not_stable():

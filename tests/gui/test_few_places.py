@@ -250,7 +250,10 @@ def test_a_wide_table_opens_on_its_score_and_on_the_way_to_a_small_panel(user):
     user.wait(lambda: user.canvas.view.kind == "score")
     page = user.show("compare")
     user.results()
+    user.wait(lambda: user.window.live.is_complete("sizes"))
+    marked = user.window.live.extra("sizes")
+    user.wait(lambda: page.sizes.view.chart is not None and "about as good" in page.sizes.view.chart.caption)
     click_button(page, "Take the small panel")
-    assert len(user.results().features) < 10
+    assert list(user.results().features) == marked.best_first[: marked.panel]
     top = user.show("columns").top.fields["top", 0]
     user.wait(lambda: top.placeholderText().endswith("chosen for you"))

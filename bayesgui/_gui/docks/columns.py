@@ -32,7 +32,7 @@ class ColumnDock(LiveWidget):
         self.columns.show_study(study, set(self.live.features), self._scores if has_scores else None)
         tip = "Keep this many of the ticked features or, if no more are ticked, of all. The headline allows for it."
         count, blank = study.selection.select_top, "all that are ticked"
-        if study.selection.chooses_size:
+        if study.selection.chooses_size or study.selection.skips_alike:
             count, blank = None, f"{len(self.live.features)}, chosen for you"
         self.top.show_rows({"top": Row("Keep the best", [count], tip, blank)})
         self.picked.setVisible(study.selection.select_top is None and (bool(study.selection.looked_at) or is_ranked))

@@ -5,10 +5,12 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
+from bayesgui._analysis.feature_importance import PanelSizes
+from bayesgui._analysis.results import Results
 from bayesgui._assessing.estimators import ESTIMATORS
 from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order, suits
 from bayesgui._gui.dialogs.settings import TuningDialog
-from bayesgui._gui.live_views import Context, LiveChart, LiveTable
+from bayesgui._gui.live_views import Context, LiveChart, LiveTable, ResultsView
 from bayesgui._gui.pages.contrasts import PanelsAndContrasts
 from bayesgui._gui.pages.page import ChartSplitter, Page, with_folds
 from bayesgui._gui.widgets.layouts import Disclosure, button, checkbox, row, run_dialog, scrolling
@@ -50,7 +52,7 @@ class ComparePage(Page):
 
     def refresh_controls(self) -> None:
         study, settings = self.document.study, self.document.study.settings
-        self.take_panel.setText("Use all the markers" if study.selection.skips_alike else "Take the small panel")
+        self.use_all.setVisible(study.selection.skips_alike)
         self.stability.setVisible(study.is_wide or study.selection.is_learnt)
         for name, box in self.classifiers.items():
             box.setVisible(suits(name, settings.prior.family))
@@ -67,16 +69,13 @@ class ComparePage(Page):
         self.importance_chart = LiveChart(context, "importance", captioned=False)
         self.importance_table = LiveTable(context, "importance", explains=False)
         self.stability = LiveChart(context, "stability", explains=False)
-        tip = "The choice is made again in every fold, so the headline is not flattered by it."
-        self.take_panel = button("", self._take_panel, tip)
+        self.use_all = button(
+            "Use all the markers", lambda: self.document.attempt("use all the markers", edits.select_top, None)
+        )
         return ChartSplitter(
             [self.sizes, self.stability, self.importance_chart],
-            [row(self.take_panel, None), kept, self.importance_table],
+            [row(_TakePanel(context), self.use_all, None), kept, self.importance_table],
         )
-
-    def _take_panel(self) -> None:
-        has_panel = self.document.study.selection.skips_alike
-        self.document.attempt("choose how many markers", edits.select_top, None if has_panel else "panel")
 
     def _choice(self, field: str, name: str, title: str) -> QCheckBox:
         return checkbox(title, partial(self._toggle, field, name), meaning_of(title))
@@ -87,6 +86,26 @@ class ComparePage(Page):
         if chosen or field == "estimators":
             self.document.attempt(f"choose {field}", edits.configure, **{field: chosen})
         self.refresh()
+
+
+class _TakePanel(ResultsView):
+    """The button that takes the panel which the chart marks. It waits for the chart."""
+
+    extra_name, when_complete, explains = "sizes", True, False
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self._size = 0
+        tip = "The choice is made again in every fold, so the headline is not flattered by it."
+        self._button = button("Take the small panel", self._take, tip)
+        self.arrange(self._button)
+
+    def display(self, results: Results, extra: PanelSizes) -> None:
+        self._size, study = extra.panel, self.document.study
+        self._button.setEnabled(edits.take_small_panel(study, extra.panel) is not study)
+
+    def _take(self) -> None:
+        self.document.attempt("take the small panel", edits.take_small_panel, self._size)
 
 
 def _grid(boxes: Iterable[QCheckBox]) -> QGridLayout:

@@ -113,10 +113,14 @@ def _data(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
             f"Kruskal-Wallis statistic {cite('kruskal')} on the same specimens."
         )
     if study.selection.skips_alike:
-        yield "Each marker's statistic was discounted by its greatest squared correlation with one already chosen."
+        yield (
+            "Each marker's statistic was discounted by its greatest squared correlation with one already chosen. The "
+            "smallest panel whose cross-validated error was close to the least was kept, and a size was chosen "
+            "again in every fold of the estimate, by an inner cross-validation of a shrunk linear discriminant."
+        )
     if study.lock and study.lock.methods:
         yield study.lock.methods
-    if study.selection.chooses_size:
+    if study.selection.chooses_size and not study.selection.skips_alike:
         yield (
             f"The number kept was the least, up to {study.selection.size}, whose Brier score in an inner 5-fold "
             "cross-validation of a shrunk linear discriminant was within half a standard error of the best."
