@@ -15,7 +15,7 @@ from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._core.estimation.refinement import MEANS_ONLY_EFFORT, Effort
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample, fit_headline
-from bayesgui._jobs import Pausing, awaited, finished
+from bayesgui._jobs import Pausing, awaited, returned
 from bayesgui._preparing.feature_ranks import small_panel
 from bayesgui._preparing.matrix import eligible_rows, usable_rows
 from bayesgui._reviewing import questions_of
@@ -90,16 +90,23 @@ def panel_sizes(sample: Sample, results: Estimated) -> Iterator[PanelSizes | Non
 
 def with_panel_size_settled(study: Study) -> Study:
     """If a small panel is asked for, take the one that its chart marks."""
-    if study.selection.skips_alike and study.selection.chooses_size and not (study.lock or questions_of(study)):
-        with suppress(InputError):  # which the analysis will report
-            sample = Sample.of(study)
-            name, fitted = fit_headline(sample)
-            sizes = finished(_panel_sizes(sample, fitted.cut_off.base if fitted.cut_off else name))
-            return edits.take_small_panel(study, sizes.panel)
+    is_asked = study.selection.skips_alike and study.selection.chooses_size
+    return returned(with_small_panel(study)) if is_asked and not (study.lock or questions_of(study)) else study
+
+
+def with_small_panel(study: Study) -> Pausing[Study]:
+    """The study with the panel that its chart marks; as it is, if there is no chart."""
+    with suppress(InputError):
+        sample = Sample.of(study)
+        name, fitted = fit_headline(sample)
+        sizes = yield from awaited(
+            _panel_sizes(sample, fitted.cut_off.base if fitted.cut_off else name, with_all=False)
+        )
+        return edits.take_small_panel(study, sizes.panel)
     return study
 
 
-def _panel_sizes(sample: Sample, name: ClassifierName) -> Iterator[PanelSizes | None]:
+def _panel_sizes(sample: Sample, name: ClassifierName, with_all: bool = True) -> Iterator[PanelSizes | None]:
     study = edits.configure(sample.study, cut_off=None)
     if not study.settings.prior.is_discrete:  # a stated prior is about certain features
         study = edits.use_preset(study, "automatic")
@@ -108,7 +115,7 @@ def _panel_sizes(sample: Sample, name: ClassifierName) -> Iterator[PanelSizes | 
     panel, rows, recipes = small_panel(study), eligible_rows(study), sample.recipes
     best_first = [study.features[each].name for each in panel.ranking.unlike_first(rows, recipes)[: PANEL_SIZES[-1]]]
     found = PanelSizes({}, len(candidates), best_first)
-    for size in sorted({min(each, len(candidates)) for each in (*PANEL_SIZES, len(candidates))}):
+    for size in sorted({min(each, len(candidates)) for each in (*PANEL_SIZES, *[len(candidates)] * with_all)}):
         if size > PANEL_SIZES[-1]:
             kept = Sample.of(
                 replace(

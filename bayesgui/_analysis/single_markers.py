@@ -1,13 +1,14 @@
 """Every marker by itself, in use or not: the positive class against the rest."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 import scipy
 
+from bayesgui._analysis.feature_importance import with_small_panel
 from bayesgui._assessing.covariates import adjust_columns, balance_of
 from bayesgui._assessing.diagnostics import IntervalEstimate
 from bayesgui._assessing.prognosis import HazardRatios
@@ -117,8 +118,7 @@ def markers(study: Study) -> Iterator[Markers | None]:
     is_beyond, sides = beyond_limits(study), (study.replicate_rows(rows[side]) for side in (is_positive, ~is_positive))
     beyond = np.array([is_beyond[side].mean(axis=0)[features] for side in sides])
     classes, labels = np.unique(study.specimens.labels[rows], return_inverse=True)
-    shares = yield from chosen_shares(study)
-    yield Markers(
+    compared = Markers(
         features,
         names,
         [each.description for each in chosen],
@@ -138,10 +138,15 @@ def markers(study: Study) -> Iterator[Markers | None]:
         [study.class_names[each] for each in classes],
         class_tests(values[:, order], labels) if len(classes) > 2 else None,
         study.settings.classes_are_ordered,
-        None if shares is None else shares[features],
+        None,
         qc_cvs(study, features),
         HazardRatios.of(study, rows, features, values[:, order], adjusted_for),
     )
+    if study.is_wide:  # a signature chooses no markers, but its small panel does
+        yield compared
+        study = yield from with_small_panel(study)
+    shares = yield from chosen_shares(study)
+    yield compared if shares is None else replace(compared, chosen_shares=shares[features])
 
 
 def _adjusted(

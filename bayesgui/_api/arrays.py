@@ -78,7 +78,7 @@ def analyze(
     `X` has shape (specimens, features), in the order of collection, and `y` holds their classes. `select_top` keeps
     that many features, or with "auto" as many as pay their way, or with "panel" the smallest panel that is about as
     good; the headline allows for the choice. Otherwise more than 50 features are summed into a signature. `stopping`
-    and `tuning` change entries of the stopping rule and of the classifiers' settings. `trust_model` makes the paper's
+    and `tuning` change entries of the stopping rule and of the classifiers' settings. `trust_model` makes Dalton's
     estimate the headline, in place of the one that is checked against the specimens.
 
     NaN in `X` is a gap. A specimen takes part with the values that it has, unless `complete_only`.

@@ -37,7 +37,7 @@ class ErrorEstimate:
     method: str
     """How it was computed, and whether it could be checked against the specimens."""
     model_only: "ErrorEstimate | None" = None
-    """The paper's estimate, if this one is checked."""
+    """Dalton's estimate, if this one is checked."""
 
 
 def estimate_error(
@@ -54,11 +54,11 @@ def estimate_error(
     """Estimate how often `model` will be wrong on new specimens, and how sure that is.
 
     `model` is anything fitted with a `predict` method, and `X` and `y` are the specimens that it was trained on. With
-    `costs`, {true class: {predicted class: cost}}, the result is the expected cost. `pairs` swaps in the paper's
+    `costs`, {true class: {predicted class: cost}}, the result is the expected cost. `pairs` swaps in Dalton's
     sampler with that many pairs for each class. Input that cannot be used raises `InputError`.
 
     Under the automatic prior the estimate is checked against the specimens, for which copies of `model` are fitted to
-    parts of them. If that cannot be done, `method` says so. `trust_model` gives the paper's estimate alone.
+    parts of them. If that cannot be done, `method` says so. `trust_model` gives Dalton's estimate alone.
 
     >>> from sklearn.datasets import load_iris
     >>> from sklearn.linear_model import LogisticRegression

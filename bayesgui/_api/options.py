@@ -157,7 +157,7 @@ GROUPS: dict[Group, tuple[Option, ...]] = {
         Option("costs", repeated("TRUE", "PREDICTED", "COST", parse=flags.costs), "one mistake's cost", edit.costs,
                flag_name="cost"),
         Option("trust_model", _SWITCH,
-               "give the paper's estimate as the headline, not the one checked against the specimens",
+               "give Dalton's estimate as the headline, not the one checked against the specimens",
                edit.setting("trust_model")),
         Option("prevalence", word_or_none("P", flags.prevalence),
                "of the positive class where the test will be used, or 'sample' if the specimens came as they do "
@@ -170,7 +170,7 @@ GROUPS: dict[Group, tuple[Option, ...]] = {
                edit.stopping, remedy=Remedy.GOAL),
         Option("tuning", words("KEY=VALUE", flags.assignments), f"keys: {', '.join(Tuning.__struct_fields__)}",
                edit.tuning),
-        Option("pairs", Flag({"metavar": "N", "type": int}), "use the paper's sampler, with N pairs for each class",
+        Option("pairs", Flag({"metavar": "N", "type": int}), "use Dalton's sampler, with N pairs for each class",
                edit.setting("paper_pairs"), clears=True),
         Option("random_state", Flag({"metavar": "N", "type": int}), "the same seed gives the same numbers (default: 0)",
                edit.random_state, flag_name="seed", clears=True),

@@ -120,7 +120,12 @@ class HazardRatios(NamedTuple):
         if (followed := study.once(Followed.of)) is None:
             return None
         columns = [study.features[feature] for feature in features]
-        choices: list[ScaleChoice] = [column.scale if column.is_numeric else "linear" for column in columns]
+        # "Per doubling" says nothing of a marker that is often 0, or that never doubles.
+        low, high = np.nanquantile(np.where(np.isnan(values).all(axis=0), 0, values), [0.1, 0.9], axis=0)
+        choices: list[ScaleChoice] = [
+            column.scale if column.is_numeric and (doubles or column.scale != "automatic") else "linear"
+            for column, doubles in zip(columns, (low > 0) & (high >= 2 * low), strict=True)
+        ]
         scale = LogScale.choose(values, np.zeros(len(rows), int), choices)
         terms, spreads = _standardised(scale.forward(values))
         steps = [

@@ -127,7 +127,7 @@ def _simulate(parser: ArgumentParser) -> None:
     add("--dimensions", type=int, metavar="D", help="the number of features (default: 2, or the prior's)")
     add("--classifier", choices=get_args(ChoosableName), metavar="NAME", help="of: %(choices)s (default: obc)")
     add("--fixed", type=int, metavar="N", help="collect N specimens, in place of censored sampling")
-    add("--figure-one", action="store_true", help="run the four experiments of the paper's Figure 1")
+    add("--figure-one", action="store_true", help="run the four experiments of Dalton's Figure 1")
     add("--trials", type=int, metavar="N", help="the number of simulated studies (default: 1000)")
     add("--workers", type=int, metavar="N", help="local processes (default: one for each core)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's cluster")

@@ -112,7 +112,7 @@ def _plan(arguments: Namespace) -> Plan:
         plan = figure_one_plan()
     stopping = changed(plan.stopping, **assignments(arguments.stopping or ()))
     if stopping.goal:
-        raise InputError("simulate stops by the paper's four limits. For a goal, use bayesgui plan.")
+        raise InputError("simulate stops by Dalton's four limits. For a goal, use bayesgui plan.")
     return changed(
         plan,
         **_given(trials=arguments.trials, paper_pairs=arguments.pairs, seed=arguments.random_state),

@@ -141,5 +141,5 @@ EXAMPLES = {
     "replicates": Example("Replicates and plates (simulated)", _replicates_on_plates),
     "age": Example("Age is the real cause (simulated)", _age_is_the_cause),
     "prognosis": Example("Relapse by five years (simulated)", _prognosis),
-    "paper": Example("The paper's setting (simulated)", paper_setting),
+    "paper": Example("Dalton's setting (simulated)", paper_setting),
 }

@@ -27,7 +27,7 @@ PRIOR_TITLES: dict[PriorName, str] = {
     "automatic": "Automatic",
     "gaussian": "Stated by you",
     "flat": "Flat",
-    **{name: f"The paper's {name} prior" for name in get_args(Information)},
+    **{name: f"Dalton's {name} prior" for name in get_args(Information)},
     "binned": "Bins (discrete model)",
     "discrete": "Stated bin weights",
 }

@@ -189,7 +189,7 @@ def commands_of(window: Workspace) -> dict[str, Command]:
             lambda: document.study.population,
         ),
         "reveal": Command("Reveal the &truth", window.reveal_truth, "Ctrl+T", lambda: document.study.population, True),
-        "figure_one": Command("Reproduce the paper's Figure &1", window.reproduce_figure_one),
+        "figure_one": Command("Reproduce Dalton's Figure &1", window.reproduce_figure_one),
         "help": Command("&Manual", window.show_help, "F1"),
         "about": Command("&About BayesGUI", partial(show_about, window)),
     }

@@ -14,7 +14,7 @@ from bayesgui._core.survival import chances_by_horizon, normal_scores, share_of_
 from bayesgui._preparing.matrix import eligible_rows, recipes_of, validation_rows
 from bayesgui._preparing.pilots import pilot_rows
 from bayesgui._preparing.recipes import Recipes
-from bayesgui._study.follow_up import Followed
+from bayesgui._study.follow_up import Followed, unknown_fates
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
 from bayesgui._wording import number
@@ -31,6 +31,11 @@ def at_horizon(study: Study) -> Study:
 def as_far_as_known(study: Study) -> Study:
     """As `at_horizon`, but those who were lost before it are left among those without the event."""
     return study.once(_as_far_as_known) if study.settings.follow_up else study
+
+
+def known_classes(study: Study) -> Indices:
+    """Each specimen's class by the horizon; none if its fate is unknown."""
+    return np.where(unknown_fates(study), NO_CLASS, as_far_as_known(study).specimens.labels)
 
 
 def _as_far_as_known(study: Study) -> Study:

@@ -19,7 +19,6 @@ from bayesgui._core.shrinkage import least_redundant, losses_by_size
 from bayesgui._jobs import Pausing
 from bayesgui._preparing.matrix import eligible_rows, matrix_of, recipes_of, subjects_of
 from bayesgui._preparing.recipes import Recipes
-from bayesgui._study import edits
 from bayesgui._study.preparation import PANEL_SIZES
 from bayesgui._study.study import Study
 
@@ -200,10 +199,10 @@ def small_panel(study: Study, ranking_type: type[Ranking] = Ranking) -> Ranks:
 def chosen_shares(study: Study) -> Pausing[Vector | None]:
     """For each feature, the share of random halves of the subjects in which the study's choice takes it.
 
-    Folds share too many specimens, and would make luck look stable. For a signature it is the choice of a small panel.
+    Folds share too many specimens, and would make luck look stable.
     """
     recipes, rows = recipes_of(study), eligible_rows(study)
-    features, ranks = chosen_features(edits.select_top(study, "panel") if study.is_wide else study, recipes)
+    features, ranks = chosen_features(study, recipes)
     if ranks is None:
         return None
     ranks = ranks.first(len(features))

@@ -18,6 +18,7 @@ from bayesgui._core.estimation.estimate import LossEstimate, LossPosterior
 from bayesgui._core.gaussian import GaussianModel
 from bayesgui._core.structures import KNOWN_WORTH
 from bayesgui._fitting.classifiers import CLASSIFIERS
+from bayesgui._preparing.fates import known_classes
 from bayesgui._presenting import records
 from bayesgui._presenting.gap_words import advice_fields
 from bayesgui._presenting.prognosis_words import horizon_words
@@ -114,13 +115,13 @@ def _with_rms(estimate: LossEstimate | None) -> str:
 
 def _what_was_checked(results: Results) -> str:
     if results.headline.method is Method.RESAMPLED:
-        return f"Checked: by {Method.RESAMPLED.value}. Model only: the paper's estimate, which ignores that choice."
+        return f"Checked: by {Method.RESAMPLED.value}. Model only: Dalton's estimate, which ignores that choice."
     how = (
         "corrected by the specimens"
         if isinstance(results.settings.prior, AutomaticPrior)
         else "from held-out specimens alone"
     )
-    return f"Checked: {how}. Model only: the paper's Bayesian estimate."
+    return f"Checked: {how}. Model only: Dalton's Bayesian estimate."
 
 
 def probability_heading(results: Results) -> str:
@@ -148,7 +149,7 @@ def prediction_records(study: Study, predictions: Predictions, rows: Indices) ->
     specimens, keys = study.specimens, [f"P({name})" for name in predictions.class_names]
 
     def record(row: int) -> Record:
-        is_called, label = predictions.labels[row] != NO_CLASS, specimens.labels[row]
+        is_called, label = predictions.labels[row] != NO_CLASS, study.once(known_classes)[row]
         return {
             "id": specimens.title(row),
             "class": None if label == NO_CLASS else study.class_names[label],

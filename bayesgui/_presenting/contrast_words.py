@@ -9,8 +9,9 @@ from bayesgui._analysis.contrasts import ContrastResult, Contrasts
 from bayesgui._analysis.results import Results
 from bayesgui._analysis.single_markers import Markers
 from bayesgui._assessing.diagnostics import IntervalEstimate
-from bayesgui._assessing.panels import Comparison, PanelResult
+from bayesgui._assessing.panels import Comparison, PanelResult, ValidatedDifference
 from bayesgui._presenting import records
+from bayesgui._presenting.marker_tables import paired_aucs
 from bayesgui._presenting.sentences import how_chosen
 from bayesgui._presenting.table import NONE, Table, Writer
 from bayesgui._presenting.warning_words import message_of
@@ -98,16 +99,19 @@ def contrast_table(found: Contrasts, settings: Settings, in_validation: bool = F
 
 
 def contrast_comparison_table(found: Contrasts) -> Table | None:
-    is_validated = any(pair.in_validation for each in found.results for pair in each.panels.comparisons)
+    def row(title: str, pair: Comparison | ValidatedDifference) -> tuple[str, ...]:
+        return title, f"{pair.size:,}", paired_aucs(pair.aucs), pair.auc_difference.text, p_text(pair.p)
 
-    def row(pair: Comparison) -> tuple[str, ...]:
-        cells = [f"{pair.first} − {pair.second}"]
-        for each in (pair, pair.in_validation)[: 1 + is_validated]:
-            cells += (f"{each.size:,}", each.auc_difference.text, p_text(each.p)) if each else [NONE] * 3
-        return tuple(cells)
+    def rows_of(contrast: ContrastResult) -> list[tuple[str, ...]]:
+        return [
+            row(f"{pair.first} − {pair.second}{where}", compared)
+            for pair in contrast.panels.comparisons
+            for where, compared in (("", pair), (", in validation", pair.in_validation))
+            if compared
+        ]
 
-    headings = ("Contrast and panels", "n", "Difference in AUC", "p", *(("n", "In validation", "p") * is_validated))
-    rows = _grouped(found, len(headings), lambda each: list(map(row, each.panels.comparisons)))
+    headings = ("Contrast and panels", "n", "AUCs", "Difference", "p")
+    rows = _grouped(found, len(headings), rows_of)
     note = "Paired, on the specimens that both panels can use. No p is adjusted for the number of comparisons."
     pairs = [
         {"contrast": each.title, **pair} for each in found.results for pair in records.comparison_records(each.panels)
@@ -115,11 +119,14 @@ def contrast_comparison_table(found: Contrasts) -> Table | None:
     return Table("Panels compared in each contrast", headings, rows, note, pairs) if rows else None
 
 
-def contrast_warnings(contrast: ContrastResult) -> list[tuple[str, bool]]:
-    """Each warning once, with the panels that it is about unless it is about all; and whether it is serious."""
+def contrast_warnings(contrast: ContrastResult, told: str = "") -> list[tuple[str, bool]]:
+    """Each warning once, with the panels that it is about unless it is about all; and whether it is serious.
+
+    Any that stands in `told` is left out.
+    """
     panels, about = contrast.panels.results, defaultdict(list)
     for panel in panels:
-        for warning in (each for each in panel.warnings if each.is_finding):
+        for warning in (each for each in panel.warnings if each.is_finding and message_of(each) not in told):
             about[str(message_of(warning)), warning.serious].append(f"'{panel.name}'")
     warnings = [
         (text if len(names) == len(panels) else f"For {listed(names, 8)}: {text}", is_serious)

@@ -194,7 +194,7 @@ CHARTS = _titled({
     "volcano": ("Volcano plot", _of_extra("markers", volcano_chart)),
     "components": ("Principal components", Display(_components, "overview")),
     "sizes": ("Error by number of markers", _of_extra("sizes", accuracy.panel_size_chart)),
-    "stability": ("How often each marker is chosen", _of_extra("markers", accuracy.stability_chart)),
+    "stability": ("How often each marker is chosen", _of_extra("markers", accuracy.stability_chart, True)),
     "importance": ("Role of each feature", _of_extra("roles", estimates.importance_chart)),
     "error": ("Distribution of the error", _of_results(estimates.error_posterior_chart)),
     "classifiers": ("Classifiers compared", _of_results(estimates.comparison_chart)),

@@ -201,7 +201,7 @@ def comparison_table(results: Results) -> Table | None:
     for pair in pairs:
         rows += [
             (f"{pair['first']} − {pair['second']}", counted(pair["n"], results.unit)),
-            (f"    AUC, {_both(pair)}", pair["auc_difference"].text),
+            (f"    AUC, {paired_aucs(pair['aucs'])}", pair["auc_difference"].text),
             ("    p", p_text(pair["p"])),
             ("    Chance that the first is higher", estimated(pair["probability_first_is_better"], 0)),
             ("    Error, in percentage points", pair["error_difference"].text),
@@ -209,7 +209,10 @@ def comparison_table(results: Results) -> Table | None:
         ]
         if tested := pair["validation"]:
             rows += [
-                (f"    AUC in validation, {_both(tested)} (n = {tested['n']:,})", tested["auc_difference"].text),
+                (
+                    f"    AUC in validation, {paired_aucs(tested['aucs'])} (n = {tested['n']:,})",
+                    tested["auc_difference"].text,
+                ),
                 ("    p", p_text(tested["p"])),
             ]
     note = "Paired, on the specimens that both panels can use, with 95% intervals."
@@ -218,8 +221,8 @@ def comparison_table(results: Results) -> Table | None:
     return Table("Panels compared", ("First − second", "Difference"), rows, note, pairs) if rows else None
 
 
-def _both(pair: Record) -> str:
-    return " − ".join(f"{auc:.3f}" for auc in pair["aucs"])
+def paired_aucs(aucs: Sequence[float]) -> str:
+    return " − ".join(f"{auc:.3f}" for auc in aucs)
 
 
 def comparison_sentence(comparison: Comparison, unit: str) -> str:

@@ -11,6 +11,7 @@ from bayesgui._analysis.overview import Overview
 from bayesgui._analysis.results import Results
 from bayesgui._assessing.calibration import RISK_THRESHOLDS
 from bayesgui._core.arrays import Indices
+from bayesgui._preparing.fates import known_classes
 from bayesgui._presenting.classifier_tables import prediction_records
 from bayesgui._presenting.json_output import results_to_dict
 from bayesgui._presenting.table import Record, Table
@@ -63,11 +64,11 @@ def decision_table(found: DecisionCurves) -> Table:
 
 
 def component_table(study: Study, found: Overview) -> Table:
-    specimens = study.specimens
+    labels, class_names = known_classes(study), [*study.class_names, None]
     records = [
         {
-            "id": specimens.title(row),
-            "class": study.class_names[specimens.labels[row]],
+            "id": study.specimens.title(row),
+            "class": class_names[labels[row]],
             "component_1": x,
             "component_2": y,
         }

@@ -1,11 +1,11 @@
 """In words: what a pilot counted for, and what unlimited specimens would bring."""
 
-from bayesgui._analysis.results import Estimated, Results
+from bayesgui._analysis.results import Estimated, PilotUse, Results
 from bayesgui._wording import counted, is_journal_style, listed
 
 
-def rounded_worth(worth: float) -> int:
-    return round(worth) if worth < 20 else 5 * round(worth / 5)
+def pilot_worth(pilot: PilotUse) -> int:
+    return min(round(pilot.worth) if pilot.worth < 20 else 5 * round(pilot.worth / 5), pilot.size)
 
 
 def pilot_sentence(results: Estimated) -> str:
@@ -19,7 +19,7 @@ def pilot_sentence(results: Estimated) -> str:
     if pilot.lacks == results.features or not pilot.size:
         return "The pilot has nothing on these markers and classes, so it is not used."
     own = "the study's own" if is_journal_style() else "yours"
-    if worth := min(rounded_worth(pilot.worth), pilot.size):
+    if worth := pilot_worth(pilot):
         sentences = [f"{whose} count for about {worth:,} of {own}."]
     else:
         sentences = [f"{whose} count for none of {own}, as they disagree with them."]

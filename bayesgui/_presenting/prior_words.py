@@ -6,7 +6,7 @@ from bayesgui._core.gaussian import Structure
 from bayesgui._study.prior import Information, PriorName, PriorSpec, structure_of
 
 PAPER_PRIOR_NOTE = (
-    "This prior is the paper's, for values near 0 with a spread of 0.17. It is meant for simulation and practice."
+    "This prior is Dalton's, for values near 0 with a spread of 0.17. It is meant for simulation and practice."
 )
 
 

@@ -28,7 +28,7 @@ from bayesgui._wording import estimated, given, listed, number, percent
 _NEAR_MISS = "a test that lies on one limit of the goal; the one-sided type I error, over all looks"
 _CERTAINTY = "the posterior probability that all of this holds"
 _EARLY_STOP = (
-    "The paper's OBC stops earlier, probably because a noisy Monte Carlo RMS dips under the limit by chance: its "
+    "Dalton's OBC stops earlier, probably because a noisy Monte Carlo RMS dips under the limit by chance: its "
     "sampler with 20,000 pairs reproduces that."
 )
 
@@ -242,7 +242,7 @@ def run_table(run: Run) -> Table:
             texts = {
                 key: f"{value:g}" if key == "sample_size" else f"{100 * value:#.3g}%" for key, value in values.items()
             }
-            rows.append(("    in the paper", *(texts.get(key, "") for key in FIGURES)))
+            rows.append(("    in Dalton's paper", *(texts.get(key, "") for key in FIGURES)))
     note = f"Means of {len(run):,} trials ± standard error; seed {run.plan.seed}."
     if run.plan.pilot:
         note = f"Sample sizes are in addition to the {run.plan.pilot:,} specimens already in hand. {note}"

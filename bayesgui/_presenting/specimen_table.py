@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from bayesgui._core.arrays import Indices, Mask, Vector
 from bayesgui._fitting.sample import FILTERED_OUT
+from bayesgui._preparing.fates import known_classes
 from bayesgui._preparing.matrix import matrix_of, raw_matrix_of, why_missing
 from bayesgui._preparing.recipe_steps import title_of
 from bayesgui._presenting.gap_words import advice_words
@@ -91,7 +92,7 @@ class SpecimenTable:
         return np.lexsort(-keys if descending else keys)
 
     def misclassified(self, rows: Indices) -> Mask:
-        labels, predicted = self.study.specimens.labels[rows], self._predicted(rows)
+        labels, predicted = self.study.once(known_classes)[rows], self._predicted(rows)
         is_used = np.array([*(group.used for group in self.study.classes), False])[labels]
         is_called = ~np.isin(predicted, ["", INDETERMINATE])
         return is_used & is_called & (predicted != _named(labels, self.study.class_names))

@@ -84,19 +84,15 @@ def _thresholds_summary(thresholds: AllThresholds) -> str:
 
 @summary.register
 def _calibration_summary(calibration: Calibration) -> str:
-    sentence = f"The Brier score is {calibration.brier:.3f}."
-    if calibration.slope:
-        low, high = calibration.slope.interval
-        verdict = "too extreme" if high < 1 else "not extreme enough" if low > 1 else "not shown to be wrong"
-        slope = f"The calibration slope is {calibration.slope.text}, where 1 is right"
-        sentence = f"{slope}: the probabilities are {verdict}. {sentence}"
-    if not calibration.is_adjusted:
-        sentence += (
-            f" The intercept is {calibration.intercept.text}, where 0 is right; below 0, the risks are too high."
-        )
-    else:
-        sentence += " They were first moved to the prevalence among these specimens."
-    return sentence
+    measures = [f"the slope is {calibration.slope.text}, where 1 is right"] if calibration.slope else []
+    measures += [f"the intercept is {calibration.intercept.text}, where 0 is right"] * (not calibration.is_adjusted)
+    least, most = calibration.slope.interval if calibration.slope else (1, 1)
+    low, high = (0, 0) if calibration.is_adjusted else calibration.intercept.interval
+    shown = {"too extreme": most < 1, "not extreme enough": least > 1, "too high": high < 0, "too low": low > 0}
+    verdict = listed([fault for fault, is_shown in shown.items() if is_shown]) or "not shown to be wrong"
+    moved = " They were first moved to the prevalence among these specimens." * calibration.is_adjusted
+    grounds = f": {', and '.join(measures)}" if measures else ""
+    return f"The probabilities are {verdict}{grounds}.{moved} The Brier score is {calibration.brier:.3f}."
 
 
 @summary.register
@@ -169,7 +165,7 @@ def stability_sentence(markers: Markers) -> str:
     if len(firm) >= size:
         return f"The choice is stable: {listed(firm)} {'are' if firm[1:] else 'is'} {often}."
     which = f"only {listed(firm)} {'are' if firm[1:] else 'is'}" if firm else "no marker is"
-    return f"Any small panel is one of many that would do as well: {which} {often}."
+    return f"A panel of {size} is one of many that would do as well: {which} {often}."
 
 
 @summary.register

@@ -107,11 +107,13 @@ def forecast(sample: Sample, present: ForecastStart) -> Iterator[Forecast | None
         raise InputError("There is no forecast while a serious finding stands.")
     if verdict != "continue":
         raise InputError("No forecast is needed.")
+    if settings.follow_up:
+        raise InputError("A forecast cannot yet allow for people who are lost to follow-up.")
     usual = _GOAL_HORIZON if rule.goal else _HORIZON
     horizon = rule.largest - size if rule.largest else max(usual, size, rule.smallest)
     if validation:
         return _of_validation(sample, present, validation, horizon)
-    is_plain = not (sample.is_selected or settings.prior.is_discrete or sample.model.has_gaps or settings.follow_up)
+    is_plain = not (sample.is_selected or settings.prior.is_discrete or sample.model.has_gaps)
     uses_populations = sample.study.trusts_model and not rule.goal and is_plain
     futures = (_from_populations if uses_populations else _from_counts)(sample, present, horizon)
     return (each and replace(each, unit=sample.unit) for each in futures)

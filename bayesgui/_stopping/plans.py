@@ -36,8 +36,8 @@ SOURCES = {
     **{name: PRIOR_TITLES[name] for name in get_args(Information)},
 }
 
-_REMEDY = "Choose the paper's low, medium or high prior, state one of your own, or start from a pilot's posterior."
-TITLE = "The paper's Figure 1"
+_REMEDY = "Choose Dalton's low, medium or high prior, state one of your own, or start from a pilot's posterior."
+TITLE = "Dalton's Figure 1"
 _BAYES_ERROR = 0.158
 _KEYS = ("true_error", "claimed_rms", "sample_size")
 _PUBLISHED = {
@@ -108,7 +108,7 @@ def figure_one_plan() -> Plan:
 
 
 def is_figure_one(plan: Plan) -> bool:
-    return plan.title == TITLE and plan.designs == tuple(_PUBLISHED)
+    return plan.title.endswith("Figure 1") and plan.designs == tuple(_PUBLISHED)
 
 
 def published(design: Design) -> dict[str, float]:

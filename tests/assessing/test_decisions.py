@@ -8,6 +8,7 @@ from scipy import optimize, special, stats
 from bayesgui import analyze
 from bayesgui._assessing.calibration import Calibration, Risks
 from bayesgui._presenting.charts.scene import main_chart
+from bayesgui._presenting.summaries import summary
 
 QUICK = {"classifiers": ["obc"], "estimators": []}
 
@@ -71,6 +72,14 @@ def test_calibration_has_the_likeliest_intercept_and_names_its_faults(slope, shi
     )
     assert found.intercept.value == pytest.approx(likeliest.x, abs=1e-5)
     assert [each.removesuffix(" for this mix of classes") for each in found.faults] == faults
+
+
+@pytest.mark.parametrize(("shift", "verdict"), [(0, "not shown to be wrong"), (-0.25, "too high"), (0.25, "too low")])
+def test_the_verdict_on_calibration_goes_by_the_intercept_too(shift, verdict):
+    rng = np.random.default_rng(1)
+    log_odds = rng.normal(0, 2, 3000)
+    found = Calibration.of(Risks(log_odds, rng.random(3000) < special.expit(log_odds + shift), 0.5, False))
+    assert summary(found).startswith(f"The probabilities are {verdict}:")
 
 
 def test_a_validation_with_shifted_probabilities_is_warned_of():

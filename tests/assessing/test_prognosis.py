@@ -3,6 +3,7 @@ import pytest
 import scipy
 
 from bayesgui import InputError, Study, analyze
+from bayesgui._preparing.fates import known_classes
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*[Ff]inding")
 QUICK = {"classifiers": ["obc"], "estimators": []}
@@ -87,7 +88,9 @@ def test_the_report_has_the_follow_up_and_no_estimated_fate_is_exported(tmp_path
     assert "The median follow-up was" in report
     assert "risks are overstated" in report
     assert "REMARK" in (tmp_path / "more.html").read_text("utf-8")
-    assert study.analyze().table("predictions")["class"].count("event") == np.sum(table["status"] == "dead")
+    exported, is_dead = study.analyze().table("predictions")["class"], table["status"] == "dead"
+    assert exported.count("event") == np.sum(is_dead & (table["follow up"] <= 36))
+    assert exported.count(None) == np.sum(~is_dead & (table["follow up"] < 36))
 
 
 def test_arrays_are_called_by_their_own_labels():
@@ -103,3 +106,28 @@ def test_a_time_that_is_named_by_its_unit_is_no_marker(name):
     table[name], table["status"] = table.pop("follow up"), np.where(table["status"] == "dead", "dead", "alive")
     with pytest.raises(InputError, match="follow-up time"):
         Study.open(table, label="status", **QUICK).analyze()
+
+
+def test_figures_and_tables_show_the_fate_by_the_horizon_and_not_the_last_status():
+    table = cohort(2)
+    is_case = (table["status"] == "dead") & (table["follow up"] <= 36)
+    is_control = ~is_case & (table["follow up"] >= 36)
+    analysis = opened(table).analyze()
+    ticks = [label.get_text().replace("\n", " ") for label in analysis.figure("dots").axes[0].get_xticklabels()]
+    assert set(ticks) == {f"event (n = {is_case.sum()})", f"no event (n = {is_control.sum()})"}
+    study = opened(table)._snapshot
+    names = np.array([*study.class_names, ""])[known_classes(study)]
+    assert names.tolist() == np.where(is_case, "event", np.where(is_control, "no event", "")).tolist()
+
+
+def test_a_hazard_ratio_is_per_doubling_only_of_what_doubles():
+    table, rng = cohort(3), np.random.default_rng(0)
+    table |= {"grade": rng.choice([0, 0.5, 1], 120, p=[0.8, 0.15, 0.05]), "narrow": 10 + table["A"] / 3}
+    rows = opened(table, features=["A", "grade", "narrow"]).analyze().to_dict(["markers"])["markers"]
+    assert [row["name"] for row in rows if row["hazard_ratio"]["per"] == "doubling"] == ["A"]
+
+
+def test_a_forecast_gives_no_number():
+    forecast = opened(cohort(4, effect=2)).analyze().to_dict(["forecast"])["forecast"]
+    assert forecast["unavailable"]
+    assert "lost to follow-up" in forecast["summary"]

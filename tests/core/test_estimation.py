@@ -87,7 +87,7 @@ def test_a_weighted_list_of_models_matches_brute_force():
 def test_all_pairs_agrees_with_the_papers_sampler(shared):
     belief = posterior_of(*gaussian_sample(14), shared=shared)
     ours, papers = estimate(belief, box), estimate(belief, box, paper_pairs=1_500_000)
-    assert (ours.method, papers.method) == ("all pairs", "the paper's pairs")
+    assert (ours.method, papers.method) == ("all pairs", "Dalton's pairs")
     assert papers.overall.rms_standard_error < 0.02 * papers.overall.rms
     assert (ours.overall.mean, ours.overall.rms) == pytest.approx((papers.overall.mean, papers.overall.rms), rel=0.03)
 

@@ -58,7 +58,9 @@ def test_markers_that_say_the_same_do_not_fill_the_panel():
 
 def test_the_panel_that_is_marked_is_the_one_that_is_taken():
     sample = draw(60, np.r_[2, 2, 2, np.zeros(77)])
-    sizes = analyze(*sample, **QUICK).to_dict(["sizes"])["sizes"]
+    result = analyze(*sample, **QUICK).to_dict(["sizes", "markers"])
+    sizes = result["sizes"]
+    assert sum(row["chosen_share"] for row in result["markers"]) == pytest.approx(len(sizes["panel"]))
     assert sizes["rows"][-1]["kept"] == 80
     assert sizes["panel"] == analyze(*sample, select_top="panel", **QUICK).to_dict()["features"]
     assert len(sizes["panel"]) <= 4

@@ -140,10 +140,10 @@ def test_the_papers_priors_and_the_estimators_are_folded_but_within_reach(user):
     user.open(study_of(*gaussian_sample()))
     dock = user.show("prior")
     assert dock.model.findText("paper", Qt.MatchFlag.MatchContains) < 0
-    click_button(dock, "The paper's priors")
+    click_button(dock, "Dalton's priors")
     user.choose(dock.preset, "medium")
-    assert dock.model.currentText() == "The paper's medium prior"
-    click_button(dock, "The paper's priors")
+    assert dock.model.currentText() == "Dalton's medium prior"
+    click_button(dock, "Dalton's priors")
     page = user.show("compare")
     assert not page.estimators["cv"].isVisible()
     click_button(page, "Other estimators of the error")

@@ -81,6 +81,17 @@ def test_labels_and_units_reach_the_report_of_a_locked_study(tmp_path):
     assert "il6_raw" not in report
 
 
+def test_a_sentence_on_gaps_points_to_the_table_of_gaps(tmp_path):
+    values = 10 + np.random.default_rng(0).standard_normal((2, 40)) + np.arange(40) % 2
+    values[0, :6] = np.nan
+    Study.open({"class": ["control", "disease"] * 20, "A": values[0], "B": values[1]}).export(
+        report=tmp_path / "report.html"
+    )
+    text = re.sub(r"<[^>]+>", "", (tmp_path / "report.html").read_text("utf-8"))
+    (number,) = re.findall(r"Table (\d)\.\s*Missing values", text)
+    assert f"the values that they had (Table {number})" in text
+
+
 def test_a_long_command_breaks_only_between_its_words():
     command = ["bayesgui", "analyze", "my study.csv", *["--validate-on", "sample-origin"] * 9]
     text = _in_lines(command, windows=False)

@@ -56,7 +56,7 @@ class MeanLoss:
 _METHODS = {
     AllPairs: "all pairs",
     ParameterDraws: "parameter draws",
-    PaperPairs: "the paper's pairs",
+    PaperPairs: "Dalton's pairs",
     MeanLoss: "means",
 }
 

@@ -124,7 +124,7 @@ class TuningDialog(_SettingsDialog):
         "bootstrap_samples": _Field("Bootstrap resamples", "More are steadier, and slower."),
         "paper_pairs": _Field(
             "Paper's sampler: pairs",
-            "Use the paper's own, much noisier, sampler with this many pairs for each class.",
+            "Use Dalton's own, much noisier, sampler with this many pairs for each class.",
             blank="off",
         ),
         "seed": _Field("Seed", "The same seed gives the same numbers."),

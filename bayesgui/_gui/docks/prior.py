@@ -139,7 +139,7 @@ class PriorDock(LiveWidget):
         self.model = Choice("Prior", self._choose_model, TERMS["prior"])
         self.pilot, self.meaning = QPushButton("Borrow from a pilot"), Text(tone="muted")
         self.pilot.setToolTip(tooltip(TERMS["pilot"]))
-        self.preset = Choice("The paper's priors", self._choose_model)
+        self.preset = Choice("Dalton's priors", self._choose_model)
         self.preset.setPlaceholderText("Choose one")
         self.trust = checkbox("Trust the model", self._set_trust, TERMS["trust the model"])
         self._scales: dict[int, Choice] = {}

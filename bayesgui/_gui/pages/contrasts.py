@@ -22,7 +22,7 @@ from bayesgui._study.study import Study
 from bayesgui._wording import counted, listed, shortened
 
 _WHY_CONTRASTS = (
-    "A contrast sets one class against another. Add those that the paper needs, and each panel of markers is assessed "
+    "A contrast sets one class against another. Add those that your paper needs, and each panel of markers is assessed "
     "in each, at the kind of cut-off chosen on the Accuracy page."
 )
 _WHY_PANELS = (

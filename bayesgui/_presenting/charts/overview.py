@@ -9,6 +9,7 @@ from bayesgui._analysis.overview import Overview
 from bayesgui._analysis.single_markers import Markers
 from bayesgui._core.arrays import Mask
 from bayesgui._preparing.covariates import read_covariate
+from bayesgui._preparing.fates import as_far_as_known
 from bayesgui._presenting.charts.marks import (
     ACCENT,
     INK,
@@ -23,6 +24,7 @@ from bayesgui._presenting.charts.marks import (
 )
 from bayesgui._presenting.summaries import summary
 from bayesgui._study.column_list import ListedColumn, columns_of
+from bayesgui._study.follow_up import unknown_fates
 from bayesgui._study.study import COLOURS, Study
 from bayesgui._wording import number, percent, shortened
 
@@ -79,8 +81,10 @@ def components_chart(study: Study, found: Overview, colour_by: str) -> Chart:
 
 def _groups(study: Study, column: ListedColumn, found: Overview) -> Iterator[tuple[str, str, Mask]]:
     """The name, colour and members of each of the commonest levels, or of each quarter of a number; then the rest."""
-    covariate = read_covariate(study, column)
+    covariate = read_covariate(as_far_as_known(study), column)
     values, groups = covariate.values[found.rows], {}
+    if column.role == "class":
+        values = np.where(unknown_fates(study)[found.rows], np.nan, values)
     known = values[~np.isnan(values)]
     if covariate.levels:
         codes, counts = np.unique(known.astype(int), return_counts=True)

@@ -21,7 +21,7 @@ from bayesgui._presenting.charts import painter
 from bayesgui._presenting.charts.axes import LINEAR, Axis, LogAxis
 from bayesgui._presenting.charts.marks import DASH_DOT, Dash, Image, Line, Mark, joined
 from bayesgui._presenting.charts.painter import TRUTH_COLOUR, Painter, classifier_style, rgb
-from bayesgui._presenting.charts.specimens import beeswarm
+from bayesgui._presenting.charts.specimens import beeswarm, called_columns
 from bayesgui._presenting.charts.view import LAYERS, Placement, View, axis_title
 from bayesgui._study.fitted import Fitted
 from bayesgui._study.gap_models import GaussianGaps
@@ -174,7 +174,7 @@ def score_axis(scores: Vector) -> Axis:
 
 
 def score_placement(sample: Sample, name: ClassifierName, scores: Vector, axis: Axis) -> Placement:
-    positions, ticks = beeswarm(sample.study, scores, axis)
+    positions, ticks = beeswarm(sample.study, scores, axis, called_columns(sample.study))
     whose = f"'{shortened(sample.class_names[sample.positive])}'" if len(sample.classes) == 2 else "its own class"
     label = axis_title(f"{CLASSIFIERS[name].label}'s score for {whose}", axis)
     return Placement(sample.study.specimens.keys, positions, ("", label), (ticks, None))

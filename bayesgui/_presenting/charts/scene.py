@@ -19,6 +19,7 @@ from bayesgui._presenting.charts.painter import Painter
 from bayesgui._presenting.charts.plane import Plane
 from bayesgui._presenting.charts.specimens import (
     batch_marks,
+    called_columns,
     column_range,
     hidden_points_note,
     margin_marks,
@@ -34,6 +35,7 @@ from bayesgui._study.figures import FigurePanel
 from bayesgui._study.fitted import Fitted
 from bayesgui._study.follow_up import unknown_fates
 from bayesgui._study.prior import PaperPrior, StatedPrior
+from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
 from bayesgui._wording import shortened
 
@@ -109,9 +111,11 @@ def _model_scene(study: Study, view: View, framing: Framing | None) -> Iterator[
 
 
 def scene_chart(study: Study, scene: Scene) -> Chart:
-    """The scene with its specimens, as a whole figure. Classes that are not in use are left out."""
+    """The scene with its specimens, as a whole figure. Classes that are not in use are shown only in columns."""
     view, placement = scene.view, scene.placement(study)
-    takes_part = np.array([*(each.used for each in study.classes), True])[study.specimens.labels] & study.is_kept
+    in_use = [NO_CLASS, *(label for label, group in enumerate(study.classes) if group.used)]
+    takes_part = np.isin(study.specimens.labels, called_columns(study) if view.kind == "score" else in_use)
+    takes_part &= study.is_kept
     positions = np.where(takes_part[:, None], placement.positions, np.nan)
     counted = positions[study.is_first_replicate & takes_part & ~study.is_pilot]
     batches = [] if "batches" in view.hidden else batch_marks(study, positions)

@@ -7,6 +7,7 @@ import numpy as np
 
 from bayesgui._analysis.single_markers import Markers
 from bayesgui._errors import InputError
+from bayesgui._preparing.fates import as_far_as_known, known_classes
 from bayesgui._preparing.matrix import eligible_rows, matrix_of
 from bayesgui._preparing.recipe_steps import title_of
 from bayesgui._presenting.charts.axes import LINEAR, axis_for
@@ -14,6 +15,7 @@ from bayesgui._presenting.charts.marks import Bracket, Chart, padded
 from bayesgui._presenting.charts.specimens import beeswarm, column_range, median_marks, specimen_marks
 from bayesgui._presenting.charts.view import axis_title, suits_a_log
 from bayesgui._presenting.sentences import provenance, rank_test_name
+from bayesgui._study.follow_up import unknown_fates
 from bayesgui._study.study import Study
 from bayesgui._wording import counted, journal_p, p_is, shortened
 
@@ -33,15 +35,17 @@ def places_of(markers: Markers, chosen: Sequence[str], in_use: Sequence[str], mo
 
 def tested_dot_chart(study: Study, markers: Markers, place: int) -> Chart:
     """A paper's dot plot: only the specimens that the marker was tested on, with a bracket for each comparison."""
-    feature, rows = int(markers.features[place]), eligible_rows(study)
+    feature, rows = int(markers.features[place]), eligible_rows(as_far_as_known(study))
+    rows, lost = rows[~unknown_fates(study)[rows]], np.count_nonzero(unknown_fates(study)[rows])
     values = np.full(len(study.specimens), np.nan)
     values[rows] = matrix_of(study, rows, [feature])[:, 0]
     name, axis = title_of(study, feature), axis_for(values, suits_a_log(study, feature))
     columns = [index for index, each in enumerate(study.classes) if each.name in markers.class_names]
     positions, ticks = beeswarm(study, values, axis, columns)
     dots = [replace(mark, label="", size=0.75 * mark.size) for mark in specimen_marks(study, positions)]
-    sizes = np.bincount(study.specimens.labels[~np.isnan(values)], minlength=len(study.classes))[columns]
+    sizes = np.bincount(known_classes(study)[~np.isnan(values)], minlength=len(study.classes))[columns]
     brackets, test = _brackets(markers, place, [each for _, each in ticks])
+    undrawn = f" The test also allows for {lost:,} whose fate is unknown, who are not drawn." * bool(lost)
     return Chart(
         f"{shortened(name, 36)} by class",
         "",
@@ -51,7 +55,7 @@ def tested_dot_chart(study: Study, markers: Markers, place: int) -> Chart:
         padded(values, axis=axis),
         x_ticks=tuple((at, f"{each} (n = {size:,})") for (at, each), size in zip(ticks, sizes, strict=True)),
         y_ticks=tuple(enumerate(study.features[feature].levels)) or None,
-        caption=f"Bars are medians and quartiles; p is from {test}. {provenance(study)}".strip(),
+        caption=f"Bars are medians and quartiles; p is from {test}.{undrawn} {provenance(study)}".strip(),
         axes=(LINEAR, axis),
         brackets=brackets,
     )

@@ -26,6 +26,7 @@ from bayesgui._presenting.charts.marks import (
 )
 from bayesgui._presenting.charts.view import LAYERS, View, axis_title
 from bayesgui._presenting.sentences import provenance
+from bayesgui._study.assay_controls import is_assay_control
 from bayesgui._study.follow_up import unknown_fates
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
@@ -246,6 +247,12 @@ def median_marks(study: Study, values: Vector, columns: list[int]) -> list[Line]
 def _columns(study: Study) -> list[int]:
     """The labels of the dot plot's columns: the classes that have specimens, and then any NO_CLASS."""
     return sorted(np.unique(study.specimens.labels).tolist(), key=lambda label: label == NO_CLASS)
+
+
+def called_columns(study: Study) -> list[int]:
+    """The columns of a plot of scores. Controls of the assay get no call, and so have none."""
+    controls = [at for at, group in enumerate(study.classes) if not group.used and is_assay_control(group.name)]
+    return [label for label in _columns(study) if label not in controls]
 
 
 def _side_by_side(rows: Indices) -> Vector:

@@ -14,6 +14,7 @@ from bayesgui._core.scale import LogScale
 from bayesgui._core.separation import best_pair
 from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
+from bayesgui._preparing.fates import as_far_as_known
 from bayesgui._preparing.matrix import complete_rows, eligible_rows, matrix_of, recipes_of
 from bayesgui._preparing.recipe_steps import title_of
 from bayesgui._presenting.charts.axes import LINEAR, Axes, Axis, Range, Ticks, axis_for
@@ -158,7 +159,7 @@ class View:
         return matrix_of(study, features=self.features)
 
     def positions(self, study: Study) -> Matrix:
-        specimens, values = study.specimens, self.values(study)
+        specimens, values = as_far_as_known(study).specimens, self.values(study)
         if len(self.features) == 2:
             return values
         # The golden ratio spreads ties evenly, and gives a specimen the same place after every edit.

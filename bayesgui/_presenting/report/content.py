@@ -57,11 +57,12 @@ class ReportInputs(Analysed):
         """The table with this key, if the study has it, under a title that can stand alone in a paper."""
         return [TableBlock.of(replace(table, title=title), text_columns)] if (table := self.table(key)) else []
 
-    def see(self, *blocks: "Block") -> str:
-        """A reference, such as " (Tables 2 and 3; Figure 4)", to the blocks with which a section goes on."""
+    def see(self, *blocks: "Block", after: Sequence["Block"] = ()) -> str:
+        """A reference, such as " (Tables 2 and 3; Figure 4)", to blocks that come next, or next `after` those."""
         references = []
         for kind, word in ((TableBlock, "Table"), (Picture, "Figure")):
-            first, count = self.numbered[kind] + 1, sum(isinstance(each, kind) for each in blocks)
+            skipped, count = (sum(isinstance(block, kind) for block in group) for group in (after, blocks))
+            first = self.numbered[kind] + skipped + 1
             several = f"{word}s {first}{' and ' if count == 2 else '–'}{first + count - 1}"
             references += [several if count > 1 else f"{word} {first}"] if count else []
         return f" ({'; '.join(references)})" if references else ""

@@ -23,8 +23,10 @@ def limitations(inputs: ReportInputs) -> list[Block]:
 
 
 def _of_further_analyses(inputs: ReportInputs) -> Iterator[str]:
+    told = " ".join(map(message_of, findings_among(inputs.results.warnings)))
     for contrast in getattr(inputs.extras.get("contrasts"), "results", ()):
-        if texts := [text for text, is_serious in contrast_warnings(contrast) if is_serious]:
+        texts = [text for text, is_serious in contrast_warnings(contrast, told if contrast.leads else "") if is_serious]
+        if texts:
             yield f"In the contrast {contrast.title}: {' '.join(texts)}"
     if isinstance(markers := inputs.extras.get("markers"), Markers):
         yield markers_warning(markers)

@@ -16,6 +16,7 @@ from bayesgui._fitting.sample import Sample
 from bayesgui._preparing.fates import as_far_as_known
 from bayesgui._preparing.matrix import eligible_rows, own_validation_rows
 from bayesgui._presenting.decisions import what_was_done
+from bayesgui._presenting.pilot_words import pilot_worth
 from bayesgui._presenting.prior_words import STRUCTURES, prior_in_methods
 from bayesgui._presenting.prognosis_words import horizon_words
 from bayesgui._presenting.report import accuracy_methods
@@ -191,7 +192,7 @@ def _pilot(results: Results, cite: Citations) -> Iterator[str]:
         f"{lacking} informed a robust mixture prior {cite('schmidli')} for the standardised difference between the "
         "classes and for their covariance. Its overall level was not used. Its weight was determined by its "
         "agreement with the study, again in every fold, and its effective sample size was "
-        f"{pilot.worth:.0f}. No pilot {results.unit} was counted as correctly or wrongly classified."
+        f"about {pilot_worth(pilot)}. No pilot {results.unit} was counted as correctly or wrongly classified."
     )
 
 

@@ -75,7 +75,8 @@ def overview(inputs: ReportInputs) -> list[Block]:
     if isinstance(found, Overview):
         names = ("", study.report.colour_by or next(iter(found.explained), ""))
         columns = dict.fromkeys(colouring_column(study, each).name for each in names)
-        charts += [components_chart(study, found, name) for name in columns]
+        first, *others = (components_chart(study, found, name) for name in columns)
+        charts += [first, *(replace(chart, caption="") for chart in others)]
     return [Picture.of_panels(charts, "All the markers")] if charts else []
 
 

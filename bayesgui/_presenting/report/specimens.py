@@ -172,6 +172,18 @@ def _everyone_analysed(sample: Sample) -> Sample:
     return replace(sample, rows=np.union1d(sample.rows, further), classes=classes)
 
 
+def _in_other_contrasts(sample: Sample, everyone: Sample) -> str:
+    if everyone is sample:
+        return ""
+    study, further = sample.study, np.setdiff1d(everyone.classes, sample.classes)
+    is_tested = (
+        np.isin(study.specimens.labels, further) & study.takes_part & study.is_first_replicate & study.is_set_aside
+    )
+    fitted, tested = len(everyone) - len(sample), np.count_nonzero(is_tested & study.is_own)
+    in_validation = f": {fitted:,} in fitting and {tested:,} in validation" * bool(tested)
+    return f"Another {fitted + tested:,} took part only in other contrasts{in_validation}."
+
+
 def _left_out(reasons: dict[str, int]) -> list[str]:
     lines = [f"{reason}: {count:,}" for reason, count in reasons.items() if count]
     fate = "left out or set aside" if reasons.get(_SET_ASIDE) or reasons.get(_IN_CONTRASTS) else "left out"
@@ -194,7 +206,8 @@ def data(inputs: ReportInputs) -> list[Block]:
     study, results, sample = inputs.study, inputs.results, Sample.of(inputs.study)
     flow, title = flow_picture(study, results), f"Characteristics of the {results.unit}s analysed"
     everyone = _everyone_analysed(sample)
-    tables = inputs.retitled("balance", title) if inputs.shows("covariates") and everyone is sample else []
+    varies = results.covariates and any(each.status != "constant" for each in results.covariates.balance)
+    tables = inputs.retitled("balance", title) if varies and inputs.shows("covariates") and everyone is sample else []
     tabled = {each.name for each in results.covariates.balance} if tables and results.covariates else set()
     others = [each for each in described_features(sample) if study.features[each].name not in tabled]
     if others := others[
@@ -214,11 +227,11 @@ def data(inputs: ReportInputs) -> list[Block]:
         if results.pilot and results.pilot.is_used
         else "",
         follow_up_sentence(results.prognosis, results.unit) if results.prognosis else "",
-        "The classes' sizes include the estimated fates of those who were censored." * bool(sample.information < 1),
-        f"Another {len(everyone) - len(sample):,} took part only in other contrasts." * (everyone is not sample),
+        _in_other_contrasts(sample, everyone),
     ]
     if gaps := inputs.tables("gaps"):
-        sentences.append(f"{gaps_sentence(results).removesuffix('.')}{inputs.see(*gaps)}. {complete_sentence(results)}")
+        reference = inputs.see(*gaps, after=tables)
+        sentences.append(f"{gaps_sentence(results).removesuffix('.')}{reference}. {complete_sentence(results)}")
     return [Paragraph(" ".join(filter(None, sentences))), flow, *tables, *gaps]
 
 

@@ -150,7 +150,7 @@ def simulations(inputs: ReportInputs) -> list[Block]:
         how = "Each trial draws a population, and then a sample from it."
         how += f" The criteria were {criteria_words(run.plan.stopping)}."
         if run.plan.paper_pairs:
-            how += f" The RMS comes from the paper's sampler, with {run.plan.paper_pairs:,} pairs."
+            how += f" The RMS comes from Dalton's sampler, with {run.plan.paper_pairs:,} pairs."
         blocks += [
             Paragraph(how, lead=f"{run.plan.title}."),
             TableBlock.of(run_table(run)),
