@@ -27,7 +27,6 @@ _INNER_FOLDS = 5
 _LEAST_COMPLETE = 0.8  # of the specimens must have a feature, if those that lack it are to be left out
 _SHORTLIST, _DEEPEST = 300, 50
 _TOLERANCE = 0.5  # standard errors by which a smaller panel may seem worse
-_AFFORDABLE_LOSS = 0.04  # in Brier's score over both classes: some two or three more mistakes in 100
 
 
 class Ranking:
@@ -160,8 +159,7 @@ class Ranks:
         by_size = np.hstack(losses)
         excess = by_size - by_size[by_size.mean(axis=1).argmin()]
         errors = excess.std(axis=1) / np.sqrt(len(rows))
-        allowed = np.maximum(errors, _AFFORDABLE_LOSS) if self.skips_alike else _TOLERANCE * errors
-        return sizes[int(np.argmax(excess.mean(axis=1) <= allowed))]
+        return sizes[int(np.argmax(excess.mean(axis=1) <= _TOLERANCE * errors))]
 
 
 def chosen_features(
