@@ -127,8 +127,8 @@ def new_specimens(study: Study, X: ArrayLike, subjects: ArrayLike | None) -> tup
     """
     measured = [each for at, each in enumerate(study.features) if at not in study.preparation.formulas]
     measured = [each for each in measured if each.name != TIME]
-    X, words = without_words(X)
     names = [each.name for each in measured]
+    X, words = without_words(_by_name(study, X, names) if study.sources else X)
     is_named = names != [str(number) for number in range(1, len(names) + 1)]
     given = checked_like(X, names, words.columns if is_named else None)
     values = np.column_stack([given, np.full((len(given), len(study.features) - len(measured)), np.nan)])
@@ -145,6 +145,16 @@ def new_specimens(study: Study, X: ArrayLike, subjects: ArrayLike | None) -> tup
     texts = {} if cells_of_subjects is None else dict.fromkeys(study.subject_columns or [SUBJECT], cells_of_subjects)
     more = replace(Specimens.create(values, NO_CLASS, Origin.IMPORTED), is_test=np.ones(len(given), bool), texts=texts)
     return study.with_features(features), more
+
+
+def _by_name(study: Study, X: Any, names: list[str]) -> Any:
+    """A data frame with just these columns. Of a study from a table, it needs only those that are in use."""
+    if not hasattr(X, "reindex"):
+        return X
+    needed = [study.features[feature].name for feature in study.inputs_of(study.used_features)]
+    if lacking := [name for name in needed if name not in X.columns]:
+        raise InputError(f"X has no column '{lacking[0]}', which is in use. If it was not measured, give it as NaN.")
+    return X.reindex(columns=names)
 
 
 def with_test_arrays(study: Study, X: ArrayLike, y: ArrayLike, subjects: ArrayLike | None = None) -> Study:

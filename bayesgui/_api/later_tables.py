@@ -13,7 +13,7 @@ from bayesgui._api.option_edits import Request, answers, names, pairs
 from bayesgui._api.sources import Reader, Source, source_name
 from bayesgui._core.arrays import Indices
 from bayesgui._editing.deciding import decided, with_first_decisions
-from bayesgui._errors import Advice, InputError, Remedy, remedies_of
+from bayesgui._errors import Advice, InputError, Remedy, advice_of, remedies_of
 from bayesgui._fitting.sample import Sample, predictor_of
 from bayesgui._formats import importing
 from bayesgui._formats.appending import append_table, needed_columns, options_like
@@ -127,7 +127,12 @@ def predict_table(saved: Study, source: Source, options: Mapping[str, Any], read
         label="",
         features=None if sample.is_wide else needed_columns(saved, sample.features),
     )
-    table = reader.table(source, reading)
+    try:
+        table = reader.table(source, reading)
+    except InputError as error:
+        if Remedy.FEATURES not in remedies_of(advice_of(error)):
+            raise
+        raise InputError(f"{error} If a marker was not measured, add an empty column of its name.") from None
     for note in (note for note in table.notes if Remedy.SUBJECT in remedies_of(note)):
         reader.tell(Advice.of("Note: ", note))
     # The study's own specimens with no class must not be averaged with these.

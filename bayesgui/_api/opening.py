@@ -61,7 +61,8 @@ def study_of_table(source: Source, options: Mapping[str, Any], reader: Reader) -
 
     study = with_options(draft_study(table, source_name(source)), request, Group.COLUMNS)
     classes, positive = names(options.get("classes")) or None, "".join(names(options.get("positive_class")))
-    study = class_edits.confirm_classes(with_classes_chosen(study, classes, positive or None), classes or ())
+    chosen = with_classes_chosen(study, classes, positive or study.settings.positive_class)
+    study = class_edits.confirm_classes(chosen, classes or ())
     for note in notes_on_classes(study.class_names, study.used_class_names):
         reader.tell(Advice.of("Note: ", note))
     if measured:

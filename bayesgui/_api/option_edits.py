@@ -214,7 +214,8 @@ def limits(study: Study, value: Any, request: Request) -> Study:
 def normalise(study: Study, value: Any, request: Request) -> Study:
     if isinstance(value, Integral):
         return recipe_edits.normalise(study, _feature(study, value))
-    return recipe_edits.normalise(study, recipe_edits.normalisation_named(study, str(value or "")))
+    study = recipe_edits.normalise(study, recipe_edits.normalisation_named(study, str(value or "")))
+    return study if study.preparation.normalisation or not study.sources else edits.settle(study, Settled("raw_counts"))
 
 
 def rarefy(study: Study, value: Any, request: Request) -> Study:

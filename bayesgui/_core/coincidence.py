@@ -43,6 +43,16 @@ def are_too_many_for_chance(count: int, one: Matrix, other: Matrix) -> bool:
     return count > 0 and bool(scipy.special.pdtrc(count - 1, by_chance) < _LEVEL)
 
 
+def tie_rates(one: Matrix, other: Matrix) -> Vector:
+    """By column, how often two different specimens agree in it, going by the ties within each table."""
+
+    def rate(columns: tuple[Vector, Vector]) -> float:
+        known = [column[~np.isnan(column)] for column in columns]
+        return min((sum(map(_tied_pairs, known)) + 1) / max(sum(_pairs(len(column)) for column in known), 1), 1)
+
+    return np.array([rate(columns) for columns in zip(one.T, other.T, strict=True)])
+
+
 def kinds_of_rows(values: Matrix) -> Indices:
     """A number for each row, which equal rows share."""
     return np.unique(np.nan_to_num(values, nan=_MISSING), return_inverse=True, axis=0)[1]

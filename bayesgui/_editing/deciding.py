@@ -33,7 +33,8 @@ def with_first_decisions(study: Study, are_features_chosen: bool) -> Study:
         study = _with_choice_as_the_answer(study)
     else:
         study = decided(edits.settle(study, Settled("not_in_use", _unused(study), is_decision=True)), [columns.leaks])
-    study = decided(study, (*OF_ANY_TABLE, normalising.raw_counts, normalising.unequal_depths))
+    study = decided(study, (*OF_ANY_TABLE, normalising.raw_counts))
+    study = decided(study, (normalising.failed_libraries, normalising.unequal_depths))
     return study if are_features_chosen else decided(study, [quality.imprecise_markers])
 
 

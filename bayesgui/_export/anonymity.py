@@ -15,14 +15,17 @@ from bayesgui._study.records import Source
 from bayesgui._study.settings import Condition
 from bayesgui._study.specimens import Origin, Texts
 from bayesgui._study.study import Study
-from bayesgui._wording import counted
+from bayesgui._wording import counted, words
 
 _QUOTED = re.compile(r"""(?<!\w)(['"])(.+?)\1(?!\w)""")
+_STAFF = re.compile(r"\b(consultant|doctor|physician|clinician|surgeon|nurse|operator|technician|analyst|reader)\b")
+_TITLED = re.compile(r"(Dr|Prof|Mr|Mrs|Ms|Miss)\.? [^\W\d]{2}")
 _PLACE = re.compile(r"(row|column|line) \d+")
 
 
 def anonymous(study: Study) -> Study:
     """The study with row numbers for its ids and subjects. Equal names stay equal, so its results are the same."""
+    study = _without_staff(study)
     specimens, settings, places = study.specimens, study.settings, _places(study)
     naming = {*settings.subject_columns, *settings.suspected_subjects, study.reading.id_column}
     naming.update(study.test_file.subject_columns if study.test_file else ())
@@ -65,9 +68,30 @@ def anonymous(study: Study) -> Study:
     )
 
 
+def _without_staff(study: Study) -> Study:
+    """The study with "person 1" and so on for the levels of a column that names doctors or operators."""
+    settings, texts, features = study.settings, dict(study.specimens.texts), list(study.features)
+    conditions = [*settings.only, settings.validate_on, settings.pilot_on]
+    conditions += [condition for contrast in settings.contrasts for condition in contrast.only]
+    # The user has chosen to speak of these by their values.
+    spoken_of = {*(condition.column for condition in conditions if condition), *study.used_feature_names}
+
+    def numbered(name: str, cells: Sequence[str]) -> dict[str, str]:
+        people = [] if name in spoken_of else list(filter(None, dict.fromkeys(cells)))
+        are_people = _STAFF.search(words(name)) or any(map(_TITLED.match, people))
+        return {person: f"person {number}" for number, person in enumerate(people, 1)} if are_people else {}
+
+    for at, feature in enumerate(features):
+        if feature.levels and (people := numbered(feature.name, feature.levels)):
+            features[at] = structs.replace(feature, levels=tuple(people.values()))
+    if (batch := settings.batch_column) in texts and batch and (people := numbered(batch, texts[batch].tolist())):
+        texts[batch] = np.array([people.get(cell, "") for cell in texts[batch]], object)
+    return replace(study.with_features(features), specimens=replace(study.specimens, texts=texts))
+
+
 def anonymous_command(command: Sequence[str], study: Study) -> list[str]:
     """The command as it would be typed in the files' own folder, with rows for any ids."""
-    rows, words = study.once(_places_by_name), []
+    rows, typed = study.once(_places_by_name), []
     for earlier, word in zip(["", *command], command, strict=False):
         flag, equals, value = word.partition("=") if word.startswith("--") else ("", "", word)
         if (path := Path(value)).parent != Path() and path.name and _is_folder(path.parent):
@@ -76,8 +100,8 @@ def anonymous_command(command: Sequence[str], study: Study) -> list[str]:
             value = rows[value]
         else:
             value = _without_ids(value, study)
-        words.append(flag + equals + value)
-    return words
+        typed.append(flag + equals + value)
+    return typed
 
 
 def _is_folder(path: Path) -> bool:
@@ -116,8 +140,8 @@ def _places_by_name(study: Study) -> dict[str, str]:
 
 
 def _public_words(study: Study) -> set[str]:
-    words = {name for group in study.classes for name in (group.name, *group.aliases)}
-    return words | {
+    classes = {name for group in study.classes for name in (group.name, *group.aliases)}
+    return classes | {
         word for column in study.columns for word in (column.name, *column.levels * (column.role != "ignore"))
     }
 

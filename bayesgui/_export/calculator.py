@@ -20,7 +20,7 @@ from bayesgui._export.jobs import Progress, checked_format
 from bayesgui._export.spreadsheets import LONGEST_CELL, add_exact_sheet
 from bayesgui._fitting.closed_form import closed_form, needs_own_specimens
 from bayesgui._fitting.sample import Sample, fit_headline
-from bayesgui._formats.files import write_atomically
+from bayesgui._formats.files import refuse_to_replace_a_table, write_atomically
 from bayesgui._jobs import awaited
 from bayesgui._preparing.recipe_steps import definition_of
 from bayesgui._presenting.accuracy_tables import validation_sentence
@@ -154,6 +154,7 @@ def _row_height(text: str) -> int:
 
 def export_calculator(study: Study, path: Path) -> Iterator[Progress | None]:
     checked_format(path, FORMATS)
+    refuse_to_replace_a_table(path, study.checksums)
     return _export(anonymous(study), path)
 
 

@@ -10,7 +10,7 @@ from bayesgui._errors import InputError
 from bayesgui._export import specimen_sheet
 from bayesgui._export.jobs import Progress, checked_format
 from bayesgui._export.spreadsheets import LONGEST_CELL, csv_file, fits_a_workbook, has_too_long_a_cell, workbook_file
-from bayesgui._formats.files import write_atomically
+from bayesgui._formats.files import refuse_to_replace_a_table, write_atomically
 from bayesgui._jobs import awaited
 from bayesgui._presenting.classifier_tables import predictions_note
 from bayesgui._presenting.displays import NUMBER_SHEETS, TABLES, Analysed
@@ -35,6 +35,7 @@ _TOO_LARGE = "It is too large for a workbook; export it as CSV."
 def export_numbers(study: Study, path: Path, sheet: str | None = None) -> Iterator[Progress | None]:
     """A job that writes a workbook of every sheet that exists, or a CSV file of `sheet` (by default the specimens)."""
     is_workbook = checked_format(path, FORMATS) == "xlsx"
+    refuse_to_replace_a_table(path, study.checksums)
     if sheet is not None and sheet not in SHEETS:
         raise InputError(f"There is no sheet {sheet!r}. Choose from {', '.join(SHEETS)}.")
     lacking = {"trials": not study.runs, "panels": not study.settings.panels, "subgroups": not study.settings.subgroups}

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +10,7 @@ from msgspec import structs
 
 from bayesgui._errors import InputError
 from bayesgui._formats.files import readable
-from bayesgui._formats.table_facts import class_names_in, proposed_subject, usual_classes
+from bayesgui._formats.table_facts import class_names_in, proposed_subject, subject_keys, usual_classes
 from bayesgui._formats.tables.levels import Scale, scale_of
 from bayesgui._formats.tables.model import ImportedTable, Preview, ReadOptions
 from bayesgui._limits import check_limit
@@ -25,7 +25,7 @@ from bayesgui._study.preparation import MissingCode
 from bayesgui._study.records import HeldOutFile, Source
 from bayesgui._study.specimens import NO_CLASS, Origin, Specimens
 from bayesgui._study.study import Study
-from bayesgui._study.subjects import ALIKE
+from bayesgui._study.subjects import ALIKE, first_occurrences
 
 _OTHER_MARK = str.maketrans(".,", ",.")
 
@@ -36,8 +36,22 @@ def pilot_specimens(study: Study, table: ImportedTable, name: str) -> tuple[Stud
     if not any(labels):
         raise InputError(f"{name} has none of the study's classes ({', '.join(study.class_names)}).")
     study, more = _specimens_of(study, replace(table, labels=labels), name, Origin.PILOT, _texts_of(study, table))
+    more = _one_for_each(more, subject_keys(table, table.subject or table.suspected), study)
     more = more.subset(more.labels != NO_CLASS)
     return study, more, _source(study, more, table, name)
+
+
+def _one_for_each(specimens: Specimens, subjects: Sequence[Hashable], study: Study) -> Specimens:
+    """One row for each subject and class, with the mean of its measurements. The study's own may have no subjects."""
+    firsts = first_occurrences(zip(subjects, specimens.labels.tolist(), specimens.exclusions.tolist(), strict=True))
+    is_first, is_known = firsts == np.arange(len(firsts)), ~np.isnan(specimens.values)
+    if is_first.all() or study.subject_columns:
+        return specimens
+    totals, counts = np.zeros((2, *specimens.values.shape))
+    np.add.at(totals, firsts, np.where(is_known, specimens.values, 0))
+    np.add.at(counts, firsts, is_known)
+    is_averaged = (counts > 0) & [feature.is_numeric for feature in study.features]
+    return replace(specimens, values=np.where(is_averaged, totals / counts.clip(1), specimens.values)).subset(is_first)
 
 
 def append_table(study: Study, table: ImportedTable, name: str, origin: Origin = Origin.IMPORTED) -> Study:
@@ -220,7 +234,10 @@ def _check_needed(study: Study, found: set[int], name: str) -> None:
     summed = normalisation.markers if normalisation and not isinstance(normalisation.by, int) else ()
     if lacking := sorted({*study.inputs_of(needed), *summed} - found):
         use = "is in use" if lacking[0] in needed else "the study's features are worked out from"
-        raise InputError(f"{name} has no column of numbers called '{study.features[lacking[0]].name}', which {use}.")
+        raise InputError(
+            f"{name} has no column of numbers called '{study.features[lacking[0]].name}', which {use}. "
+            "If it was not measured, add an empty column of that name."
+        )
     if study.features and not found:
         raise InputError(f"{name} has none of the study's features as a column.")
 

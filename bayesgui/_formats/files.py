@@ -1,9 +1,11 @@
 """Reading and writing whole files, with errors that name the file and the cause."""
 
+import hashlib
 import os
 import secrets
 import shutil
 import time
+from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
@@ -69,6 +71,12 @@ def refuse_to_replace_a_study(path: Path) -> None:
                 head = file.read(100)
     if starts_like_a_study(head) or (head and path.suffix.lower() == STUDY_SUFFIX):
         raise InputError(f"{readable(str(path))} is a study, and would be lost. Write to another file.")
+
+
+def refuse_to_replace_a_table(path: Path, checksums: Container[str]) -> None:
+    """An export never takes the place of a table that the study was read from."""
+    if is_a_file(path) and hashlib.sha256(read_bytes(path)).hexdigest() in checksums:
+        raise InputError(f"{readable(str(path))} is a table that the study was read from. Write to another file.")
 
 
 def readable(name: str) -> str:

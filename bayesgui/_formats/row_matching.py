@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bayesgui._core.arrays import Indices, Matrix
-from bayesgui._core.coincidence import MOST_COMPARED, are_too_many_for_chance, kinds_of_rows
+from bayesgui._core.coincidence import MOST_COMPARED, are_too_many_for_chance, kinds_of_rows, tie_rates
 from bayesgui._study.specimens import Specimens
 
 _NEARLY_ALL = 0.8
 _FEWEST_IN_DOUBT = 6  # rows
+_LEVEL = 0.01  # of any pair agreeing by chance
 _MOST_DECIMALS = 9
 _MOST_CORRECTED = 500  # rows that are looked for, once most others have been found
 
@@ -40,6 +41,8 @@ def matched_rows(specimens: Specimens, ours: Indices, theirs: Indices, is_same_f
     ]
     by_value = _paired(_paired(agreeing, of_one_class, ours, theirs), kinds, ours, theirs)
     is_sure = are_too_many_for_chance(len(by_value) - len(agreeing), values[ours], values[theirs])
+    if filled := _with_gaps_filled(by_value, values, ours, theirs):
+        by_value, is_sure = by_value | filled, True
     holds_the_study = len(_paired({}, of_one_class, ours, theirs)) >= max(_NEARLY_ALL * len(ours), _FEWEST_IN_DOUBT)
     if not is_sure and (2 * len(agreeing) >= len(ours) or not holds_the_study):
         return _matches(by_id)
@@ -88,6 +91,23 @@ def _paired(pairs: dict[int, int], marks: Sequence[Hashable], ours: Indices, the
 
     known = dict(numbered(ours, set(pairs.values())))
     return pairs | {row: known[mark] for mark, row in numbered(theirs, set(pairs)) if mark in known}
+
+
+def _with_gaps_filled(pairs: dict[int, int], values: Matrix, ours: Indices, theirs: Indices) -> dict[int, int]:
+    """Pair rows that differ only in their gaps, where the values that both have could hardly agree by chance."""
+    spare, found = np.setdiff1d(theirs, list(pairs)), dict[int, int]()
+    if not np.isnan(values).any():
+        return found
+    rates = tie_rates(values[ours], values[theirs])
+    for old in np.setdiff1d(ours, list(pairs.values()))[:_MOST_CORRECTED].tolist():
+        agrees = values[spare] == values[old]
+        fits = np.flatnonzero((agrees | np.isnan(values[spare] + values[old])).all(axis=1))
+        # Columns go together, so only the three most telling count.
+        chances = np.sort(np.where(agrees[fits], rates, 1), axis=1)[:, :3].prod(axis=1)
+        if len(fits) and chances.min() * len(ours) * len(theirs) < _LEVEL:
+            found[int(spare[place := fits[chances.argmin()]])] = old
+            spare = np.delete(spare, place)
+    return found
 
 
 def _corrected(

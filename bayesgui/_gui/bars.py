@@ -16,6 +16,7 @@ from bayesgui._gui.widgets.items import point_style
 from bayesgui._gui.widgets.layouts import button, row, toolbar
 from bayesgui._gui.widgets.text import Text, caption, plain_label, tooltip
 from bayesgui._limits import LIMITS
+from bayesgui._preparing.fates import counts_of_known_fates
 from bayesgui._preparing.matrix import rows_of_test_file
 from bayesgui._preparing.pilots import pilot_rows
 from bayesgui._presenting.charts.marks import Points, class_shape
@@ -65,7 +66,8 @@ class ClassBar(QObject):
                     tooltip(f"Add points to {group.name} (key {index + 1}). Right-click to rename or recolour.")
                 )
                 self.bar.insertAction(self._add_class, action)
-        for action, group, count in zip(self._buttons.actions(), study.classes, study.class_counts, strict=False):
+        counts = counts_of_known_fates(study)
+        for action, group, count in zip(self._buttons.actions(), study.classes, counts, strict=False):
             action.setText(f"{caption(shortened(group.name, 14))} ({count:,})")
             action.setIconText(action.text())
             action.setChecked(action.data() == self._document.active_class)

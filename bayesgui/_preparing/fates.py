@@ -38,6 +38,14 @@ def known_classes(study: Study) -> Indices:
     return np.where(unknown_fates(study), NO_CLASS, as_far_as_known(study).specimens.labels)
 
 
+def counts_of_known_fates(study: Study) -> list[int]:
+    """The specimens in each class, as the plot shows them."""
+    if not study.settings.follow_up:
+        return study.class_counts
+    labels = known_classes(study)[study.is_first_replicate & study.is_own & as_far_as_known(study).takes_part]
+    return np.bincount(labels[labels >= 0], minlength=len(study.classes)).tolist()
+
+
 def _as_far_as_known(study: Study) -> Study:
     if (followed := Followed.of(study)) is None:
         return study

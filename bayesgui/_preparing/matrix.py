@@ -17,6 +17,8 @@ from bayesgui._study.study import Study
 from bayesgui._study.subjects import subject_names
 from bayesgui._wording import number
 
+FAILED_LIBRARY = "it has too few counts"
+
 
 def recipes_of(study: Study) -> Recipes:
     """The study's recipes, fitted to all its eligible rows and cached. A cross-validation fold fits its own."""
@@ -94,25 +96,31 @@ def repeats_training(study: Study) -> Mask:
 def _repeats_training(study: Study) -> Mask:
     is_labelled = _is_of_a_used_class(study) & study.takes_part
     old, new = (np.flatnonzero(is_labelled & (study.is_set_aside == is_new)) for is_new in (False, True))
-    is_repeat = np.zeros(len(is_labelled), bool)
+    is_repeat, pilot = np.zeros(len(is_labelled), bool), np.flatnonzero(study.is_pilot)
     if not (len(old) and len(new)):
         return is_repeat
+    is_repeat[new] = _are_copies(study, old, new) | np.isin(study.subjects[new], study.subjects[old])
+    if len(pilot):  # which shaped the classifier too
+        is_repeat[new] |= _are_copies(study, pilot, new)
+    # Two files may each number their subjects from 1.
+    for columns in filter(None, (study.settings.suspected_subjects, study.subject_columns)):
+        names = subject_names(study.specimens, columns)
+        known = {names[row] for row in [*old.tolist(), *pilot.tolist()] if not "".join(names[row]).isdigit()} - {()}
+        is_repeat[new] |= [names[row] in known for row in new.tolist()]
+    return np.isin(study.first_replicate, study.first_replicate[is_repeat])
+
+
+def _are_copies(study: Study, old: Indices, new: Indices) -> Mask:
+    """Which of the `new` rows have the values of `old` ones, unless that could be chance."""
     before, after = raw_matrix_of(study, old), raw_matrix_of(study, new)
     is_measured = ~np.isnan(before).all(axis=0) & ~np.isnan(after).all(axis=0)
-    shared = np.flatnonzero(is_measured & np.array([column.role != "ignore" for column in study.features]))[
-        :MOST_COMPARED
-    ]
+    is_read = np.array([column.role != "ignore" for column in study.features])
+    shared = np.flatnonzero(is_measured & is_read)[:MOST_COMPARED]
     before, after = before[:, shared], after[:, shared]
     kinds = kinds_of_rows(np.vstack([before, after]))
     is_copy = np.isin(kinds[len(old) :], kinds[: len(old)]) & ~np.isnan(after).all(axis=1)
     is_same_file = is_copy & study.specimens.is_test[new] & study.is_tested_on_itself
-    is_repeat[new] = is_copy if are_too_many_for_chance(int(is_copy.sum()), before, after) else is_same_file
-    is_repeat[new] |= np.isin(study.subjects[new], study.subjects[old])
-    if suspected := study.settings.suspected_subjects:  # two files may each number their subjects from 1
-        names = subject_names(study.specimens, suspected)
-        known = {names[row] for row in old.tolist() if not "".join(names[row]).isdigit()} - {()}
-        is_repeat[new] |= [names[row] in known for row in new.tolist()]
-    return np.isin(study.first_replicate, study.first_replicate[is_repeat])
+    return np.asarray(is_copy if are_too_many_for_chance(int(is_copy.sum()), before, after) else is_same_file)
 
 
 def own_validation_rows(study: Study) -> Indices:
@@ -144,8 +152,9 @@ def _controls(study: Study) -> Texts:
 
 
 def callable_values(study: Study, values: Matrix) -> Matrix:
-    """Every row's `values`, with none for the assay's controls, which get no call."""
-    return np.where((controls_of(study) != "")[:, None], np.nan, values)
+    """Every row's `values`, with none for the assay's controls and failed libraries, which get no call."""
+    is_uncalled = (controls_of(study) != "") | (study.specimens.exclusions == FAILED_LIBRARY)
+    return np.where(is_uncalled[:, None], np.nan, values)
 
 
 def why_missing(study: Study, row: int, features: Indices) -> str:
@@ -153,6 +162,8 @@ def why_missing(study: Study, row: int, features: Indices) -> str:
     specimens, preparation = study.specimens, study.preparation
     if control := controls_of(study)[row]:
         return f"it is a control of the assay ({control})"
+    if specimens.exclusions[row] == FAILED_LIBRARY:
+        return FAILED_LIBRARY
     feature = int(features[np.isnan(matrix_of(study, [row], features)).argmax()])
     name, raw = study.features[feature].name, specimens.values[[row]]
     if feature in preparation.formulas:

@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesgui._analysis.results import Described, Results
 from bayesgui._errors import Advice, Remedy, remedies_of, with_remedies
-from bayesgui._preparing.matrix import eligible_rows, raw_matrix_of
+from bayesgui._preparing.matrix import FAILED_LIBRARY, eligible_rows, raw_matrix_of
 from bayesgui._preparing.recipe_steps import limits_step
 from bayesgui._presenting.gap_words import gaps_sentence
 from bayesgui._presenting.preparation_words import preparation_sentences, rarefying_words, step_sentence
@@ -190,6 +190,13 @@ def _failed_replicates(study: Study, records: list[Settled]) -> Iterator[Decisio
         yield Decision("failed_replicates", message, undo, ("--answer", "failed_replicates", "no"))
 
 
+def _failed_libraries(study: Study, records: list[Settled]) -> Iterator[Decision]:
+    if keys := study.specimens.keys[study.specimens.exclusions == FAILED_LIBRARY].tolist():
+        message = f"Left out as failed libraries, with a sliver of the usual counts: {counted(len(keys), 'specimen')}."
+        undo = Fix("Use them", partial(edits.exclude, keys=keys, reason=""))
+        yield Decision("failed_libraries", message, undo, ("--answer", "failed_libraries", "no"))
+
+
 def _raw_counts(study: Study, records: list[Settled]) -> Iterator[Decision]:
     if (normalisation := study.preparation.normalisation) and normalisation.by in _FOR_DEPTH:
         names = listed([study.features[feature].name for feature in normalisation.markers], 3)
@@ -255,6 +262,7 @@ _LISTINGS: dict[str, Callable[[Study, list[Settled]], Iterator[Decision]]] = {
     "limits": _limits,
     "missing_code": _missing_codes,
     "failed_replicates": _failed_replicates,
+    "failed_libraries": _failed_libraries,
     "raw_counts": _raw_counts,
     "rarefied": _rarefied,
     "imprecise_markers": _imprecise,

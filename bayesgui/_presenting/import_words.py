@@ -16,6 +16,7 @@ from bayesgui._preparing.recipe_steps import definition_of
 from bayesgui._study.column_list import ListedColumn
 from bayesgui._study.columns import Doubt, Kind, Role
 from bayesgui._study.detection_limits import beyond
+from bayesgui._study.follow_up import Followed
 from bayesgui._study.study import Study
 from bayesgui._study.subjects import recurs
 from bayesgui._wording import by_class, counted, listed
@@ -159,8 +160,8 @@ def non_numeric_note(table: ImportedTable, treats_limits: bool) -> list[str]:
         for (at, feature), text in cells[:3]
     ]
     message = (
-        f"Not numbers: {counted(len(cells), 'cell')} ({'; '.join(first)}{'; …' if cells[3:] else ''}). Their "
-        "specimens are left out while those features are in use."
+        f"Not numbers: {counted(len(cells), 'cell')} ({'; '.join(first)}{'; …' if cells[3:] else ''}). They "
+        "count as not measured."
     )
     return [Advice(message, Remedy.LIMITS if has_limits(table) and not treats_limits else Remedy.SUBSTITUTE)]
 
@@ -181,5 +182,7 @@ def remarks_on_later_table(later: LaterTable, table: ImportedTable, added: Study
         yield LEFT_OUT_COLUMNS.format(listed(columns))
     if classes := added.class_names[len(before.classes) :]:
         yield f"These classes are new to the study: {listed(classes)}."
+    if (followed := Followed.of(added)) and (untimed := np.sum((followed.has_status & ~followed.has_time)[count:])):
+        yield f"Left out, for want of a follow-up time: {counted(int(untimed), 'specimen')}."
     if returning := sorted(set(added.subject_names[count:]).intersection(added.subject_names[:count]) - {()}):
         yield f"The study already had these subjects, who still count once: {listed(list(map(' '.join, returning)))}."

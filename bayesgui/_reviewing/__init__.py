@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 
 from bayesgui._errors import Advice, InputError, remedies_of
-from bayesgui._reviewing import classes, columns, normalising, rows, values
+from bayesgui._reviewing import classes, columns, follow_up, normalising, rows, values
 from bayesgui._reviewing.matter import Matter
 from bayesgui._study.covariate_edits import covariate_names
 from bayesgui._study.study import Study
 
 # Each gives the matters of a study, and they are decided in this order. A new table can raise any of these.
 OF_ROWS = (classes.spellings, rows.count_column, rows.recurring_subjects, rows.new_replicates)
-OF_CELLS = (values.limits, values.missing_codes)
+OF_CELLS = (values.limits, values.missing_codes, normalising.failed_libraries)
 OF_ANY_TABLE = (*OF_ROWS, *OF_CELLS, values.failed_replicates)
 # These guess at no column, and so also suit a program's arrays and typed points.
 _OF_ANY_STUDY = (
@@ -29,6 +29,9 @@ _OF_AN_IMPORTED_STUDY = (
     values.percentages,
     values.two_units,
     values.other_units,
+    follow_up.new_statuses,
+    follow_up.other_time_units,
+    normalising.possible_counts,
     normalising.divided_logarithms,
     normalising.scores_in_the_divisor,
 )
@@ -75,7 +78,7 @@ def _open_matters(study: Study) -> list[Matter]:
         return []
     chosen = set(study.selection.candidates).union(*(panel.features for panel in study.settings.panels))
     unused = set(study.feature_names) - {study.features[feature].name for feature in study.inputs_of(chosen)}
-    idle = unused - set(covariate_names(study))
+    idle = unused - {*covariate_names(study), study.settings.follow_up and study.settings.follow_up.column}
     return [matter for matter in matters if matter.is_about_rows or not (matter.columns and idle >= {*matter.columns})]
 
 

@@ -56,6 +56,8 @@ def leaks(study: Study) -> Iterator[Matter]:
             is_clear = not (column.is_numeric and _differs_by_class(values[:, place], labels))
         else:
             is_clear = leak != "cut" and not column.unit and (has_others or column.role != "marker")
+            if leak == "serial" and not column.doubt:
+                is_clear = is_clear and bool(_are_serial(values[:, [place]], labels)[0])
         seems, question = LEAK_WORDS[leak]
         evidence, own = Advice(f"{title_of(column)} {seems}.", Remedy.ROLE), values[:, place]
         is_time = leak == "outcome" and column.is_numeric and not study.settings.follow_up
@@ -103,6 +105,11 @@ def _evidence(columns: list[Column], values: Matrix, labels: Indices) -> dict[in
     whole = np.flatnonzero(is_marker & is_whole)
     found |= dict.fromkeys(whole[_are_serial(values[:, whole], labels)].tolist(), "serial")
     if is_narrow:
+        found |= {
+            place: "serial"
+            for place in set(parting) & set(whole.tolist()) - set(found)
+            if _are_blocks(values[:, place], labels)
+        }
         found |= {place: "date" for place in whole.tolist() if _holds_dates(values[:, place])}
         shares = np.flatnonzero(is_marker & ~is_whole & ~((values < 0) | (values > 1)).any(axis=0)).tolist()
         found |= {place: "prediction" for place in shares if _is_fitted_to(values[:, place], labels)}
@@ -130,6 +137,14 @@ def _are_serial(whole: Matrix, labels: Indices) -> Mask:
     is_mostly_known = np.isfinite(whole).mean(axis=0) > 0.8  # or a few neighbours would decide
     is_serial[is_distinct] = ((np.all(rises, axis=0) | np.all(falls, axis=0)) & is_mostly_known) | is_crowded
     return is_serial
+
+
+def _are_blocks(whole: Vector, labels: Indices) -> bool:
+    """Whether each class has distinct numbers from a block of one width. A marker's spread grows with its level."""
+    groups = [whole[(labels == label) & np.isfinite(whole)] for label in np.unique(labels)]
+    known, widths = np.concatenate(groups), [np.ptp(group) for group in groups]
+    is_distinct = len(np.unique(known)) == len(known) >= _FEWEST_SERIALS and known.min() >= 100
+    return bool(is_distinct and max(widths) < 1.5 * min(widths))
 
 
 def _holds_dates(whole: Vector) -> bool:

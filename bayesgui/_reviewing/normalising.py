@@ -1,53 +1,112 @@
 """Do the markers need normalising, and is it done with the right columns and in the right way?"""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
-from bayesgui._core.arrays import Indices, Mask
+from bayesgui._core.arrays import Indices, Mask, Matrix
 from bayesgui._core.marker_statistics import marker_statistics, ranked
 from bayesgui._errors import Advice, Remedy
-from bayesgui._preparing.matrix import eligible_rows, raw_matrix_of, recipes_of
+from bayesgui._preparing.matrix import FAILED_LIBRARY, controls_of, eligible_rows, raw_matrix_of, recipes_of
 from bayesgui._preparing.recipe_steps import divisor_name
 from bayesgui._preparing.recipes import Measurements, overall_level, typical_specimen
 from bayesgui._reviewing.matter import Fix, Matter
-from bayesgui._study import column_edits, recipe_edits
+from bayesgui._study import column_edits, edits, recipe_edits
 from bayesgui._study.preparation import FEWEST_COUNTED, Normalisation
 from bayesgui._study.study import Study
+from bayesgui._wording import counted, percent
 
 RAW_COUNTS = "raw_counts"
 _LARGEST_USUAL_COUNT = 1e5  # whole numbers that are typically larger are an instrument's intensities
 _UNEQUAL_DEPTHS = 1.05  # the ratio of the deepest tenth of the specimens to the shallowest
 _UNEQUAL_ABUNDANCES = 4  # the same, of the features. Ratings and genotypes are all alike
 _UNEQUAL_CLASSES = 1.25  # the ratio of two classes' median depths
+_NEARLY_ALL, _SOME = 0.99, 0.25  # of the values are whole. Estimated counts are, where no read is shared
+_SMALL_COUNT = 50  # the lowest counts are below this, and an instrument's intensities seldom are
+_UNIT_OF_AN_AMOUNT = re.compile(r"/|^(MFI|RFU|RLU|AU|RU|OD|[pnµμum]M)$")
+_FAILED_SHARE = 0.02
 _FEWEST_TAXA = 20  # features, if many of their counts are 0
 _CT_RANGE, _CT_MOST_CV = (8, 45), 0.15  # Ct values lie in this range, and vary by less than this share of their mean
 _SEPARATING_AUC, _LEVEL = 0.7, 0.01  # of a divisor that tells the classes apart
 _MOST_BLAMED = 3
 
 
-def raw_counts(study: Study) -> Iterator[Matter]:
-    """Markers that are a sequencer's counts, which rise and fall with the depth that a specimen happened to get."""
+def _count_like(study: Study, least_whole: float) -> Matrix | None:
+    """The markers' values, if they could be a sequencer's counts at unequal depths."""
     markers = [feature for feature in study.markers if study.features[feature].kind == "amount"]
     if study.preparation.normalisation or len(markers) < _FEWEST_TAXA or not len(rows := eligible_rows(study)):
-        return
+        return None
+    if 2 * sum(_UNIT_OF_AN_AMOUNT.search(study.features[feature].unit) is not None for feature in markers) > len(
+        markers
+    ):
+        return None
     counts = raw_matrix_of(study, rows, markers)
-    if ((counts > np.floor(counts)) | (counts < 0)).any() or not (counts > 0).any():
-        return
-    is_sparse = np.mean(np.mean(counts == 0, axis=0) >= 0.5) > 1 / 3
+    if (counts < 0).any() or not len(found := counts[counts > 0]) or np.mean(found == np.floor(found)) < least_whole:
+        return None
     (shallow, deep), (rare, common) = (np.quantile(np.nansum(counts, axis=axis), [0.1, 0.9]) for axis in (1, 0))
-    is_counted = common > _UNEQUAL_ABUNDANCES * rare and np.median(counts[counts > 0]) < _LARGEST_USUAL_COUNT
-    is_many = len(markers) >= FEWEST_COUNTED or is_sparse
-    if is_many and is_counted and deep > max(_UNEQUAL_DEPTHS * shallow, 10 * len(markers)):
-        # A median of ratios needs features that most specimens have.
+    is_counted = common > _UNEQUAL_ABUNDANCES * rare and np.median(found) < _LARGEST_USUAL_COUNT
+    return counts if is_counted and deep > max(_UNEQUAL_DEPTHS * shallow, 10 * len(markers)) else None
+
+
+def _is_sparse(counts: Matrix) -> bool:
+    return bool(np.mean(np.mean(counts == 0, axis=0) >= 0.5) > 1 / 3)
+
+
+def _counts_matter(counts: Matrix, evidence: str, is_clear: bool) -> Matter:
+    # A median of ratios needs features that most specimens have.
+    normalised = partial(recipe_edits.normalise, by="sum" if _is_sparse(counts) else "quotient")
+    return Matter(
+        RAW_COUNTS,
+        f"The {counts.shape[1]:,} markers {evidence}.",
+        "Are they counts, which rise and fall with the depth that a specimen happened to get?",
+        Fix("Normalise them", normalised),
+        Fix("They are amounts"),
+        is_clear=is_clear,
+    )
+
+
+def raw_counts(study: Study) -> Iterator[Matter]:
+    """Markers that are surely a sequencer's counts: many whole numbers, of which some are small."""
+    if (counts := _count_like(study, _NEARLY_ALL)) is None:
+        return
+    is_many = counts.shape[1] >= FEWEST_COUNTED or _is_sparse(counts)
+    if is_many and np.quantile(counts[counts > 0], 0.01) <= _SMALL_COUNT:
+        yield _counts_matter(counts, "are whole numbers, and their totals differ between specimens", True)
+
+
+def possible_counts(study: Study) -> Iterator[Matter]:
+    """A small panel of counts, or estimated ones. It matters, and so is asked, only if one class has more in all."""
+    if (counts := _count_like(study, _SOME)) is None:
+        return
+    labels = study.specimens.labels[eligible_rows(study)]
+    levels = np.log1p(np.nan_to_num(counts)).mean(axis=1)
+    groups = sorted((levels[labels == label] for label in np.unique(labels)), key=np.median)
+    is_higher = np.median(groups[-1]) - np.median(groups[0]) > np.log(_UNEQUAL_CLASSES)
+    if is_higher and scipy.stats.mannwhitneyu(groups[0], groups[-1]).pvalue < _LEVEL:
+        yield _counts_matter(counts, "look like counts, and one class has more of them throughout", False)
+
+
+def failed_libraries(study: Study) -> Iterator[Matter]:
+    """Specimens with a sliver of the usual counts. Normalising would blow their noise up to look like the others."""
+    normalisation = study.preparation.normalisation
+    if not normalisation or not any(record.code == RAW_COUNTS and record.is_decision for record in study.settled):
+        return
+    totals = np.nansum(raw_matrix_of(study, features=normalisation.markers), axis=1)
+    if not len(usual := totals[eligible_rows(study)]):
+        return
+    is_failed = (totals < _FAILED_SHARE * np.median(usual)) & study.takes_part & (controls_of(study) == "")
+    if keys := study.specimens.keys[is_failed].tolist():
         yield Matter(
-            RAW_COUNTS,
-            f"The {len(markers):,} markers are whole numbers, and their totals differ between specimens.",
-            "Are they raw counts?",
-            Fix("Normalise them", partial(recipe_edits.normalise, by="sum" if is_sparse else "quotient")),
-            Fix("They are amounts"),
+            "failed_libraries",
+            f"{counted(len(keys), 'specimen')} had under {percent(_FAILED_SHARE, 0)} of the usual counts.",
+            "Did those libraries fail?",
+            Fix("Exclude them", partial(edits.exclude, keys=keys, reason=FAILED_LIBRARY)),
+            Fix("Use them"),
+            texts=tuple(map(str, keys)),
             is_clear=True,
         )
 

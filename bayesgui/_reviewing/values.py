@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices, Matrix, Vector
+from bayesgui._core.arrays import Indices, Mask, Matrix, Vector
 from bayesgui._core.marker_statistics import marker_statistics
 from bayesgui._errors import Advice, Remedy
 from bayesgui._limits import LIMITS
@@ -20,7 +20,7 @@ from bayesgui._study import column_edits, edits, recipe_edits
 from bayesgui._study.conditions import match_key
 from bayesgui._study.detection_limits import beyond_limits, odd_cells
 from bayesgui._study.preparation import MissingCode
-from bayesgui._study.records import Settled
+from bayesgui._study.records import Settled, Source
 from bayesgui._study.study import Study, cell_text
 from bayesgui._wording import counted, listed, number
 
@@ -52,10 +52,8 @@ def limits(study: Study) -> Iterator[Matter]:
 
 
 def missing_codes(study: Study) -> Iterator[Matter]:
-    features = np.array(
-        [feature for feature in study.measured_features if study.features[feature].role != "ignore"], int
-    )
-    measured, rows = Measurements.of(study), np.flatnonzero(study.takes_part)
+    features = np.array([feature for feature in study.measured_features if _is_read(study, feature)], int)
+    measured, rows = Measurements.of(study), np.flatnonzero(study.takes_part | study.is_pilot)
     if not (len(features) and len(rows)):
         return
     cells = np.ix_(rows, features)
@@ -237,33 +235,38 @@ def _factor_between_groups(values: Vector, labels: Indices) -> float:
     return float(np.exp(np.median(high) - np.median(low))) if is_mixed and is_alike else 0
 
 
+def later_tables(study: Study) -> Iterator[tuple[Source, Mask]]:
+    """The newest table, unless it is the first, and any test file; each with its rows."""
+    keys = study.specimens.keys
+    for source in (*study.sources[1:][-1:], *([study.test_file.source] if study.test_file else [])):
+        yield source, (source.keys[0] <= keys) & (keys < source.keys[1])
+
+
 def other_units(study: Study) -> Iterator[Matter]:
-    """The newest table, or the test file, with values that are a multiple of the study's own."""
-    specimens, sources = (
-        study.specimens,
-        [*study.sources[1:][-1:], *([study.test_file.source] if study.test_file else [])],
-    )
-    for source in sources:
-        is_new = (source.keys[0] <= specimens.keys) & (specimens.keys < source.keys[1])
+    """A later table with values that are a multiple of the study's own."""
+    for source, is_new in later_tables(study):
         new, old = np.flatnonzero(is_new & study.takes_part & study.is_first_replicate), eligible_rows(study)
         old, amounts = old[~is_new[old]], _amounts_in_use(study)[:_MOST_COMPARED]
         if len(new) < _FEWEST_IN_A_UNIT or len(old) < _FEWEST_OTHERS or not amounts:
             continue
         factors = _factors_of_a_batch(study, new, old, amounts)
         if names := _names(study, [feature for feature, factor in zip(amounts, factors, strict=True) if factor]):
-            factor = factors[factors > 0][0]
-            times = f"{number(factor, 2)} times" if factor > 1 else f"1/{number(1 / factor, 2)} of"
-            is_test = bool(specimens.is_test[new].any())
-            yield Matter(
-                "other_units",
-                f"In {source.name}, {listed(names)} {'are' if names[1:] else 'is'} about {times} what the study has.",
-                "Is that another unit? Then the table is not used, until you convert it.",
-                Fix("Do not use the table", edits.remove_test_file if is_test else _without_newest_table),
-                Fix("It is the same unit"),
-                names,
-                (source.checksum, str(source.keys[0])),
-                is_of_new_specimens=True,
-            )
+            yield other_unit_matter(study, source, is_new, names, factors[factors > 0][0])
+
+
+def other_unit_matter(study: Study, source: Source, is_new: Mask, names: tuple[str, ...], factor: float) -> Matter:
+    times = f"{number(factor, 2)} times" if factor > 1 else f"1/{number(1 / factor, 2)} of"
+    is_test = bool(study.specimens.is_test[is_new].any())
+    return Matter(
+        "other_units",
+        f"In {source.name}, {listed(names)} {'are' if names[1:] else 'is'} about {times} what the study has.",
+        "Is that another unit? Then the table is not used, until you convert it.",
+        Fix("Do not use the table", edits.remove_test_file if is_test else _without_newest_table),
+        Fix("It is the same unit"),
+        names,
+        (source.checksum, str(source.keys[0])),
+        is_of_new_specimens=True,
+    )
 
 
 def _without_newest_table(study: Study) -> Study:
@@ -295,5 +298,10 @@ def _amounts_in_use(study: Study) -> list[int]:
     return [feature for feature in study.inputs_of(study.used_features) if features[feature].kind == "amount"]
 
 
+def _is_read(study: Study, feature: int) -> bool:
+    column, follow_up = study.features[feature], study.settings.follow_up
+    return column.role != "ignore" or bool(follow_up and follow_up.column == column.name)
+
+
 def _names(study: Study, features: list[int]) -> tuple[str, ...]:
-    return tuple(study.features[feature].name for feature in features if study.features[feature].role != "ignore")
+    return tuple(study.features[feature].name for feature in features if _is_read(study, feature))

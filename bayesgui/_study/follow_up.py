@@ -1,21 +1,25 @@
 """Follow-up as it was recorded: each person's time and status, and the horizons that they can speak of."""
 
+import re
 from dataclasses import dataclass
+from numbers import Real
 from typing import Self
 
 import numpy as np
 
 from bayesgui._core.arrays import Mask, Vector
 from bayesgui._errors import Advice, InputError, Remedy
-from bayesgui._numerals import is_number
+from bayesgui._numerals import is_number, plain_cell, read_number
 from bayesgui._study import class_edits, column_edits, edits
 from bayesgui._study.changing import changed
+from bayesgui._study.detection_limits import LOW, odd_cells
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
 from bayesgui._wording import counted, number
 
 EVENT, NO_EVENT = "event", "no event"
 FEWEST_ON_A_SIDE = 5  # events by the horizon, and people followed beyond it
+_AT_LEAST = re.compile(r"[>≥]=? ?([\d.,]+)|([\d.,]+) ?[+*]")
 # Round horizons, by the longest time below which the unit is probably years, months or days.
 _ROUND_HORIZONS = {
     40: (0.5, 1, 2, 3, 5, 10, 15, 20),
@@ -45,10 +49,9 @@ class Followed:
             return None
         specimens, (column,) = study.specimens, study.positions_of([follow_up.column])
         statuses = np.where(specimens.statuses == NO_CLASS, specimens.labels, specimens.statuses)
-        times = specimens.values[:, column]
-        codes = [code.value for code in study.preparation.missing_codes if not code.features or column in code.features]
-        times = np.where(np.isin(times, codes), np.nan, times)
-        return cls(times, statuses == event, np.isin(statuses, used), follow_up.horizon, event, sum(used) - event)
+        times, is_open = recorded_times(study, column)
+        had_event = (statuses == event) & ~is_open
+        return cls(times, had_event, np.isin(statuses, used), follow_up.horizon, event, sum(used) - event)
 
     @property
     def has_time(self) -> Mask:
@@ -62,6 +65,19 @@ class Followed:
     def is_lost(self) -> Mask:
         """Last seen before the horizon, without the event."""
         return self.has_time & ~self.had_event & (self.times < self.horizon)
+
+
+def recorded_times(study: Study, column: int) -> tuple[Vector, Mask]:
+    """Each row's time, and whether it is only a lower bound, as ">60" and "12.3+" are. "<1" is half of 1."""
+    times, is_open = study.specimens.values[:, column].copy(), np.zeros(len(study.specimens), bool)
+    codes = [code.value for code in study.preparation.missing_codes if not code.features or column in code.features]
+    times[np.isin(times, codes)] = np.nan
+    for cell in (cell for cell in odd_cells(study) if cell.feature == column):
+        if bound := _AT_LEAST.fullmatch(plain_cell(cell.text)):
+            times[cell.row], is_open[cell.row] = read_number(bound[1] or bound[2], study.reading.decimal), True
+        elif cell.meaning.side == LOW:
+            times[cell.row] = cell.meaning.number
+    return times, is_open
 
 
 def unknown_fates(study: Study) -> Mask:
@@ -82,6 +98,7 @@ def check_follow_up(study: Study) -> None:
     if (followed := Followed.of(study)) is None:
         message = "With a follow-up time there must be two classes in use: the event, and the rest."
         raise InputError(Advice(message, Remedy.FOLLOW_UP))
+    _check_one_fate_each(study, followed)
     rows = followed.has_time & study.takes_part & study.is_first_replicate & ~study.is_set_aside
     (low, high), horizon = horizon_range(followed.times[rows], followed.had_event[rows]), followed.horizon
     if low <= horizon <= high:
@@ -97,9 +114,26 @@ def check_follow_up(study: Study) -> None:
     raise InputError(Advice(message, Remedy.FOLLOW_UP))
 
 
+def _check_one_fate_each(study: Study, followed: Followed) -> None:
+    """Rows of several visits are no replicates: only the last has the fate, and only the first can predict it."""
+    if not study.has_subjects:
+        return
+    fates: dict[int, tuple[float, bool]] = {}
+    for row in np.flatnonzero(followed.has_time & study.takes_part).tolist():
+        fate = float(followed.times[row]), bool(followed.had_event[row])
+        if fates.setdefault(int(study.subjects[row]), fate) != fate:
+            raise InputError(
+                Advice(
+                    f"The rows of '{' '.join(study.subject_names[row])}' differ in their follow-up time or status. "
+                    "Give each person one row, with the markers from the start and the last time and status.",
+                    Remedy.SUBJECT,
+                )
+            )
+
+
 def proposed(study: Study, column: str) -> tuple[str, float]:
     """The likeliest event, and a round horizon near the middle of the times. No marker has a say."""
-    times, labels = study.specimens.values[:, study.positions_of([column])[0]], study.specimens.labels
+    times, labels = recorded_times(study, study.positions_of([column])[0])[0], study.specimens.labels
     medians = {
         group.name: np.median(own)
         for label, group in enumerate(study.classes)
@@ -117,6 +151,8 @@ def set_follow_up(study: Study, column: str, event: str, horizon: float) -> Stud
     """Make `event` the positive class and merge the others in use, all of which then count as censored."""
     if column not in study.feature_names or not study.features[study.positions_of([column])[0]].is_numeric:
         raise InputError(f"The follow-up time must be a column of numbers, which '{column}' is not.")
+    if isinstance(horizon, Real) and not horizon > 0:
+        raise InputError(f"The horizon must be a time above 0, not {horizon:g}.")
     event = study.class_names[class_edits.class_named(study, event)]
     if not (others := [name for name in study.used_class_names if name != event]):
         raise InputError(f"Everyone in use is '{event}'. A prognosis needs some who did not have the event.")

@@ -165,8 +165,8 @@ def rarefy(study: Study, depth: int | None) -> Study:
         return study
     normalisation = study.preparation.normalisation or _normalisation(study, "sum")
     values = study.specimens.values[:, list(normalisation.markers)]
-    if depth and (normalisation.subtracts or ((values < 0) | (values > np.floor(values))).any()):
-        raise InputError("Only counts can be rarefied, and these markers are not all whole numbers.")
+    if depth and (normalisation.subtracts or (values < 0).any() or np.mean(values > np.floor(values)) > 0.01):
+        raise InputError("Only counts can be rarefied, and these markers are not whole numbers.")
     return set_recipes(study, normalisation=changed(normalisation, depth=depth or 0))
 
 

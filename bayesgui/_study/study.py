@@ -303,6 +303,12 @@ class Study:
         ]
         return "subject" if len(np.unique(counted)) == len(counted) else "specimen"
 
+    @property
+    def checksums(self) -> set[str]:
+        """Of every file that specimens were read from."""
+        sources = (*self.sources, self.test_file and self.test_file.source, self.pilot_file)
+        return {source.checksum for source in sources if source}
+
     def once(self, derive: Callable[[Self], _Derived]) -> _Derived:
         """Return `derive(self)`, cached for the life of this snapshot."""
         if derive not in (known := self.__dict__.setdefault("_derived", {})):

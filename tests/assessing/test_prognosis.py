@@ -131,3 +131,50 @@ def test_a_forecast_gives_no_number():
     forecast = opened(cohort(4, effect=2)).analyze().to_dict(["forecast"])["forecast"]
     assert forecast["unavailable"]
     assert "lost to follow-up" in forecast["summary"]
+
+
+def risk_of(study):
+    return study.analyze().to_dict()["prognosis"]["risk"]["value"]
+
+
+@pytest.mark.parametrize(("written", "cap"), [("{}+", 0), (">{}", 60)])
+def test_a_time_that_is_written_as_a_lower_bound_is_censored_there(written, cap):
+    table = cohort(5, effect=1.5)
+    times, is_dead = table["follow up"], table["status"] == "dead"
+    is_open = times > cap if cap else ~is_dead & (np.arange(120) % 2 == 0)
+    cells = [written.format(cap or time) if is_so else str(time) for time, is_so in zip(times, is_open, strict=True)]
+    assert risk_of(opened(table | {"follow up": cells})) == pytest.approx(risk_of(opened(table)))
+
+
+def test_a_code_among_the_times_is_no_time():
+    table = cohort(5)
+    coded, blank = (table | {"follow up": np.r_[[cell] * 12, table["follow up"][12:]]} for cell in (999, np.nan))
+    assert risk_of(opened(coded)) == pytest.approx(risk_of(opened(blank)))
+
+
+def test_a_batch_in_days_is_asked_about():
+    batch = cohort(6)
+    with pytest.raises(InputError, match=r"follow up is about \d\d times"):
+        opened(cohort(5)).add(batch | {"follow up": 30 * batch["follow up"]})
+
+
+@pytest.mark.parametrize(("old", "new", "answer"), [("moved", "lost", "yes"), ("dead", "Deceased", "no")])
+def test_a_new_status_is_asked_about_and_then_counts_as_the_old_one(old, new, answer):
+    study, batch = opened(cohort(5)), cohort(6)
+    renamed = batch | {"status": np.where(batch["status"] == old, new, batch["status"])}
+    with pytest.raises(InputError, match=f"'{new}' is new to the study"):
+        study.add(renamed)
+    assert risk_of(study.add(renamed, answers={new: answer})) == pytest.approx(risk_of(study.add(batch)))
+
+
+def test_a_row_for_each_visit_is_refused():
+    last = cohort(5)
+    first = last | {"status": np.full(120, "alive"), "follow up": last["follow up"] / 2, "B": last["B"] + 0.5}
+    with pytest.raises(InputError, match="Give each person one row"):
+        risk_of(opened({name: np.concatenate([first[name], last[name]]) for name in last}))
+
+
+def test_an_event_that_is_plain_from_its_name_need_not_be_named():
+    table = cohort(5)
+    table["status"] = np.where(table["status"] == "dead", "dead", "alive")
+    assert risk_of(opened(table, positive_class=None)) == pytest.approx(risk_of(opened(table)))

@@ -20,6 +20,7 @@ from bayesgui._formats.tables.grid import NUMBER, TEXT, Grid
 from bayesgui._formats.tables.guessing.assembly import table_of, with_words_missing
 from bayesgui._formats.tables.guessing.column_roles import assign_roles
 from bayesgui._formats.tables.guessing.contact_details import without_contact_details
+from bayesgui._formats.tables.guessing.units_in_cells import without_units_in_cells
 from bayesgui._formats.tables.instruments import Instrument, instrument_of_grid, instrument_of_lines
 from bayesgui._formats.tables.layouts import feature_rows, shape
 from bayesgui._formats.tables.layouts.blocks import Block, blocks_of, chosen_block
@@ -305,7 +306,9 @@ class _Reader:
         self._show(layout.body, layout.names)
         if sheets:
             layout = sample_sheet.joined(layout, sheets, self.options, self.notes)
-        layout = self._with_statements(without_contact_details(layout, self.options, self.notes))
+        layout = self._with_statements(
+            without_contact_details(without_units_in_cells(layout), self.options, self.notes)
+        )
         self._show(layout.body, layout.names)
         roles = assign_roles(layout, self.options, self.notes)
         self._settle(

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
+from bayesgui._errors import Remedy
 from bayesgui._formats.tables import sample_sheet
 from bayesgui._formats.tables.instruments import meso_scale, olink
 from bayesgui._formats.tables.layouts import feature_rows, shape
@@ -40,7 +41,10 @@ def reshaped(
     if long:
         if options.id_column is None and like.id_column and layout.has(like.id_column):
             options = replace(options, id_column=like.id_column)
-        wide = long_to_wide(meso_scale.cleaned(olink.cleaned(layout, notes), notes), long, options, notes)
+        layout = meso_scale.cleaned(
+            olink.cleaned(layout, notes), layout.names[layout.find(long[1], Remedy.LONG)], notes
+        )
+        wide = long_to_wide(layout, long, options, notes)
         return wide, replace(options, long=long, specimens_in="rows")
     if is_plate_export(layout):
         layout = without_omitted(layout, notes)

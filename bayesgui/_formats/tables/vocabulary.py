@@ -16,6 +16,7 @@ MISSING = {
 # "LOD" is none, since it also titles a row of limits.
 FLAG = re.compile(
     r"[<>≤≥]=? ?(-?[\d.,]+(e-?\d+)?|[lu]?lo[dq]|[lm]?dl)|n[./]?[dq]\.?|b[dq]l|blo?[dq]|oor ?[<>]?"
+    r"|[a-z. ]+\([<>≤≥]=? ?[\d.,]+\)"
     r"|undet(ermined|ected)?|not detected|no c[tq]|[+−-]?(inf(inity)?|∞)|#n/a|#nv|#[\w/]+[!?]|#{3,}"
     r"|(?!l?lo[dq]$|ulo[dq]$)("
     + "|".join(
@@ -67,7 +68,8 @@ _BOOKKEEPING_NAME = re.compile(
     r"|((plate|max) )?[lu]?lo[dq]|missing freq"
 )
 PERSONAL_NAME = re.compile(
-    r"([aâ]ge|alter|edad|sex(?! hormone| steroid)|sex[eo]|geschlecht|gender|bmi|(body )?(weight|height)|year)( .*)?"
+    r"([aâ]ge|alter|edad|sex(?! hormone| steroid)|sex[eo]|geschlecht|gender|bmi|(body )?(weight|height)|year"
+    r"|pack years)( .*)?"
 )
 # Of numbers that are codes for categories.
 CODED_NAME = re.compile(r"\b(race|ethnic\w*|marital|religion|occupation|nationality|country|blood (group|type))\b")
@@ -97,7 +99,9 @@ OUTCOME_NAME = re.compile(
     r"\b(surv|survival|survtime|futime|fustat|death|died|dead|deceased|mortality|relapsed?|recurrence|outcome"
     r"|follow ?up|(time|days|months|years) (to|until)|length of stay|vital status|censor(ed|ing)?)\b"
     r"|^(fu|f u)( |$)|^(time|event|status|(event|obs|observation) time|(time )?(days|weeks|months|years))$"
-    r"|^(os|pfs|dfs|rfs|efs|dss|dmfs)( (time|days|months|years|status|event))?$"
+    r"|^(os|pfs|dfs|rfs|efs|dss|dmfs|tte|los|survt|lenfol)"
+    r"( (time|days?|months?|years?|status|event|[dmy]|mo|yrs?))*$"
+    r"|^(icu|hospital|ventilat\w+) (days|stay|los)$"
 )
 REMARK_NAME = re.compile(r"\b(notes?|comments?|remarks?|units?)\b")
 DATE_NAME = re.compile(r"\b(date|datum|timestamp)\b")

@@ -1,12 +1,15 @@
 """Columns that only say how to reach a person. They are dropped as the table is read, so no study holds them."""
 
 import re
+from dataclasses import replace
+
+import numpy as np
 
 from bayesgui._errors import Advice, Remedy
 from bayesgui._formats.tables.grid import TEXT
 from bayesgui._formats.tables.layouts.layout import Layout
 from bayesgui._formats.tables.model import ReadOptions
-from bayesgui._formats.tables.vocabulary import DATE, folded, quoted_list
+from bayesgui._formats.tables.vocabulary import DATE, REMARK_NAME, folded, quoted_list
 
 _SURE_CELL = re.compile(r"[^@\s]+@[^@\s]+\.\w{2,}|(\+|00)\d{1,3}[ (-][\d ()-]{7,}|\(?\d{3}\)?[ -]\d{3}-\d{4}")
 # TEL and ZIP are genes too, so a name counts only with cells to match.
@@ -18,11 +21,13 @@ _NAMES_AND_CELLS = [
         (r"\b(e ?mail|add?ress?e?|street|next of kin)\b", r".*[^\W\d]{2}.*"),
     )
 ]
+_IN_A_REMARK = re.compile(r"(?<![^@\s])[^@\s]+@[^@\s]+\.\w{2,}|(?<![\d.-])\+?\d(?:[ ()-]{0,2}\d){9,14}(?![\d.:])")
 _ROWS_LOOKED_AT = 200
 
 
 def without_contact_details(layout: Layout, options: ReadOptions, notes: list[str]) -> Layout:
     """A column that the user asks for as a feature, or gives a role, is no such column."""
+    layout = _with_remarks_cleared(layout)
     asked = set(map(folded, (*(options.features or ()), *options.stated)))
     has_text = (layout.body.kinds[:_ROWS_LOOKED_AT] == TEXT).any(axis=0)
     names = [
@@ -36,6 +41,15 @@ def without_contact_details(layout: Layout, options: ReadOptions, notes: list[st
         return layout
     notes.append(Advice(f"Not kept, as they are contact details: {quoted_list(names)}.", Remedy.ROLE))
     return layout.without(names)
+
+
+def _with_remarks_cleared(layout: Layout) -> Layout:
+    for column in (column for column, name in enumerate(layout.words) if name and REMARK_NAME.search(name)):
+        cells = layout.body.cells[:, column].tolist()
+        if (cleared := [_IN_A_REMARK.sub("…", cell) for cell in cells]) != cells:
+            layout = replace(layout, body=layout.body.changed(np.copy))
+            layout.body.cells[:, column] = cleared
+    return layout
 
 
 def _holds_contacts(layout: Layout, column: int, has_text: bool) -> bool:

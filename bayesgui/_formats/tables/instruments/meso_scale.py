@@ -1,5 +1,6 @@
 """Meso Scale Discovery's Workbench: a row for each well and assay, with its signal and its fitted concentration."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -11,9 +12,10 @@ from bayesgui._formats.tables.model import Notes
 from bayesgui._formats.tables.vocabulary import quoted_list, words
 
 _COLUMNS = "sample", "assay", "signal", "concentration", "calc concentration"
+_MEASUREMENT_AGAIN = re.compile(r"\b(signal|mean|cv|recovery|calc concentration)\b")
 
 
-def cleaned(layout: Layout, notes: Notes) -> Layout:
+def cleaned(layout: Layout, value_name: str, notes: Notes) -> Layout:
     """The Workbench's table without its calibrators, and with each value that fell off the curve marked."""
     plain = list(map(words, layout.names))
     if not set(_COLUMNS) <= set(plain):
@@ -31,4 +33,6 @@ def cleaned(layout: Layout, notes: Notes) -> Layout:
     if names := list(dict.fromkeys(body.cells[is_known, sample].tolist())):
         notes.append(f"Left out, as calibrators or controls of known concentration: {quoted_list(names)}.")
         notes.leave_out_rows(body.row_numbers[is_known].tolist(), "row", "it is a calibrator or a control")
-    return replace(layout, body=body.rows(~is_known))
+    # The signal and the summaries of replicates are the measurement over again, and would pass for confounders.
+    again = [name for name in layout.names if _MEASUREMENT_AGAIN.search(words(name)) and name != value_name]
+    return replace(layout, body=body.rows(~is_known)).without(again)

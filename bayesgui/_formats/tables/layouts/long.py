@@ -72,7 +72,8 @@ def crossed_columns(layout: Layout, options: ReadOptions, is_in_sheet: Callable[
         if not layout.is_numeric[at] or is_in_sheet(at) or vocabulary.names_specimens(layout.words[at])
     ]
     classes = [at for at in range(len(layout.names)) if folded(layout.names[at]) == stated] or groupings
-    for crossing in shape.crossings(layout, groupings):
+    crossings = shape.crossings(layout, groupings)
+    for crossing in crossings:
         for id_column, name_column in (crossing, crossing[::-1]):
             ids, names, name = layout.codes[id_column], layout.codes[name_column], layout.words[name_column]
             has_class = is_in_sheet(id_column) or any(
@@ -95,7 +96,32 @@ def crossed_columns(layout: Layout, options: ReadOptions, is_in_sheet: Callable[
                     "specimen, say so."
                 )
                 raise InputError(Advice(message, Remedy.LONG, Remedy.SPECIMENS_IN))
+    if not _has_features(layout, options):
+        _check_crossed_without_classes(layout, crossings)
     return None
+
+
+def _check_crossed_without_classes(layout: Layout, crossings: list[shape.Crossing]) -> None:
+    """Many names crossed with many others are assays and specimens, though no column gives the specimens' classes."""
+    for id_column, name_column in (pair for crossing in crossings for pair in (crossing, crossing[::-1])):
+        ids, names = layout.codes[id_column], layout.codes[name_column]
+        id_name, name = layout.words[id_column], layout.words[name_column]
+        is_many = distinct(names) > LIMITS["classes"]
+        is_of_the_design = vocabulary.suggests_a_role(name) or vocabulary.VISIT_NAME.search(f"{id_name} {name}")
+        could_be_assays = vocabulary.ASSAY_NAME.fullmatch(name) or (is_many and not is_of_the_design)
+        could_be_ids = not (vocabulary.ASSAY_NAME.fullmatch(id_name) or vocabulary.names_classes(id_name))
+        if (
+            could_be_assays
+            and could_be_ids
+            and distinct(ids) > LIMITS["classes"]
+            and shape.names_assays(layout, ids, names)
+        ):
+            message = (
+                f"Each {layout.names[id_column]!r} has a row for each {layout.names[name_column]!r}, so a row is "
+                "one measurement, and no column gives the specimens' classes. Add a sample sheet; or, if each row "
+                "really is a specimen, say so."
+            )
+            raise MissingColumnError(Advice(message, Remedy.SAMPLE_SHEET, Remedy.SPECIMENS_IN))
 
 
 def _has_features(layout: Layout, options: ReadOptions) -> bool:

@@ -120,8 +120,10 @@ def test_a_molecules_transitions_are_no_replicates(save):
 def test_the_workbenchs_fitted_concentration_is_read_without_its_calibrators(save):
     rows = [(name, "IL6", f"A{at}", "", 900 + at, AMOUNTS[0, at]) for at, name in enumerate(IDS)]
     rows[2] = ("S2", "IL6", "A2", "", 12, "NaN")
-    header = ("Sample", "Assay", "Well", "Concentration", "Signal", "Calc. Concentration")
-    table = read(save, [("Plate_1",), header, ("STD1", "IL6", "B1", 100.5, 5000, 99.5), *rows], SHEET)
+    header = ("Sample", "Assay", "Well", "Concentration", "Signal", "Calc. Concentration", "Calc. Conc. Mean")
+    rows = [(*row, row[-1]) for row in [("STD1", "IL6", "B1", 100.5, 5000, 99.5), *rows]]
+    table = read(save, [("Plate_1",), header, *rows], SHEET)
+    assert not {"Signal", "Calc. Conc. Mean"} & set(table.feature_names)
     assert table.ids == tuple(IDS)
     assert np.delete(values_of(table, "IL6"), 2) == pytest.approx(np.delete(AMOUNTS[0], 2))
     assert list(table.odd_cells.values()) == ["below range"]
