@@ -17,7 +17,10 @@ def test_the_number_of_markers_can_be_left_to_the_program(user):
     X, y = gaussian_sample(15, 8, 0)
     X[:, 3] += 6 * y
     user.open(study_of(X, y))
-    user.show("compare").take_panel.click()
+    page = user.show("compare")
+    page.show_section("How many markers")
+    user.wait(lambda: page.take_panel.button.isVisible())
+    page.take_panel.button.click()
     user.wait(lambda: user.results().features == [user.study.feature_names[3]])
 
 

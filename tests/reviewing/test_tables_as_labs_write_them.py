@@ -71,7 +71,7 @@ def test_what_may_be_counts_is_asked_about_only_if_a_class_has_more(genes, fract
         drawn = counts(genes, depth=depth)
         return drawn | {f"g{at}": drawn[f"g{at}"] + fraction * (np.arange(at, at + 40) % 3 > 0) for at in range(genes)}
 
-    assert error_of(table(1)) > 0.35
+    assert result_of(table(1))["decisions"] == []
     with pytest.raises(InputError, match="look like counts"):
         error_of(table(2))
     assert error_of(table(2), answers={"raw_counts": "yes"}) > 0.35

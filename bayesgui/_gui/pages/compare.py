@@ -69,12 +69,13 @@ class ComparePage(Page):
         self.importance_chart = LiveChart(context, "importance", captioned=False)
         self.importance_table = LiveTable(context, "importance", explains=False)
         self.stability = LiveChart(context, "stability", explains=False)
+        self.take_panel = _TakePanel(context)
         self.use_all = button(
             "Use all the markers", lambda: self.document.attempt("use all the markers", edits.select_top, None)
         )
         return ChartSplitter(
             [self.sizes, self.stability, self.importance_chart],
-            [row(_TakePanel(context), self.use_all, None), kept, self.importance_table],
+            [row(self.take_panel, self.use_all, None), kept, self.importance_table],
         )
 
     def _choice(self, field: str, name: str, title: str) -> QCheckBox:
@@ -97,12 +98,12 @@ class _TakePanel(ResultsView):
         super().__init__(context)
         self._size = 0
         tip = "The choice is made again in every fold, so the headline is not flattered by it."
-        self._button = button("Take the small panel", self._take, tip)
-        self.arrange(self._button)
+        self.button = button("Take the small panel", self._take, tip)
+        self.arrange(self.button)
 
     def display(self, results: Results, extra: PanelSizes) -> None:
         self._size, study = extra.panel, self.document.study
-        self._button.setEnabled(edits.take_small_panel(study, extra.panel) is not study)
+        self.button.setEnabled(edits.take_small_panel(study, extra.panel) is not study)
 
     def _take(self) -> None:
         self.document.attempt("take the small panel", edits.take_small_panel, self._size)
