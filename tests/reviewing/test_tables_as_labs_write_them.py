@@ -46,6 +46,13 @@ def test_a_cell_with_a_remark_or_a_unit_is_its_number(low, other):
     assert error_of(written) == error_of(clean)
 
 
+def test_a_first_row_with_only_a_limit_and_its_unit_is_no_row_of_units(tmp_path):
+    table = serum(markers="A")
+    rows = [f"{name},{group},{value}" for name, group, value in zip(*table.values(), strict=True)]
+    (tmp_path / "serum.csv").write_text("\n".join(["id,group,A", "first,Control,<7 pg/ml", *rows]))
+    assert result_of(tmp_path / "serum.csv")["classes"]["control"]["n"] == 21
+
+
 def test_cells_in_two_units_are_a_question():
     table = serum()
     table["A"] = [f"{value} {'mg/L' if row % 3 else 'ng/ml'}" for row, value in enumerate(table["A"])]
@@ -67,14 +74,14 @@ def test_one_stray_fraction_does_not_hide_counts():
 
 @pytest.mark.parametrize(("genes", "fraction"), [(30, 0), (120, 0.3)])
 def test_what_may_be_counts_is_asked_about_only_if_a_class_has_more(genes, fraction):
-    def table(depth):
-        drawn = counts(genes, depth=depth)
+    def table(depth, seed=0):
+        drawn = counts(genes, seed, depth)
         return drawn | {f"g{at}": drawn[f"g{at}"] + fraction * (np.arange(at, at + 40) % 3 > 0) for at in range(genes)}
 
     assert result_of(table(1))["decisions"] == []
     with pytest.raises(InputError, match="look like counts"):
         error_of(table(2))
-    assert error_of(table(2), answers={"raw_counts": "yes"}) > 0.35
+    assert np.mean([error_of(table(1.6, seed), answers={"raw_counts": "yes"}) for seed in range(4)]) > 0.38
 
 
 def test_whole_intensities_with_a_unit_are_no_counts():

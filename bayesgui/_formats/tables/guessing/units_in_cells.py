@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesgui._formats.tables.grid import NUMBER, TEXT, grid_of
+from bayesgui._formats.tables.grid import FLAG, NUMBER, TEXT, grid_of
 from bayesgui._formats.tables.layouts.layout import Layout
 from bayesgui._formats.tables.vocabulary import folded, has_unit, unit_in
 from bayesgui._limits import LIMITS
@@ -16,8 +16,11 @@ _LOOKED_AT = 20  # cells of text in a column
 
 def without_units_in_cells(layout: Layout) -> Layout:
     """Take the unit out of such cells. Where a column has several, they go to a column of units, to be asked about."""
-    for column in np.flatnonzero((layout.body.kinds == TEXT).any(axis=0)).tolist():
-        rows = np.flatnonzero(layout.body.kinds[:, column] == TEXT)
+    is_worded, is_flag = layout.body.kinds == TEXT, layout.body.kinds == FLAG
+    if limits := list(filter(_parted, set(layout.body.cells[is_flag].tolist()))):
+        is_worded[is_flag] = np.isin(layout.body.cells[is_flag], limits)
+    for column in np.flatnonzero(is_worded.any(axis=0)).tolist():
+        rows = np.flatnonzero(is_worded[:, column])
         if not any(map(_parted, layout.body.cells[rows[:_LOOKED_AT], column].tolist())):
             continue
         cells = layout.body.cells[:, column].tolist()
