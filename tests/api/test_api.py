@@ -212,6 +212,7 @@ def test_a_model_that_memorises_is_not_believed_and_its_refits_are_seeded():
     assert found == estimate_error(forest, noise, labels) and forest.random_state is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prior", [None, "flat", "binned"])
 @pytest.mark.parametrize("power", [-300, -200, -110, 110, 200, 300])
 def test_extreme_values_get_the_same_answer_or_a_refusal(prior, power):

@@ -36,6 +36,7 @@ def test_every_flag_about_a_study_is_a_keyword():
     assert set(vars(parse_arguments(["analyze", "table.csv"]))) - outputs - others == OPTIONS.keys() - {"split_at"}
 
 
+@pytest.mark.slow
 def test_flags_keywords_and_a_saved_study_give_the_same_numbers(tmp_path, capsys):
     frame().to_csv(table := tmp_path / "table.csv", index=False)
     flags = "--features IL6 CRP --classifiers obc lda --leading lda --estimators --cut-off youden --exclude S3 clotted"

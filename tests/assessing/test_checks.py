@@ -138,6 +138,7 @@ def test_a_stated_prior_does_not_switch_off_the_correction_for_selection():
     assert results.headline.method is Method.RESAMPLED and results.headline.estimate.overall.interval[1] > 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wild", [999, -99, 1e-6, 1e9])
 @pytest.mark.parametrize("name", ["obc", "lda", "qda", "logistic"])
 def test_one_typo_is_named_and_swings_neither_the_boundary_nor_the_answer(name, wild):

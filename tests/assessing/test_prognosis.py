@@ -45,6 +45,7 @@ def test_those_who_were_lost_are_not_counted_as_survivors():
     assert np.abs(risks[:, at] - (1 - np.exp(-36 / 60 * np.exp(scores)))).mean() < 0.03
 
 
+@pytest.mark.slow
 def test_a_best_cut_off_does_not_buy_its_p_value():
     p = [opened(cohort(seed, 60, 0), features=["A"], cut_off="youden").analyze().to_dict() for seed in range(30)]
     assert np.mean([(result["prognosis"]["log_rank_p"] or 1) < 0.05 for result in p]) <= 0.07
@@ -81,6 +82,7 @@ def test_a_lock_keeps_its_estimate_and_later_people_validate_it(tmp_path):
     assert after["validation"]["prognosis"]["n"] == 120
 
 
+@pytest.mark.slow
 def test_the_report_has_the_follow_up_and_no_estimated_fate_is_exported(tmp_path):
     study = opened(table := cohort(7))
     study.export(report=tmp_path / "report.html", supplement=tmp_path / "more.html")
@@ -158,6 +160,7 @@ def test_a_batch_in_days_is_asked_about():
         opened(cohort(5)).add(batch | {"follow up": 30 * batch["follow up"]})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("old", "new", "answer"), [("moved", "lost", "yes"), ("dead", "Deceased", "no")])
 def test_a_new_status_is_asked_about_and_then_counts_as_the_old_one(old, new, answer):
     study, batch = opened(cohort(5)), cohort(6)

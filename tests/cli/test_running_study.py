@@ -58,6 +58,7 @@ def test_an_adopted_plan_bounds_the_study_and_each_batch_is_a_look(run):
     assert "must stay on record" in run("plan", *GOAL, "--expect", "auc=0.98", "--adopt", "s.bayes", code=2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("columns", [["Sample", "IL6", "CRP", "Group"], ["IL6", "CRP", "Group"]])
 def test_a_growing_sheet_gives_its_new_rows_and_its_corrections_only_when_asked(run, saved, columns):
     table = sheet(20)[columns].astype(object)

@@ -28,6 +28,7 @@ def box(points):
     return (np.abs(points - 1.4) < 1.2).all(axis=1).astype(int)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shared", [False, True])
 @pytest.mark.parametrize("known", [False, True])
 def test_exact_moments_match_draws_of_the_true_error(shared, known):

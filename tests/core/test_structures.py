@@ -67,6 +67,7 @@ def test_the_obc_averages_the_densities(structure, shared):
     assert fitted.predict_proba(new) == pytest.approx((densities / densities.sum(axis=0)).T, abs=0.02)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_linear", [False, True])
 @pytest.mark.parametrize(("structure", "shared"), CASES)
 def test_the_error_and_its_rms_are_those_of_drawn_populations(structure, shared, is_linear):

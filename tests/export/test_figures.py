@@ -216,6 +216,7 @@ def test_long_ticks_do_not_overlap_and_long_names_leave_room_for_the_plot():
     assert axes.bbox.width > 130 and axes.bbox.height > 0.55 * axes.figure.bbox.height
 
 
+@pytest.mark.slow
 def test_a_figure_takes_the_font_that_is_chosen_or_says_why_not(chart):
     def embedded(font):
         rendered = render_figure([chart], FigureOptions(font=font), "pdf")

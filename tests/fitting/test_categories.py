@@ -25,6 +25,7 @@ def patients(size=120, seed=0, among_controls=(0.45, 0.1, 0.45)):
 X, Y = patients()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(set(ChoosableName.__args__) - {"histogram"}))
 def test_every_classifier_learns_the_risky_level(name):
     analysis, (new, truth) = analyze(X, Y, classifiers=[name], estimators=["bolstered"]), patients(600, 1)

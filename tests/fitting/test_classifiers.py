@@ -128,6 +128,7 @@ def test_a_test_file_is_matched_by_name():
     assert (found.error, found.note) == (pytest.approx(1 / 4), "4 of 5 test specimens")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("convert", [lambda X: X * 1e-6, lambda X: X + 1e8, lambda X: X * [1e9, 1e-4]])
 def test_errors_do_not_depend_on_units(convert):
     X, y = gaussian_sample(15)

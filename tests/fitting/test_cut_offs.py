@@ -23,6 +23,7 @@ def found(X, y, extras=(), **options):
     return json.loads(json.dumps(analyze(X, y, **QUICK, **options).to_dict(extras), allow_nan=False))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("positive", [0, 1])
 @pytest.mark.parametrize("scale", [1, -1, 1e-9, 1e9])
 @pytest.mark.parametrize(("way", "value"), [("sensitivity=1", (6.5, 4.5)), ("specificity=100%", (4.5, 6.5))])

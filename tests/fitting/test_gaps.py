@@ -75,6 +75,7 @@ def test_the_fit_reaches_the_greatest_likelihood_where_gaps_depend_on_another_ma
     assert scatter[0, 1] / scatter[0, 0] == pytest.approx(line.slope, abs=0.015)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("classifier", "within"), [("obc", 0.02), ("lda", 0.02), ("qda", 0.02), ("logistic", 0.025)])
 def test_a_probability_is_the_one_given_the_markers_that_are_there(classifier, within):
     points, labels = gaussians(2000)
@@ -89,6 +90,7 @@ def test_a_probability_is_the_one_given_the_markers_that_are_there(classifier, w
         assert np.abs(chances - special.expit(log_odds)).mean() < within
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("classifier", "prior"),
     [*((name, None) for name in GAUSSIAN_CLASSIFIERS), ("obc", "flat"), ("svm", "flat"), ("histogram", "binned")],
@@ -106,6 +108,7 @@ def test_every_classifier_calls_every_specimen_and_knows_how_well(classifier, pr
     assert "with gaps like these" in result["headline"]["text"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "classifier", ["obc", "qda", *(pytest.param(name, marks=pytest.mark.slow) for name in ("knn", "tree"))]
 )

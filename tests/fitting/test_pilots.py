@@ -34,6 +34,7 @@ def test_a_pilot_that_agrees_counts_and_one_with_swapped_classes_does_not():
     assert swapped["worth"] < 2
 
 
+@pytest.mark.slow
 def test_a_pilot_lowers_the_true_error_of_small_studies():
     everyone, truth = draw(4000, 0)
     gains = []
@@ -60,6 +61,7 @@ def test_a_marker_that_the_pilot_lacks_keeps_its_say():
     assert np.mean(analysis.predict(everyone) != truth) < scipy.stats.norm.cdf(-np.hypot(0.8, 2.5) / 2) + 0.03
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["table", "study", "saved", "rows"])
 def test_every_kind_of_pilot_gives_the_same_answer_and_is_kept(way, tmp_path):
     own, old = table(30, 1, "s"), table(60, 2, "p")
@@ -101,6 +103,7 @@ def test_a_lock_keeps_its_pilot():
         locked.with_options(pilot=None)
 
 
+@pytest.mark.slow
 def test_the_report_describes_the_pilot(tmp_path):
     numbered = {"id": list(range(1, 61))}
     study = Study.open(table(60, 1, "s") | numbered, pilot=table(60, 2, "p") | numbered, **QUICK)
@@ -121,6 +124,7 @@ def test_a_wrong_prior_cannot_flatter_measured_specimens():
     assert checked["model_only"]["error"] == pytest.approx(trusted["error"], abs=0.003)
 
 
+@pytest.mark.slow
 def test_the_ceiling_is_nearer_the_bayes_error_than_the_headline_is():
     rng, y, gaps = np.random.default_rng(1), np.arange(40) % 2, []
     for _ in range(12):
@@ -141,6 +145,7 @@ def test_the_spread_of_a_rate_between_sites_is_that_of_a_simulation():
     assert [mean[0], variance[0]] == pytest.approx([rates.mean(), rates.var()], rel=0.02)
 
 
+@pytest.mark.slow
 def test_a_plan_from_a_pilot_elsewhere_has_less_assurance_for_its_size():
     from bayesgui import plan
 

@@ -48,6 +48,7 @@ def test_a_locked_signature_calls_specimens_with_gaps_as_before(tmp_path):
     assert predicted["measure_next"][0] == "m0"
 
 
+@pytest.mark.slow
 def test_markers_that_say_the_same_do_not_fill_the_panel():
     values, labels = draw(100, np.r_[2, 1.5, np.zeros(6)])
     values[:, 2:6] = values[:, :1] + 0.1 * values[:, 2:6]
@@ -56,6 +57,7 @@ def test_markers_that_say_the_same_do_not_fill_the_panel():
     assert "2" not in analyze(values, labels, select_top=4, **QUICK).to_dict()["features"]
 
 
+@pytest.mark.slow
 def test_the_panel_that_is_marked_is_the_one_that_is_taken():
     sample = draw(60, np.r_[2, 2, 2, np.zeros(77)])
     result = analyze(*sample, **QUICK).to_dict(["sizes", "markers"])
@@ -66,6 +68,7 @@ def test_the_panel_that_is_marked_is_the_one_that_is_taken():
     assert len(sizes["panel"]) <= 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spread_over", [2, 12])
 def test_no_smaller_panel_is_shown_to_do_as_well_as_the_one_that_is_marked(spread_over):
     effects = np.r_[np.full(spread_over, 2 / np.sqrt(spread_over)), np.zeros(60 - spread_over)]
@@ -111,6 +114,7 @@ def test_calibration_finds_the_slope_that_made_the_classes():
     assert Tempering.fit(np.array([0 * log_odds, log_odds]), labels, False).slope == pytest.approx(0.6, abs=0.04)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["obc", "lda", "qda", "logistic"])
 def test_calls_agree_with_calibrated_probabilities_under_costs(name):
     (values, labels), new = draw(40, [1, 0.5, 0]), draw(500, [1, 0.5, 0], 1)[0]

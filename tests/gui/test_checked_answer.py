@@ -30,6 +30,7 @@ def mostly_undetected():
     return study_of(np.maximum(X, 1) - 3, y)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("names", "picked", "offered", "positive"),
     [

@@ -13,6 +13,7 @@ def test_the_result_panel_names_the_classifier_and_chooses_another(user):
     assert user.results().lead == "logistic"
 
 
+@pytest.mark.slow
 def test_the_number_of_markers_can_be_left_to_the_program(user):
     X, y = gaussian_sample(15, 8, 0)
     X[:, 3] += 6 * y

@@ -85,6 +85,7 @@ def test_a_column_that_the_user_orders_gets_a_dot_plot_and_a_cut_off_in_its_own_
     assert not controls.level.isVisible()
 
 
+@pytest.mark.slow
 def test_thousands_of_columns_are_set_at_once_and_undone_at_once(user):
     user.open(study_of(*gaussian_sample(5, 20_000), select_top=2))
     editor = user.show("columns").columns

@@ -67,6 +67,7 @@ def test_many_numbers_are_chosen_by_a_range(user):
     assert [(each.low, each.high) for each in picker.conditions] == [(0.5, None)]
 
 
+@pytest.mark.slow
 def test_contrasts_fill_their_table_and_another_can_lead(user):
     user.open(with_sites())
     for sides in (({"class 2"}, {"control"}), ({"disease"}, {"control"})):
@@ -89,6 +90,7 @@ def test_a_grey_zone_reaches_its_table_and_the_specimens(user):
     assert "indeterminate" in set(map(user.results().predictions.call, range(80)))
 
 
+@pytest.mark.slow
 def test_the_components_of_a_wide_table_are_coloured_by_any_column(user):
     user.open(with_sites(12, 2))
     page = user.show("markers")

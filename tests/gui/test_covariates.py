@@ -50,6 +50,7 @@ def test_a_subgroup_is_ticked_and_cut_where_the_user_types(user):
     user.wait(lambda: table.table and [row[0].strip() for row in table.table.rows] == expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("features", [[2], [0, 2], [0, 1, 2]])
 def test_the_plot_draws_a_classifier_with_categories(user, features):
     user.open(edits.use_features(load_example("age"), features))

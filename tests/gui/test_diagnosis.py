@@ -139,6 +139,7 @@ def test_a_locked_classifier_refuses_edits_and_is_tested_by_what_is_clicked_late
     assert user.results().sample_size == 41
 
 
+@pytest.mark.slow
 def test_a_panel_is_named_compared_and_removed(user):
     def fill_in(dialog):
         dialog.findChild(QLineEdit).setText("<b>Age")

@@ -302,6 +302,7 @@ def test_f1_opens_every_page_of_the_manual(user):
     manual.close()
 
 
+@pytest.mark.slow
 def test_a_batch_of_one_class_keeps_its_class_column(user, table, tmp_path):
     user.expect("Import", "Import")
     user.window.files.open(table)

@@ -76,6 +76,7 @@ def test_every_tab_fits_1366_by_768(user):
     assert user.window.size().toTuple() == (1366, 768)
 
 
+@pytest.mark.slow
 def test_a_number_that_the_tables_edge_would_cut_is_not_drawn_in_part(user):
     user.open(load_example("age"))
     table = user.show("markers").table

@@ -103,6 +103,7 @@ def test_the_proposed_subject_can_be_declined(user, saved):
     assert user.results().counts == [12, 12] and not user.results().is_doubtful
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_dropped", [False, True])
 def test_a_long_table_asks_for_its_sample_sheet(user, saved, is_dropped):
     def add_sheet(dialog):
@@ -127,6 +128,7 @@ def test_a_long_table_asks_for_its_sample_sheet(user, saved, is_dropped):
     assert user.results().means[0] == pytest.approx(MEANS[::2].mean(axis=0))
 
 
+@pytest.mark.slow
 def test_a_decision_is_reversed_at_a_click_and_undo_takes_that_back(user):
     user.open(first_study(read_text(WELLS)))
     assert user.results().counts == [6, 6]

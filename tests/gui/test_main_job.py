@@ -50,6 +50,7 @@ def test_from_an_empty_canvas_to_a_reopened_study(user, tmp_path, capsys):
     assert json.loads(capsys.readouterr().out)["headline"]["error"] == stated
 
 
+@pytest.mark.slow
 def test_the_boundary_is_really_painted_and_follows_a_zoom(user):
     user.click_two_classes()
     user.press("+", "+")

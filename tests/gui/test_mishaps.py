@@ -26,6 +26,7 @@ def test_a_class_is_renamed_by_just_typing(user):
     assert user.study.class_names == ["sepsis", "disease"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "action", ["plus", "add_feature", "exclude", "criteria", "tuning", "practice", "report", "figure"]
 )

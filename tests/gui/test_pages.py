@@ -31,6 +31,7 @@ def move(user, key, title):
     user.show(key)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["accuracy", "compare", "stopping"])
 def test_a_page_says_what_will_come_and_then_has_a_readable_chart_with_its_table_beside_it(user, key):
     (page := user.show(key)).sections.setCurrentIndex(key == "accuracy")

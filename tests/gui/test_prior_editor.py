@@ -56,6 +56,7 @@ def turn_the_wheel(slider):
         QApplication.processEvents()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("move", [lambda slider: drag(slider, 20), press_right, turn_the_wheel])
 @pytest.mark.parametrize(
     ("grid", "key"),

@@ -21,6 +21,7 @@ def study_of(frame):
     return first_study(read_text(frame.to_csv(index=False)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("answer", "role"), [(None, "ignore"), ("Yes", "ignore"), ("No", "covariate")])
 def test_the_preview_asks_with_the_safer_answer_chosen(user, tmp_path, answer, role):
     def reply(dialog):

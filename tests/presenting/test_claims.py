@@ -71,6 +71,7 @@ def test_no_protocol_is_claimed_where_there_was_none():
     assert "limits" not in methods
 
 
+@pytest.mark.slow
 def test_labels_and_units_reach_the_report_of_a_locked_study(tmp_path):
     values = 10 + np.random.default_rng(0).standard_normal((2, 30)) + np.arange(30) % 2
     table = {"class": ["control", "disease"] * 15, "il6_raw": values[0], "crp": values[1]}
@@ -81,6 +82,7 @@ def test_labels_and_units_reach_the_report_of_a_locked_study(tmp_path):
     assert "il6_raw" not in report
 
 
+@pytest.mark.slow
 def test_a_sentence_on_gaps_points_to_the_table_of_gaps(tmp_path):
     values = 10 + np.random.default_rng(0).standard_normal((2, 40)) + np.arange(40) % 2
     values[0, :6] = np.nan

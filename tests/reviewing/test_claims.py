@@ -76,6 +76,7 @@ def test_markers_that_cannot_reach_the_limits_are_futile(gap, size, verdict):
     assert Study.open(table(gap=gap, size=size), **QUICK).analyze().to_dict()["stopping"]["verdict"] == verdict
 
 
+@pytest.mark.slow
 def test_classifiers_that_were_tried_on_one_validation_set_are_counted(tmp_path):
     study = saved(table(markers=4), tmp_path, test=table(1, markers=4))
     assert "tried" not in study.analyze().to_dict()["headline"]["text"]

@@ -100,6 +100,7 @@ def study_of(frame):
     return first_study(read_text(frame.to_csv(index=False)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", DECIDED)
 def test_a_decision_is_stored_and_reversed_by_its_flags_in_a_table_and_in_its_study(run, code):
     decided = run(DECIDED[code], "--save", "s.bayes")
@@ -169,6 +170,7 @@ ASKED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ASKED)
 def test_a_doubtful_column_gives_no_number_and_no_file_until_it_is_answered(run, tmp_path, name):
     refusal = run(ASKED[name], "--save", "s.bayes", "--report", "r.html", "--figure", "f.png")

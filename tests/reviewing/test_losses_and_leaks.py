@@ -81,6 +81,7 @@ IDS = {
 }
 
 
+@pytest.mark.slow
 @settings(max_examples=80)
 @given(st.integers(0, 999), st.sampled_from(list(IDS)), st.sampled_from(list(IDS)), st.data())
 def test_a_grown_sheet_is_never_counted_twice(seed, ids_before, ids_after, data):
@@ -132,6 +133,7 @@ def with_people():
     )
 
 
+@pytest.mark.slow
 def test_files_for_others_name_no_person_and_no_folder(tmp_path):
     (folder := tmp_path / "private folder").mkdir()
     with_people().to_csv(table := folder / "t.csv", index=False)

@@ -72,6 +72,7 @@ def test_one_stray_fraction_does_not_hide_counts():
     assert [decision["code"] for decision in result_of(table)["decisions"]] == ["raw_counts", "rarefied"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("genes", "fraction"), [(30, 0), (120, 0.3)])
 def test_what_may_be_counts_is_asked_about_only_if_a_class_has_more(genes, fraction):
     def table(depth, seed=0):
@@ -151,6 +152,7 @@ def test_an_export_does_not_replace_the_table(tmp_path):
     assert path.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_no_doctor_is_named_and_no_remark_keeps_a_contact(tmp_path):
     table = serum() | {"Seen by": ["Dr Aaa", "Dr Aaa", "Dr Bbb", "Dr Bbb"] * 10}
     table["Notes"] = ["ring 020 7946 0001 or a@example.org by 2024-01-31 10:30", *[""] * 39]

@@ -71,6 +71,7 @@ def test_a_goal_that_nothing_has_checked_is_no_surer_than_without_specimens():
     assert results.verdict.probability == pytest.approx(stats.beta.cdf(0.3, missed, 1 - missed))
 
 
+@pytest.mark.slow
 def test_no_step_of_the_history_counts_as_met_while_the_study_has_no_verdict():
     study = study_of(*gaussian_sample(30, distance=4), stopping={"sensitivity": 0.7})
     results = results_of(study)

@@ -35,6 +35,7 @@ def test_the_forecast_says_when_the_criteria_are_out_of_reach():
     assert "under 5%" in summary(extra("forecast", study))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("choices", [{}, {"select_top": 1}, {"prior": UniformBins(2)}, {"classifiers": ["knn"]}])
 def test_every_study_has_a_forecast_that_follows_that_law(choices):
     study = study_of(*gaussian_sample(50, distance=2.5), **choices)

@@ -127,6 +127,7 @@ def test_with_many_classes_specificity_is_as_sure_as_all_the_others_together():
     assert got["stopping"]["probability"] == pytest.approx(stats.beta(0.5, 88.5).cdf(0.05), abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"select_top": 1}, {"prior": "binned"}])
 def test_every_study_has_a_history_that_ends_at_the_verdict(options):
     X, y = gaussian_sample(14, distance=2.5)

@@ -58,6 +58,7 @@ def planned(study, source, design, trials=60):
     return finished(simulate(changed(plan_for_study(study, results_of(study), source, [design]), trials=trials)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["lda", "qda", "logistic"])
 def test_a_pilots_specimens_are_in_every_fit(name):
     study = study_of(*gaussian_sample(100), classifiers=[name])
@@ -67,6 +68,7 @@ def test_a_pilots_specimens_are_in_every_fit(name):
     assert (run.column(0, "sample_size") == 8).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", ["posterior", "prior", "medium"])
 def test_costs_reach_the_plan(source):
     study = study_of(*gaussian_sample(20), prior=PaperPrior("medium") if source == "prior" else AutomaticPrior())

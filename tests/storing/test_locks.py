@@ -83,6 +83,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("classes", [2, pytest.param(3, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("case", CASES)
 def test_a_lock_changes_no_result_and_survives_its_file(case, classes):
@@ -97,6 +98,7 @@ def test_a_lock_changes_no_result_and_survives_its_file(case, classes):
     np.testing.assert_array_equal(after.predictions.probabilities, before.predictions.probabilities)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["obc", "ols", "svm", "tree"])
 def test_nothing_is_fitted_under_a_lock(name, tmp_path):
     Study.example("two-markers", classifiers=[name], grey_zone=(0.99, 0.99)).lock().save(tmp_path / "locked.bayes")

@@ -153,6 +153,7 @@ def test_a_bad_file_is_refused_with_its_reason(damage, reason, tmp_path):
         load_study(path)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
 def test_damaged_files_never_give_a_traceback(version):
     content, rng, refused = (SAMPLES / f"version-{version}.bayes").read_bytes(), np.random.default_rng(0), 0

@@ -118,6 +118,7 @@ def test_what_was_written_comes_back(folder, write, values, is_packed):
     assert table.options.features[:2] == tuple(PROBES[:2]) and table.options.features == table.feature_names[-3:]
 
 
+@pytest.mark.slow
 @settings(quick, max_examples=60)
 @given(st.floats(0, 1), st.binary(max_size=6), st.booleans(), st.booleans())
 @pytest.mark.parametrize("write", WRITERS)

@@ -194,6 +194,7 @@ def sequenced(seed, means, depths):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("means", "depths"),
     [(np.geomspace(5, 3000, 150), 2), (np.geomspace(5, 3000, 150), 1.2), (np.geomspace(0.01, 400, 150), 6)],
