@@ -23,7 +23,6 @@ from sklearn.model_selection import LeaveOneOut, cross_val_score
 from bayesgui import analyze
 from bayesgui._analysis.single_markers import markers
 from bayesgui._core.arrays import Indices, Matrix
-from bayesgui._jobs import finished
 from bayesgui._presenting.protocol import plan_size
 from bayesgui._study.study import Study
 
@@ -52,7 +51,8 @@ def in_yardsticks(title: str, specimens: int, features: int, work: Work, most: f
 def marker_table() -> bool:
     study = gaussian_study(60, 20_000)
     groups = (study.specimens.values[study.specimens.labels == label] for label in (0, 1))
-    works = lambda: finished(markers(study)), partial(stats.mannwhitneyu, *groups)
+    # The table comes first, and how stable a small panel is follows.
+    works = lambda: next(filter(None, markers(study))), partial(stats.mannwhitneyu, *groups)
     ours, scipys = (np.median([processor_seconds(work) for _ in range(3)]) for work in works)
     return report("the table of 20,000 markers / scipy's mannwhitneyu", ours / scipys, 3, extra=f"{ours:.2f} s")
 

@@ -1,12 +1,13 @@
 """Tables, paragraphs and JSON on a terminal."""
 
-import io
 import json
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import msgspec
 from tqdm import tqdm
 
 from bayesgui._api.options import remedy_names
@@ -24,6 +25,7 @@ FLAGS = {
     Remedy.KNOWN_ROWS: "--update to take the table's values, --keep to keep the study's, or --as-new if these are "
     "other specimens with the same ids",
 }
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 def with_flags(message: str) -> str:
@@ -36,9 +38,9 @@ def warn(text: str) -> None:
 
 
 def print_json(value: Any) -> None:
-    text = io.StringIO()  # `dumps` would hold every piece at once, which for 20,000 columns is 15 MB
-    json.dump(value, text, indent=2, allow_nan=False)
-    print(text.getvalue())
+    """In ASCII, which any terminal can show. Python's own indenting would take most of a second for 20,000 columns."""
+    compact = json.dumps(value, allow_nan=False, ensure_ascii=False).encode(errors="replace")
+    print(_BEYOND_ASCII.sub(lambda found: json.dumps(found[0])[1:-1], msgspec.json.format(compact).decode()))
 
 
 def show(part: Part) -> None:

@@ -6,6 +6,7 @@ Nothing after the import reads a column's name. A guess that could change the an
 import re
 from collections import Counter
 from collections.abc import Container, Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -35,6 +36,7 @@ _HIGHEST_LOGARITHM = 45
 _HIGHEST_SCORE, _MOST_SCORES, _MOST_CODES = 100, 30, 20
 _YEARS = 1900, 2040
 _UNIT_OF = re.compile(r"^units?( of)?\b ?| units?$")
+_LONG_NUMBER = re.compile(r"\d{3,}")
 _RARE = 0.2  # the share of cells that are filled
 
 
@@ -152,17 +154,11 @@ class FeatureGuesses:
             return "ignore", ""
         if vocabulary.has_unit(layout.heading(column)) and not layout.markers and name not in layout.facts:
             return "covariate" if place in self._levels and not isinstance(order, LevelOrder) else "marker", ""
-        is_about_the_file = name in self._unit_columns.values() or vocabulary.IDENTIFYING_NAME.search(plain)
-        if is_about_the_file or vocabulary.is_bookkeeping(plain) or self._is_efficiency(place):
+        if name in self._unit_columns.values() or self._is_efficiency(place):
             return "ignore", ""
-        if vocabulary.PREDICTION_NAME.fullmatch(plain) or vocabulary.PREDICTION_NAME.fullmatch(described):
-            return "covariate", "prediction"
-        if vocabulary.SERIAL_NAME.fullmatch(plain):
-            return "covariate", "serial"
-        if vocabulary.HANDLING_NAME.fullmatch(plain):
-            return "covariate", ""
-        if vocabulary.OUTCOME_NAME.search(plain) or vocabulary.OUTCOME_NAME.search(described):
-            return "covariate", "outcome"
+        # Thousands of numbered names, as of genes, are one name to the patterns.
+        if named := _role_named(_LONG_NUMBER.sub("000", plain), described):
+            return named
         is_whole, low, high = self._is_whole[place], self._lowest[place], self._highest[place]
         is_named = vocabulary.PERSONAL_NAME.fullmatch(plain) or (is_whole and vocabulary.SCORE_NAME.search(plain))
         if isinstance(order, LevelOrder) and (order.is_of_an_assay or (name in layout.ordinal and not is_named)):
@@ -226,6 +222,22 @@ class FeatureGuesses:
                 if len(set(zip(rows, labels, strict=True))) == len(rows) and len(set(rows)) <= 0.8 * len(rows):
                     return place
         return None
+
+
+@lru_cache
+def _role_named(plain: str, described: str) -> tuple[FeatureRole, Doubt] | None:
+    """The role that a column's name or label proposes, if it is no measurement."""
+    if vocabulary.IDENTIFYING_NAME.search(plain) or vocabulary.is_bookkeeping(plain):
+        return "ignore", ""
+    if vocabulary.PREDICTION_NAME.fullmatch(plain) or vocabulary.PREDICTION_NAME.fullmatch(described):
+        return "covariate", "prediction"
+    if vocabulary.SERIAL_NAME.fullmatch(plain):
+        return "covariate", "serial"
+    if vocabulary.HANDLING_NAME.fullmatch(plain):
+        return "covariate", ""
+    if vocabulary.OUTCOME_NAME.search(plain) or vocabulary.OUTCOME_NAME.search(described):
+        return "covariate", "outcome"
+    return None
 
 
 def _unit_columns(layout: Layout) -> dict[int, str]:
