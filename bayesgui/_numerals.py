@@ -14,7 +14,9 @@ _PLAIN_SIGNS = str.maketrans("−–－＋．，’＜＞＝≦≧％（）\u00a
 # A clinic's mark for a high or a low result. Straight after a whole number, a letter is more often part of a name.
 _RESULT_FLAG = re.compile(r"(?:(?<=[\d%]) +(?:HH?|LL?|High|Low)\*?|(?<=[\d%]) *(?:[(\[](?:HH?|LL?)[)\]]|[↑↓▲▼]+|!+))$")
 _FLAGGED_DECIMAL = re.compile(r"(?<=[.,]\d)(\d*)(?:HH?|LL?)$")
-_REMARK_WITH_LIMIT = re.compile(r"[A-Za-z. ]+\(([<>≤≥]=? ?[\d.,]+)\)")  # such as ND (<7)
+_UNDETECTED_WITH_LIMIT = re.compile(  # such as ND (<7)
+    r"(?:n\.?[dq]\.?|b[dq]l|bl?lo?[dq]|not detected|undetect(?:ed|able)) ?\(([<≤]=? ?[\d.,]+)\)", re.IGNORECASE
+)
 _WITH_THOUSANDS = {
     ".": re.compile(r"[+-]?[1-9]\d{0,2}([, '])\d{3}(\1\d{3})*(\.\d+)?"),
     ",": re.compile(r"[+-]?[1-9]\d{0,2}([. '])\d{3}(\1\d{3})*(,\d+)?"),
@@ -25,7 +27,7 @@ def plain_cell(text: str) -> str:
     """The text with plain signs in place of full-width ones, and without a flag after its number."""
     if not text.isascii():
         text = text.translate(_PLAIN_SIGNS)
-    if text[-1:] == ")" and (remark := _REMARK_WITH_LIMIT.fullmatch(text)):
+    if text[-1:] == ")" and (remark := _UNDETECTED_WITH_LIMIT.fullmatch(text)):
         return remark[1]
     return text if text[-1:].isdigit() else _FLAGGED_DECIMAL.sub(r"\1", _RESULT_FLAG.sub("", text))
 

@@ -149,7 +149,7 @@ def new_specimens(study: Study, X: ArrayLike, subjects: ArrayLike | None) -> tup
 
 def _by_name(study: Study, X: Any, names: list[str]) -> Any:
     """A data frame with just these columns. Of a study from a table, it needs only those that are in use."""
-    if not hasattr(X, "reindex"):
+    if not (hasattr(X, "reindex") and hasattr(X, "columns") and X.columns.is_unique):
         return X
     needed = [study.features[feature].name for feature in study.inputs_of(study.used_features)]
     if lacking := [name for name in needed if name not in X.columns]:

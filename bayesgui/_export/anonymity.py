@@ -9,7 +9,7 @@ import numpy as np
 from msgspec import structs
 
 from bayesgui._core.arrays import Indices
-from bayesgui._study.column_list import id_column_of
+from bayesgui._study.column_list import id_column_of, natural_order
 from bayesgui._study.conditions import meets
 from bayesgui._study.records import Source
 from bayesgui._study.settings import Condition
@@ -18,7 +18,9 @@ from bayesgui._study.study import Study
 from bayesgui._wording import counted, words
 
 _QUOTED = re.compile(r"""(?<!\w)(['"])(.+?)\1(?!\w)""")
-_STAFF = re.compile(r"\b(consultant|doctor|physician|clinician|surgeon|nurse|operator|technician|analyst|reader)\b")
+_STAFF = re.compile(
+    r"(\w+ )?(consultant|doctor|physician|clinician|surgeon|nurse|operator|technician)( name| initials)?"
+)
 _TITLED = re.compile(r"(Dr|Prof|Mr|Mrs|Ms|Miss)\.? [^\W\d]{2}")
 _PLACE = re.compile(r"(row|column|line) \d+")
 
@@ -76,15 +78,19 @@ def _without_staff(study: Study) -> Study:
     # The user has chosen to speak of these by their values.
     spoken_of = {*(condition.column for condition in conditions if condition), *study.used_feature_names}
 
-    def numbered(name: str, cells: Sequence[str]) -> dict[str, str]:
-        people = [] if name in spoken_of else list(filter(None, dict.fromkeys(cells)))
-        are_people = _STAFF.search(words(name)) or any(map(_TITLED.match, people))
-        return {person: f"person {number}" for number, person in enumerate(people, 1)} if are_people else {}
+    def numbered(name: str) -> dict[str, str]:
+        """In the order of the names, on which some results depend."""
+        cells = [] if name in spoken_of else sorted(set(study.cells(name).tolist()) - {""}, key=natural_order)
+        are_people = _STAFF.fullmatch(words(name)) or any(map(_TITLED.match, cells))
+        return {person: f"person {number}" for number, person in enumerate(cells, 1)} if are_people else {}
 
     for at, feature in enumerate(features):
-        if feature.levels and (people := numbered(feature.name, feature.levels)):
-            features[at] = structs.replace(feature, levels=tuple(people.values()))
-    if (batch := settings.batch_column) in texts and batch and (people := numbered(batch, texts[batch].tolist())):
+        if feature.levels and (people := numbered(feature.name)):
+            levels = (
+                people.get(level, f"person {len(people) + place + 1}") for place, level in enumerate(feature.levels)
+            )
+            features[at] = structs.replace(feature, levels=tuple(levels))
+    if (batch := settings.batch_column) and batch in texts and (people := numbered(batch)):
         texts[batch] = np.array([people.get(cell, "") for cell in texts[batch]], object)
     return replace(study.with_features(features), specimens=replace(study.specimens, texts=texts))
 

@@ -13,6 +13,7 @@ from bayesgui._formats.files import readable
 from bayesgui._formats.table_facts import class_names_in, proposed_subject, subject_keys, usual_classes
 from bayesgui._formats.tables.levels import Scale, scale_of
 from bayesgui._formats.tables.model import ImportedTable, Preview, ReadOptions
+from bayesgui._formats.tables.vocabulary import folded, has_unit
 from bayesgui._limits import check_limit
 from bayesgui._numerals import is_number, numbers_among, read_number
 from bayesgui._study import class_edits, edits, recipe_edits
@@ -139,6 +140,8 @@ def _specimens_of(
         if features[index] is table.features[column]
         or (features[index].is_numeric and table.features[column].is_numeric)
     }
+    for column, index in alike.items():
+        _check_same_unit(features[index], table.features[column], name)
     values[:, list(alike.values())] = table.values[:, list(alike)]
     is_other_mark = (table.options.decimal or ".") != study.reading.decimal
     odd = {
@@ -171,6 +174,14 @@ def _specimens_of(
     if study.reading.count_column and table.options.label and (counts := table.cells(study.reading.count_column)):
         more = expand_counts(more, counts, study.reading.count_column)
     return study.with_features(features), more
+
+
+def _check_same_unit(ours: Column, theirs: Column, name: str) -> None:
+    """Columns of one name can still differ in the unit that their cells or their labels give."""
+    if ours.unit == theirs.unit or ours.role == "ignore" or theirs.unit in theirs.name:
+        return
+    if has_unit(f"value {ours.unit}") and has_unit(f"value {theirs.unit}") and folded(ours.unit) != folded(theirs.unit):
+        raise InputError(f"'{ours.name}' is in {theirs.unit} in {name}, and in {ours.unit} in the study. Convert it.")
 
 
 def _read_as(feature: Column, cells: list[str], table: ImportedTable, name: str, must_fit: bool) -> ReadCells:

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesgui._core.arrays import Indices, Matrix
+from bayesgui._core.arrays import Indices, Mask, Matrix
 from bayesgui._core.coincidence import MOST_COMPARED, are_too_many_for_chance, kinds_of_rows, tie_rates
+from bayesgui._limits import LIMITS
 from bayesgui._study.specimens import Specimens
 
 _NEARLY_ALL = 0.8
@@ -33,22 +34,28 @@ def matched_rows(specimens: Specimens, ours: Indices, theirs: Indices, is_same_f
     values = _comparable(specimens.values, ours, theirs)
     if is_same_file or not by_values or not values.size:
         return _matches(by_id)
-    numbers, are_empty = kinds_of_rows(values).tolist(), np.asarray(np.isnan(values).all(axis=1)).tolist()
-    kinds = [None if is_empty else kind for kind, is_empty in zip(numbers, are_empty, strict=True)]
+    numbers, is_telling = kinds_of_rows(values).tolist(), _telling(values, ours, theirs)
+    kinds = [kind if cells.any() else None for kind, cells in zip(numbers, is_telling, strict=True)]
     agreeing = {new: old for new, old in by_id.items() if numbers[new] == numbers[old]}
     of_one_class = [
         None if kind is None else (kind, label) for kind, label in zip(kinds, specimens.labels.tolist(), strict=True)
     ]
     by_value = _paired(_paired(agreeing, of_one_class, ours, theirs), kinds, ours, theirs)
     is_sure = are_too_many_for_chance(len(by_value) - len(agreeing), values[ours], values[theirs])
-    if filled := _with_gaps_filled(by_value, values, ours, theirs):
+    if filled := _with_gaps_filled(by_value, values, is_telling, ours, theirs):
         by_value, is_sure = by_value | filled, True
     holds_the_study = len(_paired({}, of_one_class, ours, theirs)) >= max(_NEARLY_ALL * len(ours), _FEWEST_IN_DOUBT)
     if not is_sure and (2 * len(agreeing) >= len(ours) or not holds_the_study):
         return _matches(by_id)
     if 2 * len(agreeing) >= len(by_id):  # the ids were not dealt afresh
         by_value = _paired(by_value, ids, ours, theirs)
-    if 2 * len(by_value) >= len(ours):
+    if 2 * len(by_value) >= len(ours):  # the sheet holds the study, and so its rows at the assay's floor too
+        by_value = _paired(
+            by_value,
+            [None if np.isnan(row).all() else kind for kind, row in zip(numbers, values, strict=True)],
+            ours,
+            theirs,
+        )
         by_value |= _corrected(by_value, specimens, values, ours, theirs)
     return _matches(by_value)._replace(is_sure=is_sure)
 
@@ -74,6 +81,17 @@ def _comparable(values: Matrix, ours: Indices, theirs: Indices) -> Matrix:
     return values
 
 
+def _telling(values: Matrix, ours: Indices, theirs: Indices) -> Mask:
+    """The cells that say which specimen it is: not gaps, nor a measurement's floor or ceiling, which many share."""
+    is_telling = ~np.isnan(values)
+    for column, cells in enumerate(values.T):
+        own, later = (cells[rows][~np.isnan(cells[rows])] for rows in (ours, theirs))
+        if len(np.unique(own)) > max(len(own) / 3, LIMITS["classes"]):  # in a coarse column, every value is shared
+            for end in (own.min(), own.max()):
+                is_telling[:, column] &= (cells != end) | (max(np.sum(own == end), np.sum(later == end)) < 2)
+    return is_telling
+
+
 def _decimals(column: Matrix) -> int:
     enough = (count for count in range(_MOST_DECIMALS) if np.allclose(column.round(count), column, 1e-12, 0, True))
     return next(enough, _MOST_DECIMALS)
@@ -93,7 +111,9 @@ def _paired(pairs: dict[int, int], marks: Sequence[Hashable], ours: Indices, the
     return pairs | {row: known[mark] for mark, row in numbered(theirs, set(pairs)) if mark in known}
 
 
-def _with_gaps_filled(pairs: dict[int, int], values: Matrix, ours: Indices, theirs: Indices) -> dict[int, int]:
+def _with_gaps_filled(
+    pairs: dict[int, int], values: Matrix, is_telling: Mask, ours: Indices, theirs: Indices
+) -> dict[int, int]:
     """Pair rows that differ only in their gaps, where the values that both have could hardly agree by chance."""
     spare, found = np.setdiff1d(theirs, list(pairs)), dict[int, int]()
     if not np.isnan(values).any():
@@ -103,7 +123,7 @@ def _with_gaps_filled(pairs: dict[int, int], values: Matrix, ours: Indices, thei
         agrees = values[spare] == values[old]
         fits = np.flatnonzero((agrees | np.isnan(values[spare] + values[old])).all(axis=1))
         # Columns go together, so only the three most telling count.
-        chances = np.sort(np.where(agrees[fits], rates, 1), axis=1)[:, :3].prod(axis=1)
+        chances = np.sort(np.where(agrees[fits] & is_telling[old], rates, 1), axis=1)[:, :3].prod(axis=1)
         if len(fits) and chances.min() * len(ours) * len(theirs) < _LEVEL:
             found[int(spare[place := fits[chances.argmin()]])] = old
             spare = np.delete(spare, place)

@@ -171,9 +171,9 @@ def chosen_features(
         return used, None
     rows = eligible_rows(study)
     if selection.skips_alike:
-        ranks = small_panel(study, ranking_type)
-        whole = ranks if selection.chooses_size else ranks.first(selection.size)
-        return whole.choose(rows, recipes), ranks
+        taken = small_panel(study, ranking_type).first(selection.size)
+        ranks = replace(taken, chooses_size=True)  # never more, or the estimate would be that of a larger panel
+        return (ranks if selection.chooses_size else taken).choose(rows, recipes), ranks
     ranking = ranking_type(study, np.array(selection.candidates, int))
     places = np.flatnonzero(np.isin(ranking.best_first(rows, recipes), used))[: selection.size]
     ranks = Ranks(ranking, places, selection.chooses_size)

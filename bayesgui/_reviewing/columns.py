@@ -140,11 +140,15 @@ def _are_serial(whole: Matrix, labels: Indices) -> Mask:
 
 
 def _are_blocks(whole: Vector, labels: Indices) -> bool:
-    """Whether each class has distinct numbers from a block of one width. A marker's spread grows with its level."""
+    """Whether each class has distinct numbers that fill a round block of their own, such as 5000 to 5999."""
+
+    def fills_a_block(group: Vector) -> bool:
+        block = 10 ** np.ceil(np.log10(np.ptp(group) + 1))
+        return bool(group.min() // block == group.max() // block >= 1 and np.ptp(group) > 0.8 * block)
+
     groups = [whole[(labels == label) & np.isfinite(whole)] for label in np.unique(labels)]
-    known, widths = np.concatenate(groups), [np.ptp(group) for group in groups]
-    is_distinct = len(np.unique(known)) == len(known) >= _FEWEST_SERIALS and known.min() >= 100
-    return bool(is_distinct and max(widths) < 1.5 * min(widths))
+    known = np.concatenate(groups)
+    return len(np.unique(known)) == len(known) >= _FEWEST_SERIALS and all(map(fills_a_block, groups))
 
 
 def _holds_dates(whole: Vector) -> bool:

@@ -28,7 +28,7 @@ _UNEQUAL_CLASSES = 1.25  # the ratio of two classes' median depths
 _NEARLY_ALL, _SOME = 0.99, 0.25  # of the values are whole. Estimated counts are, where no read is shared
 _SMALL_COUNT = 50  # the lowest counts are below this, and an instrument's intensities seldom are
 _UNIT_OF_AN_AMOUNT = re.compile(r"/|^(MFI|RFU|RLU|AU|RU|OD|[pnµμum]M)$")
-_FAILED_SHARE = 0.02
+_FAILED_SHARE, _FEWEST_READS = 0.02, 10  # of the usual total; and for each marker
 _FEWEST_TAXA = 20  # features, if many of their counts are 0
 _CT_RANGE, _CT_MOST_CV = (8, 45), 0.15  # Ct values lie in this range, and vary by less than this share of their mean
 _SEPARATING_AUC, _LEVEL = 0.7, 0.01  # of a divisor that tells the classes apart
@@ -45,7 +45,11 @@ def _count_like(study: Study, least_whole: float) -> Matrix | None:
     ):
         return None
     counts = raw_matrix_of(study, rows, markers)
-    if (counts < 0).any() or not len(found := counts[counts > 0]) or np.mean(found == np.floor(found)) < least_whole:
+    if (counts < 0).any() or not len(found := counts[counts > 0]):
+        return None
+    # Amounts that are given to three digits are whole too, but only the large ones.
+    is_whole = found == np.floor(found)
+    if any(part.mean() < least_whole for part in (is_whole, is_whole[found < 100]) if len(part)):
         return None
     (shallow, deep), (rare, common) = (np.quantile(np.nansum(counts, axis=axis), [0.1, 0.9]) for axis in (1, 0))
     is_counted = common > _UNEQUAL_ABUNDANCES * rare and np.median(found) < _LARGEST_USUAL_COUNT
@@ -98,7 +102,11 @@ def failed_libraries(study: Study) -> Iterator[Matter]:
     totals = np.nansum(raw_matrix_of(study, features=normalisation.markers), axis=1)
     if not len(usual := totals[eligible_rows(study)]):
         return
-    is_failed = (totals < _FAILED_SHARE * np.median(usual)) & study.takes_part & (controls_of(study) == "")
+    is_failed = (
+        (totals < min(_FAILED_SHARE * np.median(usual), _FEWEST_READS * len(normalisation.markers)))
+        & study.takes_part
+        & (controls_of(study) == "")
+    )
     if keys := study.specimens.keys[is_failed].tolist():
         yield Matter(
             "failed_libraries",

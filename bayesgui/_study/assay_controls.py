@@ -6,12 +6,12 @@ from bayesgui._wording import words
 
 _ASSAY_CONTROL = re.compile(
     r"((pooled|pool|plate|solvent|process|extraction|reagent|low|mid|high) )?"
-    r"([lmhpst]?qcs?|quality control|pool(ed)?|blanks?|blk|std|standards?|cal|calibrat(or|ion)|ntc|nrt|buffer"
+    r"([lmhp]?qcs?|quality control|pool(ed)?|blanks?|blk|std|standards?|cal|calibrat(or|ion)|ntc|nrt|buffer"
     r"|background|no template control)"
     r"( ?(sample|pool|level|curve|low|mid|high|[a-h]\b|\d+))*"
     r"|(plate|sample) control( ?\d+)?|control sample [a-z]{2} \d+"
 )
-_QUALITY_CONTROL = re.compile(r"\b([lmhpst]?qcs?|quality control|pool(ed)?|sample control|control sample)(\b|\d)")
+_QUALITY_CONTROL = re.compile(r"\b([lmhp]?qcs?|quality control|pool(ed)?|sample control|control sample)(\b|\d)")
 _REASON = re.compile(r"its .+? is (.+)")  # for which the importer excludes a row
 
 

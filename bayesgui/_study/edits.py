@@ -183,7 +183,9 @@ def select_top(study: Study, count: int | Literal["auto", "panel"] | None) -> St
 
 def take_small_panel(study: Study, size: int) -> Study:
     """Keep the `size` markers that the chart of errors by size has marked."""
-    return _reselected(study, select_top=size, chooses_size=False, skips_alike=True)
+    return _reselected(
+        study, features=study.selection.candidates, select_top=size, chooses_size=False, skips_alike=True
+    )
 
 
 def keep_best(study: Study, count: int) -> Study:

@@ -12,14 +12,14 @@ from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._numerals import is_number, plain_cell, read_number
 from bayesgui._study import class_edits, column_edits, edits
 from bayesgui._study.changing import changed
-from bayesgui._study.detection_limits import LOW, odd_cells
+from bayesgui._study.detection_limits import odd_cells
 from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
 from bayesgui._wording import counted, number
 
 EVENT, NO_EVENT = "event", "no event"
 FEWEST_ON_A_SIDE = 5  # events by the horizon, and people followed beyond it
-_AT_LEAST = re.compile(r"[>≥]=? ?([\d.,]+)|([\d.,]+) ?[+*]")
+_AT_LEAST = re.compile(r"[>≥]=? ?([\d.,]+)|([\d.,]+) ?\+")
 # Round horizons, by the longest time below which the unit is probably years, months or days.
 _ROUND_HORIZONS = {
     40: (0.5, 1, 2, 3, 5, 10, 15, 20),
@@ -75,7 +75,7 @@ def recorded_times(study: Study, column: int) -> tuple[Vector, Mask]:
     for cell in (cell for cell in odd_cells(study) if cell.feature == column):
         if bound := _AT_LEAST.fullmatch(plain_cell(cell.text)):
             times[cell.row], is_open[cell.row] = read_number(bound[1] or bound[2], study.reading.decimal), True
-        elif cell.meaning.side == LOW:
+        else:
             times[cell.row] = cell.meaning.number
     return times, is_open
 

@@ -87,7 +87,7 @@ class Selection(Struct, frozen=True, forbid_unknown_fields=True):
     looked_at: tuple[FeaturePosition, ...] = ()  # whose ranking guided the choice of `features`
     chooses_size: bool = False  # cross-validation chooses how many to keep, up to `select_top`
     # A small panel: a marker that says what a better one says moves down the ranking. Its size was chosen on the
-    # specimens, so every fold chooses a size again.
+    # specimens, so every fold chooses again, up to that size.
     skips_alike: bool = False
 
     @property
@@ -108,4 +108,6 @@ class Selection(Struct, frozen=True, forbid_unknown_fields=True):
     def using(self, features: Sequence[int]) -> Self:
         """A selection of other features, which remembers all the candidates so far."""
         looked_at = self.candidates if self.is_learnt else self.looked_at
+        if self.skips_alike:  # the small panel was of the markers that were in use
+            return type(self)(tuple(map(int, features)), looked_at=looked_at)
         return structs.replace(self, features=tuple(map(int, features)), looked_at=looked_at)

@@ -79,11 +79,16 @@ def test_no_smaller_panel_is_shown_to_do_as_well_as_the_one_that_is_marked(sprea
     assert marked < min(errors.values()) + 0.05
 
 
-def test_the_folds_of_a_small_panel_choose_their_own_size():
-    study = Study.open(table_of(*draw(60, np.r_[np.full(12, 1.0), np.zeros(48)])))._snapshot
-    sample = Sample.of(edits.take_small_panel(study, 1))
-    assert len(sample.features) == 1
-    assert len(sample.part(np.arange(50)).features) > 1
+@pytest.mark.parametrize(("shifts", "taken"), [(np.r_[np.ones(12), np.zeros(48)], 1), (np.r_[4, np.zeros(59)], 10)])
+def test_a_fold_of_a_small_panel_may_choose_fewer_markers_and_never_more(shifts, taken):
+    sample = Sample.of(edits.take_small_panel(Study.open(table_of(*draw(60, shifts)))._snapshot, taken))
+    assert len(sample.features) == taken
+    assert len(sample.part(np.arange(50)).features) == 1
+
+
+def test_markers_that_are_named_take_the_place_of_a_small_panel():
+    study = edits.take_small_panel(Study.open(table_of(*draw(60, np.ones(8))))._snapshot, 3)
+    assert Sample.of(edits.use_features(study, [1, 2])).feature_names == ["m1", "m2"]
 
 
 def test_luck_is_not_stable():

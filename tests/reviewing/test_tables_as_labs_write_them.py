@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from bayesgui import InputError, Study
+from bayesgui._export.anonymity import anonymous
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*[Ff]inding")
 QUICK = {"classifiers": ["obc"], "estimators": []}
@@ -64,6 +65,50 @@ def test_doses_that_name_the_classes_keep_their_unit():
     table = serum()
     table["group"] = np.where(table["group"] == "case", "10 mg/L", "2 mg/L")
     assert set(result_of(table)["classes"]) == {"10 mg/L", "2 mg/L"}
+
+
+@pytest.mark.parametrize("levels", [("Young (<50)", "Old (>=50)"), ("<4 ng/mL", ">4 ng/mL")])
+def test_ranges_that_name_groups_stay_categories(levels):
+    table = serum() | {"Band": np.repeat(levels, 20)}
+    (band,) = (column for column in Study.open(table)._snapshot.features if column.name == "Band")
+    assert set(band.levels) == set(levels)
+
+
+def test_a_later_table_whose_cells_have_another_unit_is_refused():
+    def written(table, unit, count=40):
+        return {name: cells[:count] for name, cells in (table | {"A": [f"{a} {unit}" for a in table["A"]]}).items()}
+
+    study = Study.open(written(serum(), "mg/L"), **QUICK)
+    assert study.predict(written(serum(1), "mg/l", 4))["class"] == study.predict(serum(1))["class"][:4]
+    with pytest.raises(InputError, match="'A' is in nmol/L"):
+        study.predict(written(serum(1), "nmol/L"))
+
+
+def test_ids_keep_what_looks_like_a_unit_or_a_telephone_number():
+    table = serum()
+    for heading, ids in (
+        ("id", [f"{row} OD" for row in range(40)]),
+        ("Unit ID", [f"W{123423000000 + row}" for row in range(40)]),
+    ):
+        named = {heading: ids} | {name: cells for name, cells in table.items() if name != "id"}
+        assert Study.open(named, id=heading)._snapshot.specimens.names.tolist() == ids
+
+
+def test_new_specimens_at_the_assays_floor_are_not_taken_for_old_ones():
+    def floored(table):
+        return table | {name: np.where(np.arange(40) < 6, 0.5, table[name]) for name in "ABC"}
+
+    study = Study.open(floored(serum()), **QUICK)
+    assert len(study.add(floored(serum(1)))._snapshot.specimens) == 80
+    renamed = floored(serum()) | {"id": [f"x{row}" for row in range(40)]}
+    assert len(study.add(renamed)._snapshot.specimens) == 40
+
+
+def test_amounts_to_three_digits_are_no_counts():
+    table = counts(30)
+    rng = np.random.default_rng(0)
+    table |= {name: [float(f"{2 * (value + rng.random()):.3g}") for value in table[name]] for name in list(table)[2:]}
+    assert error_of(table) < 0.2
 
 
 def test_one_stray_fraction_does_not_hide_counts():
@@ -161,6 +206,15 @@ def test_no_doctor_is_named_and_no_remark_keeps_a_contact(tmp_path):
     assert "person 2" in report
     assert "Dr Bbb" not in report
     assert "ring … or … by 2024-01-31 10:30" in (tmp_path / "study.bayes").read_text("utf-8")
+
+
+def test_numbering_the_operators_changes_no_result():
+    rng = np.random.default_rng(0)
+    table = serum() | {"Operator": rng.choice(["Zoe", "Bob", "Al", "Mo"], 40), "sex": rng.choice(["F", "M"], 40)}
+    study = Study.open(table, batches="Operator", **QUICK)
+    hidden = Study(anonymous(study._snapshot)).analyze()
+    assert "Zoe" not in str(hidden)
+    assert hidden.table("adjustment") == study.analyze().table("adjustment")
 
 
 def test_an_analysis_of_a_table_takes_a_frame_by_its_names():

@@ -307,7 +307,7 @@ class _Reader:
         if sheets:
             layout = sample_sheet.joined(layout, sheets, self.options, self.notes)
         layout = self._with_statements(
-            without_contact_details(without_units_in_cells(layout), self.options, self.notes)
+            without_contact_details(without_units_in_cells(layout, self.options), self.options, self.notes)
         )
         self._show(layout.body, layout.names)
         roles = assign_roles(layout, self.options, self.notes)

@@ -16,7 +16,7 @@ MISSING = {
 # "LOD" is none, since it also titles a row of limits.
 FLAG = re.compile(
     r"[<>≤≥]=? ?(-?[\d.,]+(e-?\d+)?|[lu]?lo[dq]|[lm]?dl)|n[./]?[dq]\.?|b[dq]l|blo?[dq]|oor ?[<>]?"
-    r"|[a-z. ]+\([<>≤≥]=? ?[\d.,]+\)|[<>≤≥]=? ?[\d.,]+ ?[a-zµμ]{1,6}/[a-zµμ]{1,4}"
+    r"|[<>≤≥]=? ?[\d.,]+ ?[a-zµμ]{1,6}/[a-zµμ]{1,4}"
     r"|undet(ermined|ected)?|not detected|no c[tq]|[+−-]?(inf(inity)?|∞)|#n/a|#nv|#[\w/]+[!?]|#{3,}"
     r"|(?!l?lo[dq]$|ulo[dq]$)("
     + "|".join(

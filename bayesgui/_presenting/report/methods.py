@@ -116,8 +116,8 @@ def _data(inputs: ReportInputs, cite: Citations) -> Iterator[str]:
     if study.selection.skips_alike:
         yield (
             "Each marker's statistic was discounted by its greatest squared correlation with one already chosen. The "
-            "smallest panel whose cross-validated error was close to the least was kept, and a size was chosen "
-            "again in every fold of the estimate, by an inner cross-validation of a shrunk linear discriminant."
+            "smallest panel whose cross-validated error was close to the least was kept, and every fold of the "
+            "estimate chose again, up to that size, by an inner cross-validation of a shrunk linear discriminant."
         )
     if study.lock and study.lock.methods:
         yield study.lock.methods

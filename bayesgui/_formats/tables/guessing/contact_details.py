@@ -9,7 +9,7 @@ from bayesgui._errors import Advice, Remedy
 from bayesgui._formats.tables.grid import TEXT
 from bayesgui._formats.tables.layouts.layout import Layout
 from bayesgui._formats.tables.model import ReadOptions
-from bayesgui._formats.tables.vocabulary import DATE, REMARK_NAME, folded, quoted_list
+from bayesgui._formats.tables.vocabulary import DATE, folded, quoted_list
 
 _SURE_CELL = re.compile(r"[^@\s]+@[^@\s]+\.\w{2,}|(\+|00)\d{1,3}[ (-][\d ()-]{7,}|\(?\d{3}\)?[ -]\d{3}-\d{4}")
 # TEL and ZIP are genes too, so a name counts only with cells to match.
@@ -21,6 +21,7 @@ _NAMES_AND_CELLS = [
         (r"\b(e ?mail|add?ress?e?|street|next of kin)\b", r".*[^\W\d]{2}.*"),
     )
 ]
+_REMARKS = re.compile(r"\b(notes?|comments?|remarks?)$")
 _IN_A_REMARK = re.compile(r"(?<![^@\s])[^@\s]+@[^@\s]+\.\w{2,}|(?<![\d.-])\+?\d(?:[ ()-]{0,2}\d){9,14}(?![\d.:])")
 _ROWS_LOOKED_AT = 200
 
@@ -44,7 +45,7 @@ def without_contact_details(layout: Layout, options: ReadOptions, notes: list[st
 
 
 def _with_remarks_cleared(layout: Layout) -> Layout:
-    for column in (column for column, name in enumerate(layout.words) if name and REMARK_NAME.search(name)):
+    for column in (column for column, name in enumerate(layout.words) if _REMARKS.search(name)):
         cells = layout.body.cells[:, column].tolist()
         if (cleared := [_IN_A_REMARK.sub("…", cell) for cell in cells]) != cells:
             layout = replace(layout, body=layout.body.changed(np.copy))
