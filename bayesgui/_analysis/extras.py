@@ -35,12 +35,12 @@ EXTRAS: dict[str, Callable[[Sample, Results], Iterator[Extra | None]]] = {
     "roc": roc,
     "sensitivity": robustness,  # to the prior
     "roles": feature_importance,
+    "sizes": panel_sizes,
     "markers": lambda sample, results: markers(sample.study),
     "calibration": calibration,
     "decision-curve": decision_curves,
     "overview": lambda sample, results: overview(sample.study),
     "contrasts": lambda sample, results: contrasts(sample.study),
-    "sizes": panel_sizes,
 }
 
 

@@ -107,10 +107,13 @@ def with_plan_of(study: Study, earlier: Study) -> Study:
 
     # A prior is about particular features and classes.
     is_alike = study.used_feature_names == earlier.used_feature_names and set(names) == set(old_names)
+    can_choose = planned.stopping.can_choose and not study.settings.follow_up
     settings = structs.replace(
         planned,
         prior=planned.prior if is_alike else study.settings.prior,
-        stopping=structs.replace(planned.stopping, prices=renamed(planned.stopping.prices)),
+        # A cohort that was followed up has its own prevalence, and its classes cannot be chosen.
+        prevalence=planned.prevalence or study.settings.prevalence,
+        stopping=structs.replace(planned.stopping, prices=renamed(planned.stopping.prices), can_choose=can_choose),
         costs={true: renamed(row) for true, row in renamed(planned.costs).items()},
         positive_class=positive,
         **{name: getattr(study.settings, name) for name in _SETTINGS_OF_A_TABLE},

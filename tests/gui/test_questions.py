@@ -37,6 +37,7 @@ def test_the_preview_asks_with_the_safer_answer_chosen(user, tmp_path, answer, r
     assert user.results().verdict
     assert user.study.features[-1].role == role
     assert bool(user.study.settings.follow_up) == (answer is None)
+    assert user.study.settings.prevalence == ("sample" if answer is None else None)
 
 
 def test_the_result_panel_gives_no_number_and_no_figure_until_its_question_is_answered(user):

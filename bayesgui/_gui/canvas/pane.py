@@ -15,6 +15,7 @@ from bayesgui._gui.widgets.layouts import button, column, holder, menu_button, r
 from bayesgui._gui.widgets.plot import DotPlot, Legend
 from bayesgui._gui.widgets.text import Text, caption, plain_label, tooltip
 from bayesgui._numerals import parse_number
+from bayesgui._preparing.matrix import controls_of
 from bayesgui._presenting.charts.axes import Range
 from bayesgui._presenting.charts.specimens import missing_values_note, outside_note
 from bayesgui._presenting.charts.view import DOT_PLOT, KINDS, LAYERS, RIVALS, Kind, View
@@ -189,7 +190,8 @@ class CanvasPane(QWidget):
     def _annotate(self) -> None:
         canvas, positions = self.canvas, self.canvas.placement.positions
         if len(positions) == len((study := self._document.study).specimens):
-            positions = positions[study.is_first_replicate & ~study.is_pilot]
+            has_no_score = (controls_of(study) != "") & (canvas.view.kind == "score")
+            positions = positions[study.is_first_replicate & ~study.is_pilot & ~has_no_score]
         self.legend.show_marks(canvas.marks)
         outside = outside_note(positions, *canvas.view.ranges)
         self.outside.say(outside and f"{outside} Fit shows all.")
