@@ -4,6 +4,8 @@ import scipy
 
 from bayesgui import InputError, Study, analyze
 from bayesgui._preparing.fates import known_classes
+from bayesgui._presenting.charts.specimens import dot_chart
+from bayesgui._study import edits
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*[Ff]inding")
 QUICK = {"classifiers": ["obc"], "estimators": []}
@@ -181,3 +183,10 @@ def test_an_event_that_is_plain_from_its_name_need_not_be_named():
     table = cohort(5)
     table["status"] = np.where(table["status"] == "dead", "dead", "alive")
     assert risk_of(opened(table, positive_class=None)) == pytest.approx(risk_of(opened(table)))
+
+
+def test_a_dot_plot_has_a_column_for_late_events_though_nobody_is_censored():
+    study = opened(cohort(2))._snapshot
+    event = study.position_of_class("event")
+    study = edits.delete(study, study.specimens.keys[study.specimens.labels != event])
+    assert {name for _, name in dot_chart(study, 1, False).x_ticks} == {"event", "no event"}

@@ -246,7 +246,7 @@ def median_marks(study: Study, values: Vector, columns: list[int]) -> list[Line]
 
 def _columns(study: Study) -> list[int]:
     """The labels of the dot plot's columns: the classes that have specimens, and then any NO_CLASS."""
-    return sorted(np.unique(study.specimens.labels).tolist(), key=lambda label: label == NO_CLASS)
+    return sorted(np.unique(as_far_as_known(study).specimens.labels).tolist(), key=lambda label: label == NO_CLASS)
 
 
 def called_columns(study: Study) -> list[int]:
