@@ -4,6 +4,7 @@ import numpy as np
 from scipy.special import expit
 
 from bayesgui._api.inputs import LabelledData
+from bayesgui._fitting.closed_form import polynomial_of
 from bayesgui._fitting.equations import equation_of
 from bayesgui._fitting.sample import Sample
 from bayesgui._study import edits
@@ -20,7 +21,9 @@ def coverage(size: int, ratio: float, rng: np.random.Generator) -> float:
         labels = rng.random(size) < expit(points @ np.log([ratio, 2, 1]))
         study = LabelledData.check(points, labels.astype(int)).study(Settings(positive_class="1"))
         sample = Sample.of(edits.set_scale(study, 0, "linear"))
-        interval = equation_of(sample, "logistic", sample.fit("logistic")).scores["1"].odds_ratios[0].interval
+        fitted = sample.fit("logistic")
+        equation = equation_of(sample, "logistic", fitted, polynomial_of(sample, "logistic", fitted))
+        interval = equation.scores["1"].odds_ratios[0].interval
         held += interval[0] <= ratio <= interval[1]
     return held / STUDIES
 
