@@ -2,11 +2,15 @@
 
 import re
 from dataclasses import replace
+from itertools import combinations
 from xml.etree import ElementTree
 
+import matplotlib.style
 import numpy as np
 import pytest
 from making import gaussian_sample, results_of, study_of
+from matplotlib.legend import Legend
+from matplotlib.transforms import Bbox
 from pypdf import PdfReader
 from reports import only, report_text
 from scipy import stats
@@ -14,6 +18,7 @@ from sklearn.metrics import roc_auc_score
 
 from bayesgui.__main__ import main
 from bayesgui._errors import InputError
+from bayesgui._export.drawing.files import style
 from bayesgui._export.drawing.fonts import Fonts
 from bayesgui._export.drawing.page import FigurePage
 from bayesgui._export.figures import Composition, FigureOptions, FigureSource, render_source
@@ -90,9 +95,24 @@ def test_the_axes_of_a_grid_are_aligned_and_no_legend_covers_another_panel(analy
     a, b, c, d = (axes.get_window_extent() for axes in figure.axes)
     assert (a.x0, a.x1, b.x0, b.x1, a.y1, c.y1) == pytest.approx((c.x0, c.x1, d.x0, d.x1, b.y1, d.y1))
     assert (a.height, c.height) == pytest.approx((a.width, c.width))  # their diagonals are at 45°
-    legends = [each.get_window_extent() for each in figure.legends]
+    legends = [each.get_window_extent() for each in figure.findobj(Legend)]
     assert len(legends) == 3 and not any(legend.overlaps(box) for legend in legends for box in (a, b, c, d))
     assert all(figure.bbox.contains(*legend.p0) and figure.bbox.contains(*legend.p1) for legend in legends)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("height", [None, 300, 330, 360, 400, 450])
+@pytest.mark.parametrize("columns", [1, 2])
+def test_panels_stay_on_the_page_and_apart_at_any_height(analysed, height, columns):
+    kinds = ("roc", "calibration", "decision-curve", "dots")[: 2 * columns]
+    fonts = Fonts.covering("a")
+    with matplotlib.style.context(style(fonts, 8)):
+        page = FigurePage(charts_of(analysed, *map(FigurePanel, kinds)), 170 * columns, fonts, 8, columns, True)
+        page.add_own_legends()
+        figure = page.finish(height)
+        boxes = [axes.get_tightbbox() for axes in figure.axes]
+    assert Bbox.union([figure.bbox, *boxes]).bounds == figure.bbox.bounds
+    assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
 
 
 def test_edits_reach_the_figure_as_text_and_hidden_points_are_owned_up_to(analysed):

@@ -1,18 +1,21 @@
-"""Charts on a page, in a grid, with their letters, legends and notes. Lengths are in points."""
+"""Charts on a page, with their letters, legends and notes. Lengths are in points."""
 
 import math
+import warnings
 from collections.abc import Sequence
 from string import ascii_uppercase
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
-from matplotlib.text import Text
-from matplotlib.transforms import Affine2D
+from matplotlib.text import Annotation, Text
+from matplotlib.transforms import Affine2D, blended_transform_factory, offset_copy
 
 from bayesgui._errors import InputError
 from bayesgui._export.drawing.fonts import Fonts, printable
@@ -28,11 +31,13 @@ _MARGIN = 3
 _NARROWEST_PANEL, _TALLEST_PANEL = 19, 38  # in font sizes
 _CORNER_SHARES = 0.72, 0.36  # of the axes, that a legend in a corner may take across and up
 _SMALLEST_READABLE = 5
+_ROUNDS = 3
+_NO_SOLUTION = "constrained_layout not applied"  # matplotlib only warns
 _CRAMPED = "There is no room left for the plot. Make the figure larger or the font smaller, or leave out the legend."
 
 
 class FigurePage:
-    """Lays a figure out from the bottom up: notes, table and legend as they are added, and then the subplots."""
+    """Stacks notes, a table and a legend from the bottom up, and gives constrained layout the rest for the subplots."""
 
     def __init__(
         self, charts: Sequence[Chart], width: float, fonts: Fonts, font_size: float, columns: int, lettered: bool
@@ -43,11 +48,13 @@ class FigurePage:
         self._fonts, self._size, self._width = fonts, font_size, width - 2 * _MARGIN
         self._points = Affine2D().scale(1 / POINTS_PER_INCH) + self.figure.dpi_scale_trans
         self._used_height: float = _MARGIN
-        self._subplots = [
-            Subplot(self.figure.add_axes((0, 0, 1, 1)), chart, fonts, font_size, len(charts) > 1) for chart in charts
-        ]
         self._rows = math.ceil(len(charts) / (columns or max(self._width // (_NARROWEST_PANEL * font_size), 1)))
         self._columns = min(columns, len(charts)) or math.ceil(len(charts) / self._rows)
+        cells = self.figure.add_gridspec(self._rows, self._columns)
+        self._subplots = [
+            Subplot(self.figure.add_subplot(cells[position]), chart, fonts, font_size, len(charts) > 1)
+            for position, chart in enumerate(charts)
+        ]
         self._cell_width = self._width / self._columns
         self._lettered = lettered
         self._legend_in_grid: Legend | None = None
@@ -96,6 +103,8 @@ class FigurePage:
             if legend.get_window_extent().width > room:
                 legend.remove()
                 legend = self._legend(subplot.legend, "", room, 1, "upper center")
+            legend.remove()
+            subplot.axes.add_artist(legend).set_clip_on(False)  # only then does the layout make room for it
             self._legends_beneath[position] = legend
 
     def add_shared_legend(self) -> None:
@@ -125,47 +134,86 @@ class FigurePage:
 
     def finish(self, height: float | None) -> Figure:
         """Give the subplots what is left of `height`, or else the height that suits them."""
-        legend, (rows, columns) = self._legend_in_grid, np.divmod(np.arange(len(self._subplots)), self._columns)
-        beneath = np.zeros(self._rows)  # the room that each row's own legends take
-        for position, own in self._legends_beneath.items():
-            beneath[rows[position]] = max(beneath[rows[position]], own.get_window_extent().height + 0.8 * self._size)
-        if height is None:
-            wanted = [self._natural_height(subplot.chart) for subplot in self._subplots]
-            row_height = max(*wanted, legend.get_window_extent().height if legend else 0)
-            height = self._used_height + self._rows * row_height + beneath.sum() + _MARGIN
+        height = height or self._natural_page_height()
         self.figure.set_figheight(height / POINTS_PER_INCH)
-        cell = np.array([self._cell_width, (height - _MARGIN - self._used_height - beneath.sum()) / self._rows])
-        corners = [_MARGIN, self._used_height] + np.column_stack([columns, self._rows - 1 - rows]) * cell
-        corners[:, 1] += beneath[::-1].cumsum()[::-1][rows]
-        # Ticks and labels depend on the size of the axes, which depends on the room that they take.
-        insets = np.zeros((len(self._subplots), 4))
-        for _ in range(3):
-            self._place(corners, cell, insets)
-            for subplot in self._subplots:
-                subplot.write_labels(self._cell_width)
-            needed = np.array([self._overhang(subplot) for subplot in self._subplots])
-            for side, lines in enumerate((columns, rows, columns, rows)):
-                insets[:, side] = [needed[lines == line, side].max() for line in lines]
-            if self._lettered:  # an untitled panel still needs room for its letter
-                insets[:, 3] = np.maximum(insets[:, 3], 1.6 * self._size)
-                insets[:, 0] = np.maximum(insets[:, 0], 1.8 * self._size)
-            insets[columns > 0, 0] += self._size
-            insets[rows > 0, 3] += 0.7 * self._size
-        self._place(corners, cell, insets)
-        for position, (subplot, (left, bottom)) in enumerate(zip(self._subplots, corners, strict=True)):
+        letters = [self._letter(*each) for each in enumerate(self._subplots) if self._lettered]
+        self._arrange()
+        for subplot in self._subplots:
             subplot.draw_brackets()
-            if position in self._legends_beneath:
-                self._move(self._legends_beneath[position], left + cell[0] / 2, bottom - 0.4 * self._size)
-            if self._lettered:
-                x, y = (
-                    left + self._size * (columns[position] > 0),
-                    bottom + cell[1] - 0.7 * self._size * (rows[position] > 0),
-                )
-                self._write(ascii_uppercase[position], x, y, 1.3 * self._size, va="top").set_fontweight("bold")
-        if legend:
-            rise = (cell[1] - legend.get_window_extent().height) / 2
-            self._move(legend, _MARGIN + self._width - cell[0] / 2, self._used_height + max(rise, 0))
+        self._move_to_corners(letters)
+        if legend := self._legend_in_grid:
+            rise = ((height - _MARGIN - self._used_height) / self._rows - legend.get_window_extent().height) / 2
+            if rise < -self._size:
+                raise InputError(_CRAMPED)
+            self._move(legend, self._middle_of(self._columns - 1), self._used_height + max(rise, 0))
         return self.figure
+
+    def _arrange(self) -> None:
+        # The engine pads every side of a subplot, so its area reaches past the margins by that much.
+        pads = np.array([0.5, 0.35]) * self._size
+        page = np.array(self.figure.bbox.size)
+        corner, far_corner = [_MARGIN, self._used_height] - pads, page - _MARGIN + pads
+        area = (*corner / page, *(far_corner - corner) / page)
+        if min(far_corner - corner) <= 0:
+            raise InputError(_CRAMPED)
+        across, up = pads / POINTS_PER_INCH
+        engine = ConstrainedLayoutEngine(w_pad=across, h_pad=up, wspace=0, hspace=0, rect=area)
+        # Ticks and labels depend on the size of the axes, which depends on the room that they take.
+        for _ in range(_ROUNDS):
+            for position, subplot in enumerate(self._subplots):
+                subplot.write_labels(self._cell_width)
+                if legend := self._legends_beneath.get(position):
+                    self._hang(legend, subplot.axes, self._middle_of(position % self._columns))
+            with warnings.catch_warnings(record=True) as complaints:
+                warnings.filterwarnings("always", _NO_SOLUTION)
+                engine.execute(self.figure)
+            for axes in self.figure.axes:
+                axes.apply_aspect()
+            is_unsolved = any(str(complaint.message).startswith(_NO_SOLUTION) for complaint in complaints)
+            if is_unsolved or min(min(axes.bbox.size) for axes in self.figure.axes) < 2 * self._size:
+                raise InputError(_CRAMPED)
+
+    def _hang(self, legend: Legend, axes: Axes, x: float) -> None:
+        """Hang a legend beneath the labels of `axes`, so that it moves with them."""
+        labels = axes.xaxis.get_tightbbox()
+        drop = (axes.bbox.y0 - labels.y0 if labels else 0) + 0.4 * self._size
+        below = offset_copy(axes.transAxes, self.figure, y=-drop, units="points")
+        legend.set_bbox_to_anchor((x, 0), blended_transform_factory(self._points, below))
+
+    def _letter(self, position: int, subplot: Subplot) -> Annotation:
+        """A panel's letter, as near to the axes as it may be, so that the layout leaves room for it."""
+        return subplot.axes.annotate(
+            ascii_uppercase[position],
+            (0, 1),
+            (-1.8 * self._size, 1.6 * self._size),
+            xycoords="axes fraction",
+            textcoords="offset points",
+            fontsize=1.3 * self._size,
+            fontweight="bold",
+            va="top",
+        )
+
+    def _move_to_corners(self, letters: list[Annotation]) -> None:
+        """Line the letters up with the outermost label of their column and the highest title of their row."""
+        panels = [subplot.axes for subplot in self._subplots[: len(letters)]]
+        boxes = [axes.get_tightbbox(bbox_extra_artists=[letter]) for axes, letter in zip(panels, letters, strict=True)]
+        for position, (axes, letter) in enumerate(zip(panels, letters, strict=True)):
+            column = position % self._columns
+            left = min(box.x0 for box in boxes[column :: self._columns] if box)
+            top = max(box.y1 for box in boxes[position - column :][: self._columns] if box)
+            letter.xyann = (left - axes.bbox.x0, top - axes.bbox.y1)
+
+    def _middle_of(self, column: int) -> float:
+        return _MARGIN + (column + 0.5) * self._cell_width
+
+    def _natural_page_height(self) -> float:
+        wanted = [self._natural_height(subplot.chart) for subplot in self._subplots]
+        row_height = max(*wanted, self._legend_in_grid.get_window_extent().height if self._legend_in_grid else 0)
+        beneath = np.zeros(self._rows)  # the room that each row's own legends take
+        for position, legend in self._legends_beneath.items():
+            row = position // self._columns
+            beneath[row] = max(beneath[row], legend.get_window_extent().height + 0.8 * self._size)
+        return float(self._used_height + self._rows * row_height + beneath.sum() + _MARGIN)
 
     def _natural_height(self, chart: Chart) -> float:
         title = 2 * self._size if len(self._subplots) > 1 else 0
@@ -175,22 +223,6 @@ class FigurePage:
         return title + min(
             self._cell_width * (0.97 if chart.x_range == chart.y_range else 0.8), _TALLEST_PANEL * self._size
         )
-
-    def _place(self, corners: np.ndarray, cell: np.ndarray, insets: np.ndarray) -> None:
-        page = self.figure.bbox.size
-        for subplot, corner, inset in zip(self._subplots, corners, insets, strict=True):
-            size = cell - inset[:2] - inset[2:]
-            if size.min() < 2 * self._size:
-                raise InputError(_CRAMPED)
-            if subplot.chart.x_range == subplot.chart.y_range:  # as a ROC curve's, whose diagonal is at 45°
-                corner, size = np.add(corner, [0, size[1] - size.min()]), np.full(2, size.min())
-            subplot.axes.set_position((*(corner + inset[:2]) / page, *size / page))
-
-    def _overhang(self, subplot: Subplot) -> np.ndarray:
-        """How far the labels reach beyond the axes: left, down, right and up."""
-        whole = subplot.axes.get_tightbbox(bbox_extra_artists=[])
-        assert whole
-        return np.abs(np.subtract(whole.extents, subplot.axes.bbox.extents))
 
     def _legend(
         self, entries: list[tuple[str, Artist]], title: str, width: float, columns: int, anchor: Any = "lower center"

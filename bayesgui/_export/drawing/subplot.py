@@ -54,6 +54,8 @@ class Subplot:
         self._spans = chart.axes[0].span(chart.x_range), chart.axes[1].span(chart.y_range)
         self._bracket_levels = _levels(chart.brackets)
         axes.set(xlim=self._spans[0], ylim=self._spans[1])
+        if chart.x_range == chart.y_range:  # as a ROC curve's, whose diagonal is at 45°
+            axes.set(box_aspect=1, anchor="NW")
         for spine in axes.spines.values():
             spine.set_zorder(len(chart.marks))
 
