@@ -111,7 +111,8 @@ GROUPS: dict[Group, tuple[Option, ...]] = {
                edit.recipe("complete_only"), remedy=Remedy.COMPLETE_ONLY),
         Option("normalise", word("WAY"), "divide each specimen's markers by their sum, median or quotient, or by a "
                "column; or none. Logarithms have it subtracted", edit.normalise, clears=True),
-        Option("rarefy", word_or_none("DEPTH", int), "thin each specimen's counts to about so many in all; or none",
+        Option("rarefy", word_or_none("DEPTH", lambda text: text if text == "auto" else int(text)),
+               "thin each specimen's counts to about so many in all; auto, which each fold learns; or none",
                edit.rarefy, clears=True),
         Option("derive", repeated("NAME", "FORMULA"),
                "a feature worked out from others, such as: ratio 'IL6 / IL10'; repeat it for each", edit.derive),

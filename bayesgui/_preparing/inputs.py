@@ -11,14 +11,14 @@ from bayesgui._core.arrays import Indices, Matrix
 from bayesgui._preparing.recipes import Measurements, Recipes, StoredRecipes
 from bayesgui._study import formula
 from bayesgui._study.predictor import Inputs
-from bayesgui._study.preparation import Preparation, Selection
+from bayesgui._study.preparation import Normalisation, Preparation, Selection
 from bayesgui._study.references import redirected
 from bayesgui._study.study import Study
 
 
 def inputs_for(study: Study, recipes: Recipes, features: Indices) -> Inputs:
     """All that it takes to work out `features` for a new specimen."""
-    preparation = study.preparation
+    preparation = structs.replace(study.preparation, normalisation=recipes.normalisation)
     needed = formula.with_inputs(features.tolist(), preparation.formulas).union(study.inputs_of(features))
     if preparation.fills_in:  # a gap is filled only in a specimen that has most of these
         needed.update(np.flatnonzero(Measurements.of(study).can_be_filled).tolist())
@@ -71,6 +71,11 @@ class RecipesUnderLock(Recipes):
     def __init__(self, study: Study, training_rows: Indices, inputs: Inputs) -> None:
         super().__init__(Measurements.of(study), training_rows)
         self._study, self._inputs = study, inputs
+
+    @property
+    def normalisation(self) -> Normalisation | None:
+        own, stored = super().normalisation, self._inputs.preparation.normalisation
+        return structs.replace(own, depth=stored.depth) if own and stored else own
 
     def refitted(self, training_rows: Indices) -> Recipes:
         return Recipes.fit(self._study, training_rows) if self._study.preparation.is_learnt else self

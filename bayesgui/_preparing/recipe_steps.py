@@ -159,7 +159,7 @@ def normalised_markers(study: Study) -> list[str]:
 def normalising_step(study: Study, normalisation: Normalisation) -> RecipeStep:
     others = sorted(set(study.used_features) - {*normalisation.markers, *study.preparation.formulas})
     facts = {
-        "normalisation": normalisation,
+        "normalisation": recipes_of(study).normalisation if normalisation.depth else normalisation,
         "divisor": divisor_name(study, normalisation),
         "markers": normalised_markers(study),
         "as_measured": [study.features[each].name for each in others],

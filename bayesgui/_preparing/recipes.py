@@ -3,16 +3,18 @@
 `Recipes.fit` learns what these steps need from some rows, and `transform` applies them to any rows.
 """
 
-import zlib
+from copy import copy
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import ArrayLike
 
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, row_medians
 from bayesgui._limits import LIMITS
 from bayesgui._numerals import numbers_among
+from bayesgui._preparing.rarefying import least_depth, rarefied
 from bayesgui._study import detection_limits, formula
 from bayesgui._study.columns import CATEGORICAL_KINDS, Kind
 from bayesgui._study.detection_limits import HIGH, LOW, odd_cells
@@ -21,10 +23,11 @@ from bayesgui._study.preparation import MOST_FILLED_IN, Normalisation
 from bayesgui._study.study import Study
 
 _HALF_OF_SMALLEST = 2  # a kind of pending substitution, beside `LOW` and `HIGH`
-_MOST_BLOCKS = 64
+_MOST_BLOCKS, _MOST_DEPTHS = 64, 5  # that are cached
 _BLOCK_WIDTH = 1000  # markers, about what stays in the processor's cache
-_MOST_ROUNDED = 2**17  # cells at a time
+_MOST_ROUNDED = 2**15  # cells at a time
 _DIGITS = 12  # beyond which two values differ only by rounding
+_POWERS_OF_TEN = 10.0 ** np.arange(23)  # those that are exact
 
 
 class Measurements:
@@ -49,9 +52,8 @@ class Measurements:
         self.is_beyond = np.zeros(raw.shape, bool)  # beyond a detection limit; marked on the first replicate
         if preparation.has_recipes:
             self._replace_cells(study)
-        if (normalisation := preparation.normalisation) and normalisation.depth:
-            markers = self.normalised_markers
-            self.values[:, markers] = rarefied(self.values[:, markers], normalisation.depth)
+        self._labels = study.specimens.labels
+        self._by_depth: dict[int, Self] = {}
         self.has_replicates = bool((self.first_replicate != np.arange(len(raw))).any())
         if self.has_replicates:
             self._order = np.argsort(self.first_replicate, kind="stable")
@@ -82,6 +84,28 @@ class Measurements:
     @cached_property
     def normalised_markers(self) -> Indices:
         return np.array(self.preparation.normalisation.markers if self.preparation.normalisation else (), int)
+
+    def depth_for(self, training_rows: Indices) -> int:
+        """The depth to rarefy to, as stated or as these rows and their replicates give it; or 0."""
+        depth = self.preparation.normalisation.depth if self.preparation.normalisation else 0
+        if depth != "auto":
+            return depth
+        is_seen = np.isin(self.first_replicate, training_rows)
+        return least_depth(self._total_counts[is_seen], self._labels[is_seen])
+
+    @cached_property
+    def _total_counts(self) -> Vector:
+        return np.nansum(self.values[:, self.normalised_markers], axis=1)
+
+    def rarefied_to(self, depth: int) -> Self:
+        """The last few are kept, since most folds have the same depth."""
+        if (thinned := self._by_depth.get(depth)) is None:
+            thinned, markers = copy(self), self.normalised_markers
+            thinned.values, thinned._by_depth = self.values.copy(), {}
+            thinned.values[:, markers] = rarefied(self.values[:, markers], depth)
+        others = [(other, kept) for other, kept in self._by_depth.items() if other != depth]
+        self._by_depth = dict([(depth, thinned), *others][:_MOST_DEPTHS])
+        return thinned
 
     def _replace_cells(self, study: Study) -> None:
         def put(at: Any, value: float | None, otherwise: int) -> None:
@@ -121,12 +145,13 @@ class Measurements:
 
 
 class Recipes:
-    """The preparation as fitted to some rows: substitutes for detection limits, normalising divisors and medians."""
+    """The preparation as fitted to some rows: a depth, substitutes for detection limits, divisors and medians."""
 
     def __init__(self, measurements: Measurements, training_rows: Indices) -> None:
         """Each of `training_rows` must be the first of its replicates."""
-        self._measurements, self._preparation = measurements, measurements.preparation
-        self._training_rows = training_rows
+        self._preparation, self._training_rows = measurements.preparation, training_rows
+        self._unthinned, self.depth = measurements, measurements.depth_for(training_rows)
+        self._measurements = measurements.rarefied_to(self.depth) if self.depth else measurements
         self._blocks: dict[bytes, Matrix] = {}
         self.substitutes = self._needed_substitutes()
         self._typical: Vector | None = None
@@ -138,9 +163,15 @@ class Recipes:
     def fit(cls, study: Study, training_rows: Indices) -> Self:
         return cls(Measurements.of(study), training_rows)
 
+    @property
+    def normalisation(self) -> Normalisation | None:
+        """The study's normalisation, with the depth that was learnt."""
+        stated = self._preparation.normalisation
+        return stated and structs.replace(stated, depth=self.depth)
+
     def refitted(self, training_rows: Indices) -> "Recipes":
         """The same recipes, learnt from other rows."""
-        return type(self)(self._measurements, training_rows) if self._preparation.is_learnt else self
+        return type(self)(self._unthinned, training_rows) if self._preparation.is_learnt else self
 
     def learnt(self, features: Indices) -> Learnt:
         """All that was learnt about these features, even what none of the study's own cells needs."""
@@ -308,17 +339,6 @@ def without_codes(study: Study, raw: Matrix) -> Matrix:
     return values
 
 
-def rarefied(counts: Matrix, depth: int) -> Matrix:
-    """Each row with every count kept by chance, so that about `depth` remain. A row always gets the same draw."""
-    thinned = counts.copy()
-    for row, values in zip(thinned, np.nan_to_num(counts).clip(0, 2**31 - 1).astype("<i4"), strict=True):
-        if (total := values.sum()) > depth:
-            # The legacy generator's stream is frozen, so a locked classifier keeps its calls.
-            kept = np.random.RandomState(zlib.crc32(values.tobytes())).binomial(values, depth / total)
-            row[:] = np.where(np.isnan(row), np.nan, kept)
-    return thinned
-
-
 def typical_specimen(markers: Matrix, rows: Indices) -> Vector:
     """Each marker's median among `rows`."""
     blocks = np.array_split(markers, markers.shape[1] // _BLOCK_WIDTH + 1, axis=1)
@@ -347,8 +367,8 @@ def without_rounding_noise(values: Matrix) -> Matrix:
         return np.concatenate(list(map(without_rounding_noise, np.array_split(values, 2))))
     with np.errstate(all="ignore"):
         shifts = _DIGITS - 1 - np.floor(np.log10(np.abs(values)))
-        scales = 10**shifts
-        return np.where((shifts >= 0) & (shifts <= 22), np.rint(values * scales) / scales, values)  # 10^22 is exact
+        scales = _POWERS_OF_TEN.take(shifts.astype(int), mode="clip")
+        return np.where((shifts >= 0) & (shifts < len(_POWERS_OF_TEN)), np.rint(values * scales) / scales, values)
 
 
 def _rounded_to_levels(values: np.ndarray, kinds: np.ndarray) -> np.ndarray:

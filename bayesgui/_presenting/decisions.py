@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesgui._analysis.results import Described, Results
 from bayesgui._errors import Advice, Remedy, remedies_of, with_remedies
-from bayesgui._preparing.matrix import FAILED_LIBRARY, eligible_rows, raw_matrix_of
+from bayesgui._preparing.matrix import FAILED_LIBRARY, eligible_rows, raw_matrix_of, recipes_of
 from bayesgui._preparing.recipe_steps import limits_step
 from bayesgui._presenting.gap_words import gaps_sentence
 from bayesgui._presenting.preparation_words import preparation_sentences, rarefying_words, step_sentence
@@ -208,7 +208,7 @@ def _raw_counts(study: Study, records: list[Settled]) -> Iterator[Decision]:
 
 
 def _rarefied(study: Study, records: list[Settled]) -> Iterator[Decision]:
-    if (normalisation := study.preparation.normalisation) and normalisation.depth:
+    if (normalisation := recipes_of(study).normalisation) and normalisation.depth:
         message = (
             f"One class was sequenced more deeply, which could pass for a difference. {rarefying_words(normalisation)}"
         )

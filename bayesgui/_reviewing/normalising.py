@@ -12,6 +12,7 @@ from bayesgui._core.arrays import Indices, Mask, Matrix
 from bayesgui._core.marker_statistics import marker_statistics, ranked
 from bayesgui._errors import Advice, Remedy
 from bayesgui._preparing.matrix import FAILED_LIBRARY, controls_of, eligible_rows, raw_matrix_of, recipes_of
+from bayesgui._preparing.rarefying import totals_by_class
 from bayesgui._preparing.recipe_steps import divisor_name
 from bayesgui._preparing.recipes import Measurements, overall_level, typical_specimen
 from bayesgui._reviewing.matter import Fix, Matter
@@ -125,15 +126,13 @@ def unequal_depths(study: Study) -> Iterator[Matter]:
     if not normalisation or normalisation.depth or not any(record.code == RAW_COUNTS for record in study.settled):
         return
     totals, labels = np.nansum(raw_matrix_of(study, rows, normalisation.markers), axis=1), study.specimens.labels[rows]
-    groups = sorted((totals[labels == label] for label in np.unique(labels)), key=np.median)
+    groups = totals_by_class(totals, labels)
     if groups and np.median(groups[-1]) > _UNEQUAL_CLASSES * np.median(groups[0]) > 0:
-        # One failed specimen must not cost all the others their reads.
-        depth = int(groups[0][groups[0] > np.median(groups[0]) / 4].min())
         yield Matter(
             "rarefied",
             "One class was sequenced more deeply than another.",
             "Should the deeper specimens be thinned?",
-            Fix("Thin them", partial(recipe_edits.rarefy, depth=depth)),
+            Fix("Thin them", partial(recipe_edits.rarefy, depth="auto")),
             Fix("Use every read"),
             is_clear=True,
         )

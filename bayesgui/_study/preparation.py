@@ -26,7 +26,12 @@ class Normalisation(Struct, frozen=True, forbid_unknown_fields=True):
     markers: Annotated[tuple[FeaturePosition, ...], Meta(min_length=1), ESSENTIAL]
     subtracts: bool = False  # as the markers are logarithms
     fewest: Whole = 1  # markers that a specimen must have, for their sum or median to be like the others'
-    depth: Whole = 0  # if not 0, a specimen with more counts in all is first thinned to about so many
+    # If not 0, a specimen with more counts in all is first thinned to about so many. "auto" is learnt in each fold.
+    depth: Whole | Literal["auto"] = 0
+
+    @property
+    def is_learnt(self) -> bool:
+        return self.by == "quotient" or self.depth == "auto"
 
 
 class Substitute(Struct, frozen=True, forbid_unknown_fields=True):
@@ -65,9 +70,10 @@ class Preparation(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def is_learnt(self) -> bool:
         """Whether one specimen's values can depend on the others'."""
-        has_profile = self.normalisation is not None and self.normalisation.by == "quotient"
         halves = any(each.value is None for each in self.substitutes)
-        return self.treats_limits or self.fills_in or has_profile or halves
+        return (
+            self.treats_limits or self.fills_in or halves or bool(self.normalisation and self.normalisation.is_learnt)
+        )
 
     def is_normalised(self, feature: int) -> bool:
         return self.normalisation is not None and feature in self.normalisation.markers

@@ -159,7 +159,7 @@ def normalise(study: Study, by: NormalisationMethod | int | None) -> Study:
     return set_recipes(study, normalisation=normalisation)
 
 
-def rarefy(study: Study, depth: int | None) -> Study:
+def rarefy(study: Study, depth: int | Literal["auto"] | None) -> Study:
     """Thin deeper specimens to `depth` counts. Without another normalisation, each is then divided by its total."""
     if not (depth or study.preparation.normalisation):
         return study

@@ -15,6 +15,7 @@ from arro3.core import Array, DataType, Table
 from arro3.io import write_parquet
 
 from bayesgui import InputError, Study
+from bayesgui._fitting.sample import Sample
 from bayesgui._formats.tables.kind_names import kind_named
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.reader import read_table
@@ -208,6 +209,21 @@ def test_depth_alone_does_not_separate_the_classes(means, depths):
     assert np.mean(right) < 0.6
     raw = study.with_options(normalise=None)
     assert np.mean([np.equal(raw.predict(table)["class"], table["Group"]).mean() for table in new]) > 0.65
+
+
+def test_a_fold_learns_its_own_depth_and_a_lock_keeps_the_one_that_it_had():
+    table = sequenced(0, np.geomspace(5, 3000, 150), 3)
+    totals = np.sum([counts for name, counts in table.items() if name != "Group"], axis=0)
+    least, second = np.sort(totals)[:2]
+    study = Study.open(table, select_top=2, **QUICK)
+    sample = Sample.of(study._snapshot)
+    fold = sample.part(np.flatnonzero(totals > least))
+    assert (sample.recipes.depth, fold.recipes.depth) == (least, second)
+    thinned = fold.recipes.single_values(np.arange(150)).sum(axis=1)
+    assert thinned[totals > second].mean() == pytest.approx(second, rel=0.002)
+    assert thinned[totals == least] == least
+    assert f"over {least:,} counts" in str(study.analyze().to_dict()["decisions"])
+    assert study.lock()._snapshot.locked.predictor.inputs.preparation.normalisation.depth == least
 
 
 def test_rarefied_counts_keep_a_true_difference_and_their_calls_under_a_lock(tmp_path):
