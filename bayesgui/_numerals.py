@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from math import isfinite, nan
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,26 +47,20 @@ def read_number(text: str, decimal: str) -> float:
     return value if isfinite(value) else nan
 
 
-def read_numbers(texts: list[str]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Return `read_number` of each text with a decimal point and with a decimal comma, but much faster."""
-    plain: list[float] = []
-    remaining = map(float, texts)
-    while len(plain) < len(texts):
-        try:
-            plain.extend(remaining)  # keeps what came before an error, and resumes after it
-        except ValueError:
-            plain.append(nan)
-    by_point = np.fromiter(plain, float, len(plain))
-    by_comma = by_point.copy()
+def read_numbers(texts: list[str], strings: NDArray[Any]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """`read_number` of each text with a decimal point and with a decimal comma. `strings` are the texts as an array."""
+    from arro3.core import Array, DataType
 
-    harder, joined = ~np.isfinite(by_point), "".join(texts)
-    if "_" in joined:  # Python reads 1_2 as 12
-        harder |= ["_" in text for text in texts]
-    if "." in joined:
-        strings = np.array(texts, np.dtypes.StringDType())
-        points = np.strings.rfind(strings, ".")
-        by_comma[points >= 0] = nan
-        harder |= (points >= 0) & (points == np.strings.str_len(strings) - 4)  # as for thousands
+    # Arrow reads plain numbers five times as fast as `float`, and to the same bits. They start with one of +-.0-9.
+    figures = np.flatnonzero((strings >= "+") & (strings < ":"))
+    plain = Array(texts, DataType.string()).take(figures).cast(DataType.float64())
+    by_point = np.full(len(texts), nan)
+    by_point[figures] = plain.to_pylist() if plain.null_count else plain.to_numpy()
+    points = np.strings.rfind(strings, ".")
+    by_comma = np.where(points < 0, by_point, nan)
+
+    could_be_thousands = (points >= 0) & (points == np.strings.str_len(strings) - 4)
+    harder = ~np.isfinite(by_point) | could_be_thousands
     by_point[harder] = by_comma[harder] = nan
     # Empty cells and most words are done with at a glance.
     for index in np.flatnonzero(harder).tolist():

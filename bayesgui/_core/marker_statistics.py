@@ -157,15 +157,15 @@ def rank_scores(columns: SortedColumns, labels: Indices, times: Indices, least_s
 
 
 def rank_powers(columns: SortedColumns) -> Matrix:
-    """Each cell's rank among all the rows, to the powers 0, 1 and 2; or 0 if it is missing."""
-    ranks = columns.ranks(np.ones(columns.has_value.shape[1], int))
-    return np.array([columns.has_value, ranks, ranks**2], np.float32)
+    """Each cell's rank in its column to the powers 0, 1 and 2, or 0 if it is missing: shape (3, rows, columns)."""
+    ranks = columns.ranks(np.ones(columns.has_value.shape[1], int)).T
+    return np.array([columns.has_value.T, ranks, ranks**2], np.float32)
 
 
 def rough_rank_scores(powers: Matrix, labels: Indices, times: Indices, least_share: float = 0) -> Vector:
     """Nearly `rank_scores`, and far quicker, from the `rank_powers` of all rows and not only of those that count."""
     members = np.where(labels[:, None] == np.unique(labels[times > 0]), times[:, None], 0).astype(np.float32)
-    sizes, sums, squares = (powers @ members).astype(float).transpose(0, 2, 1)
+    sizes, sums, squares = (members.T @ powers).astype(float)
     with np.errstate(all="ignore"):
         total = sizes.sum(axis=0)
         of_the_mean = sums.sum(axis=0) ** 2 / total
@@ -191,6 +191,9 @@ def anova_scores(values: Matrix, labels: Indices, least_share: float = 0) -> Vec
     return np.where(usable, scores, 0.0)
 
 
-def ranked(scores: Vector) -> Indices:
-    """The indices that sort `scores` from highest to lowest."""
-    return np.argsort(-scores, kind="stable")
+def ranked(scores: Vector, most: int | None = None) -> Indices:
+    """The indices that sort `scores` from highest to lowest, or the first `most` of them. Ties keep their order."""
+    if most is None or most >= len(scores):
+        return np.argsort(-scores, kind="stable")
+    best = np.flatnonzero(scores >= np.partition(scores, -most)[-most])
+    return best[ranked(scores[best])[:most]]

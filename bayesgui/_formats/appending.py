@@ -97,11 +97,9 @@ def _with_design(study: Study, table: ImportedTable) -> tuple[Study, dict[str, S
     suspected = settings.suspected_subjects
     if table.suspected and (not suspected or (len(suspected) > 1 and None in map(table.cells, suspected))):
         suspected = table.suspected
-    known = {each.name: each for each in columns_of(study)}
-    for column in (
-        known[each] for each in (*subject, *suspected) if each in known and each not in study.specimens.texts
-    ):
-        study = edits.set_text_column(study, column.name, cells_of(study, column))
+    if wanted := {*subject, *suspected} - study.specimens.texts.keys():
+        for column in (each for each in columns_of(study) if each.name in wanted):
+            study = edits.set_text_column(study, column.name, cells_of(study, column))
     study = edits.configure(study, subject_columns=subject, suspected_subjects=suspected, batch_column=batch)
     return study, _texts_of(study, table)
 

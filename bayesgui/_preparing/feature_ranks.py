@@ -1,5 +1,6 @@
 """Ranks features, and records a selection as places in the ranking so that each resample can select again."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -62,12 +63,10 @@ class Ranking:
         The whole sample's ranks only draw up the shortlist, by these rows' classes. Their own values then rank it.
         """
         labels, times = self._labels_and_times(rows)
-        rough = np.concatenate(
-            [rough_rank_scores(block, labels, times, self._least_share) for block in self._rank_powers]
-        )
+        rough = rough_rank_scores(self._rank_powers, labels, times, self._least_share)
         # Unless a fold's recipes change its values, the rough order is close, and a shorter list will do.
         kept = _DEEPEST if self.study.preparation.is_learnt else max(depth, _DEEPEST // 3)
-        shortlist = self.candidates[ranked(rough)[: _SHORTLIST * kept // _DEEPEST]]
+        shortlist = self.candidates[ranked(rough, _SHORTLIST * kept // _DEEPEST)]
         scores = self._fresh_scores(rows, recipes, features := np.sort(shortlist))
         best = self._ordered(rows, recipes, features, scores)[:kept]
         first_half = set(shortlist[: len(shortlist) // 2].tolist())
@@ -101,12 +100,17 @@ class Ranking:
         return anova_scores(recipes.transform(rows, features), self.study.specimens.labels[rows], self._least_share)
 
     @cached_property
-    def _rank_powers(self) -> list[Matrix]:
-        return list(map(rank_powers, SortedColumns.in_blocks(matrix_of(self.study, self._rows, self.candidates))))
+    def _rank_powers(self) -> Matrix:
+        # Only recipes that learn nothing need the sorted blocks again.
+        blocks = self._sorted() if self.study.preparation.is_learnt else self._blocks
+        return np.concatenate(list(map(rank_powers, blocks)), axis=2)
 
     @cached_property
     def _blocks(self) -> list[SortedColumns]:
-        return list(SortedColumns.in_blocks(matrix_of(self.study, self._rows, self.candidates)))
+        return list(self._sorted())
+
+    def _sorted(self) -> Iterator[SortedColumns]:
+        return SortedColumns.in_blocks(matrix_of(self.study, self._rows, self.candidates))
 
 
 @dataclass(frozen=True, eq=False)

@@ -157,7 +157,7 @@ def _is_far(stand_in: float, replicates: Vector, everyone: Vector) -> bool:
 def percentages(study: Study) -> Iterator[Matter]:
     """A column with cells such as 12% beside plain numbers, which may be percentages too, or fractions."""
     cells: dict[int, dict[int, float]] = {}
-    for cell in odd_cells(study):
+    for cell in (cell for cell in odd_cells(study) if "%" in cell.text or "％" in cell.text):
         if (text := plain_cell(cell.text)).endswith("%") and not cell.substitute:
             readings = (read_number(text, mark) for mark in (study.reading.decimal, ".", ","))
             for value in islice(filter(np.isfinite, readings), 1):

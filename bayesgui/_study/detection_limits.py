@@ -102,7 +102,7 @@ def odd_cells(study: Study) -> list[OddCell]:
 
 
 def _odd_cells(study: Study) -> list[OddCell]:
-    specimens, preparation, meaning_of = study.specimens, study.preparation, cache(beyond)
+    specimens, preparation = study.specimens, study.preparation
     if not specimens.odd_cells:
         return []
 
@@ -110,14 +110,18 @@ def _odd_cells(study: Study) -> list[OddCell]:
     def substitutes_for(text: str) -> list[Substitute]:
         return [each for each in reversed(preparation.substitutes) if _match_key(each.text) == _match_key(text)]
 
+    @cache
+    def meaning_of(text: str, kind: Kind) -> BeyondLimit:
+        return beyond(text, kind, study.reading.decimal, preparation.cell_rules)
+
     keys, features = np.array(list(specimens.odd_cells)).T
     rows, cells = specimens.keys.searchsorted(np.asarray(keys)), []
     listing = zip(rows.tolist(), features.tolist(), specimens.odd_cells.values(), strict=True)
     for row, feature, text in compress(listing, np.isnan(specimens.values[rows, features]).tolist()):
-        kind = study.features[feature].kind
-        meaning = meaning_of(text, kind, study.reading.decimal, preparation.cell_rules)
-        fitting = (each for each in substitutes_for(text) if _fits(each, feature, kind, meaning))
-        cells.append(OddCell(row, feature, text, meaning, next(fitting, None)))
+        meaning, substitute = meaning_of(text, kind := study.features[feature].kind), None
+        if offered := substitutes_for(text):
+            substitute = next((each for each in offered if _fits(each, feature, kind, meaning)), None)
+        cells.append(OddCell(row, feature, text, meaning, substitute))
     return cells
 
 

@@ -8,7 +8,7 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from bayesgui._core.intervals import delong, newcombe, proportion_ratio_interval, wilson
-from bayesgui._core.marker_statistics import SortedColumns, marker_statistics, rank_scores
+from bayesgui._core.marker_statistics import SortedColumns, marker_statistics, rank_scores, ranked
 from bayesgui._core.roc import (
     BAND_RATES,
     Curve,
@@ -149,3 +149,10 @@ def test_an_auc_near_1_has_an_interval_that_holds_and_any_other_has_delongs():
     low, high = delong(found.auc, found.variance, 20, 20).T
     assert np.mean((low <= 0.96) & (high >= 0.96)) > 0.94
     assert delong(0.9, 0.04**2, 20, 20) == pytest.approx([0.9 - 1.96 * 0.04, 0.9 + 1.96 * 0.04], abs=1e-5)
+
+
+@SEEDED
+@given(st.lists(st.integers(0, 5), min_size=1, max_size=30), st.integers(1, 40))
+def test_the_best_few_are_the_start_of_the_whole_ranking_even_among_ties(scores, most):
+    expected = sorted(range(len(scores)), key=lambda position: -scores[position])[:most]
+    assert ranked(np.array(scores, float), most).tolist() == expected

@@ -135,7 +135,7 @@ def grid_of_runs(runs: Iterable[Run], is_long: bool) -> Grid:
     for texts, widths in runs:
         cells = np.array(texts, STRING)  # not `fromiter`, which corrupts long strings
         has_percent |= "%" in (joined := "".join(texts)) or "％" in joined
-        read.append((widths, [cells, *(words.read(texts) if is_long else _read(texts))]))
+        read.append((widths, [cells, *(words.read(texts) if is_long else _read(texts, cells))]))
     height, width = sum(len(run[0]) for run in read), max(max(run[0], default=0) for run in read)
     check_extent(height, width, is_long=is_long)
 
@@ -157,9 +157,9 @@ def grid_of_runs(runs: Iterable[Run], is_long: bool) -> Grid:
     return Grid(cells, kinds, by_point, by_comma, *numbering, has_percent, word_numbers=word_numbers)
 
 
-def _read(texts: list[str]) -> list[Cells]:
+def _read(texts: list[str], cells: Cells) -> list[Cells]:
     """Each text's kind, and its value with a decimal point and with a comma."""
-    by_point, by_comma = read_numbers(texts)
+    by_point, by_comma = read_numbers(texts, cells)
     kinds, worded = np.full(len(texts), NUMBER, np.int8), np.flatnonzero(np.isnan(by_point) & np.isnan(by_comma))
     kinds[worded] = [_kind_of_text(texts[at]) for at in worded.tolist()]
     return [kinds, by_point, by_comma]
@@ -175,18 +175,19 @@ class _Words:
         """As `_read`, and then each text's word number, or -1."""
         numbers = np.fromiter(map(self._numbers.get, texts, repeat(-1)), np.int32, len(texts))
         is_new = numbers < 0
+        new = np.flatnonzero(is_new)
         firsts: dict[str, int] = {}
         first = np.fromiter(map(firsts.setdefault, compress(texts, is_new.tolist()), count()), int)
         distinct, places = list(firsts), (np.cumsum(first == np.arange(len(first))) - 1)[first]
-        new_kinds, *new_values = _read(distinct)
+        new_kinds, *new_values = _read(distinct, np.array(distinct, STRING))
         is_word, new_numbers = new_kinds != NUMBER, np.full(len(distinct), -1)
         new_numbers[is_word] = len(self._kinds) + np.arange(is_word.sum())
         self._numbers.update(zip(compress(distinct, is_word.tolist()), count(len(self._kinds))))
         self._kinds = np.append(self._kinds, new_kinds[is_word])
-        numbers[is_new] = new_numbers[places]
-        values = np.full((2, len(texts)), np.nan)
-        values[:, is_new] = np.array(new_values)[:, places]
-        return [np.where(numbers < 0, np.int8(NUMBER), self._kinds[numbers]), *values, numbers]
+        numbers[new] = new_numbers[places]
+        by_point, by_comma = np.full((2, len(texts)), np.nan)
+        by_point[new], by_comma[new] = (values[places] for values in new_values)
+        return [np.append(self._kinds, np.int8(NUMBER))[numbers], by_point, by_comma, numbers]
 
 
 def text_of(value: object) -> str:

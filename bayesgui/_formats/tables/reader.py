@@ -149,7 +149,9 @@ class _Reader:
         return text
 
     def _from_text(self, text: str) -> ImportedTable:
-        lines = delimited.results_section(delimited.split_lines(text))
+        lines = delimited.split_lines(text)
+        if "[Results]" in text:
+            lines = delimited.results_section(lines)
         self.cells = tuple((line[:1000],) for line in lines[:_PREVIEW_ROWS])
         if geo.is_geo(lines):
             self._settle(separator=None, decimal=self.options.decimal or ".")

@@ -39,7 +39,7 @@ SUMMARY = re.compile(
 DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{2,4}\b.*|\d\d?[ -][A-Za-z]{3}[ -]\d{2,4}|\d\d?:\d\d.*")
 UNIT = re.compile(r"[(\[].*[)\]]|%|units?|[a-zµμ]{1,4}/[a-zµμ]{1,3}", re.IGNORECASE)
 _CONCENTRATION = re.compile(
-    r"(?<![A-Za-z])((?i:([fpnµμumk]?(g|mol|iu|u|eq|kat)|au|copies|cells) ?(/|_|\.| per | ) ?([µμumd]?l|m?g|mmol))"
+    r"(?=\D)(?<![A-Za-z])((?i:([fpnµμumk]?(g|mol|iu|u|eq|kat)|au|copies|cells) ?(/|_|\.| per | ) ?([µμumd]?l|m?g|mmol))"
     r"|[pnµμum]M|AU|RU|RFU|RLU|MFI|OD)(?![A-Za-z])(?<!^..)(?<!^...)|[(\[](s|sec)[)\]]"
 )
 

@@ -6,7 +6,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import compress, count, repeat
+from itertools import compress, repeat
 from math import inf
 
 import numpy as np
@@ -59,8 +59,6 @@ def split_lines(text: str) -> list[str]:
 
 def results_section(lines: list[str]) -> list[str]:
     """Keep only the [Results] of a qPCR export. Earlier lines are emptied, so that rows keep their numbers."""
-    if not any(map(str.startswith, lines, repeat(("[", '"[')))):
-        return lines
     titles = {at: line.strip('\t,; "') for at, line in enumerate(lines) if line.startswith(("[", '"['))}
     starts = [at for at, title in titles.items() if re.fullmatch(r"\[[A-Za-z ]+\]", title)]
     results = [at for at in starts if titles[at] == "[Results]"]
@@ -149,15 +147,16 @@ def read_grid(lines: list[str], separator: str, is_long: bool = False) -> Grid:
     starts = range(0, len(used), step)
 
     def plain_runs() -> Iterator[Run]:
-        numbers.extend(compress(count(1), is_used.tolist()))
+        numbers.frombytes((np.flatnonzero(is_used) + 1).astype(np.intc).tobytes())
         for start in starts:
             tell_stage(start / len(used), _READING)
-            whole = list(map(str.replace, used[start : start + step], repeat('"'), repeat("")))
-            lengths.extend(widths := _widths(whole, separator))
-            if (run := list(map(str.rstrip, whole, repeat(separator + " ")))) != whole:
-                widths = _widths(run, separator)
-            texts = (joined := separator.join(run)).split(separator)
-            yield (list(map(_cleaned, texts)) if _needs_cleaning(joined.replace(separator, "")) else texts, widths)
+            joined = separator.join(run := used[start : start + step])
+            lengths.extend(widths := _widths(run, separator))
+            if '"' in joined or separator * 2 in joined + separator or " " in joined:
+                run = [line.replace('"', "").rstrip(separator + " ") for line in run]
+                joined, widths = separator.join(run), _widths(run, separator)
+            texts = joined.split(separator)
+            yield (list(map(_cleaned, texts)) if _needs_cleaning(joined.replace(separator, "0")) else texts, widths)
 
     def filled_rows() -> Iterator[list[str]]:
         for number, fields in enumerate(_records(lines, separator), start=1):

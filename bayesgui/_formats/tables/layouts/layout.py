@@ -70,7 +70,8 @@ class Layout:
 
     def heading(self, column: int) -> str:
         """A column's name, followed by any variable label."""
-        return f"{self.names[column]} {self.descriptions.get(self.names[column], '')}".strip()
+        name = self.names[column]
+        return f"{name} {self.descriptions[name]}".strip() if name in self.descriptions else name
 
     @cached_property
     def is_numeric(self) -> Mask:
