@@ -28,7 +28,9 @@ def needed_for(claim: str, rule: StoppingRule, counted: Matrix | float = 0.0) ->
     if claim == "within" or (rule.has_one_look and limit is None):
         return 1 - rule.near_miss
     if rule.has_one_look and limit:
-        return _for_one_look(limit, np.maximum(np.rint(counted), 1).astype(int), rule.near_miss)
+        # A plan asks about thousands of studies, which have only a few sizes between them.
+        sizes, places = np.unique(np.maximum(np.rint(counted), 1).astype(int), return_inverse=True)
+        return _for_one_look(limit, sizes, rule.near_miss)[places]
     largest = rule.largest or LIMITS["specimens"]
     return _for_many_looks(limit, rule.near_miss, rule.batch, math.ceil(rule.smallest / rule.batch), largest)
 
