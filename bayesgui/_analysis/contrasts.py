@@ -7,7 +7,8 @@ from typing import NamedTuple
 from bayesgui._assessing.panels import Panels, panels_of_contrast
 from bayesgui._assessing.resampling import Refittable
 from bayesgui._errors import InputError
-from bayesgui._fitting.sample import Sample, fit_headline
+from bayesgui._fitting.headline import fit_headline
+from bayesgui._fitting.sample import Sample
 from bayesgui._study.contrasts import classes_of, contrast_title, leads, side_name, study_of_contrast
 from bayesgui._study.settings import Contrast
 from bayesgui._study.study import Study

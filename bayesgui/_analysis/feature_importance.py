@@ -14,7 +14,8 @@ from bayesgui._assessing.resampling import Refittable
 from bayesgui._core.estimation.estimate import LossPosterior
 from bayesgui._core.estimation.refinement import MEANS_ONLY_EFFORT, Effort
 from bayesgui._errors import InputError
-from bayesgui._fitting.sample import Sample, fit_headline
+from bayesgui._fitting.headline import fit_headline
+from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing, awaited, returned
 from bayesgui._preparing.feature_ranks import small_panel
 from bayesgui._preparing.matrix import eligible_rows, usable_rows

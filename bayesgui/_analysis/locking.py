@@ -14,7 +14,8 @@ from bayesgui._assessing.grey_zone import assess_ends
 from bayesgui._assessing.replicates_and_batches import held_out_batches
 from bayesgui._assessing.resampling import Refittable
 from bayesgui._core.rules import error_loss
-from bayesgui._fitting.sample import Sample, fit_headline, predictor_of
+from bayesgui._fitting.headline import fit_headline, predictor_of
+from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing, awaited
 from bayesgui._preparing.matrix import eligible_rows
 from bayesgui._reviewing import refuse_if_unanswered

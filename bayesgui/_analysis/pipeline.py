@@ -41,7 +41,8 @@ from bayesgui._core.gaps import observed_means
 from bayesgui._errors import InputError, advice_of
 from bayesgui._fitting.classifiers import classifier_order
 from bayesgui._fitting.equations import PlainRule
-from bayesgui._fitting.sample import Sample, fit_headline, leading_features
+from bayesgui._fitting.headline import fit_headline, leading_features
+from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import Pausing, awaited
 from bayesgui._preparing.feature_ranks import feature_scores
 from bayesgui._preparing.matrix import callable_values, matrix_of, rows_to_predict

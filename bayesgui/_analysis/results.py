@@ -24,7 +24,7 @@ from bayesgui._core.estimation.estimate import LossEstimate
 from bayesgui._core.half_space import LinearRule
 from bayesgui._core.tempering import Tempering
 from bayesgui._fitting.equations import PlainRule
-from bayesgui._fitting.sample import Skipped
+from bayesgui._preparing.left_out import Skipped
 from bayesgui._reviewing.matter import Matter
 from bayesgui._stopping.forecast import ForecastStart
 from bayesgui._stopping.goals import ErrorRates

@@ -28,7 +28,8 @@ from bayesgui._export.figures import (
     live_figure,
 )
 from bayesgui._export.report import export_report
-from bayesgui._fitting.sample import Sample, predictor_of, unseen_levels
+from bayesgui._fitting.headline import predictor_of, unseen_levels
+from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import finished, returned
 from bayesgui._preparing.inputs import prepared_values
 from bayesgui._presenting.displays import TABLES, Analysed

@@ -21,9 +21,9 @@ from bayesgui._api.inputs import (
     with_test_arrays,
     without_words,
 )
-from bayesgui._api.option_edits import Request
 from bayesgui._api.options import with_options
 from bayesgui._api.prior import Prior
+from bayesgui._api.request import Request
 from bayesgui._api.sources import Reader
 from bayesgui._errors import InputError
 from bayesgui._formats.tables.guessing.features import guessed_from_name

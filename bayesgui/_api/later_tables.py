@@ -9,12 +9,14 @@ import numpy as np
 from bayesgui._analysis.pipeline import results_to_verdict
 from bayesgui._analysis.results import Results
 from bayesgui._api.opening import read_options
-from bayesgui._api.option_edits import Request, answers, names, pairs
+from bayesgui._api.option_edits import answers
+from bayesgui._api.request import Request, names, pairs
 from bayesgui._api.sources import Reader, Source, source_name
 from bayesgui._core.arrays import Indices
 from bayesgui._editing.deciding import decided, with_first_decisions
 from bayesgui._errors import Advice, InputError, Remedy, advice_of, remedies_of
-from bayesgui._fitting.sample import Sample, predictor_of
+from bayesgui._fitting.headline import predictor_of
+from bayesgui._fitting.sample import Sample
 from bayesgui._formats import importing
 from bayesgui._formats.appending import append_table, needed_columns, options_like
 from bayesgui._formats.growing_sheet import KnownRows, LaterTable

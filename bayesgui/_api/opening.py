@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from bayesgui._analysis.feature_importance import with_panel_size_settled
-from bayesgui._api.option_edits import Request, is_by_row, names, pairs
 from bayesgui._api.options import OPTIONS, Group, with_options
+from bayesgui._api.request import Request, is_by_row, names, pairs
 from bayesgui._api.sources import Reader, Source, source_name
 from bayesgui._editing.deciding import decided, with_first_decisions
 from bayesgui._errors import Advice, Remedy

@@ -1,7 +1,7 @@
 """The edit that each option makes. Each takes the study, the option's value as Python gives it, and the request."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
@@ -14,7 +14,17 @@ from bayesgui._api.facts import by_row, checked_cuts, named_columns, with_facts,
 from bayesgui._api.flags import NONE
 from bayesgui._api.inputs import BATCH, SUBJECT, checked_seed, with_pilot_arrays, with_test_arrays
 from bayesgui._api.prior import spec_of
-from bayesgui._api.sources import Reader, source_name
+from bayesgui._api.request import (
+    Request,
+    is_by_row,
+    items_of,
+    name_of_class,
+    name_of_column,
+    names,
+    pairs,
+    position_of_feature,
+)
+from bayesgui._api.sources import source_name
 from bayesgui._editing import pilots, subsets
 from bayesgui._editing.cut_offs_and_panels import set_cut_off, set_panel, set_written_cut_off
 from bayesgui._editing.deciding import decided
@@ -23,7 +33,6 @@ from bayesgui._export.specimen_sheet import pilot_table
 from bayesgui._fitting.priors import check_same_classes
 from bayesgui._formats.appending import needed_columns, options_like, with_test_table
 from bayesgui._formats.prior_file import load_prior
-from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._numerals import parse_number
 from bayesgui._presenting.decisions import decisions_of
 from bayesgui._presenting.report.sections import LENGTHS
@@ -31,7 +40,7 @@ from bayesgui._reviewing import open_matters
 from bayesgui._storing.study_file import is_study_file, load_study
 from bayesgui._study import class_edits, column_edits, covariate_edits, detection_limits, edits, recipe_edits
 from bayesgui._study import contrasts as contrast_edits
-from bayesgui._study.changing import changed, class_name, position_of_name
+from bayesgui._study.changing import changed, class_name
 from bayesgui._study.class_names import is_guess, positive_position
 from bayesgui._study.column_list import columns_named, columns_of
 from bayesgui._study.columns import FEATURE_ROLES, KINDS
@@ -44,47 +53,6 @@ from bayesgui._study.study import Study
 from bayesgui._wording import listed, number
 
 ROLES = (*FEATURE_ROLES, "count")  # the others have options of their own
-_MOST_SUBJECT_COLUMNS = 5  # a longer list has an entry for each row
-
-
-@dataclass(frozen=True)
-class Request:
-    """The options that were given together, since some bear on others."""
-
-    options: Mapping[str, Any]
-    reader: Reader
-    first_reading: ReadOptions | None = None  # if the study is being made of a table just now
-
-    @property
-    def derived_names(self) -> set[str]:
-        return {str(name).strip() for name, _ in pairs(self.options.get("derive"))}
-
-
-def names(value: Any) -> list[str]:
-    """One name or several, as a list of text."""
-    return list(map(class_name, _items(value)))
-
-
-def pairs(value: Any) -> list[tuple[Any, Any]]:
-    """A mapping's items. The command line gives them as a list, in which a name can recur."""
-    items = list(value.items()) if isinstance(value, Mapping) else _items(value)
-    if not all(isinstance(item, tuple | list) and len(item) == 2 for item in items):
-        raise InputError(f"Give a dictionary, as in {{name: value}}, in place of {value!r}.")
-    return [(key, item) for key, item in items]
-
-
-def is_by_row(value: Any) -> bool:
-    """Whether this holds an entry for each row, as `analyze` takes subjects, and not the names of columns."""
-    if value is None or isinstance(value, str):
-        return False
-    is_names = isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
-    return not is_names or len(value) > _MOST_SUBJECT_COLUMNS
-
-
-def _items(value: Any) -> list[Any]:
-    if value is None:
-        return []
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
 def setting(field: str, convert: Callable[[Any], Any] = lambda value: value) -> Callable[..., Study]:
@@ -95,31 +63,12 @@ def recipe(field: str) -> Callable[..., Study]:
     return lambda study, value, request: recipe_edits.set_recipes(study, **{field: value})
 
 
-def _column_name(study: Study, column: Any) -> str:
-    """A column is given by its name, or a feature by its position."""
-    return study.features[_feature(study, column)].name if isinstance(column, Integral) else str(column)
-
-
-def _feature(study: Study, column: Any) -> int:
-    if isinstance(column, Integral):
-        if not 0 <= int(column) < len(study.features):
-            raise InputError(f"There is no column {column}. Give a name, or a position below {len(study.features)}.")
-        return int(column)
-    if (position := position_of_name(str(column), study.feature_names)) is None:
-        raise InputError(f"There is no feature '{column}'. There are: {', '.join(study.feature_names[:20])}.")
-    return position
-
-
-def _class(study: Study, label: Any) -> str:
-    return study.class_names[class_edits.class_named(study, class_name(label))]
-
-
 def _stated(study: Study, value: Any, choices: Sequence[str], request: Request) -> list[tuple[str, Any]]:
     """Each column's name with its choice. A feature that is still to be derived has to wait."""
     if wrong := [choice for _, choice in pairs(value) if choice not in choices]:
         raise InputError(f"Give a column and then one of {', '.join(choices)}, not {wrong[0]!r}.")
     waiting = request.derived_names - set(study.feature_names)
-    return [(_column_name(study, column), choice) for column, choice in pairs(value) if column not in waiting]
+    return [(name_of_column(study, column), choice) for column, choice in pairs(value) if column not in waiting]
 
 
 def merge(study: Study, value: Any, request: Request) -> Study:
@@ -144,7 +93,7 @@ def follow_up(study: Study, value: Any, request: Request) -> Study:
     options, known = request.options, study.settings.follow_up
     if is_by_row(value):
         study, value = with_times(study, value)
-    (column,) = columns_named(study, [_column_name(study, value)])
+    (column,) = columns_named(study, [name_of_column(study, value)])
     event, horizon = options.get("positive_class"), options.get("horizon", known and known.horizon)
     event = study.settings.positive_class if event is None else event
     if event is None and not is_guess(study.used_class_names, None) and len(study.used_class_names) == 2:
@@ -166,7 +115,7 @@ def horizon(study: Study, value: Any, request: Request) -> Study:
 
 def levels(study: Study, value: Any, request: Request) -> Study:
     for column, order in pairs(value):
-        study = column_edits.set_levels(study, [_column_name(study, column)], names(order))
+        study = column_edits.set_levels(study, [name_of_column(study, column)], names(order))
     return study
 
 
@@ -213,7 +162,7 @@ def limits(study: Study, value: Any, request: Request) -> Study:
 
 def normalise(study: Study, value: Any, request: Request) -> Study:
     if isinstance(value, Integral):
-        return recipe_edits.normalise(study, _feature(study, value))
+        return recipe_edits.normalise(study, position_of_feature(study, value))
     study = recipe_edits.normalise(study, recipe_edits.normalisation_named(study, str(value or "")))
     return study if study.preparation.normalisation or not study.sources else edits.settle(study, Settled("raw_counts"))
 
@@ -232,7 +181,9 @@ def derive(study: Study, value: Any, request: Request) -> Study:
 
 
 def features(study: Study, value: Any, request: Request) -> Study:
-    return edits.use_features(study, list(dict.fromkeys(_feature(study, column) for column in _items(value))))
+    return edits.use_features(
+        study, list(dict.fromkeys(position_of_feature(study, column) for column in items_of(value)))
+    )
 
 
 def classes(study: Study, value: Any, request: Request) -> Study:
@@ -302,14 +253,14 @@ def _conditions(study: Study, value: Any) -> tuple[Condition, ...]:
 
 
 def contrasts(study: Study, value: Any, request: Request) -> Study:
-    if any(isinstance(sides, str) or len(sides) not in (2, 3) for sides in _items(value)):
+    if any(isinstance(sides, str) or len(sides) not in (2, 3) for sides in items_of(value)):
         raise InputError("A contrast needs a positive class and a negative one.")
     written = [
         structs.replace(
             contrast_edits.written_contrast(study, ",".join(names(positive)), ",".join(names(negative))),
             only=_conditions(study, next(iter(kept), None)),
         )
-        for positive, negative, *kept in _items(value)
+        for positive, negative, *kept in items_of(value)
     ]
     study = contrast_edits.set_contrasts(study, written)
     leader = next(filter(contrast_edits.can_lead, written), None)
@@ -356,8 +307,8 @@ def no_log(study: Study, value: Any, request: Request) -> Study:
 
 
 def _on_scale(study: Study, columns: Any, scale: str) -> Study:
-    for column in _items(columns):
-        study = edits.set_scale(study, _feature(study, column), scale)
+    for column in items_of(columns):
+        study = edits.set_scale(study, position_of_feature(study, column), scale)
     return study
 
 
@@ -366,7 +317,7 @@ def leading(study: Study, value: Any, request: Request) -> Study:
 
 
 def positive_class(study: Study, value: Any, request: Request) -> Study:
-    return edits.configure(study, positive_class=_class(study, value))
+    return edits.configure(study, positive_class=name_of_class(study, value))
 
 
 def costs(study: Study, value: Any, request: Request) -> Study:
@@ -374,7 +325,7 @@ def costs(study: Study, value: Any, request: Request) -> Study:
         for predicted, cost in pairs(row):
             if not isinstance(cost, Real):
                 raise InputError(f"A cost must be a number, not {cost!r}.")
-            study = edits.set_cost(study, _class(study, true), _class(study, predicted), float(cost))
+            study = edits.set_cost(study, name_of_class(study, true), name_of_class(study, predicted), float(cost))
     return study
 
 
@@ -426,7 +377,7 @@ def split_at(study: Study, value: Any, request: Request) -> Study:
 def panels(study: Study, value: Any, request: Request) -> Study:
     study = edits.configure(study, panels=())
     for name, columns in pairs(value):
-        study = set_panel(study, str(name), [_feature(study, column) for column in _items(columns)])
+        study = set_panel(study, str(name), [position_of_feature(study, column) for column in items_of(columns)])
     return study
 
 
@@ -448,13 +399,13 @@ def colour_by(study: Study, value: Any, request: Request) -> Study:
 
 def labels(study: Study, value: Any, request: Request) -> Study:
     for column, text in pairs(value):
-        study = set_label(study, _column_name(study, column), label=str(text))
+        study = set_label(study, name_of_column(study, column), label=str(text))
     return study
 
 
 def units(study: Study, value: Any, request: Request) -> Study:
     for column, text in pairs(value):
-        study = set_label(study, _column_name(study, column), unit=str(text))
+        study = set_label(study, name_of_column(study, column), unit=str(text))
     return study
 
 

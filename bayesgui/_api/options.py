@@ -11,7 +11,7 @@ from typing import Any, get_args
 from bayesgui._api import flags
 from bayesgui._api import option_edits as edit
 from bayesgui._api.flags import Flag, repeated, repeated_lists, word, word_or_none, words, words_or_none
-from bayesgui._api.option_edits import Request
+from bayesgui._api.request import Request
 from bayesgui._errors import InputError, Remedy
 from bayesgui._formats.tables.model import CLASS_COLUMNS
 from bayesgui._presenting.report.sections import LENGTHS

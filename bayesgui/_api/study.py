@@ -12,8 +12,8 @@ from bayesgui._analysis.pipeline import results_to_verdict
 from bayesgui._api.analysis import Analysis
 from bayesgui._api.later_tables import Predicted, predict_table, with_table
 from bayesgui._api.opening import narrowed, study_of_table
-from bayesgui._api.option_edits import Request, pairs
 from bayesgui._api.options import GROUPS, READING_KEYWORDS, Group, checked_options, remedy_names, with_options
+from bayesgui._api.request import Request, pairs
 from bayesgui._api.sources import Reader, Source
 from bayesgui._editing.deciding import decided
 from bayesgui._editing.examples import EXAMPLES, load_example

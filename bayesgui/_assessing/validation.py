@@ -21,7 +21,8 @@ from bayesgui._core.marker_statistics import marker_statistics
 from bayesgui._core.paired import has_pairs
 from bayesgui._core.roc import Curve
 from bayesgui._errors import InputError
-from bayesgui._fitting.sample import Sample, unseen_levels
+from bayesgui._fitting.headline import unseen_levels
+from bayesgui._fitting.sample import Sample
 from bayesgui._preparing.matrix import (
     repeats_training,
     rows_after_lock,

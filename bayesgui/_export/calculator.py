@@ -19,7 +19,8 @@ from bayesgui._export.calculator_formulas import PARAMETER_SHEET, ROW, Formulas
 from bayesgui._export.jobs import Progress, checked_format
 from bayesgui._export.spreadsheets import LONGEST_CELL, add_exact_sheet
 from bayesgui._fitting.closed_form import closed_form, needs_own_specimens
-from bayesgui._fitting.sample import Sample, fit_headline
+from bayesgui._fitting.headline import fit_headline
+from bayesgui._fitting.sample import Sample
 from bayesgui._formats.files import refuse_to_replace_a_table, write_atomically
 from bayesgui._jobs import awaited
 from bayesgui._preparing.recipe_steps import definition_of

@@ -11,10 +11,10 @@ import numpy as np
 from bayesgui._core.arrays import Indices, Matrix, Vector, has_gaps, order_by_values, varies
 from bayesgui._core.belief import Belief
 from bayesgui._core.pilot import PilotSummary
-from bayesgui._core.scale import CodedScale, LogScale
+from bayesgui._core.scale import LogScale
 from bayesgui._core.tempering import Tempering
 from bayesgui._errors import Advice, InputError, Remedy
-from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order, fit_classifier
+from bayesgui._fitting.classifiers import fit_classifier
 from bayesgui._fitting.cut_off_classifier import FittedCutOff, fit_cut_off, grey_zone_rules
 from bayesgui._fitting.model import LockedModel, Model, Pilot, cost_matrix, varies_within_a_class
 from bayesgui._fitting.polynomials import needs_bend
@@ -24,52 +24,34 @@ from bayesgui._preparing.covariates import covariates_of
 from bayesgui._preparing.fates import at_horizon, information_in, with_fates
 from bayesgui._preparing.feature_ranks import Ranking, Ranks, chosen_features
 from bayesgui._preparing.formula_choice import rederived
-from bayesgui._preparing.inputs import inputs_for
+from bayesgui._preparing.left_out import Skipped, skipped_rows, why_no_feature, why_no_specimen
 from bayesgui._preparing.matrix import (
     complete_rows,
     eligible_rows,
-    own_validation_rows,
     recipes_of,
-    repeats_training,
-    rows_to_predict,
     subjects_of,
     usable_rows,
     validation_rows,
-    why_missing,
 )
-from bayesgui._preparing.pilots import check_pilot_is_apart, pilot_rows
+from bayesgui._preparing.pilots import pilot_rows
 from bayesgui._preparing.recipes import Recipes
 from bayesgui._study import edits
 from bayesgui._study.class_names import positive_position
 from bayesgui._study.fitted import Fitted, GreyZoneEnds
 from bayesgui._study.follow_up import check_follow_up
 from bayesgui._study.lock import LockedClassifier
-from bayesgui._study.predictor import DecisionRule, Predictor, Scaling
+from bayesgui._study.predictor import DecisionRule, Scaling
 from bayesgui._study.prior import AutomaticPrior
 from bayesgui._study.scorers import BeliefScorer
 from bayesgui._study.settings import ClassifierName, CutOffRule
-from bayesgui._study.specimens import NO_CLASS
 from bayesgui._study.study import Study
-from bayesgui._wording import listed, number
+from bayesgui._wording import number
 
 _MOST_INPUTS = 12
 _CALIBRATION_FOLDS = 4
-_LEADING = 10  # markers of a signature
 _DEALT_BY = 20  # markers
-FILTERED_OUT = "outside the filter"
 # A value is far outside if it is beyond the observed range by this share of its width.
 _FAR = 0.5
-
-
-@dataclass(frozen=True)
-class Skipped:
-    """A row that takes no part in the analysis, and why."""
-
-    row: int
-    title: str
-    reason: str
-    to_predict: bool
-    is_in_study: bool = True  # and not passed over as its file was read
 
 
 @dataclass(frozen=True, eq=False)
@@ -264,9 +246,9 @@ class Sample:
         if not (self.is_part or self.locked):
             check_follow_up(self.study)
         if not len(self.features):
-            raise InputError(self._why_no_feature())
+            raise InputError(why_no_feature(self.study, self.unmeasured))
         if not len(self):
-            raise InputError(self._why_empty())
+            raise InputError(why_no_specimen(self.study, self.recipes, self.features))
         if len(self.classes) < 2:
             raise InputError(f"All specimens are '{self.class_names[0]}'. Add a second class.")
         features = [self.study.features[index] for index in self.features]
@@ -438,100 +420,15 @@ class Sample:
             raise InputError(f"The cut-off of {number(rule.level)} was set for {meant}.")
         return rule
 
+    def skipped(self) -> tuple[Skipped, ...]:
+        return skipped_rows(self.study, self.rows, np.array([*self.features, *self.unmeasured], int))
+
     def values_of(self, rows: Indices) -> Matrix:
         return self.recipes.transform(rows, self.features)
-
-    def skipped(self) -> tuple[Skipped, ...]:
-        """The study's rows that take no part, even in an average, and then those that its files were read without."""
-        study, specimens = self.study, self.study.specimens
-        unknown = rows_to_predict(study)[study.first_replicate]
-        rows = np.flatnonzero(
-            ~np.isin(study.first_replicate, np.append(self.rows, own_validation_rows(study)))
-            & study.is_own
-            & ~study.is_pilot
-        ).tolist()
-        own = (
-            Skipped(
-                int(specimens.rows[row] or row + 1), specimens.title(row), self._reason_to_skip(row), bool(unknown[row])
-            )
-            for row in rows
-        )
-        unread = (Skipped(*unread, False, False) for each in study.sources for unread in each.skipped)
-        return (*own, *unread)
-
-    def _why_no_feature(self) -> str:
-        if self.unmeasured:
-            return "No marker in use was measured in every class, so the classes cannot be compared. Choose another."
-        worded = [each for each in self.study.features if each.role != "ignore" and not each.has_order]
-        if not worded or any(each.role != "ignore" and each.has_order for each in self.study.features):
-            return "No feature is in use. Choose at least one."
-        words = listed(worded[0].levels)
-        message = f"No column holds numbers. If the words of {worded[0].name} ({words}) have an order, give it."
-        return Advice(message, Remedy.LEVELS)
-
-    def _why_empty(self) -> str:
-        if not len(self.study.specimens):
-            return "There are no specimens yet. Click on the plot to add some, or open a spreadsheet."
-        if not len(rows := eligible_rows(self.study)):
-            return "No specimen is of a class in use. Give them classes, or choose the classes to compare."
-        lacking = np.isnan(self.values_of(rows)).sum(axis=0)
-        is_strict = self.study.preparation.complete_only
-        worst = listed([self.feature_names[column] for column in np.flatnonzero(lacking == lacking.max())], 4)
-        return Advice(
-            f"No specimen has a number for {'every' if is_strict else 'any'} feature in use; {lacking.max():,} of "
-            f"{len(rows):,} lack {worst}. Use other features, or treat cells such as <LOD.",
-            Remedy.SUBSTITUTE,
-            Remedy.LIMITS,
-            *[Remedy.COMPLETE_ONLY] * is_strict,
-        )
-
-    def _reason_to_skip(self, row: int) -> str:
-        specimens = self.study.specimens
-        if specimens.exclusions[row]:
-            return f"excluded: {specimens.exclusions[row]}"
-        if not self.study.is_kept[row]:
-            return FILTERED_OUT
-        if specimens.labels[row] == NO_CLASS:
-            return "it has no class, so it is predicted"
-        if not (group := self.study.classes[specimens.labels[row]]).used:
-            return f"the class '{group.name}' is not in use"
-        if repeats_training(self.study)[row]:
-            return "it repeats a training specimen or its subject, and so cannot test the classifier"
-        return why_missing(self.study, row, np.array([*self.features, *self.unmeasured], int))
 
 
 def _pilot_summaries(study: Study) -> dict[bytes, PilotSummary | None]:
     return {}
-
-
-def fit_headline(sample: Sample) -> tuple[ClassifierName, Fitted]:
-    """Fit the first classifier of `classifier_order` that can be fitted, whose error is the main result."""
-    if sample.locked:
-        return sample.locked.predictor.name, sample.locked.predictor.rule.fitted
-    sample.study.once(check_pilot_is_apart)
-    sample.model.posterior  # noqa: B018 (without one there is no headline, and its error says why)
-    reasons = []
-    for name in classifier_order(sample.study.settings):
-        try:
-            return name, sample.fit(name)
-        except InputError as error:
-            reasons.append(CLASSIFIERS[name].unavailable(error))
-    raise InputError(" ".join(reasons))
-
-
-def leading_features(sample: Sample) -> list[str]:
-    """The features in use; or, of a signature, the few that weigh most."""
-    if (signature := sample.model.signature) is None:
-        return sample.feature_names
-    return [sample.study.features[at].name for at in sample.features[np.argsort(-signature.importances)[:_LEADING]]]
-
-
-def predictor_of(sample: Sample, headline: tuple[ClassifierName, Fitted] | None = None) -> Predictor:
-    """The headline's classifier, from raw columns to calls: the stored one if it is locked, or else fitted now."""
-    if sample.locked:
-        return sample.locked.predictor
-    name, fitted = headline or fit_headline(sample)
-    return Predictor(name, inputs_for(sample.study, sample.recipes, sample.features), sample.decision_rule(fitted))
 
 
 class PriorAlone(Sample):
@@ -552,13 +449,3 @@ class PriorAlone(Sample):
         )
         belief = stated_belief(prior, self.class_names, [each.name for each in features])
         return Model.fit(prior, self.class_names, features, self.points, self.labels, belief)
-
-
-def unseen_levels(sample: Sample, study: Study, points: Matrix) -> list[str]:
-    """Each level among `points` that no training specimen had, as "'B' in blood group". `study` has their words."""
-    scale, features = sample.model.scale, [study.features[each] for each in sample.features]
-    return [
-        f"'{features[at].levels[int(code)]}' in {features[at].name}"
-        for at, indicators in (scale.indicators.items() if isinstance(scale, CodedScale) else ())
-        for code in np.unique(points[indicators.is_unseen(points[:, at]), at])
-    ]

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesgui._core.arrays import Vector
 from bayesgui._preparing.matrix import batches_of, matrix_of, recipes_of
-from bayesgui._preparing.recipes import Measurements
+from bayesgui._preparing.measurements import Measurements
 from bayesgui._study.column_list import ListedColumn, cells_of, columns_named, holds_numbers, read_cells
 from bayesgui._study.columns import Column
 from bayesgui._study.covariate_edits import covariate_names

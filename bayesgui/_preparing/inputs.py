@@ -8,7 +8,8 @@ from msgspec import structs
 from numpy.typing import ArrayLike
 
 from bayesgui._core.arrays import Indices, Matrix
-from bayesgui._preparing.recipes import Measurements, Recipes, StoredRecipes
+from bayesgui._preparing.measurements import Measurements
+from bayesgui._preparing.recipes import Recipes, StoredRecipes
 from bayesgui._study import formula
 from bayesgui._study.predictor import Inputs
 from bayesgui._study.preparation import Normalisation, Preparation, Selection

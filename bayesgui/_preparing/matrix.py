@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from bayesgui._core.arrays import Indices, Mask, Matrix
 from bayesgui._core.coincidence import MOST_COMPARED, are_too_many_for_chance, kinds_of_rows
 from bayesgui._preparing.inputs import RecipesUnderLock
-from bayesgui._preparing.recipes import Measurements, Recipes
+from bayesgui._preparing.measurements import Measurements
+from bayesgui._preparing.recipes import Recipes
 from bayesgui._study import formula
 from bayesgui._study.assay_controls import control_named, is_assay_control
 from bayesgui._study.specimens import Texts

@@ -1,11 +1,10 @@
-"""Prepares raw values: missing codes, detection limits, replicates, normalisation, imputation and formulas.
+"""The preparation that learns from the sample: detection limits, normalisation and imputation; then formulas.
 
 `Recipes.fit` learns what these steps need from some rows, and `transform` applies them to any rows.
 """
 
-from copy import copy
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from msgspec import structs
@@ -13,135 +12,19 @@ from numpy.typing import ArrayLike
 
 from bayesgui._core.arrays import Indices, Mask, Matrix, Vector, row_medians
 from bayesgui._limits import LIMITS
-from bayesgui._numerals import numbers_among
-from bayesgui._preparing.rarefying import least_depth, rarefied
+from bayesgui._preparing.measurements import HALF_OF_SMALLEST, Measurements, rounded_to_levels
 from bayesgui._study import detection_limits, formula
 from bayesgui._study.columns import CATEGORICAL_KINDS, Kind
-from bayesgui._study.detection_limits import HIGH, LOW, odd_cells
+from bayesgui._study.detection_limits import HIGH, LOW
 from bayesgui._study.predictor import Learnt
 from bayesgui._study.preparation import MOST_FILLED_IN, Normalisation
 from bayesgui._study.study import Study
 
-_HALF_OF_SMALLEST = 2  # a kind of pending substitution, beside `LOW` and `HIGH`
-_MOST_BLOCKS, _MOST_DEPTHS = 64, 5  # that are cached
+_MOST_BLOCKS = 64
 _BLOCK_WIDTH = 1000  # markers, about what stays in the processor's cache
 _MOST_ROUNDED = 2**15  # cells at a time
 _DIGITS = 12  # beyond which two values differ only by rounding
 _POWERS_OF_TEN = 10.0 ** np.arange(23)  # those that are exact
-
-
-class Measurements:
-    """A study's raw values, prepared as far as is possible without looking at any other specimen."""
-
-    def __init__(self, study: Study, first_replicate: Indices | None = None) -> None:
-        raw, preparation = study.specimens.values, study.preparation
-        self.preparation = preparation
-        self.first_replicate = study.first_replicate if first_replicate is None else first_replicate
-        self.has_recipes = preparation.has_recipes
-        self.kinds = np.array([each.kind for each in study.features])
-        counted = [
-            at not in preparation.formulas and each.has_order and each.role != "ignore"
-            for at, each in enumerate(study.features)
-        ]
-        self.can_be_filled = np.array(counted, bool)
-        self.is_normalised = np.zeros(len(self.kinds), bool)
-        self.is_normalised[list(preparation.normalisation.markers if preparation.normalisation else ())] = True
-        self.values = without_codes(study, raw) if preparation.has_recipes else raw
-        self.pending = np.zeros(raw.shape, np.int8)  # the kind of substitute that a cell is still to get
-        self.is_replaced = np.zeros(raw.shape, bool)  # its number was not measured
-        self.is_beyond = np.zeros(raw.shape, bool)  # beyond a detection limit; marked on the first replicate
-        if preparation.has_recipes:
-            self._replace_cells(study)
-        self._labels = study.specimens.labels
-        self._by_depth: dict[int, Self] = {}
-        self.has_replicates = bool((self.first_replicate != np.arange(len(raw))).any())
-        if self.has_replicates:
-            self._order = np.argsort(self.first_replicate, kind="stable")
-            _, self._starts, self._groups = np.unique(
-                self.first_replicate[self._order], return_index=True, return_inverse=True
-            )
-
-    @classmethod
-    def of(cls, study: Study) -> "Measurements":
-        return study.once(Measurements)
-
-    @cached_property
-    def awaited(self) -> set[int]:
-        return set(self.pending[self.pending != 0].tolist())
-
-    @cached_property
-    def awaiting(self) -> dict[Kind, Indices]:
-        """By kind, the features that have a cell with a pending substitute."""
-        return self.by_kind(np.logical_or.reduce(self.pending))
-
-    def by_kind(self, is_wanted: Mask) -> dict[Kind, Indices]:
-        return {kind: np.flatnonzero(is_wanted & (self.kinds == kind)) for kind in set(self.kinds[is_wanted].tolist())}
-
-    @cached_property
-    def gaps_in_row(self) -> Indices:
-        return (np.isnan(self.values) & self.can_be_filled).sum(axis=1)
-
-    @cached_property
-    def normalised_markers(self) -> Indices:
-        return np.array(self.preparation.normalisation.markers if self.preparation.normalisation else (), int)
-
-    def depth_for(self, training_rows: Indices) -> int:
-        """The depth to rarefy to, as stated or as these rows and their replicates give it; or 0."""
-        depth = self.preparation.normalisation.depth if self.preparation.normalisation else 0
-        if depth != "auto":
-            return depth
-        is_seen = np.isin(self.first_replicate, training_rows)
-        return least_depth(self._total_counts[is_seen], self._labels[is_seen])
-
-    @cached_property
-    def _total_counts(self) -> Vector:
-        return np.nansum(self.values[:, self.normalised_markers], axis=1)
-
-    def rarefied_to(self, depth: int) -> Self:
-        """The last few are kept, since most folds have the same depth."""
-        if (thinned := self._by_depth.get(depth)) is None:
-            thinned, markers = copy(self), self.normalised_markers
-            thinned.values, thinned._by_depth = self.values.copy(), {}
-            thinned.values[:, markers] = rarefied(self.values[:, markers], depth)
-        others = [(other, kept) for other, kept in self._by_depth.items() if other != depth]
-        self._by_depth = dict([(depth, thinned), *others][:_MOST_DEPTHS])
-        return thinned
-
-    def _replace_cells(self, study: Study) -> None:
-        def put(at: Any, value: float | None, otherwise: int) -> None:
-            has_number = value is not None and value == value
-            self.values[at], self.pending[at] = (value, 0) if has_number else (np.nan, otherwise)
-
-        for row, feature, _, meaning, substitute in odd_cells(study):
-            if substitute:
-                put((row, feature), substitute.value, _HALF_OF_SMALLEST)
-            elif meaning.is_treatable:
-                self.is_beyond[self.first_replicate[row], feature] = True
-                if self.preparation.treats_limits:
-                    put((row, feature), meaning.number, meaning.side)
-        for each in self.preparation.substitutes:
-            is_named = np.isin(np.arange(len(study.features)), each.features)
-            cells = np.nonzero(np.isin(study.specimens.values, numbers_among([each.text])) & is_named)
-            put(cells, each.value, _HALF_OF_SMALLEST)
-            self.is_replaced[cells] = True
-        if study.specimens.odd_cells:
-            keys, features = np.array(list(study.specimens.odd_cells)).T
-            self.is_replaced[np.searchsorted(study.specimens.keys, keys), features] = True
-
-    def averaged(self, values: Matrix, features: Indices) -> Matrix:
-        """Give each row the mean of its replicates, in place. `values` has a column for each of `features`."""
-        if not self.has_replicates:
-            return values
-        arranged, starts, kinds = values[self._order], self._starts, self.kinds[features]
-        present = ~np.isnan(arranged)
-        with np.errstate(all="ignore"):
-            sums = np.add.reduceat(np.where(present, arranged, 0), starts)
-            means = sums / np.add.reduceat(present, starts, dtype=int)
-        lowest, highest = np.fmin.reduceat(arranged, starts), np.fmax.reduceat(arranged, starts)
-        # Equal values keep every digit, and so stay tied. Categories that disagree have no mean.
-        means = np.where(kinds == "categories", np.nan, _rounded_to_levels(means, kinds))
-        values[self._order] = np.where(lowest == highest, lowest, means)[self._groups]
-        return values
 
 
 class Recipes:
@@ -177,8 +60,8 @@ class Recipes:
         """All that was learnt about these features, even what none of the study's own cells needs."""
         measured = self._measurements
         is_wanted = np.isin(np.arange(len(measured.kinds)), features) & ~np.isin(measured.kinds, CATEGORICAL_KINDS)
-        substitutes = self._learn_substitutes({LOW, HIGH, _HALF_OF_SMALLEST}, measured.by_kind(is_wanted))
-        below, above, halves = (substitutes[which][features] for which in (LOW, HIGH, _HALF_OF_SMALLEST))
+        substitutes = self._learn_substitutes({LOW, HIGH, HALF_OF_SMALLEST}, measured.by_kind(is_wanted))
+        below, above, halves = (substitutes[which][features] for which in (LOW, HIGH, HALF_OF_SMALLEST))
         medians = None
         if self._preparation.fills_in:
             medians = self._fillers(features, self._normalised(features), measured.can_be_filled[features])
@@ -232,14 +115,14 @@ class Recipes:
         """For each `wanted` kind of substitution, the value that it takes in each feature."""
         measured, substitutes = self._measurements, {}
         seen, is_seen = measured.values, np.isin(measured.first_replicate, self._training_rows)[:, None]
-        for side in wanted - {_HALF_OF_SMALLEST}:
+        for side in wanted - {HALF_OF_SMALLEST}:
             limits = (np.fmin if side == LOW else np.fmax).reduce(seen, axis=0, initial=np.nan, where=is_seen)
             substitutes[side] = np.full(seen.shape[1], np.nan)
             for kind, columns in by_kind.items():
                 substitutes[side][columns] = self._past(limits[columns], side, kind)
-        if _HALF_OF_SMALLEST in wanted:
+        if HALF_OF_SMALLEST in wanted:
             positive = np.where((seen > 0) & is_seen & ~measured.is_replaced, seen, np.nan)
-            substitutes[_HALF_OF_SMALLEST] = np.fmin.reduce(positive, axis=0, initial=np.nan) / 2
+            substitutes[HALF_OF_SMALLEST] = np.fmin.reduce(positive, axis=0, initial=np.nan) / 2
         return substitutes
 
     def _past(self, limits: Vector, side: int, kind: Kind) -> Vector:
@@ -290,7 +173,7 @@ class Recipes:
         if len(training):
             is_wanted = is_wanted & (np.isnan(training).mean(axis=0) <= MOST_FILLED_IN)
             kinds = self._measurements.kinds[features[is_wanted]]
-            medians[is_wanted] = _rounded_to_levels(row_medians(training[:, is_wanted].T), kinds)
+            medians[is_wanted] = rounded_to_levels(row_medians(training[:, is_wanted].T), kinds)
         return medians
 
     @cached_property
@@ -321,7 +204,7 @@ class StoredRecipes(Recipes):
         super().__init__(measurements, np.empty(0, int))
 
     def _needed_substitutes(self) -> dict[int, Vector]:
-        return {LOW: self._learnt.below, HIGH: self._learnt.above, _HALF_OF_SMALLEST: self._learnt.halves}
+        return {LOW: self._learnt.below, HIGH: self._learnt.above, HALF_OF_SMALLEST: self._learnt.halves}
 
     def _typical_specimen(self, markers: Matrix) -> Vector | None:
         return self._learnt.typical
@@ -329,14 +212,6 @@ class StoredRecipes(Recipes):
     def _fillers(self, features: Indices, values: Matrix, is_wanted: Mask) -> Vector:
         assert self._learnt.medians is not None
         return self._learnt.medians[features]
-
-
-def without_codes(study: Study, raw: Matrix) -> Matrix:
-    """A copy of `raw` with NaN in place of the study's codes for a missing value."""
-    values, columns = raw.copy(), np.arange(raw.shape[1])
-    for code in study.preparation.missing_codes:
-        values[(raw == code.value) & np.isin(columns, code.features or study.numeric_features)] = np.nan
-    return values
 
 
 def typical_specimen(markers: Matrix, rows: Indices) -> Vector:
@@ -369,8 +244,3 @@ def without_rounding_noise(values: Matrix) -> Matrix:
         shifts = _DIGITS - 1 - np.floor(np.log10(np.abs(values)))
         scales = _POWERS_OF_TEN.take(shifts.astype(int), mode="clip")
         return np.where((shifts >= 0) & (shifts < len(_POWERS_OF_TEN)), np.rint(values * scales) / scales, values)
-
-
-def _rounded_to_levels(values: np.ndarray, kinds: np.ndarray) -> np.ndarray:
-    """Round the means or medians of ordered features to the nearest level, with halves going up."""
-    return np.where(kinds == "ordered", np.floor(values + 0.5), values)

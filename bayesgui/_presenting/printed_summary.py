@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TypeAlias
 
-from bayesgui._fitting.sample import FILTERED_OUT
+from bayesgui._preparing.left_out import FILTERED_OUT
 from bayesgui._presenting.contrast_words import contrast_warnings, filter_sentence, other_classes_sentence
 from bayesgui._presenting.covariate_words import covariates_answer
 from bayesgui._presenting.decisions import decisions_of, other_steps

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bayesgui._core.arrays import Indices, Mask, Vector
-from bayesgui._fitting.sample import FILTERED_OUT
 from bayesgui._preparing.fates import known_classes
+from bayesgui._preparing.left_out import FILTERED_OUT
 from bayesgui._preparing.matrix import matrix_of, raw_matrix_of, why_missing
 from bayesgui._preparing.recipe_steps import title_of
 from bayesgui._presenting.gap_words import advice_words

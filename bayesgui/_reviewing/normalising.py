@@ -12,9 +12,10 @@ from bayesgui._core.arrays import Indices, Mask, Matrix
 from bayesgui._core.marker_statistics import marker_statistics, ranked
 from bayesgui._errors import Advice, Remedy
 from bayesgui._preparing.matrix import FAILED_LIBRARY, controls_of, eligible_rows, raw_matrix_of, recipes_of
+from bayesgui._preparing.measurements import Measurements
 from bayesgui._preparing.rarefying import totals_by_class
 from bayesgui._preparing.recipe_steps import divisor_name
-from bayesgui._preparing.recipes import Measurements, overall_level, typical_specimen
+from bayesgui._preparing.recipes import overall_level, typical_specimen
 from bayesgui._reviewing.matter import Fix, Matter
 from bayesgui._study import column_edits, edits, recipe_edits
 from bayesgui._study.preparation import FEWEST_COUNTED, Normalisation

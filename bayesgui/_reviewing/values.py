@@ -14,7 +14,7 @@ from bayesgui._errors import Advice, Remedy
 from bayesgui._limits import LIMITS
 from bayesgui._numerals import plain_cell, read_number
 from bayesgui._preparing.matrix import eligible_rows, matrix_of, raw_matrix_of, recipes_of
-from bayesgui._preparing.recipes import Measurements
+from bayesgui._preparing.measurements import Measurements
 from bayesgui._reviewing.matter import Fix, Matter
 from bayesgui._study import column_edits, edits, recipe_edits
 from bayesgui._study.conditions import match_key

@@ -20,7 +20,8 @@ from bayesgui._editing.cut_offs_and_panels import set_cut_off, set_written_cut_o
 from bayesgui._errors import InputError
 from bayesgui._export import calculator
 from bayesgui._export.calculator import export_calculator
-from bayesgui._fitting.sample import Sample, fit_headline
+from bayesgui._fitting.headline import fit_headline
+from bayesgui._fitting.sample import Sample
 from bayesgui._jobs import finished
 from bayesgui._storing.study_file import save_study
 from bayesgui._study import edits

@@ -17,7 +17,7 @@ def test_only_one_step_reads_the_raw_values():
     assert {path.name for path in sources if "specimens.values" in path.read_text("utf-8")} == {
         "inputs.py",
         "matrix.py",
-        "recipes.py",
+        "measurements.py",
     }
 
 

@@ -17,7 +17,7 @@ from bayesgui._gui.widgets.layouts import button, column, holder, row, run_dialo
 from bayesgui._gui.widgets.text import Text, plain_label
 from bayesgui._numerals import parse_number
 from bayesgui._preparing.matrix import recipes_of
-from bayesgui._preparing.recipes import Measurements
+from bayesgui._preparing.measurements import Measurements
 from bayesgui._stopping.plans import SOURCES
 from bayesgui._study import formula
 from bayesgui._study.detection_limits import features_holding, odd_cells, substitute

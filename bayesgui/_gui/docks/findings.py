@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QBoxLayout, QPushButton
 from bayesgui._analysis.results import Refused, Results
 from bayesgui._assessing.checks.warning import StudyWarning
 from bayesgui._errors import Remedy
-from bayesgui._fitting.sample import FILTERED_OUT
 from bayesgui._gui.live_views import Context, LiveWidget, ResultsView
 from bayesgui._gui.widgets.layouts import Disclosure, FlowLayout, button, clear, column, holder
 from bayesgui._gui.widgets.text import Text
+from bayesgui._preparing.left_out import FILTERED_OUT
 from bayesgui._presenting.decisions import decisions_in, decisions_of, other_steps
 from bayesgui._presenting.warning_words import findings_among, message_of
 from bayesgui._reviewing.matter import Fix, Matter

@@ -21,7 +21,8 @@ from bayesgui._core.scale import LogScale
 from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import CLASSIFIERS
 from bayesgui._fitting.closed_form import base_classifier
-from bayesgui._fitting.sample import Sample, fit_headline
+from bayesgui._fitting.headline import fit_headline
+from bayesgui._fitting.sample import Sample
 from bayesgui._presenting.charts.marks import DASH_DOT, DASHED, DOTTED, INK, SOLID, Dash, Mark
 from bayesgui._presenting.charts.view import LAYERS, View
 from bayesgui._study.fitted import Fitted

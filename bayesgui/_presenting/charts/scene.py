@@ -10,7 +10,8 @@ from bayesgui._assessing.prior_influence import TugOfWar
 from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._errors import InputError
 from bayesgui._fitting.classifiers import CLASSIFIERS, classifier_order
-from bayesgui._fitting.sample import PriorAlone, Sample, fit_headline
+from bayesgui._fitting.headline import fit_headline
+from bayesgui._fitting.sample import PriorAlone, Sample
 from bayesgui._jobs import finished
 from bayesgui._presenting.charts import plane
 from bayesgui._presenting.charts.axes import LINEAR

@@ -9,8 +9,10 @@ import numpy as np
 from bayesgui._analysis.results import Results
 from bayesgui._assessing.diagnostics import Counts
 from bayesgui._core.arrays import Vector
-from bayesgui._fitting.sample import FILTERED_OUT, Sample, Skipped, leading_features
+from bayesgui._fitting.headline import leading_features
+from bayesgui._fitting.sample import Sample
 from bayesgui._preparing.fates import as_far_as_known
+from bayesgui._preparing.left_out import FILTERED_OUT, Skipped
 from bayesgui._preparing.matrix import (
     controls_of,
     eligible_rows,
