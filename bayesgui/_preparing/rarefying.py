@@ -23,11 +23,14 @@ def least_depth(totals: Vector, labels: Indices) -> int:
 
 
 def rarefied(counts: Matrix, depth: int) -> Matrix:
-    """Each row with every count kept by chance, so that about `depth` remain. A row always gets the same draw."""
-    thinned = counts.copy()
-    for row, values in zip(thinned, np.nan_to_num(counts).clip(0, 2**31 - 1).astype("<i4"), strict=True):
-        if (total := values.sum()) > depth:
+    """Each row with every count kept by chance, so that about `depth` remain. A row always gets the same draw.
+
+    Estimated counts are rounded. The order of the columns only decides which of equal counts gets which draw.
+    """
+    thinned = np.rint(np.nan_to_num(counts)).clip(0, 2**31 - 1).astype("<i4")
+    for row in thinned:
+        if (total := row.sum()) > depth:
+            order = np.argsort(row, kind="stable")
             # The legacy generator's stream is frozen, so a locked classifier keeps its calls.
-            kept = np.random.RandomState(zlib.crc32(values.tobytes())).binomial(values, depth / total)
-            row[:] = np.where(np.isnan(row), np.nan, kept)
-    return thinned
+            row[order] = np.random.RandomState(zlib.crc32(row[order].tobytes())).binomial(row[order], depth / total)
+    return np.where(np.isnan(counts), np.nan, thinned)

@@ -18,7 +18,8 @@ from bayesgui._preparing.recipe_steps import divisor_name
 from bayesgui._preparing.recipes import overall_level, typical_specimen
 from bayesgui._reviewing.matter import Fix, Matter
 from bayesgui._study import column_edits, edits, recipe_edits
-from bayesgui._study.preparation import FEWEST_COUNTED, Normalisation
+from bayesgui._study.preparation import FEWEST_COUNTED, Normalisation, NormalisationMethod
+from bayesgui._study.records import Settled
 from bayesgui._study.study import Study
 from bayesgui._wording import counted, percent
 
@@ -28,6 +29,7 @@ _UNEQUAL_DEPTHS = 1.05  # the ratio of the deepest tenth of the specimens to the
 _UNEQUAL_ABUNDANCES = 4  # the same, of the features. Ratings and genotypes are all alike
 _UNEQUAL_CLASSES = 1.25  # the ratio of two classes' median depths
 _NEARLY_ALL, _SOME = 0.99, 0.25  # of the values are whole. Estimated counts are, where no read is shared
+_FEWEST_SCALED, _SOME_ZEROS = 1000, 0.002  # markers; and the share of their values
 _SMALL_COUNT = 50  # the lowest counts are below this, and an instrument's intensities seldom are
 _UNIT_OF_AN_AMOUNT = re.compile(r"/|^(MFI|RFU|RLU|AU|RU|OD|[pnµμum]M)$")
 _FAILED_SHARE, _FEWEST_READS = 0.02, 10  # of the usual total; and for each marker
@@ -51,6 +53,8 @@ def _count_like(study: Study, least_whole: float) -> Matrix | None:
         return None
     # Amounts that are given to three digits are whole too, but only the large ones.
     is_whole = found == np.floor(found)
+    if least_whole == _SOME and len(markers) >= _FEWEST_SCALED and np.mean(counts == 0) > _SOME_ZEROS:
+        least_whole = 0  # counts that were scaled by the genes' lengths keep only their zeros
     if any(part.mean() < least_whole for part in (is_whole, is_whole[found < 100]) if len(part)):
         return None
     (shallow, deep), (rare, common) = (np.quantile(np.nansum(counts, axis=axis), [0.1, 0.9]) for axis in (1, 0))
@@ -64,7 +68,14 @@ def _is_sparse(counts: Matrix) -> bool:
 
 def _counts_matter(counts: Matrix, evidence: str, is_clear: bool) -> Matter:
     # A median of ratios needs features that most specimens have.
-    normalised = partial(recipe_edits.normalise, by="sum" if _is_sparse(counts) else "quotient")
+    by: NormalisationMethod = "sum" if _is_sparse(counts) else "quotient"
+
+    def normalised(study: Study) -> Study:
+        study = recipe_edits.normalise(study, by)
+        if is_clear:  # `unequal_depths` has its turn once any failed libraries are out
+            return study
+        return edits.settle(recipe_edits.rarefy(study, "auto"), Settled("rarefied", is_decision=True))
+
     return Matter(
         RAW_COUNTS,
         f"The {counts.shape[1]:,} markers {evidence}.",

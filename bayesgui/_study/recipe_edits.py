@@ -165,9 +165,19 @@ def rarefy(study: Study, depth: int | Literal["auto"] | None) -> Study:
         return study
     normalisation = study.preparation.normalisation or _normalisation(study, "sum")
     values = study.specimens.values[:, list(normalisation.markers)]
-    if depth and (normalisation.subtracts or (values < 0).any() or np.mean(values > np.floor(values)) > 0.01):
+    are_whole = np.mean(values > np.floor(values)) <= 0.01 or depth == "auto"  # which rounds estimated counts
+    if depth and (normalisation.subtracts or (values < 0).any() or not are_whole):
         raise InputError("Only counts can be rarefied, and these markers are not whole numbers.")
-    return set_recipes(study, normalisation=changed(normalisation, depth=depth or 0))
+    return set_recipes(study, normalisation=_with_depth(study, normalisation, depth or 0))
+
+
+def _with_depth(study: Study, normalisation: Normalisation, depth: int | Literal["auto"]) -> Normalisation:
+    """Thinning draws for the markers in turn. They go by abundance, so that sorting a table changes nothing."""
+    markers = np.sort(normalisation.markers)
+    if depth:
+        counts = np.nan_to_num(study.specimens.values[:, markers])
+        markers = markers[np.argsort(-counts.sum(axis=1) @ counts, kind="stable")]
+    return changed(normalisation, markers=tuple(markers.tolist()), depth=depth)
 
 
 def renormalised(study: Study) -> Study:
@@ -175,9 +185,9 @@ def renormalised(study: Study) -> Study:
     if not (before := study.preparation.normalisation):
         return study
     after = _normalisation(study, before.by)
-    after = after if after.subtracts else structs.replace(after, depth=before.depth)
-    is_alike = (after.markers, after.subtracts) == (before.markers, before.subtracts)
-    return study if is_alike else set_recipes(study, normalisation=after)
+    if (set(after.markers), after.subtracts) == (set(before.markers), before.subtracts):
+        return study
+    return set_recipes(study, normalisation=after if after.subtracts else _with_depth(study, after, before.depth))
 
 
 def _normalisation(study: Study, by: NormalisationMethod | int) -> Normalisation:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from bayesgui._errors import Remedy
+from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables import sample_sheet
 from bayesgui._formats.tables.instruments import meso_scale, olink
 from bayesgui._formats.tables.layouts import feature_rows, shape
@@ -19,6 +19,7 @@ from bayesgui._formats.tables.layouts.long import (
     without_omitted,
 )
 from bayesgui._formats.tables.model import CLASS_COLUMNS, Notes, ReadOptions
+from bayesgui._formats.tables.sample_sheet import SheetLink
 from bayesgui._formats.tables.vocabulary import quoted_list
 from bayesgui._study.records import Reading
 
@@ -93,7 +94,7 @@ def _as_feature_rows(
     link = sample_sheet.best_link(headings, sheets) if sheets and layout.has_header else None
     if not is_known and link:
         rival = sample_sheet.link_by_ids(layout, sheets, options)
-        is_known = not rival or rival.merit < link.merit
+        is_known = not rival or rival.merit < link.merit or _headings_fit_better(layout, headings, link, rival)
     if not sheets and options.label is None:
         column = layout.names[0] if is_known else feature_rows.column_of_features(layout)
         if column:
@@ -126,3 +127,18 @@ def _as_feature_rows(
     turned = feature_rows.transposed_by_headings(layout, specimens, names, affix or "", notes)
     options = replace(options, specimens_in="columns", names_column=names, headings=affix or None)
     return feature_rows.with_zeros_undetected(turned) if is_maxquant else turned, options
+
+
+def _headings_fit_better(layout: Layout, headings: list[str], link: SheetLink, rival: SheetLink) -> bool:
+    """Numbered specimens match any column that counts the rows, but then leave most of those rows over."""
+    assert rival.id_column is not None
+    share_of_rows = rival.matches.size / shape.distinct(layout.codes[rival.id_column])
+    if link.matches.size < rival.matches.size or len(link.matches.keys) / len(headings) <= share_of_rows:
+        return False
+    if shape.rows_are_features(layout):
+        return True
+    message = (
+        f"The sample sheet's ids match both the headings and the column {layout.names[rival.id_column]!r}. Say "
+        "whether the specimens are in the columns or in the rows."
+    )
+    raise InputError(Advice(message, Remedy.SPECIMENS_IN))

@@ -121,7 +121,7 @@ SAMPLE_TYPE_NAME = re.compile(r"((sample|specimen|well|file) ?)?(type|role|kind)
 # What a table of counts has beside its genes: an aligner's totals, and probes that test the assay. Not in `words`.
 NOT_A_GENE = re.compile(
     r"N_(unmapped|multimapping|noFeature|ambiguous)|__[a-z_A-Z]+|(LIG_)?(POS|NEG)_[A-H] ?(\(.*\))?|ERCC[-_]\d{5}.*"
-    r"|NegProbe.*|(?i:(total|sum)([ _.]?(reads|counts))?|library[ _.]?size|unassigned|unmapped)"
+    r"|NegProbe.*|(?i:(total|sum)([ _.]?(reads|counts))?|library[ _.]?size|unassigned|unclassified|unmapped)"
 )
 # In a table with one row for each measurement.
 ASSAY_NAME = re.compile(

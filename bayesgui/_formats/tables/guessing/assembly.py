@@ -12,6 +12,7 @@ from bayesgui._formats.tables.guessing.column_roles import ColumnRoles
 from bayesgui._formats.tables.guessing.design import guess_grouping
 from bayesgui._formats.tables.guessing.features import FeatureGuesses, holds_codes, notes_on_features
 from bayesgui._formats.tables.layouts.layout import Layout, MissingColumnError
+from bayesgui._formats.tables.layouts.long import filled_down
 from bayesgui._formats.tables.levels import LevelOrder, clean_levels, order_of
 from bayesgui._formats.tables.model import ImportedTable, Notes, ReadOptions
 from bayesgui._formats.tables.vocabulary import COUNT_NAME, folded, quoted_list, tidy
@@ -164,6 +165,9 @@ def table_of(layout: Layout, roles: ColumnRoles, options: ReadOptions, notes: No
         odd_cells |= {(row, place): text for row, text in read.odd.items()}
 
     labels: list[str | None] = [None] * len(values) if roles.label is None else cleaned[roles.label]
+    if roles.label is not None and not options.like and _head_their_blocks(labels):
+        labels = [labels[row] for row in filled_down(layout.codes[roles.label])]
+        notes.append(f"An empty {names[roles.label]!r} was taken to be the one above it.")
     stated = (*(options.subject or options.like_subject), options.batch or options.like_batch)
     grouping = {names[layout.find(name, Remedy.SUBJECT)] for name in stated if name and layout.has(name)}
     guesses = FeatureGuesses(layout, columns, values, odd_cells, levels, grouping)
@@ -222,6 +226,13 @@ def table_of(layout: Layout, roles: ColumnRoles, options: ReadOptions, notes: No
         notes=tuple(notes),
         skipped=tuple(notes.skipped),
     )
+
+
+def _head_their_blocks(labels: list[str | None]) -> bool:
+    """Whether each class is written once, with blanks beneath it, as a pivot table has them."""
+    rows = [row for row, label in enumerate(labels) if label is not None]
+    is_each_once = 1 < len(rows) == len({labels[row] for row in rows})
+    return is_each_once and rows[0] == 0 and bool(np.diff([*rows, len(labels)]).min() > 1)
 
 
 def _numbers(

@@ -37,6 +37,7 @@ _HIGHEST_SCORE, _MOST_SCORES, _MOST_CODES = 100, 30, 20
 _YEARS = 1900, 2040
 _UNIT_OF = re.compile(r"^units?( of)?\b ?| units?$")
 _LONG_NUMBER = re.compile(r"\d{3,}")
+_MOST_TOTALS = 8
 _RARE = 0.2  # the share of cells that are filled
 
 
@@ -83,7 +84,9 @@ class FeatureGuesses:
         self.features = [self._feature(place) for place in range(len(columns))]
 
     def settle_roles(self, labels: Sequence[str | None], has_ids: bool) -> None:
-        """Revise roles from the whole table: find a column of counts, and promote covariates if there is no marker."""
+        """Revise roles from the whole table: find totals and frequencies; promote covariates if none is a marker."""
+        for total in self._totals():
+            self._change(total, role="ignore")
         if not has_ids and (place := self._count_column(labels)) is not None:
             self._change(place, role="covariate", doubt="count")
         for takes_personal in (False, True):
@@ -169,7 +172,7 @@ class FeatureGuesses:
         is_year = is_whole and _YEARS[0] <= low and high <= _YEARS[1]
         if layout.markers or name in layout.facts or place in self._levels or is_named or is_binary or is_year:
             return "covariate", ""
-        is_small = is_whole and low >= 0 and high <= _HIGHEST_SCORE
+        is_small = is_whole and low >= 0 and 0 < high <= _HIGHEST_SCORE
         is_like_a_score = is_small and self._mostly_decimal and len(np.unique(self._values[:, place])) <= _MOST_SCORES
         return "marker", "score" if is_like_a_score else ""
 
@@ -212,6 +215,23 @@ class FeatureGuesses:
         """Whether a column beside Ct values holds a gene's amplification efficiency, which is about 2."""
         is_named = bool(self._genes) and _EFFICIENCY.sub("", self._words(place)) in self._genes
         return is_named and not (self._lowest[place] < _EFFICIENCIES[0] or self._highest[place] > _EFFICIENCIES[1])
+
+    def _totals(self) -> list[int]:
+        """The marker that is the sum of the smaller ones, with any above it, as the reads before each filter are.
+
+        Among amounts, a sum such as total cholesterol is a marker, unless it is called only a total.
+        """
+        markers = np.array([at for at, each in enumerate(self.features) if each.role == "marker" and each.is_numeric])
+        if len(markers) < 3 or not (self._are_counts or self._layout.named(vocabulary.SUMMARY)):
+            return []
+        values = np.nan_to_num(self._values[:, markers])
+        largest, rest = np.argsort(-values.sum(axis=0))[:_MOST_TOTALS], values.sum(axis=1)
+        totals = []
+        for count, column in enumerate(largest[: len(markers) - 2], start=1):
+            rest -= values[:, column]
+            if rest.any() and np.allclose(values[:, column], rest, rtol=1e-3):
+                totals = markers[largest[:count]].tolist()
+        return [at for at in totals if self._are_counts or vocabulary.SUMMARY.fullmatch(self._words(at))]
 
     def _count_column(self, labels: Sequence[str | None]) -> int | None:
         """The column of counts, if this is a frequency table: one row for each combination of levels and class."""

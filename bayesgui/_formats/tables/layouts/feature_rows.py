@@ -50,6 +50,8 @@ def column_of_features(layout: Layout) -> str | None:
 def _likely_names(layout: Layout) -> str | None:
     height = len(layout.body.cells)
     for column in layout.named(vocabulary.FEATURE_NAME):
+        if layout.words[column] == "probe" and layout.named(vocabulary.CLASS_NAME):  # German for a sample
+            continue
         cells = layout.body.cells[:, column]
         is_names = not layout.is_numeric[column] or layout.words[column].endswith(("id", "ref"))
         if is_names and len(set(cells.tolist())) > 0.7 * height:
@@ -71,6 +73,8 @@ def no_classes_error(column: str) -> MissingColumnError:
 def measured_headings(layout: Layout) -> list[str]:
     kinds = layout.body.kinds
     is_measured = layout.is_numeric | ~(kinds == TEXT).any(axis=0)
+    if layout.has_header and layout.headings[:1] == ("",):  # R's row numbers, and not specimen 1
+        is_measured[0] = False
     return [layout.names[column] for column in np.flatnonzero(is_measured)]
 
 
@@ -97,12 +101,13 @@ def headings_with_affix(layout: Layout, affix: str) -> dict[str, str]:
 
 def shared_affix(matched: Mapping[str, str], notes: Notes) -> str:
     """The prefix or suffix that stands beside the ids in the measurements' headings; empty if they share none."""
+    sides = {heading: tuple(side.strip(_GAPS) for side in around(heading, key)) for heading, key in matched.items()}
+    # What follows an id may describe its specimen, if what comes before it is enough to tell the measures apart.
+    by_start = {(_lettered(before), matched[heading]) for heading, (before, _) in sides.items() if before}
+    is_start_enough = len(by_start) == len(matched)
     families = defaultdict(list)
-    for heading, key in matched.items():
-        before, after = around(heading, key)
-        # Numbers and single letters tell replicates and runs apart, not measures.
-        words = re.findall(r"[^\W\d_]{2,}", f"{before} {after}".lower())
-        families[" ".join(words)].append((before.strip(_GAPS), after.strip(_GAPS)))
+    for before, after in sides.values():
+        families[_lettered(before if is_start_enough else f"{before} {after}")].append((before, after))
     if len(families) > 1 and len(matched) < 1.5 * len(set(matched.values())):
         return ""
     name = next(iter(families)) if len(families) == 1 else _preferred(list(families))
@@ -114,6 +119,11 @@ def shared_affix(matched: Mapping[str, str], notes: Notes) -> str:
         others = quoted_list([each for each in families if each != name], 4)
         notes.append(Advice(f"Of each specimen's columns, {affix!r} was read, not {others}.", Remedy.HEADINGS))
     return affix
+
+
+def _lettered(text: str) -> str:
+    """Numbers and single letters tell replicates and runs apart, not measures."""
+    return " ".join(re.findall(r"[^\W\d_]{2,}", text.lower()))
 
 
 def _shared_start(texts: Sequence[str]) -> str:

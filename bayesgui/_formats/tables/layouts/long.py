@@ -72,32 +72,32 @@ def crossed_columns(layout: Layout, options: ReadOptions, is_in_sheet: Callable[
         if not layout.is_numeric[at] or is_in_sheet(at) or vocabulary.names_specimens(layout.words[at])
     ]
     classes = [at for at in range(len(layout.names)) if folded(layout.names[at]) == stated] or groupings
-    crossings = shape.crossings(layout, groupings)
-    for crossing in crossings:
-        for id_column, name_column in (crossing, crossing[::-1]):
-            ids, names, name = layout.codes[id_column], layout.codes[name_column], layout.words[name_column]
-            has_class = is_in_sheet(id_column) or any(
-                1 < distinct(layout.codes[at]) < distinct(ids) / 2
-                and not disagreement(layout.codes[at], groups_of([ids]))
-                for at in classes
-                if not vocabulary.ASSAY_NAME.fullmatch(layout.words[at])
+    numbered = [at for at in range(len(layout.names)) if at not in groupings and shape.recurs_evenly(layout, at)]
+    crossings = shape.crossings(layout, groupings + numbered)
+    pairs = [pair for crossing in crossings for pair in (crossing, crossing[::-1]) if not layout.is_numeric[pair[1]]]
+    for id_column, name_column in sorted(pairs, key=lambda pair: not is_in_sheet(pair[0])):
+        ids, names, name = layout.codes[id_column], layout.codes[name_column], layout.words[name_column]
+        has_class = is_in_sheet(id_column) or any(
+            1 < distinct(layout.codes[at]) < distinct(ids) / 2 and not disagreement(layout.codes[at], groups_of([ids]))
+            for at in classes
+            if not vocabulary.ASSAY_NAME.fullmatch(layout.words[at])
+        )
+        is_of_the_design = (
+            vocabulary.names_classes(name) or vocabulary.VISIT_NAME.search(name) or vocabulary.is_bookkeeping(name)
+        )
+        if is_of_the_design or not has_class or is_in_sheet(name_column):
+            continue
+        if (verdict := shape.names_assays(layout, ids, names)) and not _has_features(layout, options):
+            return id_column, name_column
+        if verdict is not False:
+            message = (
+                f"Each {layout.names[id_column]!r} has a row for each {layout.names[name_column]!r}. If those are "
+                "different markers, name that column and the one with the values; or, if each row really is a "
+                "specimen, say so."
             )
-            is_of_the_design = (
-                vocabulary.names_classes(name) or vocabulary.VISIT_NAME.search(name) or vocabulary.is_bookkeeping(name)
-            )
-            if layout.is_numeric[name_column] or is_of_the_design or not has_class or is_in_sheet(name_column):
-                continue
-            if (verdict := shape.names_assays(layout, ids, names)) and not _has_features(layout, options):
-                return id_column, name_column
-            if verdict is not False:
-                message = (
-                    f"Each {layout.names[id_column]!r} has a row for each {layout.names[name_column]!r}. If those are "
-                    "different markers, name that column and the one with the values; or, if each row really is a "
-                    "specimen, say so."
-                )
-                raise InputError(Advice(message, Remedy.LONG, Remedy.SPECIMENS_IN))
+            raise InputError(Advice(message, Remedy.LONG, Remedy.SPECIMENS_IN))
     if not _has_features(layout, options):
-        _check_crossed_without_classes(layout, crossings)
+        _check_crossed_without_classes(layout, [each for each in crossings if set(each) <= set(groupings)])
     return None
 
 
@@ -197,6 +197,8 @@ def column_of_ids(
     stated = [at for at in free if folded(layout.names[at]) in map(folded, options.subject or ())]
     named = [at for at in free if vocabulary.names_specimens(layout.words[at])]
     last_resort = [] if value_column is None else [at for at in free if not layout.is_numeric[at]]
+    if value_column is not None and not named:
+        last_resort += [at for at in free if layout.is_numeric[at] and shape.recurs_evenly(layout, at)]
     numbered = [at for at in layout.named(vocabulary.BIOLOGICAL_REPLICATE) if at in free]
     for candidates in (named, stated, numbered, last_resort):
         merits = {}

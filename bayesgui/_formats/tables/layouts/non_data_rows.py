@@ -6,6 +6,7 @@ from bayesgui._core.arrays import Mask
 from bayesgui._formats.tables import vocabulary
 from bayesgui._formats.tables.grid import EMPTY, FLAG, NUMBER, TEXT, Grid, grid_of
 from bayesgui._formats.tables.layouts.header import data_rows, full_rows
+from bayesgui._formats.tables.layouts.summary_rows import summary_rows
 from bayesgui._formats.tables.model import Notes
 from bayesgui._formats.tables.vocabulary import folded, quoted_list
 
@@ -26,6 +27,7 @@ def without_non_data_rows(body: Grid, names: list[str], row_word: str, notes: No
     header_again = _repeats_header(body, names)
     heading = foreign & unmeasured & ((kinds != EMPTY).sum(axis=1) == 1) & (len(names) > 1)
     summary, summary_if_at_foot = _summaries(body, numeric)
+    summary = _with_further_summaries(body, summary | summary_rows(body, numeric))
     remark = header_again | heading | summary | _leading(foreign | header_again)
 
     after_gap = np.diff(body.row_numbers, prepend=body.row_numbers[0]) > 1
@@ -84,6 +86,18 @@ def _summaries(body: Grid, numeric: Mask) -> tuple[Mask, Mask]:
             sure[row] = among_ids and len(texts[places[row]]) > 3  # "SD" and "Max" may be people
             at_foot[row] = counts[places[row]] == 1 and row > 1
     return sure, at_foot
+
+
+def _with_further_summaries(body: Grid, summary: Mask) -> Mask:
+    """Straight after a summary, even "SD" or "Max" is one."""
+    for row in np.flatnonzero(summary).tolist():
+        for later in range(row + 1, len(summary)):
+            # Its title is all that differs from the last one's words. A specimen of a class called SD has an id too.
+            titles = body.cells[later, (body.kinds[later] == TEXT) & (body.cells[later] != body.cells[row])].tolist()
+            if summary[later] or len(titles) != 1 or not vocabulary.SUMMARY.fullmatch(titles[0]):
+                break
+            summary[later] = True
+    return summary
 
 
 def _leading(marks: Mask) -> Mask:

@@ -48,6 +48,16 @@ def distinct(codes: Indices) -> int:
     return int(np.count_nonzero(np.bincount(codes[codes != BLANK])))
 
 
+def recurs_evenly(layout: Layout, column: int) -> bool:
+    """Whether a column of numbers could hold the ids of a long table: whole, and most of them equally often."""
+    values = np.fmin(layout.body.by_point[:, column], layout.body.by_comma[:, column])
+    if (values > np.floor(values)).any():
+        return False
+    times = np.unique_counts(values[~np.isnan(values)]).counts
+    usual = np.median(times) if len(times) >= _FEWEST_SPECIMENS else 0
+    return bool(usual > 1 and np.mean(times == usual) >= _LEAST_CROSSED)
+
+
 def measured_in_each_row(layout: Layout, ids: Indices, names: Indices) -> list[int]:
     """The columns of numbers that describe neither a specimen nor an assay, and so are measurements."""
     return [
@@ -67,8 +77,11 @@ def names_assays(layout: Layout, ids: Indices, names: Indices) -> bool | None:
     by_name = [_share_explained(column, names) for column in columns]
     if not columns or distinct(names) > LIMITS["classes"] or max(by_name) >= _TELLING_SHARE:
         return bool(columns)
-    are_replicates = by_name[0] < _NO_SHARE and _share_explained(columns[0], ids) >= _TELLING_SHARE
-    return False if len(columns) > 1 or are_replicates else None
+    are_alike = max(_share_explained(column, ids) for column in columns) >= _TELLING_SHARE
+    if len(columns) == 1:
+        return False if are_alike and by_name[0] < _NO_SHARE else None
+    # Two columns may also be two measures of one assay, as a count and its percentage are.
+    return None if len(columns) == 2 and distinct(names) > 2 and not are_alike else False
 
 
 def numbers_of(grid: Grid) -> Matrix:

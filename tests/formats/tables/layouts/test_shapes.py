@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 import zipfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -16,10 +17,13 @@ from arro3.io import write_parquet
 
 from bayesgui import InputError, Study
 from bayesgui._fitting.sample import Sample
+from bayesgui._formats.tables.grid import grid_of
 from bayesgui._formats.tables.kind_names import kind_named
+from bayesgui._formats.tables.layouts.summary_rows import summary_rows
 from bayesgui._formats.tables.model import ReadOptions
 from bayesgui._formats.tables.reader import read_table
 from bayesgui._numerals import read_number
+from bayesgui._preparing.matrix import matrix_of, recipes_of
 from bayesgui._study.class_names import positive_position
 
 IDS = [f"S{number}" for number in range(12)]
@@ -91,6 +95,86 @@ def test_ids_that_recur_crosswise_with_assays_are_one_specimen_each(save):
     table = read(save, [("Lauf", "Stoff", "Wert", "Group"), *long_rows(AMOUNTS[:4], "abcd")])
     assert table.ids == tuple(IDS)
     assert values_of(table, "c") == pytest.approx(AMOUNTS[2])
+
+
+def test_the_ids_of_a_long_table_may_be_numbers_and_are_not_passed_over_for_a_date(save):
+    rows = [
+        (5000 + IDS.index(name), f"2024-03-{1 + IDS.index(name) // 4:02}", *rest)
+        for name, *rest in long_rows(AMOUNTS[:4], "abcd")
+    ]
+    for options in ({}, {"long": ("Stoff", "Wert")}):
+        table = read(save, [("Fall", "Entnahme", "Stoff", "Wert", "Group"), *rows], **options)
+        assert values_of(table, "c") == pytest.approx(AMOUNTS[2])
+
+
+def test_two_measures_of_each_assay_do_not_pass_for_two_markers(save):
+    rng = np.random.default_rng(1)
+    rows = [(*row, 3 * row[2]) for row in long_rows(rng.normal(9, 1, (3, 12)).round(2), ["xa", "xb", "xc"])]
+    with pytest.raises(InputError, match="Each 'Lauf' has a row for each 'Gate'"):
+        read(save, [("Lauf", "Gate", "Anteil", "Group", "Zahl"), *rows])
+
+
+NUMBERED_SHEET = [("Sample", "Group"), *enumerate(GROUPS, start=1)]
+
+
+def test_numbered_specimens_are_not_matched_to_a_column_that_counts_the_features(save):
+    header = ("row ID", *(f"{number}.mzML Peak area" for number in range(1, 13)))
+    rows = [header, *((number, *row) for number, row in enumerate(AMOUNTS, start=1))]
+    assert values_of(read(save, rows, NUMBERED_SHEET), "4") == pytest.approx(AMOUNTS[3])
+    with pytest.raises(InputError, match="match both the headings and the column 'row ID'"):
+        read(save, rows[:30], NUMBERED_SHEET)
+    assert len(read(save, rows[:30], NUMBERED_SHEET, specimens_in="columns").features) == 29
+
+
+def test_row_numbers_without_a_heading_are_not_specimen_one(save):
+    header = ("", *(f"X{number}" for number in range(1, 13)))
+    rows = [header, *((number, *row) for number, row in enumerate(AMOUNTS, start=1))]
+    assert values_of(read(save, rows, NUMBERED_SHEET), "4") == pytest.approx(AMOUNTS[3])
+
+
+def test_a_class_in_each_heading_does_not_multiply_the_measures(save):
+    headings = [f"{measure}: {name}: {group}" for measure in ("Normalized", "Raw") for name, group in SHEET[1:]]
+    rows = [("Accession", *headings), *((f"P{at}", *row, *(2 * row)) for at, row in enumerate(AMOUNTS))]
+    assert values_of(read(save, rows, SHEET), "P3") == pytest.approx(AMOUNTS[3])
+
+
+def by_class(summaries):
+    """Three markers, with each class's rows together and followed by the `summaries` of them."""
+    rows = [("Probe", "Gruppe", "a", "b", "c")]
+    for first, group in enumerate(GROUPS[:2]):
+        values = AMOUNTS[:3, first::2].T
+        rows += [(name, group, *row) for name, row in zip(IDS[first::2], values, strict=True)]
+        rows += [(title, group, *summary(values, axis=0).round(2)) for title, summary in summaries.items()]
+    return rows
+
+
+@pytest.mark.parametrize("summaries", [{"MW": np.mean, "Stabw": np.std, "Max": np.max}, {"Zusammen": np.sum}])
+def test_rows_that_sum_up_a_class_are_known_by_their_values(save, summaries):
+    assert read(save, by_class(summaries)).ids == (*IDS[::2], *IDS[1::2])
+
+
+def test_no_specimen_of_coarse_or_skewed_values_is_taken_for_a_summary():
+    rng = np.random.default_rng(2)
+    for columns, decimals, spread in product((1, 2, 3, 8), (0, 1, 3), (0.3, 2.5)):
+        values = rng.lognormal(0, spread, (1500, columns)).round(decimals)
+        grid = grid_of([[GROUPS[at % 2], *map(str, row)] for at, row in enumerate(values.tolist())])
+        assert not summary_rows(grid, grid.numeric_columns()).any()
+
+
+def test_a_pivot_tables_classes_head_their_blocks_and_its_total_is_no_marker(save):
+    header, *rows = by_class({})
+    rows = [(name, "" if at % 6 else group, *row, sum(row)) for at, (name, group, *row) in enumerate(rows)]
+    table = read(save, [(*header, "Grand Total"), *rows])
+    assert table.labels == tuple(sorted(GROUPS))
+    assert markers_of(table) == ["a", "b", "c"]
+    assert "Lipids" in markers_of(read(save, [(*header, "Lipids"), *rows]))
+
+
+def test_the_reads_at_each_step_of_a_pipeline_are_no_taxa(save):
+    counts = np.random.default_rng(3).poisson(np.geomspace(2, 900, 120), (12, 120))
+    rows = [(*facts, 2 * sum(row), sum(row), *row) for facts, row in zip(SHEET[1:], counts.tolist(), strict=True)]
+    taxa = [f"{number:x}asv" for number in range(120)]
+    assert markers_of(read(save, [(*SHEET[0], "input", "nonchim", *taxa), *rows])) == taxa
 
 
 def test_rows_that_could_be_assays_or_visits_are_a_question_whose_answers_work(save):
@@ -224,6 +308,24 @@ def test_a_fold_learns_its_own_depth_and_a_lock_keeps_the_one_that_it_had():
     assert thinned[totals == least] == least
     assert f"over {least:,} counts" in str(study.analyze().to_dict()["decisions"])
     assert study.lock()._snapshot.locked.predictor.inputs.preparation.normalisation.depth == least
+
+
+def test_sorting_the_genes_changes_no_thinned_count():
+    table = sequenced(0, np.geomspace(0.5, 3000, 150), 3)
+    thinned = []
+    for columns in (table, dict(reversed(table.items()))):
+        study = Study.open(columns, **QUICK)._snapshot
+        thinned.append(matrix_of(study, features=study.positions_of(f"G{at}" for at in range(150))))
+    assert thinned[0] == pytest.approx(thinned[1])
+
+
+def test_counts_scaled_by_length_are_asked_about_and_then_thinned():
+    table, rng = sequenced(0, np.geomspace(0.5, 3000, 1000), 3), np.random.default_rng(0)
+    table |= {name: np.multiply(table[name], rng.uniform(0.8, 1.2, 40)).tolist() for name in list(table)[:-1]}
+    with pytest.raises(InputError, match="look like counts"):
+        Study.open(table, **QUICK).analyze()
+    recipes = recipes_of(Study.open(table, answers={"raw_counts": "yes"}, **QUICK)._snapshot)
+    assert recipes.single_values(np.arange(1000)).sum(axis=1) == pytest.approx(recipes.depth, rel=0.01)
 
 
 def test_rarefied_counts_keep_a_true_difference_and_their_calls_under_a_lock(tmp_path):
