@@ -13,7 +13,7 @@ from bayesgui._analysis.results import Estimated, Refused, Results
 from bayesgui._gui.live import LiveResults
 from bayesgui._gui.modal_jobs import ModalJobs
 from bayesgui._gui.remedies import with_controls
-from bayesgui._gui.widgets.layouts import Part, column, holder
+from bayesgui._gui.widgets.layouts import UNBOUNDED, Part, column, holder
 from bayesgui._gui.widgets.plot import ChartView
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text
@@ -25,7 +25,6 @@ from bayesgui._presenting.terms import TERMS
 from bayesgui._stopping.forecast import Forecast
 
 WORKING, AWAITING_ANSWERS = "Working…", "There is no number until you answer this, as it changes the result."
-_UNBOUNDED = 2**24 - 1  # Qt's largest size of a widget
 _FOREST_MARGIN, _FOREST_ROW = 130, 30  # pixels
 _TONES = {"stop": "good", "unreliable": "bad", "futile": "caution", "limit": "caution", "continue": "ink"}
 
@@ -187,7 +186,7 @@ class LiveChart(ResultsView):
     def refresh(self) -> None:
         super().refresh()
         # Without a chart it leaves its room to the others. It cannot hide, or it would never refresh.
-        longest = _UNBOUNDED * bool(self.message.text() or self.view.isVisibleTo(self))
+        longest = UNBOUNDED * bool(self.message.text() or self.view.isVisibleTo(self))
         self.setMaximumHeight(longest)
 
 
@@ -257,6 +256,12 @@ class ForecastView(ResultsView):
         super().__init__(context)
         self.sentence = Text(tip="From simulated future batches. The range holds 80% of those that met the criteria.")
         self.arrange(self.sentence)
+
+    def refresh(self) -> None:
+        super().refresh()
+        results = self.live.shown_results()
+        if self.is_dimmed and isinstance(results, Results) and results.leading_verdict.code == "stop":
+            self._say("")  # an old count of specimens to collect would contradict it
 
     def display(self, results: Results, extra: Forecast) -> None:
         self.sentence.say(summary(extra) if extra.is_complete else f"{summary(extra)} Refining…")

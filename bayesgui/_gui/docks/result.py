@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from bayesgui._analysis.results import Estimated, Refused, Results
@@ -13,7 +11,7 @@ from bayesgui._gui.docks.class_mix import ClassMix
 from bayesgui._gui.docks.findings import Findings, Questions, WhatWasDone
 from bayesgui._gui.live_views import Context, ForecastView, ResultsView, VerdictView
 from bayesgui._gui.widgets.fields import Choice
-from bayesgui._gui.widgets.layouts import Disclosure, column, row, scrolling
+from bayesgui._gui.widgets.layouts import Disclosure, Drawer, column, row, scrolling
 from bayesgui._gui.widgets.table import TableView
 from bayesgui._gui.widgets.text import Text, plain_label, tooltip
 from bayesgui._presenting.accuracy_tables import validation_sentence
@@ -42,7 +40,7 @@ from bayesgui._study import edits
 from bayesgui._wording import rms_text, shortened
 
 _RATES = ("sensitivity", "specificity", "auc")
-_LAYOUT_MS = 50  # for the fold to take its size
+_ANSWER_SHARE, _DRAWER_SHARE = 3, 7  # of the height, while a fold is open
 
 
 class ResultDock(QWidget):
@@ -57,28 +55,17 @@ class ResultDock(QWidget):
         self.truth, self.findings, self.done = Truth(context), Findings(context, folded=True), WhatWasDone(context)
         self.rates, self.details, self.mix = Rates(context), Details(context), ClassMix(context)
         self.mix_fold = Disclosure("Prevalence and costs", self.mix)
-        folds = column(self.findings, self.done, self.rates, self.details, self.mix_fold)
-        folds.setSpacing(0)
+        self.drawer = Drawer(self.findings, self.done, self.rates, self.details, self.mix_fold, margin=8)
         parts = self.headline, self.questions, self.truth, self.finding, self.verdict, self.forecast
-        self.area = scrolling(*parts, None, folds, margin=8)
-        self.setLayout(column(self.area))
-        for fold in self.findChildren(Disclosure):
-            fold.heading.toggled.connect(partial(self._scroll_to, fold))
-            context.live.document.replaced.connect(partial(fold.heading.setChecked, False))
+        self.area = scrolling(*parts, None, margin=8)
+        self.setLayout(layout := column((self.area, _ANSWER_SHARE), self.drawer))
+        self.drawer.opened.connect(lambda is_open: layout.setStretchFactor(self.drawer, _DRAWER_SHARE * is_open))
+        context.live.document.replaced.connect(self.drawer.close_all)
 
     def show_class_mix(self) -> None:
         self.mix_fold.unfold()
         self.mix.refresh()
         self.mix.prevalence.fields["prevalence", 0].setFocus()
-        self._scroll_to(self.mix_fold, True)
-
-    def _scroll_to(self, fold: Disclosure, is_open: bool) -> None:
-        def scroll() -> None:
-            for part in (fold, fold.heading):  # of a fold that is too tall, the top
-                self.area.ensureWidgetVisible(part, 0, 0)
-
-        if is_open:
-            QTimer.singleShot(_LAYOUT_MS, self, scroll)
 
 
 class HeadlineView(ResultsView):

@@ -1,8 +1,9 @@
-"""Shorthands for layouts, buttons and dialogs; a collapsible section, a flow layout and a tab widget."""
+"""Shorthands for layouts, buttons and dialogs; collapsible sections, a flow layout and a tab widget."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
-from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -27,6 +28,7 @@ from bayesgui._gui.widgets.text import caption, run_or_explain, tooltip
 # A widget or layout, alone or with its stretch; or None for a gap that takes the spare room.
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 _GAP = 4
+UNBOUNDED = 2**24 - 1  # Qt's largest size of a widget
 
 
 def row(*parts: Part, margin: int = 0) -> QBoxLayout:
@@ -171,6 +173,50 @@ class Disclosure(QWidget):
     def _open(self, opened: bool) -> None:
         self.heading.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)
         self._content.setVisible(opened)
+
+
+class Drawer(QWidget):
+    """Folds whose headings stay where they are, at the foot. One at a time opens in a pane above them."""
+
+    opened = Signal(bool)
+
+    def __init__(self, *parts: QWidget, margin: int) -> None:
+        super().__init__()
+        self.pane, headings = scrolling(*parts, None, margin=margin), column()
+        self.pane.setFrameShape(QFrame.Shape.StyledPanel)
+        headings.setSpacing(0)
+        headings.setContentsMargins(margin, 0, margin, margin)
+        self._folds = self.pane.findChildren(Disclosure)
+        for fold in self._folds:
+            headings.addWidget(fold.heading)
+            fold.heading.hide()
+            fold.installEventFilter(self)
+            fold.heading.toggled.connect(partial(self._toggle, fold))
+        self.setLayout(column((self.pane, 1), headings))
+        self._fit_pane()
+
+    def close_all(self) -> None:
+        for fold in self._folds:
+            fold.heading.setChecked(False)
+
+    def eventFilter(self, fold: QObject, event: QEvent) -> bool:
+        """A heading is no longer its fold's child, but still comes and goes with it."""
+        if isinstance(fold, Disclosure) and event.type() in (QEvent.Type.Show, QEvent.Type.Hide):
+            fold.heading.setVisible(fold.isVisibleTo(self))
+            self._fit_pane()
+        return False
+
+    def _toggle(self, fold: Disclosure, is_open: bool) -> None:
+        for other in self._folds if is_open else ():
+            other.heading.setChecked(other is fold)
+        self.pane.verticalScrollBar().setValue(0)
+        self._fit_pane()
+
+    def _fit_pane(self) -> None:
+        # A hidden pane would stop the folds from following the results, and so from naming their headings.
+        is_open = any(fold.heading.isChecked() and fold.isVisibleTo(self) for fold in self._folds)
+        self.pane.setMaximumHeight(UNBOUNDED * is_open)
+        self.opened.emit(is_open)
 
 
 class FlowLayout(QLayout):
