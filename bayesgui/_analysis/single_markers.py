@@ -143,7 +143,7 @@ def markers(study: Study) -> Iterator[Markers | None]:
         HazardRatios.of(study, rows, features, values[:, order], adjusted_for),
     )
     if study.is_wide:  # a signature chooses no markers, but its small panel does
-        yield compared
+        yield replace(compared, chosen_shares=np.full(len(features), np.nan))  # so that no column moves later
         study = yield from with_small_panel(study)
     shares = yield from chosen_shares(study)
     yield compared if shares is None else replace(compared, chosen_shares=shares[features])

@@ -67,6 +67,7 @@ class Prognosis:
     log_rank_p: float | None
     concordance: IntervalEstimate
     is_held_out: bool  # the calls and scores are from cross-validation
+    event_as: tuple[str, ...]  # the statuses that count as the event
     censored_as: tuple[str, ...]  # the statuses that count as censoring, if there are several
 
     @property
@@ -89,6 +90,7 @@ class Prognosis:
             # Without a signal, held-out calls lean the wrong way, which is evidence of nothing.
             p = float(2 * scipy.special.ndtr(-(max(z, 0) if is_held_out else abs(z))))
         value, error = concordance(scores[is_called], times[is_called], had_event[is_called])
+        event = study.classes[followed.event_class]
         reverse, statuses = SurvivalCurve.of(times, ~had_event), study.classes[followed.other_class].aliases
         return cls(
             followed.horizon,
@@ -102,6 +104,7 @@ class Prognosis:
             log_rank_p=p,
             concordance=IntervalEstimate.of(value, np.clip(value + Z_LIMITS * error * inflation, 0, 1)),
             is_held_out=is_held_out,
+            event_as=event.aliases or (event.name,),
             censored_as=statuses if len(statuses) > 1 else (),
         )
 

@@ -157,7 +157,8 @@ class StatusBar(QStatusBar):
         if study.test_file:
             parts.append(f"{len(rows_of_test_file(study)):,} in the test file")
         if study.has_pilot:
-            parts.append(f"{len(pilot_rows(study)):,} in the pilot")
+            used, rows = len(pilot_rows(study)), int((study.is_pilot & study.is_first_replicate).sum())
+            parts.append(f"{rows:,} in the pilot" + f" ({used:,} of them used)" * (used < rows))
         if results and (left_out := sum(each.is_in_study for each in results.skipped)):
             parts.append(f"{left_out:,}{'' if study.is_first_replicate.all() else ' rows'} left out or to predict")
         if selected:

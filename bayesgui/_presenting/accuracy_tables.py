@@ -11,6 +11,7 @@ from bayesgui._assessing.diagnostics import MEASURES, Counts, Proportion
 from bayesgui._assessing.validation import Validation
 from bayesgui._core.arrays import Indices
 from bayesgui._presenting import records
+from bayesgui._presenting.prognosis_words import estimated_fates_sentence
 from bayesgui._presenting.sentences import positive_class_words, positive_if, prevalence_text
 from bayesgui._presenting.summaries import summary
 from bayesgui._presenting.table import LazyRows, Record, Table, Writer
@@ -61,6 +62,7 @@ def _prevalence_note(results: Results) -> str:
 def two_by_two_table(results: Results, counts: Counts | None = None) -> Table:
     """The 2 x 2 table of the headline classifier, or of the `counts` at another threshold."""
     note = "" if results.learnt_nothing and not counts else _OPTIMISM_NOTE
+    note = f"{note} {estimated_fates_sentence(results.prognosis)}".strip()
     return _two_by_two("Calls on these specimens", results, counts or results.two_by_two, note)
 
 

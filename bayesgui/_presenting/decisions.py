@@ -239,9 +239,12 @@ def _not_in_use(study: Study, records: list[Settled]) -> Iterator[Decision]:
         "marker": "Not in the classifier, as ratings or as measured in too few specimens: {}.",
         "ignore": "Left out, as they seem to describe the run or the file: {}.",
     }
+    # Categories such as sex could not have been markers, but they are adjusted for as the others are.
+    categories = [column.name for column in study.features if column.role == "covariate" and not column.has_order]
     for role, reason in reasons.items():
         if own := [column for column in columns if column.role == role and column.doubt not in (*LEAKS, "count")]:
-            message = reason.format(listed([column.name for column in own], _MOST_NAMED))
+            named = [column.name for column in own] + categories * (role == "covariate")
+            message = reason.format(listed(named, _MOST_NAMED))
             yield _about_columns(
                 {"covariate": "covariates", "marker": "sparse_markers"}.get(role, "ignored"), message, own
             )

@@ -172,7 +172,8 @@ def added_sentence(later: LaterTable, known_rows: KnownRows) -> str:
     if not known:
         return sentence
     updated = len({each.specimen for each in later.differences}) if known_rows == "update" else 0
-    return f"{sentence} The study already had {known:,}" + (f", and updated {updated:,} of them." if updated else ".")
+    had = f"The study already had {known:,} of the table's rows"
+    return f"{sentence} {had}" + (f", and updated {updated:,} of them." if updated else ".")
 
 
 def remarks_on_later_table(later: LaterTable, table: ImportedTable, added: Study) -> Iterator[str]:

@@ -245,7 +245,10 @@ def panel_size_table(sizes: PanelSizes) -> Table:
             else listed(sizes.best_first[before[record["kept"]] : record["kept"]], 3)
         ),
     }
-    note = "From cross-validation in which every fold chooses the markers again, passing over any that repeat others."
+    note = (
+        "From cross-validation in which every fold chooses the markers again, passing over any that repeat others. "
+        "Once a panel is taken, the result also allows for the choice of its size, and so can be a little higher."
+    )
     return Table.of("Keeping the best few", records.size_records(sizes), columns, note)
 
 

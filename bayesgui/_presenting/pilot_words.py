@@ -36,9 +36,9 @@ def ceiling_sentence(results: Results) -> str:
     if results.is_doubtful or results.is_locked or error < 0.02:
         return ""
     now, best = round(100 * error), round(100 * ceiling)
-    advice = "Doing better takes another marker." if is_journal_style() else "To do better you need another marker."
+    advice = "Doing better than that takes another marker."
     if results.settings.stopping.goal:  # which more specimens may well meet
         advice = ""
     if now == best:
-        return f"More specimens would leave the error near {now} in 100. {advice}".strip()
+        return f"More specimens would leave the overall error near {now} in 100. {advice}".strip()
     return f"More specimens would bring {now} in 100 down to about {best}. {advice}".strip()

@@ -11,7 +11,7 @@ GROUP_NAMES = {True: "High risk", False: "Low risk"}
 
 
 def horizon_words(column: str, horizon: float) -> str:
-    return f"by {number(horizon, 8)} ({column})"
+    return f"by {column} = {number(horizon, 8)}"
 
 
 def follow_up_sentence(prognosis: Prognosis, unit: str) -> str:
@@ -27,6 +27,16 @@ def follow_up_sentence(prognosis: Prognosis, unit: str) -> str:
     )
 
 
+def estimated_fates_sentence(prognosis: Prognosis | None) -> str:
+    """For wherever the classes are counted."""
+    if not (prognosis and prognosis.censored):
+        return ""
+    return (
+        f"Those counts are estimates: {prognosis.events:,} events were seen, and the {prognosis.censored:,} who were "
+        "censored earlier are shared out by their risk."
+    )
+
+
 def groups_sentence(prognosis: Prognosis) -> str:
     risks = [
         f"{curve.risk_by(prognosis.horizon).text} among the {len(curve.followed):,} called {GROUP_NAMES[side].lower()}"
@@ -34,7 +44,8 @@ def groups_sentence(prognosis: Prognosis) -> str:
     ]
     test = "" if prognosis.log_rank_p is None else f" (log-rank {p_is(p_text(prognosis.log_rank_p))})"
     how = " The calls and scores were cross-validated." if prognosis.is_held_out else ""
-    return f"The risk by then was {listed(risks)}{test}. Harrell's concordance was {prognosis.concordance.text}.{how}"
+    risk = f"The risk {horizon_words(prognosis.column, prognosis.horizon)} was {listed(risks)}{test}."
+    return f"{risk} Harrell's concordance was {prognosis.concordance.text}.{how}"
 
 
 def competing_events_sentence(prognosis: Prognosis) -> str:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from datetime import date
 from functools import partial
+from itertools import permutations
 from typing import Any
 
 from msgspec import structs
@@ -253,6 +254,20 @@ def run_table(run: Run) -> Table:
     if cost_matrix(run.plan.costs, run.plan.priors[0].stated_classes) is not None:
         note += " The classifiers allowed for the costs; the figures are error rates."
     return Table(run.plan.title, ("Design", *FIGURES.values()), rows, f"{note} {_EARLY_STOP}" if beside_paper else note)
+
+
+def run_sentence(run: Run) -> str:
+    """What stopping early did for the first classifier that was simulated both ways."""
+    designs = run.plan.designs
+    for (one, fixed), (other, early) in permutations(enumerate(designs), 2):
+        if fixed.fixed and not early.fixed and fixed.classifier == early.classifier:
+            before, after = run.means(one), run.means(other)
+            return (
+                f"Stopping as soon as the limits held took {after['sample_size'].value:,.0f} specimens on average, in "
+                f"place of {fixed.fixed:,}. The true error was {percent(after['true_error'].value)}, in place of "
+                f"{percent(before['true_error'].value)}."
+            )
+    return ""
 
 
 def plan_size(study: Study) -> Iterator[Sizing | None]:

@@ -119,7 +119,7 @@ def prevalence_caveat(results: Estimated) -> str:
 
 
 def headline_sentence(error: LossPosterior, unit: str = "specimen", has_gaps: bool = False) -> str:
-    (low, high), which = error.interval, f"new {unit}s" + " with gaps like these" * has_gaps
+    (low, high), which = error.interval, f"new {unit}s" + " with missing values like these" * has_gaps
     if high < SMALLEST_SHOWN:
         return f"Fewer than 1 in 1,000 {which} would be misclassified."
     of = 100 if error.mean >= 0.02 and high - low >= 0.03 else 1000
@@ -143,7 +143,7 @@ def other_estimate_sentence(results: Estimated) -> str:
     headline = results.headline
     if headline.method is not Method.BAYESIAN:
         alone = headline.model_only.overall
-        return f"The model alone gives {error_text(alone)} (conditional RMS {rms_text(alone.rms)})."
+        return f"For comparison, the model alone gives {error_text(alone)} (conditional RMS {rms_text(alone.rms)})."
     if checked := headline.checked:
         return f"Checked against the specimens, it is {error_text(checked.overall)} ({interval_text(checked.overall)})."
     return ""

@@ -33,12 +33,12 @@ _VALIDATION_TITLES: dict[VerdictCode, str] = {
     "limit": "The validation neither meets nor rules out the {}",
     "continue": "Keep collecting validation specimens",
 }
+_NO_GOAL = "That goes by default limits, as you have set no goal."
 _NEXT_STEPS: dict[VerdictCode, str] = {
     "stop": "Next, export the report.",
     "futile": "Try other markers, or ask less of them.",
     "limit": "Report the answer with its range, or allow a larger sample.",
     "unreliable": "First deal with the finding in red.",
-    "continue": "By general limits, the answer is not yet good or sure enough.",
 }
 
 
@@ -278,9 +278,10 @@ def _state(criterion: Criterion) -> str:
 def next_step(results: Results) -> str:
     verdict = results.leading_verdict
     if verdict.code == "stop" and not (verdict.parts or verdict.of_validation):
-        return f"That is by general limits, as you have set no goal. {_NEXT_STEPS['stop']}"
+        return f"{_NO_GOAL} {_NEXT_STEPS['stop']}"
     if verdict.of_validation or (verdict.code == "futile" and not verdict.parts) or verdict.is_overrun:
         return verdict_reason_with_advice(results)
-    if verdict.parts and verdict.code == "continue":
-        return verdict_reason_with_advice(results)
+    if verdict.code == "continue":
+        without_goal = f"{verdict_reason(results)} {_NO_GOAL} {ceiling_sentence(results)}".strip()
+        return verdict_reason_with_advice(results) if verdict.parts else without_goal
     return f"{_NEXT_STEPS[verdict.code]} {'' if verdict.code == 'stop' else ceiling_sentence(results)}".strip()

@@ -43,7 +43,7 @@ def _forecast_summary(forecast: Forecast) -> str:
         return odds
     low, middle, high = forecast.quantiles
     split = listed(
-        [f"{count:,} '{name}'" for name, count in zip(forecast.class_names, forecast.by_class, strict=True) if count]
+        [f"{count:,} of '{name}'" for name, count in zip(forecast.class_names, forecast.by_class, strict=True) if count]
     )
     cost = "" if forecast.cost is None else f", costing about {number(forecast.cost)}"
     amount = f"{middle:,} more {forecast.unit}s ({low:,} to {high:,}): {split}{cost}."
@@ -156,9 +156,8 @@ def _sizes_summary(sizes: PanelSizes) -> str:
 
 def stability_sentence(markers: Markers) -> str:
     """Whether the same markers would be chosen again."""
-    if markers.chosen_shares is None:
+    if (shares := markers.chosen_shares) is None or np.isnan(shares).all():
         return ""
-    shares = markers.chosen_shares
     size, order = round(shares.sum()), np.argsort(-shares, kind="stable")
     firm = [markers.names[at] for at in order if shares[at] >= _STABLE_SHARE]
     often = f"chosen in at least {percent(_STABLE_SHARE, 0)} of random halves of the specimens"

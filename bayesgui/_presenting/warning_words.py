@@ -112,7 +112,7 @@ WARNINGS: dict[str, str | Callable[..., str]] = {
     "skewed/try a log": "{names} {are} skewed. " + _ALLOWED_FOR + " A log scale may give a better boundary.",
     "heavy_tails": _HEAVY_TAILS,
     "heavy_tails/allowed": f"{_HEAVY_TAILS} {_ALLOWED_FOR}",
-    "outliers": "Far from the rest of their class: {specimens}. Check the values; exclude only for a known fault.",
+    "outliers": "Specimens far from their class: {specimens}. Check the values; exclude only for a known fault.",
     "dependent_feature": (
         "{name} follows almost exactly from {sources}, so it tells nothing new, and makes the weights of those "
         "features meaningless."
@@ -183,7 +183,7 @@ _CLAUSES: dict[str, str | Callable[..., str]] = {
     "rests_on_prior": "the estimate rests mostly on the prior",
     "paper_prior": "the prior is one that was made for simulations",
     "left_out": "{lacking:,} of {offered} were left out for want of a value",
-    "gaps_follow_class": "the gaps follow the class",
+    "gaps_follow_class": "values are missing by class",
     "limits_ignored": "values beyond a detection limit were passed over",
     "ties": "many specimens share one extreme value",
     "skewed": "the model ignores the skew of {names}",

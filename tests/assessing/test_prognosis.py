@@ -1,3 +1,5 @@
+import html
+
 import numpy as np
 import pytest
 import scipy
@@ -91,6 +93,8 @@ def test_the_report_has_the_follow_up_and_no_estimated_fate_is_exported(tmp_path
     report = (tmp_path / "report.html").read_text("utf-8")
     assert "The median follow-up was" in report
     assert "risks are overstated" in report
+    assert "recorded as 'dead', by follow up = 36" in html.unescape(report)
+    assert "Those counts are estimates" in report
     assert "REMARK" in (tmp_path / "more.html").read_text("utf-8")
     exported, is_dead = study.analyze().table("predictions")["class"], table["status"] == "dead"
     assert exported.count("event") == np.sum(is_dead & (table["follow up"] <= 36))

@@ -8,6 +8,7 @@ import pytest
 from bayesgui.__main__ import main
 from bayesgui._engine.simulation import simulate, simulate_on
 from bayesgui._jobs import finished
+from bayesgui._presenting.protocol import run_sentence
 from bayesgui._stopping.plans import figure_one_plan, plan_from_prior
 from bayesgui._stopping.trials import Run
 from bayesgui._study.changing import changed
@@ -53,3 +54,9 @@ def test_a_censored_trial_stops_on_a_batch_with_its_criteria_met(inline):
     assert met.any() and (inline.column(0, "sample_size") % 4 == 0).all()
     assert (inline.column(0, "rms")[met] <= 0.0295).all() and (inline.column(0, "estimate")[met] <= 0.3).all()
     assert np.array_equal(Run.from_stored(inline.to_stored()).outcomes, inline.outcomes)
+
+
+def test_a_run_says_what_stopping_early_saved():
+    plan = plan_from_prior(PaperPrior("medium"), 2, [Design(), Design(fixed=60)])
+    run = finished(simulate(changed(plan, trials=3)))
+    assert f"took {run.column(0, 'sample_size').mean():.0f} specimens on average, in place of 60" in run_sentence(run)

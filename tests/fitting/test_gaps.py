@@ -105,7 +105,7 @@ def test_every_classifier_calls_every_specimen_and_knows_how_well(classifier, pr
     assert result["gaps"]["error_if_complete"]["value"] == pytest.approx(
         np.mean(analysis.predict(new) != truth), abs=0.07
     )
-    assert "with gaps like these" in result["headline"]["text"]
+    assert "with missing values like these" in result["headline"]["text"]
 
 
 @pytest.mark.slow

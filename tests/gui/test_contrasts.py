@@ -1,3 +1,5 @@
+import html
+
 import numpy as np
 import pytest
 from driver import click_button
@@ -10,7 +12,7 @@ from bayesgui._gui.dialogs.subsets import ConditionPicker
 from bayesgui._gui.widgets.table import TickList
 from bayesgui._study import edits
 from bayesgui._study.contrasts import add_contrast
-from bayesgui._study.settings import Contrast, Panel
+from bayesgui._study.settings import Condition, Contrast, Panel
 
 
 def with_sites(features=2, classes=3):
@@ -58,6 +60,13 @@ def test_a_filter_is_in_view_and_can_be_removed_and_undone(user):
     user.expect(ticking({"west"}))
     user.window.menus.actions["validate_on"].trigger()
     assert (user.results().sample_size, user.results().validation.size) == (30, 15)
+
+
+def test_a_picker_shows_the_present_choice_and_the_classes_of_each_value(user):
+    picker = ConditionPicker(with_sites())
+    picker.show_condition(chosen := Condition("site", ("west",)))
+    assert picker.conditions == (chosen,)
+    assert "of 'disease'" in html.unescape(picker.values.entries[0].toolTip())
 
 
 def test_many_numbers_are_chosen_by_a_range(user):

@@ -16,7 +16,8 @@ from bayesgui._editing.examples import load_example
 from bayesgui._editing.priors import state_belief
 from bayesgui._gui.pages.goal import GoalEditor
 from bayesgui._presenting.warning_words import message_of
-from bayesgui._study import edits
+from bayesgui._study import class_edits, edits
+from bayesgui._study.specimens import NO_CLASS, Origin
 from bayesgui._study.study import Study
 
 
@@ -54,6 +55,27 @@ def test_the_result_panel_fits_1366_by_768(user, tmp_path, source):
     assert not panel.done.fold.heading.isChecked()
     assert panel.area.verticalScrollBar().maximum() == 0
     assert panel.area.horizontalScrollBar().maximum() == 0
+
+
+def test_opening_a_fold_moves_neither_a_heading_nor_the_answer(user, qtbot):
+    user.open(study_of(*gaussian_sample(15), classifiers=("obc",), estimators=()))
+    settle(user)
+    panel = user.docks.result
+    folds = panel.rates.fold, panel.details.fold, panel.mix_fold
+
+    def places():
+        qtbot.wait(20)
+        return [part.mapTo(panel, QPoint()) for part in (panel.headline.sentence, *(fold.heading for fold in folds))]
+
+    before = places()
+    for fold in folds:
+        fold.heading.click()
+        assert places() == before
+        assert [other.heading.isChecked() for other in folds] == [other is fold for other in folds]
+        assert panel.drawer.pane.height() > 200
+    panel.mix_fold.heading.click()
+    assert places() == before
+    assert panel.drawer.pane.height() == 0
 
 
 @pytest.mark.slow
@@ -128,6 +150,17 @@ def test_predictions_open_by_themselves_and_are_sorted_and_exported_with_the_fin
     assert view.note.text() in written[0].values()
     user.trigger("undo")
     assert user.canvas.isVisible()
+
+
+def test_new_specimens_are_shown_apart_from_those_of_a_class_that_is_not_compared(user):
+    points = np.random.default_rng(0).standard_normal((20, 2))
+    study = study_of(points[:18], np.arange(18) % 3, classifiers=("obc",), estimators=())
+    study = class_edits.use_classes(study, study.class_names[:2])
+    user.open(edits.add_points(study, [0, 1], points[18:], [NO_CLASS] * 2, Origin.TYPED))
+    view = user.show("predictions").view
+    user.wait(lambda: view.model.specimens.tolist() == [18, 19])
+    view.others.click()
+    assert len(view.model.specimens) == 8
 
 
 def test_planning_and_stopping_share_one_goal(user):

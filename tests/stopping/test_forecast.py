@@ -58,7 +58,9 @@ def test_the_forecast_for_a_goal_is_split_and_priced_by_class():
     )
     (controls, cases), (as_they_come, their_cases) = advised.by_class, unadvised.by_class
     assert (
-        controls <= 0.1 * cases and advised.cost == controls + 10 * cases and f"{cases} 'disease'" in summary(advised)
+        controls <= 0.1 * cases
+        and advised.cost == controls + 10 * cases
+        and f"{cases} of 'disease'" in summary(advised)
     )
     assert as_they_come == pytest.approx(their_cases, rel=0.3) and their_cases == pytest.approx(cases, rel=0.3)
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QBoxLayout, QFrame, QGridLayout, QLineEdit, QMenu, QPushButton, QWidget
 
@@ -17,7 +18,7 @@ from bayesgui._gui.widgets.text import Text, caption, plain_label, tooltip
 from bayesgui._numerals import parse_number
 from bayesgui._preparing.matrix import controls_of
 from bayesgui._presenting.charts.axes import Range
-from bayesgui._presenting.charts.specimens import missing_values_note, outside_note
+from bayesgui._presenting.charts.specimens import has_a_margin, missing_values_note, outside_note
 from bayesgui._presenting.charts.view import DOT_PLOT, KINDS, LAYERS, RIVALS, Kind, View
 from bayesgui._presenting.terms import meaning_of
 from bayesgui._study import edits
@@ -191,7 +192,8 @@ class CanvasPane(QWidget):
         canvas, positions = self.canvas, self.canvas.placement.positions
         if len(positions) == len((study := self._document.study).specimens):
             has_no_score = (controls_of(study) != "") & (canvas.view.kind == "score")
-            positions = positions[study.is_first_replicate & ~study.is_pilot & ~has_no_score]
+            is_meant = has_a_margin(study) | ~np.isnan(positions).any(axis=1)
+            positions = positions[study.is_first_replicate & ~study.is_pilot & ~has_no_score & is_meant]
         self.legend.show_marks(canvas.marks)
         outside = outside_note(positions, *canvas.view.ranges)
         self.outside.say(outside and f"{outside} Fit shows all.")

@@ -108,12 +108,14 @@ class EditCommands(QObject):
     def validate_on(self) -> None:
         commit = partial(self._document.apply, "choose the validation specimens", validate_on)
         note = "The specimens with these values, such as a second cohort, will only test the classifier."
-        ask_rows(self._window, self._document.study, "Validate on a column's value", note, commit)
+        study = self._document.study
+        ask_rows(self._window, study, "Validate on a column's value", note, study.settings.validate_on, commit)
 
     def pilot_on(self) -> bool:
         commit = partial(self._document.apply, "borrow from a pilot", pilot_on)
         note = "The specimens with these values, such as another centre's, will be a pilot that the prior borrows from."
-        return ask_rows(self._window, self._document.study, "Some rows as a pilot", note, commit)
+        study = self._document.study
+        return ask_rows(self._window, study, "Some rows as a pilot", note, study.settings.pilot_on, commit)
 
     def follow_up(self) -> None:
         ask_follow_up(self._window, self._document.study, partial(self._document.apply, "set the follow-up time"))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +55,17 @@ class ImportCommands(QObject):
 
     def predict(self) -> bool:
         path = self._choose("Specimens to predict")
-        return bool(path and self._confirm(path, lambda table: self._append(table, path.name), label=""))
+        return bool(path and self._confirm(path, partial(self._append_to_predict, name=path.name), label=""))
+
+    def _append_to_predict(self, table: ImportedTable, name: str) -> None:
+        later = LaterTable.of(self._document.study, table, name)
+        if not (later.new_rows or later.needs_an_answer):
+            self._document.select(later.study.specimens.keys[later.known])
+            raise InputError(
+                "There is nothing new to predict: the study has every one of these specimens, going by their ids or "
+                "values. They are now selected, and the Specimens table has their calls."
+            )
+        self._append(table, name)
 
     def paste(self) -> None:
         text, study = QGuiApplication.clipboard().text(), self._document.study

@@ -41,13 +41,17 @@ class QuestionList(QWidget):
             self.follow_up.propose(study, timed.topic)
         clear(self._list)
         for matter in self._questions:
-            choice = Choice(matter.question, partial(self._answer, matter))
-            answers: dict[bool | str, str] = {_FOLLOW_UP: "It is the follow-up time"} if matter is timed else {}
-            answers |= {True: f"Yes: {matter.yes.label}", False: f"No: {matter.no.label}"}
+            question = "What is it?" if matter is timed else matter.question
+            answers: dict[bool | str, str] = {True: f"Yes: {matter.yes.label}", False: f"No: {matter.no.label}"}
+            if matter is timed:
+                answers = {
+                    _FOLLOW_UP: "It is the follow-up time",
+                    True: "An outcome: leave it out",
+                    False: matter.no.label,
+                }
+            choice = Choice(question, partial(self._answer, matter))
             choice.show_options(answers, self._answers.get(matter.identity, True))
-            self._list.addLayout(
-                row((Text(f"{matter.evidence} {matter.question}", "caution", bold=True), 3), (choice, 1))
-            )
+            self._list.addLayout(row((Text(f"{matter.evidence} {question}", "caution", bold=True), 3), (choice, 1)))
             self.choices.append(choice)
         self._show_follow_up()
 

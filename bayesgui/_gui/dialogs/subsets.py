@@ -1,5 +1,6 @@
 """Dialogs that choose specimens and classes: the filter, the validation specimens, a contrast; and the grey zone."""
 
+from collections import Counter
 from collections.abc import Callable
 
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -10,11 +11,12 @@ from bayesgui._gui.dialogs.prompts import Prompt
 from bayesgui._gui.widgets.fields import Choice
 from bayesgui._gui.widgets.layouts import column, row, run_dialog
 from bayesgui._gui.widgets.table import TickList
-from bayesgui._gui.widgets.text import Text, plain_label
+from bayesgui._gui.widgets.text import Text, plain_label, tooltip
 from bayesgui._numerals import is_number, parse_number
 from bayesgui._study.column_list import columns_of
 from bayesgui._study.settings import Condition, Contrast
 from bayesgui._study.study import Study
+from bayesgui._wording import listed, number
 
 _MOST_TICKED = 30  # distinct numbers; of more, a range is asked
 _USUAL_RATES = (0.95, 0.95)
@@ -40,6 +42,12 @@ class ConditionPicker(QWidget):
         self.setLayout(column(self.column, (self.values, 1), row(self.low, self.high)))
         self._show_values(self.column.key)
 
+    def show_condition(self, condition: Condition) -> None:
+        self.column.setCurrentIndex(max(self.column.findText(condition.column), 0))
+        self._show_values(condition.column, condition.values)
+        for field, end in ((self.low, condition.low), (self.high, condition.high)):
+            field.setText("" if end is None else number(end, 8))
+
     @property
     def conditions(self) -> tuple[Condition, ...]:
         if not (name := self.column.key):
@@ -47,15 +55,27 @@ class ConditionPicker(QWidget):
         written = self.values.ticked if self.low.isHidden() else [f"{self.low.text()}..{self.high.text()}"]
         return (written_condition(self._study, name, written),)
 
-    def _show_values(self, name: str | None) -> None:
+    def _show_values(self, name: str | None, ticked: tuple[str, ...] = ()) -> None:
         values = values_in(self._study, name) if name else []
         is_range = len(values) > _MOST_TICKED and 2 * sum(map(is_number, values)) > len(values)
-        self.values.show_names([] if is_range else values)
+        self.values.show_names([] if is_range else values, ticked)
+        self._note_classes(name if len(values) <= _MOST_TICKED else None)
         self.values.setVisible(not is_range)
         self.values.setEnabled(bool(name))
         self.values.setMinimumHeight(_LIST_HEIGHT)
         self.low.setVisible(is_range)
         self.high.setVisible(is_range)
+
+    def _note_classes(self, name: str | None) -> None:
+        """Give each value its specimens by class as a tip, so that a centre with only one class is seen beforehand."""
+        if name is None:
+            return
+        study = self._study
+        counts = Counter(zip(study.cells(name), study.specimens.labels.tolist(), strict=True))
+        used = [(label, group.name) for label, group in enumerate(study.classes) if group.used]
+        for entry in self.values.entries:
+            value = entry.text()
+            entry.setToolTip(tooltip(listed([f"{counts[value, label]:,} of '{group}'" for label, group in used])))
 
 
 def ask_filter(parent: QWidget, study: Study, commit: Callable[[tuple[Condition, ...]], object]) -> None:
@@ -67,10 +87,17 @@ def ask_filter(parent: QWidget, study: Study, commit: Callable[[tuple[Condition,
 
 
 def ask_rows(
-    parent: QWidget, study: Study, title: str, note: str, commit: Callable[[Condition | None], object]
+    parent: QWidget,
+    study: Study,
+    title: str,
+    note: str,
+    present: Condition | None,
+    commit: Callable[[Condition | None], object],
 ) -> bool:
     """Ask for the rows that have some values in one column."""
     picker = ConditionPicker(study)
+    if present:
+        picker.show_condition(present)
     return run_dialog(
         Prompt(parent, title, lambda: commit(next(iter(picker.conditions), None)), Text(note), (picker, 9))
     )

@@ -31,6 +31,7 @@ from bayesgui._presenting.sentences import describe_prior
 from bayesgui._presenting.terms import TERMS
 from bayesgui._study import edits
 from bayesgui._study.changing import changed
+from bayesgui._study.conditions import condition_words
 from bayesgui._study.prior import (
     FlatPrior,
     Information,
@@ -293,7 +294,9 @@ class TugOfWarView(ResultsView):
         chosen = self.marker.key if self.marker.key in names else next(iter(names), None)
         self.marker.show_options({name: name for name in names}, chosen)
         self.marker.setVisible(len(names) > 1)
-        self.pilot.say(pilot_sentence(results))
+        rows = self.document.study.settings.pilot_on
+        which = f"Pilot: {condition_words(rows, 4)}. " if rows else ""
+        self.pilot.say(which + pilot_sentence(results))
         self._draw()
 
     def _draw(self) -> None:

@@ -29,6 +29,7 @@ from bayesgui._presenting.protocol import (
     adopt_plan,
     plan_size,
     protocol_paragraph,
+    run_sentence,
     run_table,
     sizing_remark,
     sizing_sentence,
@@ -66,7 +67,7 @@ _TITLES = {
 }
 _PERCENTAGES = {key for key, title in _TITLES.items() if title.endswith("(%)")}
 _MOST_CHARTS = 5  # those of the paper's Figure 1
-_PURPOSE = "Run simulated studies to compare a fixed sample size with stopping as soon as the four limits hold."
+_PURPOSE = "Run simulated studies to compare a fixed sample size with stopping as soon as the limits hold."
 
 
 class SizingSection(LiveWidget):
@@ -201,7 +202,7 @@ class Simulations(LiveWidget):
         self._classifier_button.setMenu(self._classifiers)
         self.numbers = NumberGrid(self._set_number)
         self.run_button = button("Run", self._run_or_cancel, TERMS["censored sampling"])
-        self.problem = Text(tone="bad")
+        self.problem, self.conclusion = Text(tone="bad"), Text(bold=True)
         self.stored = Choice("Stored runs", self._show_stored)
         self._export = button("Export…", lambda: self.figure_requested.emit(self.run))
         self._remove = button("Remove", self._remove_stored)
@@ -217,6 +218,7 @@ class Simulations(LiveWidget):
                 row(plain_label("Classifiers"), (self._classifier_button, 1), self.run_button),
                 self.problem,
                 row((self.stored, 1), self._export, self._remove),
+                self.conclusion,
                 self.table,
             ],
         )
@@ -262,6 +264,7 @@ class Simulations(LiveWidget):
         if self.run is not self._drawn or self.run is None:
             self._drawn = self.run
             self.table.show_table(_transposed(run_table(self.run)) if self.run else None)
+            self.conclusion.say(run_sentence(self.run) if self.run else "")
             charts = run_charts(self.run) if self.run else ()
             for view, chart in zip_longest(self.charts, charts):
                 view.show_chart(chart)

@@ -178,7 +178,7 @@ def panel_size_chart(sizes: PanelSizes) -> Chart:
 
 
 def stability_chart(markers: Markers) -> Chart | None:
-    if (shares := markers.chosen_shares) is None:
+    if (shares := markers.chosen_shares) is None or np.isnan(shares).all():
         return None
     order = np.argsort(-shares, kind="stable")[: min(np.count_nonzero(shares), _MOST_CHOSEN)]
     heights, ends = -np.arange(len(order), dtype=float), 100 * shares[order]

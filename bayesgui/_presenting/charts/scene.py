@@ -83,9 +83,10 @@ class Scene:
 def draw_scene(study: Study, view: View, framing: Framing | None = None) -> Iterator[Scene | None]:
     """A job that draws the scene, leaving out what cannot be drawn. A `framing` first suits `view` to the study."""
     for scene in _model_scene(study, view, framing):
-        yield scene and replace(
-            scene, marks=[*scene.marks, *pilot_marks(study, scene.view), *margin_marks(study, scene.view)]
-        )
+        if scene:
+            beside = *pilot_marks(study, scene.view), *margin_marks(study, scene.view, scene.misclassified)
+            scene = replace(scene, marks=[*scene.marks, *beside])
+        yield scene
 
 
 def _model_scene(study: Study, view: View, framing: Framing | None) -> Iterator[Scene | None]:

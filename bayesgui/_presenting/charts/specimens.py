@@ -119,13 +119,17 @@ def pilot_marks(study: Study, view: View) -> list[Points]:
     return marks
 
 
-def margin_marks(study: Study, view: View) -> list[Mark]:
+def has_a_margin(study: Study) -> Mask:
+    """The rows that are drawn even if they lack a value: all but those of a class that is not compared."""
+    return np.array([*(group.used for group in study.classes), True])[study.specimens.labels]
+
+
+def margin_marks(study: Study, view: View, misclassified: Indices) -> list[Mark]:
     """The specimens that have only one of the view's two values, along the edge of that value's axis."""
     if not view.has_margins:
         return []
     positions = view.positions(study)
-    is_in_use = np.array([*(group.used for group in study.classes), True])[study.specimens.labels]
-    is_shown = (np.isnan(positions).sum(axis=1) == 1) & is_in_use
+    is_shown = (np.isnan(positions).sum(axis=1) == 1) & has_a_margin(study)
     # Each class has a lane of its own, so that none hides another.
     lanes = _MARGIN * (study.specimens.labels % (len(study.classes) + 1) + 0.7) / (len(study.classes) + 1)
     placed, edges = np.where(is_shown[:, None], positions, np.nan), list[Mark]()
@@ -135,7 +139,9 @@ def margin_marks(study: Study, view: View) -> list[Mark]:
             placed[is_lacking, side] = axis.value(low + lanes[is_lacking] * (high - low))
             line = np.array([np.full(2, axis.value(np.array(low + _MARGIN * (high - low)))), view.ranges[1 - side]])
             edges.append(Line(line[side], line[1 - side], MUTED, 0.8, DOTTED, "" if edges else "Beyond: not measured"))
-    dots = [replace(mark, size=0.65 * mark.size, label="") for mark in specimen_marks(study, placed) if len(mark.x)]
+    rings = misclassified_mark(study, placed, np.intersect1d(misclassified, study.specimens.keys[is_shown]))
+    marks = *specimen_marks(study, placed), rings
+    dots = [replace(mark, size=0.65 * mark.size, label="") for mark in marks if len(mark.x)]
     return [*edges, *dots]
 
 

@@ -132,6 +132,7 @@ def _fitting(results: Results, cite: Citations) -> Iterator[str]:
     settings, spec = results.settings, results.settings.prior
     if logged := results.logged_features:
         yield f"For fitting, natural logarithms were taken of {listed(logged, _ALL)}."
+        yield "Below a marker's least positive value, as at zero, the logarithm was continued along its tangent."
     if isinstance(spec, UniformBins):
         yield f"Numeric features were cut into at most {spec.bins} bins each."
     if results.is_wide:
@@ -167,7 +168,8 @@ def _fitting(results: Results, cite: Citations) -> Iterator[str]:
 def _follow_up(results: Results, cite: Citations) -> Iterator[str]:
     if (found := results.prognosis) is None:
         return
-    yield f"The outcome was the event {horizon_words(found.column, found.horizon)}."
+    statuses = " or ".join(f"'{status}'" for status in found.event_as)
+    yield f"The outcome was the event, recorded as {statuses}, {horizon_words(found.column, found.horizon)}."
     if found.censored:
         yield (
             "For those censored earlier, its probability given their markers and their event-free time came from a "

@@ -10,6 +10,7 @@ from bayesgui._presenting.contrast_words import filter_sentence, other_classes_s
 from bayesgui._presenting.gap_words import complete_sentence
 from bayesgui._presenting.pilot_words import ceiling_sentence, pilot_sentence
 from bayesgui._presenting.preparation_words import batch_sentences
+from bayesgui._presenting.prognosis_words import estimated_fates_sentence
 from bayesgui._presenting.report.content import Block, Paragraph, ReportInputs
 from bayesgui._presenting.rule import rates_sentence, rule_paragraph
 from bayesgui._presenting.sentences import (
@@ -75,6 +76,7 @@ def _supporting_sentences(results: Results) -> Iterator[str]:
     yield from filter(
         None,
         (
+            estimated_fates_sentence(results.prognosis),
             filter_sentence(results.settings),
             complete_sentence(results),
             rates_sentence(results),
