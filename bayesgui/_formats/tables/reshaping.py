@@ -133,7 +133,7 @@ def _headings_fit_better(layout: Layout, headings: list[str], link: SheetLink, r
     """Numbered specimens match any column that counts the rows, but then leave most of those rows over."""
     assert rival.id_column is not None
     share_of_rows = rival.matches.size / shape.distinct(layout.codes[rival.id_column])
-    if link.matches.size < rival.matches.size or len(link.matches.keys) / len(headings) <= share_of_rows:
+    if 2 * link.matches.size < rival.matches.size or len(link.matches.keys) / len(headings) <= share_of_rows:
         return False
     if shape.rows_are_features(layout):
         return True

@@ -37,7 +37,7 @@ _HIGHEST_SCORE, _MOST_SCORES, _MOST_CODES = 100, 30, 20
 _YEARS = 1900, 2040
 _UNIT_OF = re.compile(r"^units?( of)?\b ?| units?$")
 _LONG_NUMBER = re.compile(r"\d{3,}")
-_MOST_TOTALS = 8
+_MOST_TOTALS, _MOSTLY = 8, 0.8  # columns; and rows, as a cell may have been corrected since
 _RARE = 0.2  # the share of cells that are filled
 
 
@@ -229,7 +229,7 @@ class FeatureGuesses:
         totals = []
         for count, column in enumerate(largest[: len(markers) - 2], start=1):
             rest -= values[:, column]
-            if rest.any() and np.allclose(values[:, column], rest, rtol=1e-3):
+            if rest.any() and np.isclose(values[:, column], rest, rtol=1e-3).mean() > _MOSTLY:
                 totals = markers[largest[:count]].tolist()
         return [at for at in totals if self._are_counts or vocabulary.SUMMARY.fullmatch(self._words(at))]
 

@@ -11,7 +11,8 @@ from bayesgui._limits import LIMITS
 _MOST_ROWS, _MOST_COLUMNS, _MOST_GROUPINGS = 2000, 20, 5  # nobody types means under a longer table
 _FEWEST_SUMMED = 3
 _MOST_DECIMALS, _ROUNDING_OF_THE_REST = 8, 1e-5
-_BY_CHANCE = 1e-7  # that one specimen would agree so closely with a statistic
+_MOST = 2 / 3  # of the columns, as a cell may have been corrected since
+_BY_CHANCE = 1e-5  # that any of the specimens would agree so closely with a statistic
 
 
 def summary_rows(body: Grid, numeric: Mask) -> Mask:
@@ -51,12 +52,13 @@ def _summaries_among(values: Matrix) -> Indices:
 
 
 def _agrees(values: Matrix, tolerances: Matrix, statistics: Matrix, spreads: Matrix) -> Mask:
-    """Which rows equal one of the `statistics` in every column that varies, and in enough digits to be no chance."""
+    """Which rows equal one of the `statistics` in most columns that vary, and in enough digits to be no chance."""
     is_telling = ~np.isnan(values) & (spreads > 0)
-    is_equal = ((np.abs(values - statistics) <= tolerances) | ~is_telling).all(axis=-1).any(axis=0)
+    is_equal = (np.abs(values - statistics) <= tolerances) & is_telling
     # In a skewed column, many values lie within a small part of the spread of each other.
-    chances = np.where(is_telling, np.minimum(2 * tolerances / np.fmin(spreads, np.abs(values)), 1), 1)
-    return np.asarray(is_equal & (chances.prod(axis=1) < _BY_CHANCE))
+    chances = np.where(is_equal, np.minimum(2 * tolerances / np.fmin(spreads, np.abs(values)), 1), 1)
+    is_most = is_equal.sum(axis=-1) >= _MOST * is_telling.sum(axis=-1)
+    return np.asarray((is_most & (len(values) * chances.prod(axis=-1) < _BY_CHANCE)).any(axis=0))
 
 
 def _last_digits(values: Matrix) -> Matrix:

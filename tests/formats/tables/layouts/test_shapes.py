@@ -121,6 +121,7 @@ def test_numbered_specimens_are_not_matched_to_a_column_that_counts_the_features
     header = ("row ID", *(f"{number}.mzML Peak area" for number in range(1, 13)))
     rows = [header, *((number, *row) for number, row in enumerate(AMOUNTS, start=1))]
     assert values_of(read(save, rows, NUMBERED_SHEET), "4") == pytest.approx(AMOUNTS[3])
+    assert len(read(save, [row[:-1] for row in rows], NUMBERED_SHEET).ids) == 11
     with pytest.raises(InputError, match="match both the headings and the column 'row ID'"):
         read(save, rows[:30], NUMBERED_SHEET)
     assert len(read(save, rows[:30], NUMBERED_SHEET, specimens_in="columns").features) == 29
@@ -150,12 +151,15 @@ def by_class(summaries):
 
 @pytest.mark.parametrize("summaries", [{"MW": np.mean, "Stabw": np.std, "Max": np.max}, {"Zusammen": np.sum}])
 def test_rows_that_sum_up_a_class_are_known_by_their_values(save, summaries):
-    assert read(save, by_class(summaries)).ids == (*IDS[::2], *IDS[1::2])
+    rows = by_class(summaries)
+    assert read(save, rows).ids == (*IDS[::2], *IDS[1::2])
+    rows[1] = (*rows[1][:-1], "")  # struck out after the summaries were pasted in
+    assert len(read(save, rows).ids) == 12
 
 
 def test_no_specimen_of_coarse_or_skewed_values_is_taken_for_a_summary():
     rng = np.random.default_rng(2)
-    for columns, decimals, spread in product((1, 2, 3, 8), (0, 1, 3), (0.3, 2.5)):
+    for columns, decimals, spread in product((1, 2, 3, 8, 20), (0, 1, 3), (0.3, 2.5)):
         values = rng.lognormal(0, spread, (1500, columns)).round(decimals)
         grid = grid_of([[GROUPS[at % 2], *map(str, row)] for at, row in enumerate(values.tolist())])
         assert not summary_rows(grid, grid.numeric_columns()).any()
