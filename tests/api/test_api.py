@@ -204,6 +204,7 @@ def test_the_method_says_when_a_model_cannot_be_refitted(disguise):
     assert "not checked" in found.method and found.error == estimate_error(model, X, Y, trust_model=True).error
 
 
+@pytest.mark.slow
 def test_a_model_that_memorises_is_not_believed_and_its_refits_are_seeded():
     noise, labels = gaussian_sample(40, distance=0)
     forest = ExtraTreesClassifier(5).fit(noise, labels)

@@ -66,6 +66,7 @@ def test_a_frame_gives_what_its_arrays_do(shaped):
     assert found["classes"]["disease"]["mean"] == pytest.approx(10 + X[Y == 1].mean(axis=0))
 
 
+@pytest.mark.slow
 def test_a_study_never_changes():
     first = Study.open(frame(), **QUICK)
     later = first.with_options(cut_off="youden").lock().add(frame(*gaussian_sample(5, 3, seed=1), first_id=100))
@@ -158,6 +159,7 @@ def test_tables_have_real_numbers_under_the_keys_of_the_json():
         analysis.table("panels")
 
 
+@pytest.mark.slow
 def test_a_notebook_gets_a_figure_and_text_that_stays_text():
     analysis = Study.open(frame().rename(columns={"IL6": "<b>IL6"}), **QUICK).analyze()
     figure = analysis.figure("roc", "dots:CRP")

@@ -75,6 +75,7 @@ def test_repeated_ids_are_serious():
     assert warning.serious
 
 
+@pytest.mark.slow
 def test_too_few_specimens_for_the_features_is_serious():
     assert "few_specimens" not in warnings_of(study_of(*gaussian_sample(8, 20, 4)))
     study = study_of(*gaussian_sample(8, 21, 4))
@@ -166,6 +167,7 @@ def test_a_feature_that_no_specimen_has_is_named():
     assert "40 of 40 lack Marker 2" in results_of(set_recipes(study, complete_only=True)).problem
 
 
+@pytest.mark.slow
 def test_keeping_the_best_of_picked_features_still_allows_for_the_picking():
     study = study_of(*gaussian_sample(15, 2000, 0), select_top=40)
     picked = edits.pick_features(study, Sample.of(study).features.tolist(), seeing_ranks=True)

@@ -147,6 +147,7 @@ def test_the_validation_specimens_are_described_by_themselves():
     assert age["p"] is None and age["classes"]["1"]["median"] is None
 
 
+@pytest.mark.slow
 def test_a_rule_that_memorises_is_not_flattered_in_its_subgroups():
     X = np.random.default_rng(0).standard_normal((SIZE, 2))
     result = result_of(X, classifiers=["knn"], tuning={"neighbours": 1}, subgroups={"sex": SEX})

@@ -142,6 +142,7 @@ def test_no_mistake_in_thirty_does_not_rule_out_a_few_in_a_hundred():
     assert found.diagnostics["sensitivity"].interval[0] == pytest.approx(stats.beta(15.5, 0.5).ppf(0.025), abs=0.02)
 
 
+@pytest.mark.slow
 def test_an_expected_cost_is_checked_as_a_count_of_costs_would_be():
     X, y = gaussian_sample(1500, classes=3)
     study = edits.configure(study_of(np.maximum(X, 1), y), costs={"disease": {"control": 5, "class 2": 2}})
@@ -172,6 +173,7 @@ def test_the_interval_holds_after_a_selection_and_is_no_wider_than_it_needs():
     assert abs(misses(found).mean()) < 0.03 and misses(found, "model_only").mean() < -0.1
 
 
+@pytest.mark.slow
 def test_a_selection_is_judged_as_by_a_somewhat_smaller_test_set_whatever_the_folds():
     X, y = drawn(noise, 15, 40, seed=0)
     refittable = (Refittable.of(Sample.of(study_of(X, y, select_top=3, seed=seed)), "lda") for seed in range(8))

@@ -48,6 +48,7 @@ def test_cut_offs_that_cross_leave_no_grey_zone():
     assert set(analysis.predict(X)) == {0, 1}
 
 
+@pytest.mark.slow
 def test_net_benefit_is_that_of_two_normals_for_each_panel_and_in_validation():
     X, y = gaussian_sample(2000, 2, 2)
     options = {"prevalence": 0.2, "panels": {"first": [0]}, "test": gaussian_sample(2000, 2, 2, seed=1)}

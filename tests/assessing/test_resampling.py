@@ -44,6 +44,7 @@ def test_a_subjects_rows_never_straddle_a_split(scheme, seed, paired):
     assert all({*train, *test} == set(range(len(sample))) for train, test in splits)
 
 
+@pytest.mark.slow
 def test_replicates_kept_together_cannot_flatter_a_rule_that_memorises():
     X, y = gaussian_sample(20, 5, distance=0)
     copies = np.repeat(X, 4, axis=0) + np.random.default_rng(0).normal(0, 0.01, (160, 5))

@@ -43,6 +43,7 @@ def test_a_test_set_gets_scikit_learns_figures():
     assert got["calibration"]["brier"] == pytest.approx(brier_score_loss(LATER_Y, chances))
 
 
+@pytest.mark.slow
 def test_specimens_after_a_lock_test_the_classifier_and_do_not_change_it():
     before, after = (
         results_to_dict(results_of(decode_study(encode_study(each)).study)) for each in (locked(), extended(locked()))

@@ -114,6 +114,7 @@ def test_a_score_that_enters_the_sum_is_named_and_can_be_stated_away(run):
     assert "Murray" in warning(insisted, "divisor_separates")["message"]
 
 
+@pytest.mark.slow
 def test_the_markers_of_a_sum_are_named_in_the_result_the_report_and_the_calculator(run, tmp_path):
     result = run(
         patients().assign(Age=range(30, 70)), "--normalise", "sum", "--calculator", "c.xlsx", "--save", "s.bayes"

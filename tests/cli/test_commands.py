@@ -51,6 +51,7 @@ def test_the_command_line_and_the_api_give_the_same_numbers(table, run):
     assert printed["skipped"] == [{"row": 32, "reason": "CRP is '<0.5'"}] and printed["features"] == ["IL6", "CRP"]
 
 
+@pytest.mark.slow
 def test_the_summary_gives_each_classifier_with_its_rms(table, run):
     summary, numbers = run("analyze", table), run("analyze", table, "--json")["classifiers"]
     for name, each in numbers.items():

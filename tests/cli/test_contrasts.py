@@ -76,6 +76,7 @@ def test_a_bad_choice_is_refused_in_words(run, flags, message):
     assert message in run(*TWO, *flags, code=2)
 
 
+@pytest.mark.slow
 def test_a_cohort_validates_as_a_second_file_would_and_panels_are_compared_on_it(run):
     second = TABLE.query("Cohort == 'second' and Group != 'benign'")
     second.to_csv("second.csv", index=False)
@@ -209,6 +210,7 @@ def test_a_lock_holds_the_filter(run):
     assert "locked" in run("--only", "Stage", "I", table="s.bayes", code=2)
 
 
+@pytest.mark.slow
 def test_a_plate_shows_itself_in_the_principal_components(run, tmp_path):
     plate = np.arange(150) // 50
     markers = {f"m{at}x": 10 + _RNG.normal(2.0 * (plate == 1)) for at in range(12)}

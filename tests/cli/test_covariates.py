@@ -37,6 +37,7 @@ def run(tmp_path, monkeypatch, capsys):
     return run
 
 
+@pytest.mark.slow
 def test_the_flags_give_pythons_numbers_and_are_saved(run, tmp_path):
     result = run("table.csv", "--features", "IL6", "--subgroups", "Age=60", "sex", "--save", "s.bayes")
     facts = TABLE[["Age", "Sex"]]

@@ -63,6 +63,7 @@ def codes(result):
     return [each["code"] for each in result["warnings"]]
 
 
+@pytest.mark.slow
 def test_replicates_are_averaged_whether_or_not_the_subject_is_named(run):
     wells = in_triplicate(patients())
     assert run(wells)["headline"] == run(wells, "--subject", "Patient")["headline"]
@@ -117,6 +118,7 @@ def test_a_code_that_lies_far_out_is_missing_without_being_declared(run, code, i
     assert not serious(declared) and [each["row"] for each in declared["skipped"]] == [4, 9]
 
 
+@pytest.mark.slow
 def test_values_beyond_a_limit_keep_their_specimens_and_it_is_serious_to_lose_one_class_to_them(run):
     frame = patients(40).astype({"IL6": object})
     frame.loc[range(0, 18, 2), "IL6"] = ["*1.45", "<0.5", "<LOD"] * 3
@@ -206,6 +208,7 @@ def test_the_plot_has_a_point_for_each_subject_and_marks_its_plate():
     assert [each.size for each in quartiles_by_class(study, study.specimens.values[:, 0]).values()] == [18, 18]
 
 
+@pytest.mark.slow
 def test_a_very_long_cell_is_cut_and_its_row_is_kept(tmp_path):
     study = edits.name_specimens(load_example("replicates"), [0], ["x" * 40_000])
     done = finished(export_numbers(study, path := tmp_path / "n.xlsx", "specimens"))

@@ -115,6 +115,7 @@ def test_a_poor_validation_overrules_a_good_training(run):
     assert "The validation falls short of the goal" in run("add", "s.bayes", sheet(40, 0.0, seed=1))
 
 
+@pytest.mark.slow
 def test_a_good_marker_of_a_rare_outcome_is_not_blamed_for_its_threshold(run):
     table = sheet(1500, 2.2)
     table = table[(table.Group == "healthy") | (table.index % 15 == 0)]

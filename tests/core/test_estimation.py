@@ -141,6 +141,7 @@ def test_pooled_and_focused_points_agree_with_the_papers_sampler_and_know_their_
         assert 0.5 < found.std() / np.sqrt(np.mean(error**2)) < 1.5
 
 
+@pytest.mark.slow
 def test_a_rule_that_no_half_space_mimics_reaches_its_precision_with_few_points_in_ten_features():
     def saddle(points):
         return (points**2 @ np.repeat([1, -1], 5) > 0).astype(int)

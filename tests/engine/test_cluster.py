@@ -87,6 +87,7 @@ def test_a_lost_scheduler_keeps_the_trials_that_were_done(complaint_after, caplo
     assert not any(record.exc_info for record in caplog.records)
 
 
+@pytest.mark.slow
 def test_losing_every_worker_keeps_the_trials_that_were_done(complaint_after, monkeypatch):
     monkeypatch.setattr(watched, "_WITHOUT_WORKERS", 0)
     with local_cluster(1) as cluster:

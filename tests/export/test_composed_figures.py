@@ -87,6 +87,7 @@ def test_overlaid_curves_give_each_auc_with_its_interval_and_n(analysed):
         assert np.trapezoid(line.y, line.x) == pytest.approx(1e4 * area)
 
 
+@pytest.mark.slow
 def test_the_axes_of_a_grid_are_aligned_and_no_legend_covers_another_panel(analysed):
     charts = charts_of(analysed, *map(FigurePanel, ("roc", "dots", "calibration", "decision-curve")))
     page = FigurePage(charts, 340, Fonts.covering("a"), 8, columns=2, lettered=True)
@@ -115,6 +116,7 @@ def test_panels_stay_on_the_page_and_apart_at_any_height(analysed, height, colum
     assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
 
 
+@pytest.mark.slow
 def test_edits_reach_the_figure_as_text_and_hidden_points_are_owned_up_to(analysed):
     title = "$x^2$ <b> & \\alpha"
     panels = (

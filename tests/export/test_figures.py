@@ -55,6 +55,7 @@ def test_a_single_column_is_1004_pixels_of_dark_on_white(chart, tmp_path, name):
         assert image.convert("L").getextrema()[0] == 0
 
 
+@pytest.mark.slow
 def test_a_pdf_has_its_size_and_embedded_truetype_text(chart):
     (page,) = PdfReader(io.BytesIO(render_figure([chart], FigureOptions(120, 90), "pdf").content)).pages
     assert [float(side) / 72 * 25.4 for side in page.mediabox[2:]] == pytest.approx([120, 90])
@@ -199,6 +200,7 @@ def test_concentrations_are_exported_on_log_axes_in_real_units():
     assert {"Marker 1 (log scale)", "10", "100", "1000", "10000"} <= set(texts)
 
 
+@pytest.mark.slow
 def test_a_figure_says_how_many_points_are_outside_even_without_its_caption():
     study = study_of([[1, 1], [2, 3], [8, 8], [9, 6], [50, 1], [3, -4]], [0, 0, 1, 1, 1, 0])
     chart = main_chart(study, View((0, 1)))

@@ -23,6 +23,7 @@ def part(file, name):
     return ElementTree.fromstring(zipfile.ZipFile(file).read(f"word/{name}.xml"))
 
 
+@pytest.mark.slow
 def test_word_can_outline_renumber_and_restyle_it(study):
     file = written(TableBlock.of(SHORT), Picture.of([main_chart(study)], 100, "Plot"), TableBlock.of(SHORT))
     document = docx.Document(file)

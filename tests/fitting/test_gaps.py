@@ -126,6 +126,7 @@ def test_who_was_tested_does_not_pass_for_the_disease(classifier):
     assert np.mean(errors) > 0.43  # the gaps alone would give 0.18
 
 
+@pytest.mark.slow
 def test_gaps_at_random_are_no_finding():
     points, labels = gaussians(60)
     findings = [quick(with_gaps(points, seed=seed), labels).to_dict()["warnings"] for seed in range(6)]

@@ -134,6 +134,7 @@ def test_the_ceiling_is_nearer_the_bayes_error_than_the_headline_is():
     assert abs(ceiling) < 0.03 < headline
 
 
+@pytest.mark.slow
 def test_noise_is_promised_no_gain():
     rng, y = np.random.default_rng(2), np.arange(40) % 2
     assert np.mean([found(rng.standard_normal((40, 10)), y)["ceiling"]["value"] for _ in range(8)]) > 0.42

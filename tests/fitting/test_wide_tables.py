@@ -30,6 +30,7 @@ def test_a_signal_is_found_whether_it_is_in_two_markers_or_spread_thin(shifts):
     assert low <= error <= high
 
 
+@pytest.mark.slow
 def test_noise_claims_nothing_and_gives_no_sure_probability():
     analyses = [analyze(*draw(40, np.zeros(300), seed), **QUICK) for seed in range(5)]
     new = draw(200, np.zeros(300), 9)[0]

@@ -53,6 +53,7 @@ def test_a_file_that_is_open_for_a_moment_is_written(held, monkeypatch):
     assert path.read_bytes() == b"new"
 
 
+@pytest.mark.slow
 def test_a_file_that_stays_open_is_to_be_closed(held):
     path, _ = held
     with pytest.raises(InputError, match=r"numbers\.xlsx .* open in another program\. Close it"):

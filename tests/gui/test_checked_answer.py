@@ -54,6 +54,7 @@ def test_the_import_asks_for_the_positive_class_and_enter_confirms_no_guess(
     assert user.study.settings.positive_class == positive and user.results().positive_is_guess == (positive is None)
 
 
+@pytest.mark.slow
 def test_a_class_that_is_not_compared_cannot_be_the_positive_one(user, tmp_path):
     def answer(dialog):
         assert dialog.positive.currentText() == "cancer"
@@ -67,6 +68,7 @@ def test_a_class_that_is_not_compared_cannot_be_the_positive_one(user, tmp_path)
     assert user.results().positive_class == "polyp"
 
 
+@pytest.mark.slow
 def test_a_logged_feature_is_stated_as_a_median_and_a_fold(user):
     user.open(study_of(*concentrations()))
     dock = user.show("prior")
@@ -83,6 +85,7 @@ def test_a_logged_feature_is_stated_as_a_median_and_a_fold(user):
     assert user.study.settings.prior is stated and "above 1" in dock.beliefs.lab.features.problem.text()
 
 
+@pytest.mark.slow
 def test_a_pilot_shows_its_worth_and_the_studys_own_file_is_no_pilot(user, tmp_path):
     def is_refused(dialog):
         click_button(dialog, "Import")
@@ -104,6 +107,7 @@ def test_a_pilot_shows_its_worth_and_the_studys_own_file_is_no_pilot(user, tmp_p
     assert {"control, pilot", "disease, pilot"} <= set(user.overlay())
 
 
+@pytest.mark.slow
 def test_trusting_the_model_makes_the_papers_estimate_the_answer(user):
     user.open(mostly_undetected())
     checked, headline = user.results(), user.docks.result.headline

@@ -39,6 +39,7 @@ def shown(editor, section):
     }
 
 
+@pytest.mark.slow
 def test_the_preview_states_roles_and_merges_classes_and_keeps_them_when_it_reads_again(user, path):
     def rename(dialog):
         for item in dialog.findChild(QListWidget).findItems("Positive", Qt.MatchFlag.MatchStartsWith):
@@ -63,6 +64,7 @@ def test_the_preview_states_roles_and_merges_classes_and_keeps_them_when_it_read
     assert (user.results().features, user.results().counts) == (["IL6", "CRP"], [12, 12])
 
 
+@pytest.mark.slow
 def test_a_column_that_the_user_orders_gets_a_dot_plot_and_a_cut_off_in_its_own_words(user):
     def order(dialog):
         click_button(dialog, "Move down")

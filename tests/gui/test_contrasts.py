@@ -91,6 +91,7 @@ def test_contrasts_fill_their_table_and_another_can_lead(user):
     assert (user.results().class_names, user.results().positive_class) == (["control", "disease"], "disease")
 
 
+@pytest.mark.slow
 def test_a_grey_zone_reaches_its_table_and_the_specimens(user):
     user.open(study_of(*gaussian_sample(40, distance=1)))
     user.expect(lambda dialog: dialog.accept())
@@ -112,6 +113,7 @@ def test_the_components_of_a_wide_table_are_coloured_by_any_column(user):
     assert len(points) == 12
 
 
+@pytest.mark.slow
 def test_a_panels_serious_warning_stands_with_the_panels_and_the_markers_in_use_keep_the_headlines_error(user):
     study = with_sites(3, 2)
     controls = np.flatnonzero(study.specimens.labels == 0)[:12]
@@ -124,6 +126,7 @@ def test_a_panels_serious_warning_stands_with_the_panels_and_the_markers_in_use_
     assert results.panels.results[0].error.mean == results.headline.estimate.overall.mean
 
 
+@pytest.mark.slow
 def test_the_main_panel_stays_in_the_contrasts_beside_a_named_one(user):
     study = add_contrast(with_sites(), Contrast(("disease",), ("control",)))
     user.open(edits.configure(study, panels=[Panel("first", (0,))]))

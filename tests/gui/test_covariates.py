@@ -38,6 +38,7 @@ def test_the_warning_leads_to_the_chart_and_can_be_answered_and_undone(user):
     assert user.results().covariates.adjustment.names == ("Age",)
 
 
+@pytest.mark.slow
 def test_a_subgroup_is_ticked_and_cut_where_the_user_types(user):
     user.open(edits.configure(load_example("age"), subgroups=()))
     page = user.show("accuracy")

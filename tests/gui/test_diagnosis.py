@@ -85,6 +85,7 @@ def test_a_cut_off_is_chosen_typed_and_shown_beside_the_answer(user):
     assert user.study.settings.prevalence == 0.02 and user.study.settings.cut_off.is_given
 
 
+@pytest.mark.slow
 def test_dragging_on_the_curve_shows_the_counts_at_once_and_sets_the_cut_off_on_release(user):
     user.open(study := one_marker())
     page = section(user, "accuracy", "ROC")
@@ -123,6 +124,7 @@ def test_a_cut_off_from_the_table_can_be_dragged_on_the_plot_with_any_tool(user)
     assert user.study.settings.cut_off.level == pytest.approx(shown, abs=0.01)
 
 
+@pytest.mark.slow
 def test_a_locked_classifier_refuses_edits_and_is_tested_by_what_is_clicked_later(user):
     user.open(study_of(*gaussian_sample()))
     click_button(section(user, "accuracy", "Validation"), "Lock the classifier")

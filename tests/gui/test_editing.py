@@ -141,6 +141,7 @@ def test_rows_are_typed_from_the_keyboard_and_one_without_a_class_is_predicted(u
     assert user.show("predictions").view.model.table.rows[0][0] == "new 2"
 
 
+@pytest.mark.slow
 def test_the_table_sorts_shares_its_selection_and_copies_and_pastes_blocks(user):
     user.open(study_of([[3, 1], [1, 3], [8, 8], [2, 6]], [0, 0, 1, 1]))
     dock = user.show("specimens")
@@ -182,6 +183,7 @@ def test_delete_empties_cells_and_removes_only_whole_rows(user):
     assert user.study.specimens.keys.tolist() == [0, 1, 3]
 
 
+@pytest.mark.slow
 def test_a_regional_paste_is_one_step(user):
     QGuiApplication.clipboard().setText("1,5\t2,7\tA")
     user.press("Ctrl+V")
@@ -190,6 +192,7 @@ def test_a_regional_paste_is_one_step(user):
     assert not len(user.study.specimens) and len(user.study.classes) == 2
 
 
+@pytest.mark.slow
 def test_an_exclusion_needs_a_reason_and_is_listed(user):
     user.open(study_of(*gaussian_sample()))
     user.click(user.study.specimens.values[3])

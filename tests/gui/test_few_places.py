@@ -57,6 +57,7 @@ def test_the_result_panel_fits_1366_by_768(user, tmp_path, source):
     assert panel.area.horizontalScrollBar().maximum() == 0
 
 
+@pytest.mark.slow
 def test_opening_a_fold_moves_neither_a_heading_nor_the_answer(user, qtbot):
     user.open(study_of(*gaussian_sample(15), classifiers=("obc",), estimators=()))
     settle(user)
@@ -98,6 +99,7 @@ def test_no_button_of_the_result_panel_moves_as_later_results_arrive(user):
     assert {text: seen for text, seen in places.items() if len(seen) > 1} == {}
 
 
+@pytest.mark.slow
 def test_a_follow_up_chosen_in_the_preview_keeps_its_event_and_leads_the_accuracy_page(user, tmp_path):
     def accept(dialog):
         assert not dialog.positive.isVisible()
@@ -126,6 +128,7 @@ def test_the_separator_is_folded_away_unless_the_reading_fails(user, tmp_path, t
     user.window.files.open(tmp_path / "table.csv")
 
 
+@pytest.mark.slow
 def test_predictions_open_by_themselves_and_are_sorted_and_exported_with_the_findings(user, tmp_path):
     user.open(study_of(*gaussian_sample(4, 3, distance=4)))
     assert not user.pages.tabs["centre"].isTabVisible(5)
@@ -183,6 +186,7 @@ def test_the_papers_priors_and_the_estimators_are_folded_but_within_reach(user):
     assert page.estimators["cv"].isVisible()
 
 
+@pytest.mark.slow
 def test_the_tug_of_war_follows_a_slider_before_there_are_results(user, monkeypatch):
     user.open(study_of(*gaussian_sample()))
     dock = user.show("prior")
@@ -220,6 +224,7 @@ def test_a_yes_or_no_or_a_year_gets_no_advice_about_logs_or_limits(levels):
         assert "log" not in (warning.remedy.label if warning.remedy else "")
 
 
+@pytest.mark.slow
 def test_three_markers_ticked_for_a_dot_plot_give_three(user):
     def tick(dialog):
         for place in range(4):

@@ -214,6 +214,7 @@ def test_a_killed_program_leaves_no_worker_and_its_work_is_recovered(user, tmp_p
     assert user.study.specimens.values[0] == pytest.approx([4, 6], abs=0.04) and user.window.isWindowModified()
 
 
+@pytest.mark.slow
 def test_two_windows_keep_separate_recovery_copies_and_tidy_up(user, tmp_path):
     documents, folder = [Document(), Document()], tmp_path / "home" / "recovery"
     autosaves = [Autosave(document) for document in documents]

@@ -17,6 +17,7 @@ def boundaries(user):
     return {"OBC", "LDA", "QDA"} & set(user.overlay())
 
 
+@pytest.mark.slow
 def test_an_imported_table_has_one_boundary_and_its_columns_in_front_and_clicked_points_have_all(user):
     study = study_of(*gaussian_sample(), classifiers=("obc", "lda", "qda"))
     user.open(edits.record(study, sources=(Source("serum.csv"),)))
@@ -53,6 +54,7 @@ def test_a_prediction_gives_the_positive_class_probability_and_a_flag_under_a_re
     assert float(probability.partition("%")[0].lstrip("<below ")) < 50 and probability.partition("%")[2] == flag
 
 
+@pytest.mark.slow
 def test_nothing_moves_under_the_pointer_while_a_classifier_is_added(user):
     user.open(study_of(*gaussian_sample()))
     user.results()
@@ -90,6 +92,7 @@ def test_a_number_that_the_tables_edge_would_cut_is_not_drawn_in_part(user):
     assert set(drawn) == {(True, True), (False, False)}
 
 
+@pytest.mark.slow
 def test_a_long_number_far_down_the_markers_is_not_clipped(user):
     X, y = gaussian_sample(15, 80, distance=0)
     X = np.exp(X + 3 * y[:, None])

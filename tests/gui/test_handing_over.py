@@ -19,6 +19,7 @@ def test_the_calculator_is_exported_with_the_rule_of_the_study_in_view(user, tmp
     assert rows[0][0] == rule_sentence(user.results())
 
 
+@pytest.mark.slow
 def test_a_word_report_has_only_the_sections_that_were_ticked(user, tmp_path):
     def tick_two(dialog):
         for box in dialog.findChildren(QCheckBox):

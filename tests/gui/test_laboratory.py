@@ -92,6 +92,7 @@ def test_the_preview_proposes_the_subject_and_takes_delta_ct_and_the_next_batch_
     assert user.results().counts == [12, 12]
 
 
+@pytest.mark.slow
 def test_the_proposed_subject_can_be_declined(user, saved):
     def decline(dialog):
         user.choose(dialog.choices["subject"], "none")
@@ -235,6 +236,7 @@ def test_the_best_few_are_never_chosen_from_the_order_of_the_run(user):
     assert user.study.selection.select_top == 2 and sorted(user.results().features) == ["CRP", "IL6"]
 
 
+@pytest.mark.slow
 def test_a_derived_feature_is_deleted_from_the_data_menu(user):
     user.open(derive(study_of(*gaussian_sample()), "sum", "[Marker 1] + [Marker 2]"))
     user.expect("OK")

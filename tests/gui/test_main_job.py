@@ -62,6 +62,7 @@ def test_the_boundary_is_really_painted_and_follows_a_zoom(user):
     assert QColor(picture.pixel(place.x() + 40, place.y())).lightness() > 200
 
 
+@pytest.mark.slow
 def test_layers_switch_and_the_legend_follows(user):
     user.click_two_classes()
     for title in ("Effective densities", "QDA boundary", "Tree boundary"):
@@ -215,6 +216,7 @@ def test_every_page_fills_and_a_cost_moves_the_operating_point(user):
     assert sensitivity() > before + 5
 
 
+@pytest.mark.slow
 def test_practice_hides_the_truth_until_it_is_revealed(user):
     def start(dialog):
         assert not any(form.isVisible() for form in dialog.findChildren(LabForm))

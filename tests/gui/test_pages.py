@@ -61,6 +61,7 @@ def test_pages_move_beside_and_below_the_plot_and_are_found_there_next_time(user
     assert min(plot.width(), beside.width()) > 340 and user.window.width() == 1366
 
 
+@pytest.mark.slow
 def test_a_chart_below_the_plot_is_still_tall_enough_to_read(user):
     user.open(study_of(*gaussian_sample()))
     move(user, "stopping", "Below")
@@ -138,6 +139,7 @@ def test_three_classes_and_three_classifiers_fit_their_tables_without_scrolling(
         assert not any(table.horizontalScrollBar().maximum() for table in shown(page, QTableWidget))
 
 
+@pytest.mark.slow
 def test_a_guessed_positive_class_is_said_with_the_rates_until_it_is_chosen(user):
     user.open(class_edits.rename_class(class_edits.rename_class(study_of(*gaussian_sample()), 0, "1"), 1, "2"))
 

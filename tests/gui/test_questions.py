@@ -40,6 +40,7 @@ def test_the_preview_asks_with_the_safer_answer_chosen(user, tmp_path, answer, r
     assert user.study.settings.prevalence == ("sample" if answer is None else None)
 
 
+@pytest.mark.slow
 def test_the_result_panel_gives_no_number_and_no_figure_until_its_question_is_answered(user):
     user.open(study_of(FOLLOWED))
     dock = user.show("result")
@@ -65,6 +66,7 @@ def test_a_batch_in_other_units_is_asked_about_as_it_is_added(user, tmp_path):
     assert user.study is study
 
 
+@pytest.mark.slow
 def test_a_copied_table_has_the_findings_beneath_it(user):
     user.open(study_of(TABLE.assign(Plate=DEAD)))
     user.results()
@@ -74,6 +76,7 @@ def test_a_copied_table_has_the_findings_beneath_it(user):
     assert QGuiApplication.clipboard().text().splitlines()[-1].startswith("Not to be relied on: Plate")
 
 
+@pytest.mark.slow
 def test_undoing_a_try_on_the_validation_specimens_does_not_forget_it(user):
     study = study_of(TABLE.assign(Cohort=np.where(np.arange(40) % 4 < 2, "first", "second")))
     user.open(edits.configure(study, validate_on={"column": "Cohort", "values": ["second"]}))

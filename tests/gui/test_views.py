@@ -115,6 +115,7 @@ def test_clicking_dragging_spraying_and_zeros_work_on_log_axes(user):
     assert sprayed[-1].tolist() not in user.study.specimens.values.tolist()
 
 
+@pytest.mark.slow
 def test_a_zero_that_comes_while_zoomed_is_counted_and_can_be_panned_to(user):
     user.open(concentrations())
     user.press("-")
@@ -154,6 +155,7 @@ def test_limits_offer_no_negative_concentration_and_an_end_that_is_left_alone_st
     assert user.canvas.view.ranges == (x_range, (low, 5000))
 
 
+@pytest.mark.slow
 def test_many_features_open_on_the_best_pair_and_no_view_changes_the_study(user):
     X, y = gaussian_sample(30, 5, distance=0)
     user.open(study := study_of(X + np.outer(y, [0, 0, 1.5, 0, 2.5]), y))
@@ -168,6 +170,7 @@ def test_many_features_open_on_the_best_pair_and_no_view_changes_the_study(user)
     assert user.canvas.view.features == (4, 2) and user.study is study and user.window.live.results is results
 
 
+@pytest.mark.slow
 def test_in_the_score_view_points_can_be_selected_and_erased_but_not_made(user):
     user.open(study := study_of(*gaussian_sample(features=3)))
     user.choose(user.window.pane.bar.kind, "Score")

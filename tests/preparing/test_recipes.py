@@ -71,6 +71,7 @@ NORMALISED = {
 }
 
 
+@pytest.mark.slow
 @quick
 @given(seeds, st.sampled_from(list(NORMALISED)))
 def test_replicates_are_averaged_and_then_normalised_without_the_age(seed, way):

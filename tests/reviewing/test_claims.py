@@ -27,6 +27,7 @@ def saved(frame, tmp_path, **options):
     return Study.open(path)
 
 
+@pytest.mark.slow
 def test_a_finding_goes_with_the_headline_a_figure_every_sheet_and_each_prediction(tmp_path):
     study = Study.open(table(Plate=np.arange(60) % 2), **QUICK)
     with pytest.warns(UserWarning, match="Serious finding: Plate"):
@@ -49,6 +50,7 @@ def test_a_sound_study_has_no_finding_and_no_footnote(recwarn):
     assert (analysis.to_dict()["warnings"], analysis.figure("roc").texts[1:], recwarn.list) == ([], [], [])
 
 
+@pytest.mark.slow
 def test_predictive_values_and_net_benefit_need_a_prevalence():
     unstated = Study.open(table(), **QUICK, grey_zone=(0.98, 0.98), test=table(1))
     found = unstated.analyze().to_dict()
@@ -61,6 +63,7 @@ def test_predictive_values_and_net_benefit_need_a_prevalence():
     assert counted["positive_predictive_value"]["value"] == pytest.approx(hits / (hits + alarms))
 
 
+@pytest.mark.slow
 def test_a_goal_holds_its_risk_unless_a_certainty_is_given():
     goal, expected = {"sensitivity": 0.8}, {"sensitivity": 0.95, "specificity": 0.9}
     assert plan(goal, expected)["stopping_early"]["false_pass"] < 0.06
@@ -88,6 +91,7 @@ def test_classifiers_that_were_tried_on_one_validation_set_are_counted(tmp_path)
     assert "tried" not in study.with_options(test=table(2, markers=4)).analyze().to_dict()["headline"]["text"]
 
 
+@pytest.mark.slow
 def test_markers_chosen_in_a_saved_study_count_as_a_choice_unless_the_user_denies_it(tmp_path):
     study, beforehand = saved(table(markers=8), tmp_path), Study.open(table(markers=8), **QUICK, features=["M3"])
     chosen = study.with_options(features=["M3"])

@@ -239,6 +239,7 @@ def test_a_new_specimen_beyond_a_limit_is_called_though_no_training_specimen_was
     assert found[0]["probabilities"] == pytest.approx(found[1]["probabilities"])
 
 
+@pytest.mark.slow
 def test_a_later_table_may_spell_a_level_otherwise(run):
     run(patients(Sex=["F", "M"] * 30), "--subgroups", "Sex", "--save", "s.bayes")
     grown = run("s.bayes", patients(seed=1, Sex=["female", "male"] * 30), command="add")
@@ -250,6 +251,7 @@ def test_an_age_beyond_a_limit_is_inside_an_open_range(run):
     assert result["classes"]["control"]["n"] == 30
 
 
+@pytest.mark.slow
 @settings(max_examples=60)
 @given(st.integers(0, 10**6), st.integers(6, 60), st.integers(1, 8), st.sampled_from([0, 1, 2.5]), st.integers(0, 3))
 def test_ordinary_tables_get_no_question_and_lose_no_marker(seed, per_class, markers, gap, decimals):

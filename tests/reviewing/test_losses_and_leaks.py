@@ -106,6 +106,7 @@ def test_a_corrected_row_of_a_sorted_sheet_without_ids_is_a_difference_and_no_ne
     assert (later.new_rows, [difference.after for difference in later.differences]) == (10, ["12.345"])
 
 
+@pytest.mark.slow
 @given(st.integers(0, 999), st.integers(1, 3), st.integers(0, 2))
 def test_a_new_batch_loses_no_specimen_to_values_that_agree_by_chance(seed, markers, decimals):
     first, second = (

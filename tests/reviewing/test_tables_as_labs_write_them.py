@@ -176,6 +176,7 @@ def test_a_pilots_specimens_never_validate():
     assert study.add(serum(2)).analyze().to_dict()["validation"]["n"] == 40
 
 
+@pytest.mark.slow
 def test_a_pilots_replicates_count_once_and_its_codes_are_missing():
     pilot = serum(1)
     tripled = {name: np.tile(cells, 3) for name, cells in pilot.items()}

@@ -50,6 +50,7 @@ def test_every_study_has_a_forecast_that_follows_that_law(choices):
     )
 
 
+@pytest.mark.slow
 def test_the_forecast_for_a_goal_is_split_and_priced_by_class():
     study = study_of(*gaussian_sample(20, 1, 4))
     goal = {"sensitivity": 0.95, "specificity": 0.6, "prices": {"control": 1, "disease": 10}}

@@ -95,6 +95,7 @@ def test_the_offered_cut_off_gives_what_was_offered_and_beats_the_others():
     assert offer["probability"] < found(X, y, goal, cut_off=offer["value"])["stopping"]["probability"]
 
 
+@pytest.mark.slow
 def test_the_advice_goes_to_the_class_in_doubt_unless_that_is_too_dear():
     X, y = unequal(20, 20, 5)
 
@@ -121,6 +122,7 @@ def test_under_a_goal_the_mix_of_classes_moves_no_threshold_but_can_be_the_preva
     assert rates["positive_predictive_value"]["value"] == pytest.approx(31 * hit / (31 * hit + 301 * (1 - clear)))
 
 
+@pytest.mark.slow
 def test_with_many_classes_specificity_is_as_sure_as_all_the_others_together():
     got = found(*gaussian_sample(8, 1, 30, classes=12), {"specificity": 0.95}, positive_class=11)
     assert got["counted"]["counts"] == {"tp": 8, "fn": 0, "fp": 0, "tn": 88}

@@ -128,6 +128,7 @@ def test_the_checked_history_ends_at_the_headline_and_is_near_each_earlier_one()
     assert step.rms > 1.12 * earlier.model_only.overall.rms
 
 
+@pytest.mark.slow
 def test_priors_that_give_no_verdict_give_no_comfort():
     few = extra("sensitivity", study_of(*gaussian_sample(4)))
     wide = extra("sensitivity", study_of(*gaussian_sample(20, 6)))

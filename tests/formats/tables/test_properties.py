@@ -61,6 +61,7 @@ def small_workbook():
     return data.getvalue()
 
 
+@pytest.mark.slow
 @quick
 @given(st.booleans(), st.floats(0, 1), st.binary(max_size=8), st.booleans())
 def test_a_damaged_file_gives_a_table_or_a_message(tmp_path_factory, as_workbook, place, noise, cut_short):

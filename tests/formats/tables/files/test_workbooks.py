@@ -111,6 +111,7 @@ def test_a_small_xlsx_that_would_expand_past_the_limit(path, stray, limit):
         read_table(path)
 
 
+@pytest.mark.slow
 def test_formatting_far_from_the_table_does_not_count(path):
     with xlsxwriter.Workbook(path) as book:
         add_sheet(book, "Data", TABLE).write_blank("XFD1048576", None, book.add_format({"bold": True}))
@@ -123,6 +124,7 @@ def test_xls_with_a_title_an_odd_cell_and_an_error():
     assert table.odd_cells[4, 0] == "<LOD" and np.isnan(table.values[4:, 0]).tolist() == [True, True]
 
 
+@pytest.mark.slow
 def test_the_command_line_reads_xls_and_survives_a_damaged_one(tmp_path, capsys):
     assert main(["analyze", str(XLS), "--no-limits", "--complete-only", "--json"]) == 0
     printed = json.loads(capsys.readouterr().out)

@@ -284,6 +284,7 @@ def test_proteins_as_rows_are_never_specimens(name):
     assert len(read_text(text_of(rows), ReadOptions(specimens_in="rows")).ids) == 12
 
 
+@pytest.mark.slow
 @quick
 @given(
     st.lists(

@@ -299,6 +299,7 @@ def test_depth_alone_does_not_separate_the_classes(means, depths):
     assert np.mean([np.equal(raw.predict(table)["class"], table["Group"]).mean() for table in new]) > 0.65
 
 
+@pytest.mark.slow
 def test_a_fold_learns_its_own_depth_and_a_lock_keeps_the_one_that_it_had():
     table = sequenced(0, np.geomspace(5, 3000, 150), 3)
     totals = np.sum([counts for name, counts in table.items() if name != "Group"], axis=0)
@@ -332,6 +333,7 @@ def test_counts_scaled_by_length_are_asked_about_and_then_thinned():
     assert recipes.single_values(np.arange(1000)).sum(axis=1) == pytest.approx(recipes.depth, rel=0.01)
 
 
+@pytest.mark.slow
 def test_rarefied_counts_keep_a_true_difference_and_their_calls_under_a_lock(tmp_path):
     table, new = (sequenced(seed, np.geomspace(5, 3000, 150), 3) for seed in (0, 1))
     for columns in (table, new):
