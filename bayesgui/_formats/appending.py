@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
-from bayesgui._errors import InputError
+from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.files import readable
 from bayesgui._formats.table_facts import class_names_in, proposed_subject, subject_keys, usual_classes
 from bayesgui._formats.tables.levels import Scale, scale_of
@@ -248,7 +248,8 @@ def _check_needed(study: Study, found: set[int], name: str) -> None:
             "If it was not measured, add an empty column of that name."
         )
     if study.features and not found:
-        raise InputError(f"{name} has none of the study's features as a column.")
+        message = f"{name} has none of the study's features as a column. If they are its rows, say so."
+        raise InputError(Advice(message, Remedy.SPECIMENS_IN))
 
 
 def _source(study: Study, more: Specimens, table: ImportedTable, name: str) -> Source:

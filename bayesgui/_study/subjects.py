@@ -40,6 +40,9 @@ def first_replicate_rows(specimens: Specimens, subjects: Indices, sets: Indices,
     labels = specimens.labels
     is_known = labels != NO_CLASS
     has_pairs = len(set(zip(subjects[is_known], labels[is_known], strict=True))) > len(set(subjects[is_known]))
+    if not has_pairs and (is_named := ~is_known & (classes != "")).any():  # a record may give its class only once
+        named = dict(zip(subjects[is_named].tolist(), classes[is_named].tolist(), strict=True))
+        classes = np.where(is_named, classes, [named.get(subject, "") for subject in subjects.tolist()])
     occasions = np.where(is_known, "", np.where((classes == "") & has_pairs, ids, classes))
     is_alone = (specimens.exclusions != "") | (has_pairs & ~is_known & (occasions == ""))
     keys = zip(subjects.tolist(), labels.tolist(), sets.tolist(), occasions.tolist(), strict=True)

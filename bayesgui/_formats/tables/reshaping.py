@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from bayesgui._errors import Advice, InputError, Remedy
-from bayesgui._formats.tables import sample_sheet
+from bayesgui._formats.tables import sample_sheet, vocabulary
 from bayesgui._formats.tables.instruments import meso_scale, olink
 from bayesgui._formats.tables.layouts import feature_rows, shape
 from bayesgui._formats.tables.layouts.class_columns import USUAL_NAME, could_be_class_columns, stacked
@@ -16,11 +16,12 @@ from bayesgui._formats.tables.layouts.long import (
     is_plate_export,
     long_columns,
     long_to_wide,
+    with_ids_filled_down,
     without_omitted,
 )
 from bayesgui._formats.tables.model import CLASS_COLUMNS, Notes, ReadOptions
 from bayesgui._formats.tables.sample_sheet import SheetLink
-from bayesgui._formats.tables.vocabulary import quoted_list
+from bayesgui._formats.tables.vocabulary import folded, quoted_list
 from bayesgui._study.records import Reading
 
 
@@ -51,7 +52,7 @@ def reshaped(
         layout = without_omitted(layout, notes)
     if way != "rows" and (found := _as_feature_rows(layout, options, sheets, is_maxquant, notes)):
         return found
-    return shape.with_numbered_counts(layout), replace(options, specimens_in="rows")
+    return shape.with_numbered_counts(with_ids_filled_down(layout, notes)), replace(options, specimens_in="rows")
 
 
 def _guessed_long(
@@ -94,7 +95,7 @@ def _as_feature_rows(
     link = sample_sheet.best_link(headings, sheets) if sheets and layout.has_header else None
     if not is_known and link:
         rival = sample_sheet.link_by_ids(layout, sheets, options)
-        is_known = not rival or rival.merit < link.merit or _headings_fit_better(layout, headings, link, rival)
+        is_known = not rival or _headings_fit_better(layout, headings, link, rival)
     if not sheets and options.label is None:
         column = layout.names[0] if is_known else feature_rows.column_of_features(layout)
         if column:
@@ -130,8 +131,15 @@ def _as_feature_rows(
 
 
 def _headings_fit_better(layout: Layout, headings: list[str], link: SheetLink, rival: SheetLink) -> bool:
-    """Numbered specimens match any column that counts the rows, but then leave most of those rows over."""
+    """Numbered specimens match headings such as "Day 1"; and any column that counts the rows, with most left over."""
     assert rival.id_column is not None
+    is_named = vocabulary.SPECIMEN_NAME.fullmatch(layout.words[rival.id_column]) or (
+        folded(layout.names[rival.id_column]) == folded(rival.sheet.names[rival.key])
+    )
+    if is_named and link.matches.is_by_part and 2 * rival.matches.size >= link.matches.size:
+        return False
+    if rival.merit < link.merit:
+        return True
     share_of_rows = rival.matches.size / shape.distinct(layout.codes[rival.id_column])
     if 2 * link.matches.size < rival.matches.size or len(link.matches.keys) / len(headings) <= share_of_rows:
         return False

@@ -28,6 +28,8 @@ from bayesgui._formats.tables.vocabulary import folded, quoted_list, tidy
 
 _SHEET_ID = "Sample sheet id"
 _MOST_TRIED = 30  # columns on each side
+_LEADING = 3  # columns, which are tried even if they hold numbers
+_SAME_HEADING = 0.5  # of a matched id
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,22 +106,49 @@ def best_link(ids: Sequence[str], sheets: Sequence[Layout], ids_are_named: bool 
 
 
 def link_by_ids(layout: Layout, sheets: Sequence[Layout], options: ReadOptions) -> SheetLink | None:
+    return next(iter(_links_by_ids(layout, sheets, options)), None)
+
+
+def _links_by_ids(layout: Layout, sheets: Sequence[Layout], options: ReadOptions) -> list[SheetLink]:
+    """The best first."""
     links = []
-    for column in _id_columns(layout, options):
-        is_named = vocabulary.names_specimens(layout.words[column]) or bool(options.id_column)
-        if link := best_link(layout.body.cells[:, column].tolist(), sheets, is_named):
-            links.append(replace(link, id_column=column))
-    return max(links, key=lambda link: link.merit, default=None)
+    for column in _id_columns(layout, sheets, options):
+        name = layout.names[column]
+        is_named = vocabulary.names_specimens(layout.words[column]) or any(sheet.has(name) for sheet in sheets)
+        if link := best_link(layout.body.cells[:, column].tolist(), sheets, is_named or bool(options.id_column)):
+            is_same = folded(name) in (folded(link.sheet.names[link.key]), folded(options.id_column or ""))
+            links.append(replace(link, id_column=column, merit=link.merit + _SAME_HEADING * is_same))
+    return sorted(links, key=lambda link: -link.merit)
+
+
+def _check_one_link_fits(layout: Layout, links: list[SheetLink]) -> None:
+    """A running number matches numbered specimens as well as their own numbers do, and gives them other classes."""
+    best, columns = links[0], [link.id_column for link in links if link.id_column is not None]
+    for link, column in zip(links[1:], columns[1:], strict=True):
+        is_as_good = link.merit == best.merit and link.sheet.names[link.key] == best.sheet.names[best.key]
+        own, other = (
+            [each.matches.keys.get(cell) for cell in layout.body.cells[:, at].tolist()]
+            for each, at in ((best, columns[0]), (link, column))
+        )
+        if is_as_good and own != other:
+            message = (
+                f"Both {layout.names[columns[0]]!r} and {layout.names[column]!r} match the sample sheet's ids, in "
+                "different orders. Say which names the specimens."
+            )
+            raise InputError(Advice(message, Remedy.ID_COLUMN))
 
 
 def joined(layout: Layout, sheets: Sequence[Layout], options: ReadOptions, notes: Notes) -> Layout:
-    link = link_by_ids(layout, sheets, options)
-    if link is None or link.id_column is None:
+    links = _links_by_ids(layout, sheets, options)
+    if not links or (link := links[0]).id_column is None:
         raise _no_match(layout, sheets, options)
+    _check_one_link_fits(layout, links)
+    is_distinct = len(set(layout.body.cells[:, link.id_column].tolist())) == len(layout.body.cells)
     if vocabulary.names_classes(layout.words[link.id_column]) and not layout.has(shape.SAMPLE):  # as mothur's Group
         names = tuple(shape.SAMPLE if at == link.id_column else name for at, name in enumerate(layout.names))
-        is_distinct = len(set(layout.body.cells[:, link.id_column].tolist())) == len(layout.body.cells)
         layout = replace(layout, names=names, id_column=shape.SAMPLE) if is_distinct else layout
+    elif is_distinct and not (layout.id_column or any(map(vocabulary.names_specimens, layout.words[:_MOST_TRIED]))):
+        layout = replace(layout, id_column=layout.names[link.id_column])  # and not a plate's X1, X2...
     facts, keys = _one_row_for_each_id(link, options, notes)
     ids = layout.body.cells[:, link.id_column].tolist()
     rows = np.array([keys.get(link.matches.keys.get(each, ""), BLANK) for each in ids])
@@ -176,12 +205,18 @@ def _stated(options: ReadOptions) -> set[str]:
     return {folded(name) for name in named if name}
 
 
-def _id_columns(layout: Layout, options: ReadOptions) -> list[int]:
+def _id_columns(layout: Layout, sheets: Sequence[Layout], options: ReadOptions) -> list[int]:
     """The columns to try against the sheet, which may list the specimens or the subjects that they came from."""
     others = [at for at, name in enumerate(layout.names) if name not in layout.markers]
     stated = [at for at in others if folded(layout.names[at]) == folded(options.id_column or layout.id_column or "")]
+    in_a_sheet = {folded(name) for sheet in sheets for name in sheet.names[:_MOST_TRIED]}
     likely = [
-        at for at in others if at == 0 or not layout.is_numeric[at] or vocabulary.names_specimens(layout.words[at])
+        at
+        for at in others
+        if at < _LEADING
+        or not layout.is_numeric[at]
+        or vocabulary.names_specimens(layout.words[at])
+        or folded(layout.names[at]) in in_a_sheet
     ]
     return list(dict.fromkeys([*stated, *likely]))[:_MOST_TRIED]
 
@@ -226,7 +261,7 @@ def _note_matches(link: SheetLink, id_name: str, ids: list[str], notes: Notes) -
 
 
 def _no_match(layout: Layout, sheets: Sequence[Layout], options: ReadOptions) -> InputError:
-    ours = [layout.body.cells[:3, column].tolist() for column in _id_columns(layout, options)[:1]]
+    ours = [layout.body.cells[:3, column].tolist() for column in _id_columns(layout, sheets, options)[:1]]
     theirs = [quoted_list(sheet.body.cells[:3, 0].tolist()) for sheet in sheets[:1]]
     message = (
         f"No column of the sample sheet matches the specimens' ids or the headings. The sheet begins with "

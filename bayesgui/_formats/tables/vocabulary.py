@@ -65,7 +65,7 @@ _BOOKKEEPING_NAME = re.compile(
     rf"(well|plate|batch|run|injection|lane|site|cent(re|er)|cage|rack|slide|chip|visit){_NUMBERED}"
     r"|(sample|injection) volume|((sample|acquisition|analysis|measurement) )?order|dilution( factor)?"
     r"|(.* )?qc( .*)?|.+ complete|redcap .*|(.* )?(efficiency|warning)|omit|flags?"
-    r"|((plate|max) )?[lu]?lo[dq]|missing freq"
+    r"|((plate|max) )?[lu]?lo[dq]|missing freq|std? ?dev|cv"
 )
 PERSONAL_NAME = re.compile(
     r"([aâ]ge|alter|edad|sex(?! hormone| steroid)|sex[eo]|geschlecht|gender|bmi|(body )?(weight|height)|year"
@@ -111,7 +111,7 @@ ID_NAME = re.compile(
 )
 ROW_NUMBER_NAME = re.compile(r"no|nr|n|#|number|index|row|obs")
 SUBJECT_NAME = re.compile(
-    rf"(patient|subject|participant|individual|person|volunteer|donor|animal|mouse|rat|pig|dog|cow|record){_NUMBERED}"
+    rf"(patient|subject|participant|individual|person|volunteer|donor|animal|mouse|rat|pig|dog|cow|record|pair){_NUMBERED}"
     r"|pid|ptid|u?subjid|mrn"
 )
 SUBJECT_TITLE = re.compile(r"(patient|subject|participant|donor|animal|mouse|rat|sample|[pms]) ?#? ?\d+")

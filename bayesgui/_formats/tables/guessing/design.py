@@ -11,10 +11,13 @@ from bayesgui._core.arrays import Indices, Matrix, Vector
 from bayesgui._errors import Advice, Remedy
 from bayesgui._formats.tables import vocabulary
 from bayesgui._formats.tables.guessing.column_roles import ColumnRoles
+from bayesgui._formats.tables.layouts import shape
+from bayesgui._formats.tables.layouts.id_matching import disagreement, groups_of
 from bayesgui._formats.tables.layouts.layout import Layout
 from bayesgui._formats.tables.levels import clean_levels
 from bayesgui._formats.tables.model import Notes, ReadOptions
 from bayesgui._formats.tables.vocabulary import quoted_list, words
+from bayesgui._limits import LIMITS
 from bayesgui._study.assay_controls import is_assay_control
 from bayesgui._study.records import Reading
 from bayesgui._study.subjects import STEM, first_occurrences
@@ -238,12 +241,30 @@ class _GroupingEvidence:
             candidates.append((self._id + STEM,))
         # A replicate's number starts afresh in each class, and names no one by itself.
         ids = (self._id,) if self._id and not vocabulary.is_bookkeeping(words(self._id)) else ()
-        candidates += [self._layout.suspected, self._beside_replicates(), ids]
+        candidates += [self._layout.suspected, self._beside_replicates(), ids, self._crossed_with_a_series()]
         classes = len(set(self.labels) - {None})
         coarser = (each for each in candidates if each and classes < self._count(each) < self._count(subject))
         # One that does not yet recur is kept for when a later batch brings the same patient again.
         watched = tuple(name for name in named if name not in (self._id, *subject) and self._count([name]) > classes)
         return next(coarser, watched[:1])
+
+    def _crossed_with_a_series(self) -> tuple[str, ...]:
+        """A column of many names, each of one class, that has a row for each dose, say, whatever the two are called."""
+        layout = self._layout
+        if len(layout.names) > _MOST_COMPARED or self._roles.label is None:
+            return ()
+        names = [
+            at for at in self._spare if not layout.is_numeric[at] and not vocabulary.is_bookkeeping(layout.words[at])
+        ]
+        for column in (
+            at for at in names if LIMITS["classes"] < shape.distinct(layout.codes[at]) <= len(self.labels) / 2
+        ):
+            specimens = groups_of([layout.codes[column]])
+            if not disagreement(layout.codes[self._roles.label], specimens) and any(
+                shape.is_complete_crossing(specimens, layout.codes[other]) for other in range(len(layout.names))
+            ):
+                return (layout.names[column],)
+        return ()
 
     def _beside_replicates(self) -> tuple[str, ...]:
         """The columns that together name the subject, if another column numbers the technical replicates."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bayesgui._core.arrays import Indices
 from bayesgui._errors import Advice, InputError, Remedy
 from bayesgui._formats.tables.grid import EMPTY, FLAG, NUMBER, TEXT, Grid
 from bayesgui._formats.tables.layouts.header import guess_header
@@ -18,6 +19,7 @@ from bayesgui._wording import shortened
 _FEWEST_ROWS, _LEAST_SHARE = 3, 0.2  # of the largest table's; less is a summary or a legend
 _NEARBY = 30  # rows, among which a specimen's class recurs
 _MOST_HEADERS = 2000
+_MOST_BESIDE = 200  # columns of lists that adjoin
 
 
 class Block(NamedTuple):
@@ -111,9 +113,11 @@ def _specimen_rows(part: Grid) -> int:
 
 
 def _side_by_side(grid: Grid) -> list[Grid]:
-    """Split at empty columns, if a column of words has the same heading on both sides."""
+    """Split at empty columns or where the header starts again, if a column of words has one heading on both sides."""
     is_used = np.asarray(grid.kinds.any(axis=0))
     sides = np.cumsum(is_used & ~np.append(False, is_used[:-1])) * is_used
+    if sides.max() < 2:
+        sides[is_used] = _repeats_of_the_header(grid.columns(is_used)) if is_used.sum() <= _MOST_BESIDE else 1
     if sides.max() < 2 or (header := guess_header(grid)) is None:
         return [grid]
     is_worded = (grid.kinds[header + 1 :] == TEXT).sum(axis=0) > (grid.kinds[header + 1 :] == NUMBER).sum(axis=0)
@@ -124,6 +128,14 @@ def _side_by_side(grid: Grid) -> list[Grid]:
         return [grid]
     parts = [replace(grid.columns(sides == side), lengths=None) for side in range(1, sides.max() + 1)]
     return [each.rows(np.flatnonzero(each.kinds.any(axis=1))) for each in parts]
+
+
+def _repeats_of_the_header(grid: Grid) -> Indices:
+    """For each column, which repeat of the header it is under, from 1."""
+    names = list(map(folded, grid.cells[guess_header(grid) or 0].tolist()))
+    period = names.index(names[0], 1) if names[0] in names[2:] else len(names)
+    is_repeated = period > 1 and names == names[:period] * (len(names) // period)
+    return np.arange(len(names)) // (period if is_repeated else len(names)) + 1
 
 
 def _title(table: Grid) -> str:

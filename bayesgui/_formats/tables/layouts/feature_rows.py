@@ -23,6 +23,7 @@ from bayesgui._wording import counted
 
 _GAPS = " _.:-,"
 _FEWEST_ROWS, _FEWEST_SPECIMENS = 8, 4
+_FEW_GROUPS = 3
 _LONGEST_NAME = 30
 _INTENSITY = re.compile(r"\b(lfq|i ?baq|intensity|abundances?|peak area)\b")
 # Where each specimen has several columns, the first of these to match is its measurement.
@@ -44,7 +45,13 @@ _UNWANTED = {
 def column_of_features(layout: Layout) -> str | None:
     """The column that names a protein or the like in each row, if no column names specimens."""
     column = _likely_names(layout) if len(layout.body.cells) >= _FEWEST_ROWS else None
-    return None if column and layout.named(vocabulary.SPECIMEN_NAME) else column
+    if not column or layout.named(vocabulary.SPECIMEN_NAME):
+        return None
+    # Lipids have a "class", and peaks are put in many groups, but only specimens fall into a few.
+    groupings = [
+        at for at in layout.named(vocabulary.CLASS_NAME) if not layout.words[at].startswith(("class", "label"))
+    ]
+    return None if any(1 < shape.distinct(layout.codes[at]) <= _FEW_GROUPS for at in groupings) else column
 
 
 def _likely_names(layout: Layout) -> str | None:
@@ -64,8 +71,8 @@ def _likely_names(layout: Layout) -> str | None:
 
 def no_classes_error(column: str) -> MissingColumnError:
     message = (
-        f"Each row is a protein, a gene or the like (see {column!r}), so the specimens are in the columns, and nothing "
-        "gives their classes. Add a sample sheet; or, if each row really is a specimen, say so."
+        f"Each row seems to be a protein, a gene or the like (see {column!r}), with the specimens in the columns, and "
+        "nothing gives their classes. Add a sample sheet; or, if each row really is a specimen, say so."
     )
     return MissingColumnError(Advice(message, Remedy.SAMPLE_SHEET, Remedy.SPECIMENS_IN))
 
@@ -96,7 +103,8 @@ def headings_with_affix(layout: Layout, affix: str) -> dict[str, str]:
             len(last[2]) > 2 and last[2].isalpha() and last[0] in rests
         )
 
-    return {heading: rest for heading, rest in found.items() if not is_longer(rest)}
+    summaries = {rest for rest in rests if vocabulary.SUMMARY.fullmatch(rest.strip("().")) and len(rest) > 3}
+    return {heading: rest for heading, rest in found.items() if not is_longer(rest) and rest not in summaries}
 
 
 def shared_affix(matched: Mapping[str, str], notes: Notes) -> str:
@@ -206,9 +214,12 @@ def _feature_names(layout: Layout, names: str, is_specimen: np.ndarray) -> list[
         for texts in worded
         if len(set(texts) - {""}) == len(texts) and np.median([*map(len, texts)]) < _LONGEST_NAME
     )
-    firsts = cells[:, 0].tolist()
-    is_numbered = layout.is_numeric[0] and not is_specimen[0] and len(set(firsts)) == len(firsts)
-    numbered = [f"{name} {number}" for name, number in zip(given, firsts, strict=True)] if is_numbered else given
+    # Failing that, an alignment's number, or a mass and a retention time.
+    described = cells[:, np.flatnonzero(~is_specimen & layout.is_numeric)[:2]].tolist()
+    is_counted = all(row and row[0].isdigit() for row in described)
+    numbers = [" ".join(row[:1] if is_counted else row) for row in described]
+    are_distinct = len(set(numbers)) == len(numbers)
+    numbered = [f"{name} {number}" for name, number in zip(given, numbers, strict=True)] if are_distinct else given
     rows = zip(given, next(accessions, numbered), layout.body.row_numbers.tolist(), strict=True)
     return [name if name and counts[name] == 1 else tidy(other) or f"row {row}" for name, other, row in rows]
 

@@ -41,6 +41,8 @@ def guess_orientation(grid: Grid, options: ReadOptions) -> str:
         down = set(map(folded, names))
         if len(wanted & across) != len(wanted & down):
             return "rows" if len(wanted & across) > len(wanted & down) else "columns"
+        if options.features and not wanted & down:
+            return "rows"
 
     data = data_rows(top)
     numeric = top.numeric_columns(data)
@@ -95,8 +97,11 @@ def guess_header(grid: Grid) -> int | None:
     return None if data[:row].any() and text_of_specimens & set(best) - {""} else row
 
 
-def two_row_names(grid: Grid, upper: int) -> list[str] | None:
-    """Names such as "IL-6 Day 1", if neither this row nor the next tells the columns of numbers apart, but both do."""
+def two_row_names(grid: Grid, upper: int, is_above_header: bool) -> list[str] | None:
+    """Names such as "IL-6 Day 1", if neither this row nor the next tells the columns of numbers apart, but both do.
+
+    If the header only repeats itself, as "Obs Conc" does, the row above it has the names.
+    """
     if upper < 0 or upper + 2 >= len(grid.cells) or not (grid.kinds[upper] == TEXT).any():
         return None
     numeric = np.flatnonzero(grid.rows(slice(upper + 2, upper + _SEARCHED_ROWS)).numeric_columns())
@@ -109,6 +114,10 @@ def two_row_names(grid: Grid, upper: int) -> list[str] | None:
         f"{one} {other}".strip() if at in numeric and one != other else other or one
         for at, (one, other) in enumerate(zip(above, below, strict=True))
     ]
+    if is_above_header and len({below[at] for at in numeric}) < len({above[at] for at in numeric}) == len(numeric):
+        return [
+            one if at in numeric else other or one for at, (one, other) in enumerate(zip(above, below, strict=True))
+        ]
     alone, together = (max(len({each[at] for at in numeric}) for each in rows) for rows in ((above, below), (names,)))
     return names if alone < together == len(numeric) else None
 

@@ -173,7 +173,7 @@ def lay_out(
     names = header.cells[0].tolist() if header_row else [""] * grid.cells.shape[1]
 
     for upper in (start - 2, start - 1) if is_measured and joins_names and header_row else ():
-        if joined := two_row_names(grid, upper):
+        if joined := two_row_names(grid, upper, is_above_header=upper == start - 2):
             notes.append(
                 f"The names in {row_word}s {' and '.join(map(str, grid.row_numbers[upper : upper + 2]))} were joined."
             )

@@ -242,6 +242,23 @@ def filled_down(codes: Indices) -> Indices:
     return codes[np.maximum.accumulate(np.where(is_filled, np.arange(len(codes)), 0))]
 
 
+def with_ids_filled_down(layout: Layout, notes: Notes) -> Layout:
+    """A plate reader names a specimen only beside the first of its wells."""
+    for column in layout.named(vocabulary.SPECIMEN_NAME)[:1]:
+        filled = filled_down(codes := layout.codes[column])
+        if (filled != codes).any() and distinct(codes) > LIMITS["classes"] / 2:
+            return _with_cells_from(layout, column, filled, notes)
+    return layout
+
+
+def _with_cells_from(layout: Layout, column: int, rows: Indices, notes: Notes) -> Layout:
+    notes.append(f"An empty {layout.names[column]!r} was taken to be the one above it.")
+    sources = np.repeat(np.arange(len(rows), dtype=np.int32)[:, None], len(layout.names), axis=1)
+    sources[:, column] = rows
+    body = layout.body.gathered(sources, np.arange(len(layout.names)), layout.body.row_numbers)
+    return replace(layout, body=replace(body, column_numbers=layout.body.column_numbers))
+
+
 def long_to_wide(layout: Layout, long: tuple[str, str], options: ReadOptions, notes: Notes) -> Layout:
     name_column, value_column = (layout.find(name, Remedy.LONG) for name in long)
     if name_column == value_column or not np.isin(layout.body.kinds[:, value_column], (NUMBER, FLAG)).any():
@@ -294,13 +311,10 @@ def _usable_rows(layout: Layout, id_column: int, name_column: int, value_column:
     codes = {id_column: layout.codes[id_column], name_column: name_codes_of(layout, name_column)}
     # An instrument lists its unused wells too.
     is_unused = (codes[id_column] == BLANK) & (codes[name_column] == BLANK) & (body.kinds[:, value_column] != NUMBER)
-    sources = np.repeat(np.arange(len(body.cells), dtype=np.int32)[:, None], len(layout.names), axis=1)
     for column in (id_column, name_column):
         filled = np.where(is_unused, BLANK, filled_down(codes[column]))
         if (filled != codes[column]).any():
-            notes.append(f"An empty {layout.names[column]!r} was taken to be the one above it.")
-            codes[column] = sources[:, column] = filled
-            layout = replace(layout, body=body.gathered(sources, np.arange(len(layout.names)), body.row_numbers))
+            layout, codes[column] = _with_cells_from(layout, column, filled, notes), filled
     reasons = {f"it has no {layout.names[column]}": each == BLANK for column, each in codes.items()}
     return without_omitted(_without_rows(layout, reasons, notes), notes)
 

@@ -44,6 +44,12 @@ def crossings(layout: Layout, columns: list[int]) -> list[Crossing]:
     return sorted(pairs, key=lambda pair: -pairs[pair])
 
 
+def is_complete_crossing(one: Indices, other: Indices) -> bool:
+    """Whether each value of one has just one row for nearly each of the other."""
+    is_once = groups_of([one, other]).max() + 1 == len(one)
+    return bool(is_once and distinct(other) > 1 and len(one) >= 0.9 * distinct(one) * distinct(other))
+
+
 def distinct(codes: Indices) -> int:
     return int(np.count_nonzero(np.bincount(codes[codes != BLANK])))
 

@@ -1,6 +1,8 @@
 """Rows that only sum up the ones above them, known by their values, whatever they are called."""
 
+import re
 import warnings
+from collections import Counter
 
 import numpy as np
 
@@ -28,7 +30,18 @@ def summary_rows(body: Grid, numeric: Mask) -> Mask:
             rows = np.flatnonzero((groups == group) & ~found)
             if len(rows) > _FEWEST_SUMMED:
                 found[rows[_summaries_among(values[rows])]] = True
-    return found
+    return found & ~_have_ids(body, ~numeric) if found.any() else found
+
+
+def _have_ids(body: Grid, worded: Mask) -> Mask:
+    """Rows with a numbered id like the others' are specimens, even if their gaps were filled with means."""
+    have_ids = np.zeros(len(body.cells), bool)
+    for cells in body.cells[:, worded].T[:_MOST_GROUPINGS].tolist():
+        patterns = np.array([re.sub(r"\d+", "#", cell) for cell in cells])
+        usual, count = Counter(patterns.tolist()).most_common(1)[0]
+        if "#" in usual and min(count, len(set(cells))) > len(cells) / 2:
+            have_ids |= patterns == usual
+    return have_ids
 
 
 def _summaries_among(values: Matrix) -> Indices:

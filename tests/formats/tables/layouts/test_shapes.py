@@ -127,6 +127,69 @@ def test_numbered_specimens_are_not_matched_to_a_column_that_counts_the_features
     assert len(read(save, rows[:30], NUMBERED_SHEET, specimens_in="columns").features) == 29
 
 
+def test_a_sheet_is_joined_to_the_column_of_its_own_heading_and_not_to_a_running_number(save):
+    tubes = [5, 2, 8, 1, 4, 3, 12, 9, 6, 7, 11, 10]
+    rows = [("No", "Tube", "IL6"), *zip(range(1, 13), tubes, AMOUNTS[0], strict=True)]
+    expected = tuple(GROUPS[tube - 1] for tube in tubes)
+    assert read(save, rows, [("Tube", "Group"), *NUMBERED_SHEET[1:]]).labels == expected
+    with pytest.raises(InputError, match="Both 'No' and 'Tube' match"):
+        read(save, rows, NUMBERED_SHEET)
+    assert read(save, rows, NUMBERED_SHEET, id_column="Tube").labels == expected
+
+
+def test_numbered_mice_are_not_matched_to_numbered_days(save):
+    rows = [("Mouse", *(f"Day {day}" for day in range(1, 13))), *((at + 1, *AMOUNTS[at]) for at in range(10))]
+    assert values_of(read(save, rows, NUMBERED_SHEET), "Day 2") == pytest.approx(AMOUNTS[:10, 1])
+
+
+def test_analytes_above_a_repeated_heading_name_their_columns(save):
+    rows = [("", "", "", "IL-6", "IL-8"), ("Type", "Well", "Description", "Obs Conc", "Obs Conc")]
+    rows += [(f"X{at}", f"A{at}", name, *AMOUNTS[:2, at]) for at, name in enumerate(IDS)]
+    table = read(save, rows, SHEET)
+    assert values_of(table, "IL-8") == pytest.approx(AMOUNTS[1])
+    assert table.ids == tuple(IDS)
+
+
+def test_lists_that_adjoin_are_not_run_together(save):
+    specimens = list(zip(IDS, GROUPS, AMOUNTS[0], strict=True))
+    rows = [("ID", "Group", "IL6") * 2, *((*specimens[at], *specimens[at + 6]) for at in range(6))]
+    with pytest.raises(InputError, match="2 tables"):
+        read(save, rows)
+    assert read(save, rows, block="2").ids == tuple(IDS[6:])
+
+
+def test_a_second_well_belongs_to_the_specimen_named_beside_the_first(save):
+    rows = [("Sample", "IL6", "CV%")]
+    for name, first, second in zip(IDS, *AMOUNTS[:2], strict=True):
+        rows += [(name, first, 3.5), ("", second, "")]
+    table = read(save, rows, SHEET)
+    assert table.labels == tuple(np.repeat(GROUPS, 2))
+    assert markers_of(table) == ["IL6"]
+
+
+def test_cell_lines_that_each_have_every_dose_are_subjects(save):
+    values = np.random.default_rng(4).normal(50, 9, (20, 3)).round(1)
+    rows = [
+        (f"L{line}", dose, GROUPS[line % 2], values[line, at])
+        for line in range(20)
+        for at, dose in enumerate((0.1, 1, 10))
+    ]
+    assert read(save, [("Line", "Dose", "Group", "Viability"), *rows]).suspected == ("Line",)
+
+
+def test_a_specimen_filled_in_with_its_class_mean_is_no_summary(save):
+    rows = by_class({"S99": np.mean})
+    assert read(save, rows).ids.count("S99") == 2
+
+
+def test_unnamed_compounds_are_known_by_mass_and_time_and_their_maximum_is_no_specimen(save):
+    header = ("Name", "MW", "RT", "Area (Max.)", *(f"Area: {name}" for name in IDS))
+    rows = [(f"c{at}" * (at > 0), 100.5 + at, 2.5, max(row), *row) for at, row in enumerate(AMOUNTS)]
+    table = read(save, [header, *rows], names_column="Name", headings="Area", label="", decimal=None)
+    assert table.ids == tuple(IDS)
+    assert table.feature_names[0].replace(",", ".") == "100.5 2.5"
+
+
 def test_row_numbers_without_a_heading_are_not_specimen_one(save):
     header = ("", *(f"X{number}" for number in range(1, 13)))
     rows = [header, *((number, *row) for number, row in enumerate(AMOUNTS, start=1))]
@@ -240,7 +303,7 @@ def test_rows_above_the_header_describe_the_specimens_and_their_averages_are_non
 
 
 def test_features_in_rows_are_never_taken_for_specimens(save):
-    with pytest.raises(InputError, match="the specimens are in the columns"):
+    with pytest.raises(InputError, match="the specimens in the columns"):
         read(save, alignment_table()[4:])
     assert len(read(save, [row[:-4] for row in alignment_table()[4:]], specimens_in="rows").ids) == 60
 
@@ -465,3 +528,20 @@ def test_a_full_disk_is_a_message(tmp_path):
             [sys.executable, "-m", "bayesgui", "analyze", path], stdout=full, stderr=subprocess.PIPE, text=True
         )
     assert done.stderr.endswith("The output could not be written: No space left on device.\n")
+
+
+def test_a_record_that_gives_its_class_once_gets_one_call():
+    rng = np.random.default_rng(5)
+
+    def records(numbers):
+        groups = [cell for number in numbers for cell in (GROUPS[number % 2], None)]
+        values = rng.normal(9, 1, len(groups)).round(2).tolist()
+        return {"record_id": np.repeat(numbers, 2).tolist(), "Group": groups, "IL6": values}
+
+    assert len(Study.open(records(range(1, 13)), **QUICK).predict(records([30, 31]))["class"]) == 2
+
+
+def test_a_table_to_predict_is_not_turned_for_want_of_its_classes(save):
+    rows = [("ID", "IL6", "", "TNF", ""), ("", "Pre", "Post", "Pre", "Post"), *zip(IDS, *AMOUNTS[:4], strict=True)]
+    table = read(save, rows, label="", features=("IL6 Pre", "TNF Post"))
+    assert values_of(table, "TNF Post") == pytest.approx(AMOUNTS[3])
