@@ -542,6 +542,6 @@ def test_a_record_that_gives_its_class_once_gets_one_call():
 
 
 def test_a_table_to_predict_is_not_turned_for_want_of_its_classes(save):
-    rows = [("ID", "IL6", "", "TNF", ""), ("", "Pre", "Post", "Pre", "Post"), *zip(IDS, *AMOUNTS[:4], strict=True)]
+    rows = [("ID", "IL6", "", "TNF", ""), ("ID", "Pre", "Post", "Pre", "Post"), *zip(IDS, *AMOUNTS[:4], strict=True)]
     table = read(save, rows, label="", features=("IL6 Pre", "TNF Post"))
     assert values_of(table, "TNF Post") == pytest.approx(AMOUNTS[3])
