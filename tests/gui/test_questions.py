@@ -22,7 +22,7 @@ def study_of(frame):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("answer", "role"), [(None, "ignore"), ("Yes", "ignore"), ("No", "covariate")])
+@pytest.mark.parametrize(("answer", "role"), [(None, "ignore"), ("An outcome", "ignore"), ("It is a cov", "covariate")])
 def test_the_preview_asks_with_the_safer_answer_chosen(user, tmp_path, answer, role):
     def reply(dialog):
         (choice,) = dialog.questions.choices
