@@ -47,6 +47,8 @@ def column_of_features(layout: Layout) -> str | None:
     column = _likely_names(layout) if len(layout.body.cells) >= _FEWEST_ROWS else None
     if not column or layout.named(vocabulary.SPECIMEN_NAME):
         return None
+    if vocabulary.FEATURE_NAME.fullmatch(words(column)):
+        return column
     # Lipids have a "class", and peaks are put in many groups, but only specimens fall into a few.
     groupings = [
         at for at in layout.named(vocabulary.CLASS_NAME) if not layout.words[at].startswith(("class", "label"))

@@ -545,3 +545,10 @@ def test_a_table_to_predict_is_not_turned_for_want_of_its_classes(save):
     rows = [("ID", "IL6", "", "TNF", ""), ("ID", "Pre", "Post", "Pre", "Post"), *zip(IDS, *AMOUNTS[:4], strict=True)]
     table = read(save, rows, label="", features=("IL6 Pre", "TNF Post"))
     assert values_of(table, "TNF Post") == pytest.approx(AMOUNTS[3])
+
+
+def test_people_whose_markers_rise_together_are_no_features_but_genes_in_two_groups_are(save):
+    rows = [(f"P{at}", GROUPS[at % 2], *row) for at, row in enumerate(AMOUNTS)]
+    assert len(read(save, [("ID", "Group", *"abcdefghijkl"), *rows]).ids) == 60
+    with pytest.raises(InputError, match="the specimens in the columns"):
+        read(save, [("Gene", "Group", *IDS), *rows])
