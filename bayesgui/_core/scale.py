@@ -54,8 +54,8 @@ class LogScale:
         """Follow each feature's choice; "automatic" takes logarithms where they make the classes more Gaussian."""
         floors = np.where(points > 0, points, np.inf).min(axis=0, initial=np.inf)
         possible = np.isfinite(floors)
-        wanted = np.array([choice == "log" for choice in choices])
-        optional = np.array([choice == "automatic" for choice in choices]) & possible & ~(points < 0).any(axis=0)
+        wanted = np.array([choice == "log" for choice in choices], bool)
+        optional = np.array([choice == "automatic" for choice in choices], bool) & possible & ~(points < 0).any(axis=0)
         if optional.any():
             wanted |= optional & (
                 cls(np.where(optional, floors, np.nan))._log_likelihood_gains(points, labels) > _LEAST_GAIN

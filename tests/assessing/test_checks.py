@@ -8,6 +8,7 @@ from bayesgui._api.classifier import OptimalBayesianClassifier
 from bayesgui._assessing.assess import Method
 from bayesgui._core.gaussian_priors import LabTerms
 from bayesgui._editing.priors import prior_from_unused_features, state_beliefs
+from bayesgui._errors import InputError
 from bayesgui._fitting.sample import Sample
 from bayesgui._presenting.classifier_tables import estimator_table
 from bayesgui._presenting.stopping_words import verdict_reason
@@ -234,3 +235,8 @@ def test_a_verdict_that_rests_mostly_on_the_prior_says_so():
     )
     assert few.verdict.code == many.verdict.code == "stop"
     assert "mostly on the prior" in verdict_reason(few) and "prior" not in verdict_reason(many)
+
+
+def test_a_prior_from_unused_features_needs_one_in_use():
+    with pytest.raises(InputError, match="a feature in use"):
+        prior_from_unused_features(study_of(*gaussian_sample(10, 30)), [])
